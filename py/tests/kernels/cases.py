@@ -1,0 +1,267 @@
+"""The one table of kernel cases, run natively and in Chromium, under every set of variants.
+
+A case records ops and returns (the GPU's result, the reference's). Sizes sit just off the edges of
+tiles (16, 32, 64, 128), of weight panels (16) and of the padded depth (32).
+"""
+
+from functools import partial
+
+import numpy as np
+
+from vocoloco.gpu import ops
+from vocoloco.gpu.packing import transposed_as_two_taps
+
+from . import references as ref
+
+CASES = {}
+
+
+def cases(*rows):
+    def register(function):
+        for row in rows or [{}]:
+            settings = ",".join(f"{key}={value}" for key, value in row.items())
+            CASES[f"{function.__name__}({settings})".replace(" ", "")] = partial(function, **row)
+
+    return register
+
+
+@cases(
+    *(dict(rows=rows, inputs=36, columns=64) for rows in (1, 15, 17, 63, 64, 65, 127, 129)),
+    *(dict(rows=33, inputs=inputs, columns=64) for inputs in (1, 31, 32, 33, 257)),
+    *(dict(rows=33, inputs=40, columns=columns) for columns in (1, 15, 17, 29, 33, 60, 68, 516)),
+    *(dict(rows=65, inputs=68, columns=n, precision=p) for p in ("f16", "int8") for n in (20, 128)),
+    *(dict(rows=9, inputs=36, columns=128, activation=a, scale=30.0) for a in ("gelu", "swiglu")),
+    dict(rows=66, inputs=36, columns=72, activation="swiglu", precision="f16", bias=False),
+    dict(rows=66, inputs=36, columns=128, residual=True, gain=-0.5, precision="f16"),
+)
+def linear(make, rows, inputs, columns, precision="f32", activation=None, bias=True, residual=False, gain=1.0, scale=1):
+    x, x_values = make.view(rows, inputs, scale=scale)
+    matrix, weight, bias = make.matrix(columns, inputs, precision=precision, bias=bias)
+    skip, skip_values = make.view(rows, columns) if residual else (None, 0)
+    expected = skip_values + gain * ref.activate(x_values @ weight[:, :, 0].T + bias, activation)
+    return ops.linear(x, matrix, activation, residual=skip, gain=gain), expected
+
+
+@cases()
+def linear_into_a_view(make):
+    x, x_values = make.view(17, 8)
+    matrix, weight, bias = make.matrix(12, 8)
+    whole, expected = make.dense(19, 24)
+    ops.linear(x, matrix, out=whole.slice_rows(1, 18).split(4, 12, 8)[1])
+    expected[1:18, 4:16] = x_values @ weight[:, :, 0].T + bias
+    return whole, expected
+
+
+@cases(
+    *(dict(inputs=inputs, columns=67) for inputs in (4, 127, 132, 516)),
+    *(dict(inputs=260, columns=n, precision=p) for p in ("f16", "int8") for n in (15, 65)),
+    dict(inputs=64, columns=64, activation="gelu", precision="f16"),
+)
+def matvec(make, inputs, columns, precision="f32", activation=None):
+    x, x_values = make.view(1, inputs)
+    matrix, weight, bias = make.matrix(columns, inputs, precision=precision)
+    skip, skip_values = make.view(1, columns)
+    expected = skip_values + ref.activate(x_values @ weight[:, :, 0].T + bias, activation)
+    return ops.matvec(x, matrix, activation, residual=skip), expected
+
+
+@cases()
+def matvec_into_a_cache(make):
+    x, x_values = make.view(1, 40)
+    matrix, weight, bias = make.matrix(24, 40)
+    cache, expected = make.dense(5, 24)
+    expected[3] = x_values @ weight[:, :, 0].T + bias
+    return ops.matvec(x, matrix, into=(cache, ops.constant(np.array([[3]])))), expected
+
+
+@cases(
+    dict(rows=65, inputs=12, columns=64, taps=3),
+    dict(rows=2, inputs=12, columns=64, taps=7, dilation=9),
+    dict(rows=129, inputs=20, columns=36, taps=7, dilation=3, leak=0.1),
+    dict(rows=130, inputs=1, columns=20, taps=10, stride=5, padding=0),
+    dict(rows=135, inputs=8, columns=16, taps=10, stride=5, padding=3),
+    dict(rows=70, inputs=32, columns=1, taps=7, activation="tanh", leak=0.01),
+    dict(rows=33, inputs=12, columns=24, taps=16, groups=2),
+    dict(rows=33, inputs=8, columns=72, taps=5, activation="wavenet"),
+    dict(rows=63, inputs=16, columns=64, taps=7, activation="snake", precision="f16"),
+    dict(rows=63, inputs=16, columns=128, taps=3, stride=2, padding=1, precision="int8", residual=True),
+)
+def conv(make, rows, inputs, columns, taps, precision="f32", activation=None, leak=1.0, residual=False, **geometry):
+    x, x_values = make.view(rows, inputs * geometry.get("groups", 1))
+    matrix, weight, bias = make.matrix(columns, inputs, taps, precision)
+    activation, activate = make.activation(activation, columns)
+    centred = {"padding": geometry.get("dilation", 1) * (taps - 1) // 2 + (taps % 2 == 0)}
+    expected = activate(ref.conv(np.maximum(x_values, leak * x_values), weight, **centred | geometry) + bias)[:rows]
+    skip, skip_values = make.view(*expected.shape) if residual else (None, 0)
+    return ops.conv(x, matrix, activation, leak=leak, residual=skip, **geometry), expected + skip_values
+
+
+@cases(*(dict(rows=rows, stride=stride) for rows, stride in ((1, 2), (63, 3), (64, 5), (15, 8))))
+def conv_transposed(make, rows, stride):
+    x, x_values = make.view(rows, 20)
+    weight = make.normal(20, 8, 2 * stride, scale=0.2)
+    bias, bias_values = make.dense(1, 8)
+    matrix = make.pack(transposed_as_two_taps(weight), "f32", bias)
+    expected = ref.conv_transposed(np.maximum(x_values, 0.1 * x_values), weight, stride) + bias_values
+    return ops.conv_transposed(x, matrix, stride=stride, leak=0.1), expected
+
+
+@cases(dict(rows=2, dilation=9), dict(rows=131, dilation=3))
+def depthwise_conv(make, rows, dilation):
+    (x, x_values), (weight, taps), (bias, bias_values) = make.view(rows, 12), make.dense(3, 12), make.dense(1, 12)
+    expected = ref.conv(x_values, taps.T[:, None], dilation=dilation, padding=dilation, groups=12) + bias_values
+    return ops.depthwise_conv(x, weight, bias, dilation), expected
+
+
+@cases(dict(channels=4), dict(channels=516), dict(channels=1024, scale=1e4))
+def rms_norm(make, channels, scale=1.0):
+    (x, x_values), (weight, weight_values) = make.view(3, channels, scale=scale), make.dense(1, channels)
+    return ops.rms_norm(x, weight, 1e-6), ref.normalise(x_values, 1, 1e-6, centred=False) * weight_values
+
+
+@cases(
+    dict(op="layer_norm", rows=3, channels=508, mean=50.0),
+    dict(op="layer_norm", rows=3, channels=36, activation="gelu"),
+    dict(op="time_norm", rows=257, channels=12, mean=50.0, activation="gelu"),
+    dict(op="time_norm", rows=5, channels=8, activation="gelu"),
+)
+def centred_norm(make, op, rows, channels, mean=0.0, activation=None):
+    x, x_values = make.view(rows, channels, mean=mean)
+    (weight, weight_values), (bias, bias_values) = make.dense(1, channels), make.dense(1, channels)
+    normal = ref.normalise(x_values, 0 if op == "time_norm" else 1, 1e-5)
+    return getattr(ops, op)(x, weight, bias, activation), ref.activate(normal * weight_values + bias_values, activation)
+
+
+@cases(
+    *(dict(segments=segments, head_size=16) for segments in ([1], [31], [33], [64], [65, 1, 130])),
+    dict(segments=[63, 34], head_size=8),
+    dict(segments=[70], head_size=64, scale=4.0),
+    dict(segments=[67, 30], head_size=128),
+)
+def attend(make, segments, head_size, scale=1.0):
+    rows = sum(segments)
+    (q, k, v), values = zip(*(make.view(rows, heads * head_size, scale=scale) for heads in (4, 2, 2)), strict=True)
+    pieces = zip(*(np.split(x, np.cumsum(segments)[:-1]) for x in values), strict=True)
+    return ops.attend(q, k, v, head_size, segments), np.concatenate([ref.attention(*x, head_size) for x in pieces])
+
+
+@cases(*(dict(keys=keys) for keys in (1, 63, 257, 1500)))
+def attend_one(make, keys):
+    (q, k, v), values = zip(*(make.view(rows, 128, scale=2.0) for rows in (1, keys, keys)), strict=True)
+    return ops.attend_one(q, k, v, 64), ref.attention(*values, 64)
+
+
+@cases(dict(position=0), dict(position=65))
+def attend_one_from_a_cache(make, position):
+    cache = make.normal(70, 96)
+    cache[position + 1 :] = np.nan
+    q, k, v = np.split(cache[: position + 1].astype(np.float64), 3, axis=1)
+    cursor = ops.constant(np.array([[position]]))
+    return ops.attend_one(*ops.constant(cache).chunk(3), 16, cursor), ref.attention(q[-1:], k, v, 16)
+
+
+@cases(dict(rows=3), dict(rows=66))
+def attend_relative(make, rows):
+    (q, k, v), values = zip(*(make.view(rows, 192) for _ in range(3)), strict=True)
+    tables, table_values = zip(make.dense(9, 96), make.dense(9, 96), strict=True)
+    return ops.attend_relative(q, k, v, *tables), ref.attention(*values, 96, table_values)
+
+
+@cases(dict(head_size=16), dict(head_size=128))
+def norm_rope(make, head_size):
+    x, x_values = make.view(23, 3 * head_size, scale=300.0)
+    weights, (query_weight, key_weight) = zip(make.dense(1, head_size), make.dense(1, head_size), strict=True)
+    positions = np.r_[0:20, 0:3]
+    normal = ref.normalise(x_values.reshape(23, 3, head_size), 2, 1e-6, centred=False)
+    expected = ref.rope(normal * np.concatenate([query_weight, query_weight, key_weight]), positions, 1e6)
+    rotation = ops.constant(ops.rotation_table(positions, head_size, 1e6))
+    return ops.norm_rope(x, *weights, rotation, query_heads=2, epsilon=1e-6), expected.reshape(23, -1)
+
+
+@cases(*(dict(name=name, scale=s) for name in ("gelu", "relu", "elu", "tanh", "snake") for s in (1.0, 100.0)))
+def activate(make, name, scale):
+    x, x_values = make.view(43, 12, scale=scale)
+    activation, reference = make.activation(name, 12)
+    return ops.activate(x, activation), reference(x_values)
+
+
+@cases()
+def add_every_second_row(make):
+    (a, a_values), (b, b_values) = make.view(67, 8), make.view(34, 8)
+    return ops.add(a.slice_rows(0, 67, 2), b, (3.0, -2.0)), 3 * a_values[::2] - 2 * b_values
+
+
+@cases(dict(axis=0), dict(axis=1))
+def concat(make, axis):
+    parts, values = zip(make.view(4, 4), make.view(*((9, 4), (4, 12))[axis]), strict=True)
+    return ops.concat(parts, axis), np.concatenate(values, axis)
+
+
+@cases()
+def more_workgroups_than_one_axis_holds(make):
+    (x, x_values), (weight, weight_values) = make.dense(65_537, 4), make.dense(1, 4)
+    result = ops.rms_norm(x, weight, 1e-6).slice_rows(0, 65_537, 64)
+    return result, ref.normalise(x_values[::64], 1, 1e-6, centred=False) * weight_values
+
+
+@cases(*(dict(precision=precision) for precision in ("f32", "f16", "int8")), dict(column=2))
+def embed(make, precision="f32", column=None):
+    matrix, table, _ = make.matrix(51, 36, precision=precision)
+    ids = make.random.integers(0, 17, (19, 3))
+    chosen = ids + np.array([0, 17, 34]) if column is None else ids[:, [column]]
+    return ops.embed(ops.constant(ids), matrix, column=column, gain=2.0), 2 * table[chosen, :, 0].sum(axis=1)
+
+
+@cases()
+def embed_at_a_cursor(make):
+    (matrix, table, _), (positions, position_values) = make.matrix(51, 36), make.dense(3, 36)
+    ids, cursor = ops.constant(np.array([[4], [9], [50]])), ops.constant(np.array([[2]]))
+    return ops.embed(ids, matrix, positions=positions, cursor=cursor), table[[50], :, 0] + position_values[2]
+
+
+@cases()
+def gaussian(make):
+    (statistics, values), (noise, noise_values) = make.view(7, 24), make.dense(45, 12)
+    sources = np.sort(make.random.integers(0, 7, 45))
+    expected = values[sources, :12] + noise_values * np.exp(values[sources, 12:])
+    return ops.gaussian(statistics, ops.constant(sources[:, None]), noise), expected
+
+
+@cases()
+def inverse_spline(make):
+    expected = make.normal(131, 2, scale=3.5).astype(np.float64)
+    knots, knot_values = make.dense(131, 29)
+    images = [ref.spline(x, row, 5.0, 0.5) for x, row in zip(expected[:, 0], knot_values, strict=True)]
+    pairs = ops.constant(np.stack([expected[:, 1], images], axis=1))
+    return ops.inverse_spline(pairs, knots, bound=5.0, logit_scale=0.5), expected
+
+
+@cases(dict(channels=3), dict(channels=1025), dict(channels=51865))
+def argmax(make, channels):
+    # All below zero, so that padding would win; rounded, so that there are ties.
+    values = np.round(make.normal(5, channels, mean=-9.0))
+    values[0, -1] = -1
+    return ops.argmax(ops.constant(values)), values.argmax(axis=1)[:, None]
+
+
+@cases()
+def append_argmax(make):
+    logits, values = make.dense(1, 300)
+    tokens, cursor = ops.constant(np.array([[7], [8], [-1], [-1]])), ops.constant(np.array([[0]]))
+    for _ in range(2):
+        ops.append_argmax(logits, tokens, cursor)
+    return tokens, np.array([[7], [8], [values.argmax()], [-1]])
+
+
+@cases(dict(vocabulary=1025), dict(vocabulary=1025, temperature=1e-6), dict(vocabulary=9, temperature=50.0, top=1))
+def score_cells(make, vocabulary, temperature=0.0, top=103):
+    """Cold or narrow sampling must give the best token. test_kernels.py checks the distribution."""
+    values = make.normal(3, 4, vocabulary, scale=20.0)
+    values[0, 0, -1] = 120
+    log_chances = (values - np.logaddexp.reduce(values.astype(np.float64), axis=2, keepdims=True))[:, :, :-1]
+    logits, seed = ops.constant(values.reshape(3, -1)), ops.constant(np.array([[5]]))
+    cells = ops.score_cells(logits, 4, banned=vocabulary - 1, temperature=temperature, top=top, seed=seed)
+    # Scaled so that tokens, up to 1,023, do not drown the confidences in the relative error.
+    scales = np.tile([1 / 16, 1], 4)
+    expected = np.stack([log_chances.argmax(axis=2), log_chances.max(axis=2)], axis=2).reshape(3, 8)
+    return ops.linear(cells, make.pack(np.diag(scales).astype(np.float32)[:, :, None], "f32", None)), expected * scales

@@ -1,0 +1,25 @@
+"""Errors whose message is meant for the user: one line with the cause and the remedy."""
+
+
+class VocoLocoError(Exception):
+    """The base of every error that VocoLoco explains. The engine stays usable after one."""
+
+
+class InputError(VocoLocoError, ValueError):
+    """The text, the audio or an option cannot be used."""
+
+
+class CheckpointError(VocoLocoError):
+    """A model's files are missing, truncated, damaged or of another kind."""
+
+
+class DownloadError(VocoLocoError):
+    """A model could not be fetched."""
+
+
+class StorageError(VocoLocoError):
+    """The model cache could not be read or written."""
+
+
+class GpuError(VocoLocoError):
+    """There is no usable GPU, or it failed."""

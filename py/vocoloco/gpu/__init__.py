@@ -1,0 +1,1 @@
+"""Ops on `[rows, channels]` tensors, recorded into plans that a device replays. Internal."""

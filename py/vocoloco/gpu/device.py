@@ -1,0 +1,47 @@
+"""What a host's WebGPU must offer. Only integer handles and bytes cross this boundary."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from vocoloco.arrays import Bytes
+
+# WebGPU's default limits. Hosts ask for no more, so what runs here runs on any adapter.
+MAX_BINDING_BYTES = 128 << 20
+MAX_WORKGROUPS = 65535
+PARAMS_BYTES = 256
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    is_software: bool
+
+
+class Device(Protocol):
+    adapter: Adapter
+
+    def create_buffer(self, size: int) -> int: ...
+
+    def destroy(self, handle: int) -> None:
+        """Frees a buffer or a program, once the work already submitted is done with it."""
+
+    def write(self, buffer: int, offset: int, data: Bytes) -> None: ...
+
+    async def read(self, buffer: int, size: int) -> Bytes:
+        """The start of a buffer, after all submitted work."""
+
+    async def compile(self, source: str, access: str) -> int:
+        """A pipeline. `access` has a letter per binding: (u)niform, (r)ead or (w)rite."""
+
+    def create_program(self, commands: Bytes, params: Bytes) -> int:
+        """A list of dispatches, with its bind groups built.
+
+        `commands` is u32s. For each dispatch: the pipeline, the grid's x, y and z, and then a buffer
+        for every binding after the first. The first is the dispatch's PARAMS_BYTES of `params`.
+        """
+
+    def submit(self, program: int, start: int, stop: int) -> None:
+        """Queues a range of a program's dispatches as one compute pass."""
+
+    async def wait(self, leave: int) -> None:
+        """Returns once at most `leave` submits are unfinished. With 0, writes have landed too."""

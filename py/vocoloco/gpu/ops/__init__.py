@@ -1,0 +1,38 @@
+"""The ops that networks are written in. Calling one records a dispatch: see `Workspace.record`.
+
+Tensors are `[rows, channels]`, with time along the rows. Ids are int32 and the rest is f32.
+"""
+
+from vocoloco.gpu.ops.attention import attend, attend_one, attend_relative, norm_rope, rotation_table
+from vocoloco.gpu.ops.choices import append_argmax, argmax, score_cells
+from vocoloco.gpu.ops.common import constant, empty
+from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
+from vocoloco.gpu.ops.pointwise import activate, add, concat, depthwise_conv, embed, gaussian, inverse_spline
+from vocoloco.gpu.ops.products import conv, conv_transposed, linear, matvec
+
+__all__ = [
+    "activate",
+    "add",
+    "append_argmax",
+    "argmax",
+    "attend",
+    "attend_one",
+    "attend_relative",
+    "concat",
+    "constant",
+    "conv",
+    "conv_transposed",
+    "depthwise_conv",
+    "embed",
+    "empty",
+    "gaussian",
+    "inverse_spline",
+    "layer_norm",
+    "linear",
+    "matvec",
+    "norm_rope",
+    "rms_norm",
+    "rotation_table",
+    "score_cells",
+    "time_norm",
+]

@@ -1,0 +1,126 @@
+"""Attention and rotary positions. Heads lie side by side along the channels."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from math import gcd
+
+import numpy as np
+
+from vocoloco.arrays import Floats, ceil_div
+from vocoloco.gpu.kernels import kernel
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, constant, empty, require_shape
+from vocoloco.gpu.recording import current, dispatch, folded
+from vocoloco.gpu.tensor import Tensor, require
+
+# The scores of one query must fit in workgroup memory.
+MAX_ROW_KEYS = 2560
+
+
+def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[int] | None = None) -> Tensor:
+    """Bidirectional self-attention. `segments` gives the lengths of runs of rows that see only themselves.
+
+    q is [rows, heads x head_size]. k and v may have fewer heads, each shared by adjacent query heads.
+    """
+    lengths = segments or [q.rows]
+    require(sum(lengths) == q.rows == k.rows, f"segments {lengths} over {q.rows} rows")
+    require_shape(v, k.rows, k.channels)
+    heads, key_heads = _count_heads(q, head_size), _count_heads(k, head_size)
+    require(heads % key_heads == 0, f"{heads} query heads on {key_heads} key heads")
+    tile = current().variants.attention
+    output = empty(q.rows, q.channels)
+    dispatch(
+        kernel(tile.kernel, **vars(tile), head_quads=head_size // 4, slab=gcd(head_size // 4, 8)),
+        (ceil_div(max(lengths), 4 * tile.query_lanes), heads, len(lengths)),
+        6 * q.channels * sum(length**2 for length in lengths),
+        segments=constant(np.array(list(zip(accumulate(lengths, initial=0), lengths, strict=False)))),
+        queries=q,
+        keys=k,
+        values=v,
+        output=output,
+        heads_per_key_head=heads // key_heads,
+        scale=head_size**-0.5,
+    )
+    return output
+
+
+def attend_one(q: Tensor, k: Tensor, v: Tensor, head_size: int, cursor: Tensor | None = None) -> Tensor:
+    """One query on all keys, giving [1, channels]. With a cursor, that row of q on the keys up to it."""
+    return _attend_by_row(q, k, v, head_size, rows=1, cursor=cursor)
+
+
+def attend_relative(q: Tensor, k: Tensor, v: Tensor, relative_keys: Tensor, relative_values: Tensor) -> Tensor:
+    """Self-attention with Shaw's relative positions: tables of [2 x window + 1, head_size]."""
+    require_shape(relative_values, relative_keys.rows, relative_keys.channels)
+    return _attend_by_row(q, k, v, relative_keys.channels, rows=q.rows, relative=(relative_keys, relative_values))
+
+
+def _attend_by_row(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    head_size: int,
+    *,
+    rows: int,
+    cursor: Tensor | None = None,
+    relative: tuple[Tensor, Tensor] | None = None,
+) -> Tensor:
+    require(k.rows <= MAX_ROW_KEYS, f"attention over {k.rows} keys")
+    require_shape(k, v.rows, q.channels)
+    relative_keys, relative_values = relative or (None, None)
+    options = {"head_quads": head_size // 4, "window": relative[0].rows // 2 if relative else 0}
+    threads = max(64, 2 * current().variants.line_threads)
+    output = empty(rows, q.channels)
+    dispatch(
+        kernel("attention_row", threads=threads, max_keys=MAX_ROW_KEYS, has_cursor=cursor is not None, **options),
+        (_count_heads(q, head_size), rows, 1),
+        rows * k.rows * k.channels * WORK_PER_VALUE / 4,
+        queries=q,
+        keys=k,
+        values=v,
+        output=output,
+        cursor=cursor,
+        relative_keys=relative_keys,
+        relative_values=relative_values,
+        key_count=k.rows,
+        scale=head_size**-0.5,
+    )
+    return output
+
+
+def norm_rope(
+    qk: Tensor, query_weight: Tensor, key_weight: Tensor, rotation: Tensor, *, query_heads: int, epsilon: float
+) -> Tensor:
+    """RMSNorm on each head, then rotary positions, on queries and keys side by side: [rows, heads x size]."""
+    head_size = query_weight.channels
+    require(head_size % 8 == 0, f"rotary heads of {head_size}")
+    require_shape(key_weight, 1, head_size)
+    require_shape(rotation, qk.rows, head_size)
+    heads, heads_each = _count_heads(qk, head_size), max(1, 1024 // head_size)
+    output = empty(qk.rows, qk.channels)
+    dispatch(
+        kernel("norm_rope", half_quads=head_size // 8, heads_each=heads_each),
+        folded(ceil_div(qk.rows * heads, heads_each)),
+        qk.rows * qk.channels * WORK_PER_VALUE,
+        input=qk,
+        query_weight=query_weight,
+        key_weight=key_weight,
+        rotation=rotation,
+        output=output,
+        rows=qk.rows,
+        query_heads=query_heads,
+        heads=heads,
+        epsilon=epsilon,
+    )
+    return output
+
+
+def rotation_table(positions: np.ndarray, head_size: int, theta: float) -> Floats:
+    """Cosines, then sines, for `norm_rope`. The angles are f32, as in transformers."""
+    exponents = np.arange(0, head_size, 2, dtype=np.float32) / np.float32(head_size)
+    angles = positions.astype(np.float32)[:, None] * (1 / np.float32(theta) ** exponents)
+    return np.concatenate([np.cos(angles), np.sin(angles)], axis=1)
+
+
+def _count_heads(x: Tensor, head_size: int) -> int:
+    require(head_size % 4 == 0 and x.channels % head_size == 0, f"{x.channels} channels in heads of {head_size}")
+    return x.channels // head_size

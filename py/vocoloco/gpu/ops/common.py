@@ -1,0 +1,45 @@
+"""What the ops share."""
+
+from typing import Literal
+
+import numpy as np
+
+from vocoloco.gpu.recording import current
+from vocoloco.gpu.tensor import Snake, Tensor, require
+
+Activation = Literal["gelu", "relu", "elu", "tanh"] | Snake | None
+# A gate takes adjacent columns (a, b) to one: silu(a) * b, or tanh(a) * sigmoid(b).
+Gate = Literal["swiglu", "wavenet"]
+
+# Moving one value through memory takes about as long as this many arithmetic operations.
+WORK_PER_VALUE = 100
+
+
+def constant(values: np.ndarray) -> Tensor:
+    """`[rows, channels]` values that are the same on every replay."""
+    return current().upload(values)
+
+
+def empty(rows: int, channels: int) -> Tensor:
+    """A tensor for several ops to fill, each through a view given as `out`."""
+    return Tensor.dense(rows, channels)
+
+
+def output_for(out: Tensor | None, rows: int, channels: int) -> Tensor:
+    if out is None:
+        return empty(rows, channels)
+    require_shape(out, rows, channels)
+    return out
+
+
+def require_shape(tensor: Tensor, rows: int, channels: int) -> None:
+    found = (tensor.rows, tensor.channels)
+    require(found == (rows, channels), f"a tensor of shape {found} where {(rows, channels)} is needed")
+
+
+def unpack_activation(activation: Activation | Gate, channels: int) -> tuple[str | None, Tensor | None]:
+    """The kernel option that names an activation, and the tensor that it binds."""
+    if isinstance(activation, Snake):
+        require_shape(activation.alpha, 1, channels)
+        return "snake", activation.alpha
+    return activation, None

@@ -1,0 +1,115 @@
+"""Ops with one thread for each quad of the output."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+from vocoloco.arrays import ceil_div
+from vocoloco.gpu.kernels import kernel
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, empty, output_for, require_shape, unpack_activation
+from vocoloco.gpu.recording import Argument, dispatch, folded
+from vocoloco.gpu.tensor import Matrix, Tensor, require
+
+_THREADS = 128
+
+
+def activate(x: Tensor, activation: Activation, *, out: Tensor | None = None) -> Tensor:
+    name, alpha = unpack_activation(activation, x.channels)
+    options = {"has_other": False, "activation": name}
+    return _each_quad("elementwise", options, output_for(out, x.rows, x.channels), input=x, gain=1.0, alpha=alpha)
+
+
+def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0)) -> Tensor:
+    """`gains[0] * a + gains[1] * b`."""
+    require_shape(b, a.rows, a.channels)
+    options = {"has_other": True, "activation": None}
+    output = empty(a.rows, a.channels)
+    return _each_quad("elementwise", options, output, input=a, other=b, gain=gains[0], other_gain=gains[1])
+
+
+def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
+    """Joins tensors along the rows (axis 0) or the channels (axis 1)."""
+    if axis == 0:
+        edges = list(accumulate((part.rows for part in parts), initial=0))
+        output = empty(edges[-1], parts[0].channels)
+        views = [output.slice_rows(start, start + part.rows) for start, part in zip(edges, parts, strict=False)]
+    else:
+        output = empty(parts[0].rows, sum(part.channels for part in parts))
+        views = output.split(*(part.channels for part in parts))
+    for part, view in zip(parts, views, strict=True):
+        activate(part, None, out=view)
+    return output
+
+
+def depthwise_conv(x: Tensor, weight: Tensor, bias: Tensor, dilation: int) -> Tensor:
+    """Convolves each channel by itself, keeping the length. `weight` is [taps, channels]."""
+    require_shape(weight, weight.rows, x.channels)
+    output = empty(x.rows, x.channels)
+    return _each_quad(
+        "depthwise_conv", {}, output, input=x, weight=weight, bias=bias, taps=weight.rows, dilation=dilation
+    )
+
+
+def embed(
+    ids: Tensor,
+    table: Matrix,
+    *,
+    column: int | None = None,
+    gain: float = 1.0,
+    positions: Tensor | None = None,
+    cursor: Tensor | None = None,
+) -> Tensor:
+    """Looks up ids of [rows, codebooks] and sums over the codebooks, whose tables lie end to end.
+
+    `column` picks one codebook's ids, for a table of its own. `cursor` picks one row. `positions`
+    adds a row of position embeddings to each.
+    """
+    count = ids.channels if column is None else 1
+    options = {
+        "precision": table.shape.precision,
+        "has_cursor": cursor is not None,
+        "has_positions": positions is not None,
+    }
+    return _each_quad(
+        "embed",
+        options,
+        empty(ids.rows if cursor is None else 1, table.shape.inputs),
+        ids=ids,
+        first_id=column or 0,
+        id_count=count,
+        vocabulary=table.shape.columns // count,
+        weights=table.buffer,
+        panel_size=table.shape.panel_quads,
+        gain=gain,
+        positions=positions,
+        cursor=cursor,
+    )
+
+
+def gaussian(statistics: Tensor, sources: Tensor, noise: Tensor) -> Tensor:
+    """Row i is `mean + noise[i] * exp(log deviation)`, from row `sources[i]` of [rows, means | log deviations]."""
+    require_shape(noise, sources.rows, statistics.chunk(2)[0].channels)
+    output = empty(noise.rows, noise.channels)
+    return _each_quad("gaussian", {}, output, statistics=statistics, sources=sources, noise=noise)
+
+
+def inverse_spline(pairs: Tensor, knots: Tensor, *, bound: float, logit_scale: float) -> Tensor:
+    """Takes each (a, b) of [rows, 2] to (spline^-1(b), a). `knots` is [rows, 3 x bins - 1]."""
+    require_shape(pairs, knots.rows, 2)
+    require(knots.channels % 3 == 2, f"a spline of {knots.channels} parameters")
+    options = {"bins": (knots.channels + 1) // 3}
+    output = empty(pairs.rows, 2)
+    return _each_quad("spline", options, output, input=pairs, knots=knots, bound=bound, logit_scale=logit_scale)
+
+
+def _each_quad(name: str, options: Mapping[str, object], output: Tensor, /, **arguments: Argument) -> Tensor:
+    quads = output.rows * output.quads
+    dispatch(
+        kernel(name, threads=_THREADS, **options),
+        folded(ceil_div(quads, _THREADS)),
+        4 * quads * WORK_PER_VALUE,
+        output=output,
+        rows=output.rows,
+        quads=output.quads,
+        **arguments,
+    )
+    return output

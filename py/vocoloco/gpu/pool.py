@@ -1,0 +1,63 @@
+"""Owns GPU buffers: counts their bytes, and keeps scratch buffers for reuse.
+
+Whole buffers are pooled, not ranges of an arena, because one dispatch may not bind a buffer as both
+read-only and writable, even at different offsets.
+"""
+
+from vocoloco.arrays import round_up
+from vocoloco.errors import GpuError
+from vocoloco.gpu.device import MAX_BINDING_BYTES, Device
+
+_MAX_IDLE_BYTES = 128 << 20
+_MAX_IDLE_BYTES_WHILE_GROWING = 16 << 20
+
+
+class BufferPool:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._sizes: dict[int, int] = {}
+        self._idle: list[int] = []
+        self.bytes_held = 0
+        self.peak_bytes = 0
+
+    def create(self, size: int) -> int:
+        if size > MAX_BINDING_BYTES:
+            raise GpuError(
+                f"This job needs a GPU buffer of {size >> 20} MiB, and WebGPU guarantees "
+                f"{MAX_BINDING_BYTES >> 20}. Use a shorter text or recording."
+            )
+        # A miss means that the work has changed shape, so most idle buffers will not be wanted.
+        self._trim(_MAX_IDLE_BYTES_WHILE_GROWING)
+        handle = self._device.create_buffer(size)
+        self._sizes[handle] = size
+        self.bytes_held += size
+        self.peak_bytes = max(self.peak_bytes, self.bytes_held)
+        return handle
+
+    def destroy(self, handle: int) -> None:
+        self.bytes_held -= self._sizes.pop(handle)
+        self._device.destroy(handle)
+
+    def acquire(self, size: int) -> int:
+        """A scratch buffer with stale contents."""
+        handle = self.take_best_fit(self._idle, size, largest=2 * size + 256)
+        # Sizes step by an eighth, so that a slightly longer text finds its buffers ready.
+        return self.create(round_up(size, max(256, 1 << (size.bit_length() - 4)))) if handle is None else handle
+
+    def release(self, handles: list[int]) -> None:
+        self._idle += handles
+        self._trim(_MAX_IDLE_BYTES)
+
+    def take_best_fit(self, handles: list[int], size: int, largest: int = MAX_BINDING_BYTES) -> int | None:
+        """Removes and returns the smallest of `handles` that holds `size` bytes."""
+        fitting = [handle for handle in handles if size <= self._sizes[handle] <= largest]
+        best = min(fitting, key=self._sizes.__getitem__, default=None)
+        if best is not None:
+            handles.remove(best)
+        return best
+
+    def _trim(self, limit: int) -> None:
+        excess = sum(self._sizes[handle] for handle in self._idle) - limit
+        while excess > 0:
+            excess -= self._sizes[self._idle[0]]
+            self.destroy(self._idle.pop(0))

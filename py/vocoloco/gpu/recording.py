@@ -1,0 +1,71 @@
+"""Collects the dispatches that ops ask for while a network function runs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vocoloco.arrays import ceil_div
+from vocoloco.gpu.device import MAX_WORKGROUPS
+from vocoloco.gpu.kernels import Kernel
+from vocoloco.gpu.tensor import Buffer, Tensor
+from vocoloco.gpu.variants import Variants
+
+Grid = tuple[int, int, int]
+Argument = Tensor | Buffer | int | float | None
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    kernel: Kernel
+    grid: Grid
+    buffers: tuple[Buffer, ...]
+    params: bytes
+    work: float  # roughly in arithmetic operations, to cut the plan into submits
+
+
+@dataclass
+class Recording:
+    variants: Variants
+    upload: Callable[[np.ndarray], Tensor]
+    dispatches: list[Dispatch] = field(default_factory=list)
+
+
+_CURRENT: ContextVar[Recording] = ContextVar("recording")
+current = _CURRENT.get
+
+
+@contextmanager
+def recording_into(recording: Recording) -> Iterator[None]:
+    token = _CURRENT.set(recording)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)
+
+
+def dispatch(kernel: Kernel, grid: Grid, work: float, /, **arguments: Argument) -> None:
+    """Matches arguments to the kernel's bindings and parameters by name.
+
+    A tensor `x` also supplies the parameters `x_start` and `x_stride`.
+    """
+    buffers: dict[str, Buffer] = {}
+    numbers: dict[str, float] = {}
+    for name, value in arguments.items():
+        if isinstance(value, Tensor):
+            buffers[name] = value.buffer
+            numbers[f"{name}_start"], numbers[f"{name}_stride"] = value.start, value.stride
+        elif isinstance(value, Buffer):
+            buffers[name] = value
+        elif value is not None:
+            numbers[name] = value
+    params = kernel.layout.pack(*[numbers[name] for name in kernel.fields])
+    current().dispatches.append(Dispatch(kernel, grid, tuple(buffers[name] for name in kernel.buffers), params, work))
+
+
+def folded(count: int, across: int = 1) -> Grid:
+    """A grid with `count` workgroups spread over y and z, since one axis holds only 65,535."""
+    layers = ceil_div(count, MAX_WORKGROUPS)
+    return across, ceil_div(count, layers), layers

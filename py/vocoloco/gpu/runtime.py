@@ -1,0 +1,137 @@
+"""Records networks into plans, and owns what they need: pipelines, buffers and programs."""
+
+import asyncio
+from array import array
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+
+from vocoloco.gpu.device import PARAMS_BYTES, Device
+from vocoloco.gpu.kernels import Kernel
+from vocoloco.gpu.packing import pad_channels
+from vocoloco.gpu.plan import Pace, Plan
+from vocoloco.gpu.pool import BufferPool
+from vocoloco.gpu.recording import Dispatch, Recording, recording_into
+from vocoloco.gpu.tensor import Buffer, Tensor
+from vocoloco.gpu.variants import Variants, variants_for
+from vocoloco.progress import OnFraction, ignore
+
+Result = TypeVar("Result", bound=Tensor | list[Tensor] | None)
+
+
+class Gpu:
+    """One device, and everything that outlives a job."""
+
+    def __init__(self, device: Device, variants: Variants | None = None) -> None:
+        self.device = device
+        self.variants = variants or variants_for(device.adapter)
+        self.pool = BufferPool(device)
+        self.pace = Pace()
+        self.pipelines: dict[Kernel, int] = {}
+
+    @contextmanager
+    def workspace(self) -> Iterator["Workspace"]:
+        space = Workspace(self)
+        try:
+            yield space
+        finally:
+            space.close()
+
+    async def evaluate(self, network: Callable[[], Tensor], report: OnFraction = ignore) -> np.ndarray:
+        """Runs a network once and reads its f32 result."""
+        with self.workspace() as space:
+            return await space.read(await space.run(network, report))
+
+    async def compile(self, kernels: set[Kernel]) -> None:
+        async def compile_one(kernel: Kernel) -> None:
+            self.pipelines[kernel] = await self.device.compile(kernel.source, kernel.access)
+
+        await asyncio.gather(*map(compile_one, kernels - self.pipelines.keys()))
+
+
+class Workspace:
+    """The tensors and plans of one job. They all return to the pool together."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self._buffers: list[int] = []
+        self._programs: list[int] = []
+
+    def empty(self, rows: int, channels: int) -> Tensor:
+        tensor = Tensor.dense(rows, channels)
+        tensor.buffer.handle = self._acquire(tensor.buffer.size)
+        return tensor
+
+    def upload(self, values: np.ndarray) -> Tensor:
+        """A tensor of `[rows, channels]` floats or integers."""
+        tensor = self.empty(*values.shape)
+        self.write(tensor, values)
+        return tensor
+
+    def write(self, tensor: Tensor, values: np.ndarray) -> None:
+        """Replaces whole rows, from the tensor's first on."""
+        padded = pad_channels(values.astype(np.float32 if values.dtype.kind == "f" else np.int32, copy=False))
+        assert padded.shape[1] == 4 * tensor.stride and len(padded) <= tensor.rows
+        self._gpu.device.write(_handle(tensor.buffer), 16 * tensor.start, padded.tobytes())
+
+    async def read(self, tensor: Tensor, dtype: type[np.generic] = np.float32) -> np.ndarray:
+        end = tensor.start + (tensor.rows - 1) * tensor.stride + tensor.quads
+        data = await self._gpu.device.read(_handle(tensor.buffer), 16 * end)
+        shape, strides = (tensor.rows, tensor.channels), (16 * tensor.stride, 4)
+        return np.ndarray(shape, dtype, data, 16 * tensor.start, strides).copy()
+
+    async def record(self, network: Callable[[], Result]) -> Plan[Result]:
+        """Calls `network` once. The tensors that it returns hold its results after each replay."""
+        gpu = self._gpu
+        recording = Recording(gpu.variants, self.upload)
+        with recording_into(recording):
+            result = network()
+        dispatches = recording.dispatches
+        kept = result if isinstance(result, list) else [result]
+        self._place(dispatches, {tensor.buffer for tensor in kept if isinstance(tensor, Tensor)})
+        await gpu.compile({step.kernel for step in dispatches})
+
+        commands = array("I")
+        for step in dispatches:
+            commands.extend((gpu.pipelines[step.kernel], *step.grid, *map(_handle, step.buffers)))
+        params = b"".join(step.params.ljust(PARAMS_BYTES, b"\0") for step in dispatches)
+        program = gpu.device.create_program(commands.tobytes(), params)
+        self._programs.append(program)
+        return Plan(gpu.device, gpu.pace, program, [step.work for step in dispatches], result)
+
+    async def run(self, network: Callable[[], Result], report: OnFraction = ignore) -> Result:
+        plan = await self.record(network)
+        await plan.run(report)
+        return plan.result
+
+    def close(self) -> None:
+        for program in self._programs:
+            self._gpu.device.destroy(program)
+        self._gpu.pool.release(self._buffers)
+
+    def _acquire(self, size: int) -> int:
+        self._buffers.append(self._gpu.pool.acquire(size))
+        return self._buffers[-1]
+
+    def _place(self, dispatches: list[Dispatch], kept: set[Buffer]) -> None:
+        """Gives each intermediate result a buffer, reusing those whose last reader has passed."""
+        last_use = {
+            buffer: index
+            for index, step in enumerate(dispatches)
+            for buffer in step.buffers
+            if buffer.handle is None and buffer not in kept
+        }
+        spare: list[int] = []
+        for index, step in enumerate(dispatches):
+            for buffer in step.buffers:
+                if buffer.handle is None:
+                    reused = self._gpu.pool.take_best_fit(spare, buffer.size)
+                    buffer.handle = self._acquire(buffer.size) if reused is None else reused
+            spare += [_handle(buffer) for buffer in dict.fromkeys(step.buffers) if last_use.get(buffer) == index]
+
+
+def _handle(buffer: Buffer) -> int:
+    assert buffer.handle is not None, "no dispatch writes this tensor"
+    return buffer.handle

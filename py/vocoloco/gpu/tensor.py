@@ -1,0 +1,75 @@
+"""The values that ops take and return."""
+
+from dataclasses import dataclass, replace
+
+from vocoloco.arrays import ceil_div
+from vocoloco.gpu.packing import MatrixShape
+
+
+class ShapeError(ValueError):
+    """An op's operands do not fit each other."""
+
+
+@dataclass(eq=False)
+class Buffer:
+    """GPU memory. An op's result has no handle until its plan places it in the pool."""
+
+    size: int
+    handle: int | None = None
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """A view of `[rows, channels]` 32-bit values. Offsets count quads: groups of 4 channels."""
+
+    buffer: Buffer
+    rows: int
+    channels: int
+    start: int
+    stride: int
+
+    @staticmethod
+    def dense(rows: int, channels: int, handle: int | None = None) -> "Tensor":
+        quads = ceil_div(channels, 4)
+        return Tensor(Buffer(16 * rows * quads, handle), rows, channels, 0, quads)
+
+    @property
+    def quads(self) -> int:
+        return ceil_div(self.channels, 4)
+
+    def slice_rows(self, start: int, stop: int, step: int = 1) -> "Tensor":
+        require(0 <= start < stop <= self.rows, f"rows {start} to {stop} of {self.rows}")
+        rows = ceil_div(stop - start, step)
+        return replace(self, rows=rows, start=self.start + start * self.stride, stride=self.stride * step)
+
+    def split(self, *widths: int) -> list["Tensor"]:
+        """Adjacent views of these many channels each."""
+        aligned = all(width % 4 == 0 for width in widths)
+        require(aligned and sum(widths) == self.channels, f"{self.channels} channels split as {widths}")
+        starts = [self.start + sum(widths[:index]) // 4 for index in range(len(widths))]
+        return [replace(self, channels=width, start=start) for width, start in zip(widths, starts, strict=True)]
+
+    def chunk(self, count: int) -> list["Tensor"]:
+        """`count` equal views, side by side."""
+        return self.split(*[self.channels // count] * count)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """The packed weights of a linear layer, a convolution or an embedding."""
+
+    buffer: Buffer
+    shape: MatrixShape
+    bias: Tensor | None = None
+
+
+@dataclass(frozen=True)
+class Snake:
+    """The activation x + sin^2(alpha x) / alpha, with an alpha per channel."""
+
+    alpha: Tensor
+
+
+def require(condition: bool, mismatch: str) -> None:
+    if not condition:
+        raise ShapeError(mismatch)

@@ -1,0 +1,28 @@
+"""Progress reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far one stage of a job is. "download" and "load" count bytes; "compute" runs from 0 to 1."""
+
+    stage: Literal["download", "load", "compute"]
+    model: str
+    done: float
+    total: float
+
+
+OnProgress = Callable[[Progress], None]
+OnFraction = Callable[[float], None]
+
+
+def ignore(_report: object) -> None:
+    """A progress callback for callers that want none."""
+
+
+def portion(report: OnFraction, start: float, stop: float) -> OnFraction:
+    """A callback for the part of a job that lies between two fractions of the whole."""
+    return lambda fraction: report(start + (stop - start) * fraction)

@@ -1,0 +1,35 @@
+// output = activate(gain * input + other_gain * other), one thread per quad.
+//
+// has_other     whether there is a second operand
+// activation    see lib/activation.wgsl
+
+struct Params {
+    rows: u32,
+    quads: u32,
+    output_start: u32,
+    output_stride: u32,
+    input_start: u32,
+    input_stride: u32,
+    gain: f32,
+#if has_other
+    other_start: u32,
+    other_stride: u32,
+    other_gain: f32,
+#endif
+}
+
+@bind var<storage, read> input: array<vec4f>;
+#if has_other
+@bind var<storage, read> other: array<vec4f>;
+#endif
+#include "lib/activation.wgsl"
+
+fn compute(row: u32, quad: u32) -> vec4f {
+    var x = params.gain * input[params.input_start + row * params.input_stride + quad];
+#if has_other
+    x += params.other_gain * other[params.other_start + row * params.other_stride + quad];
+#endif
+    return activate(x, quad);
+}
+
+#include "lib/each_quad.wgsl"

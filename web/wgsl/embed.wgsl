@@ -1,0 +1,44 @@
+// The sum of the embeddings that a row of ids names, one thread per quad.
+//
+// An embedding is a column of a packed matrix, so a tied output layer shares its buffer.
+// has_cursor      read the ids of row cursor[0], for a decoder's step
+// has_positions   add that row of a table of position embeddings
+
+struct Params {
+    rows: u32,
+    quads: u32,
+    output_start: u32,
+    output_stride: u32,
+    ids_start: u32,
+    ids_stride: u32,
+    first_id: u32,
+    id_count: u32,
+    vocabulary: u32,  // the n-th id of a row counts from n * vocabulary
+    panel_size: u32,
+    gain: f32,
+}
+
+@bind var<storage, read> ids: array<u32>;
+#if has_cursor
+@bind var<storage, read> cursor: array<u32>;
+#endif
+#if has_positions
+@bind var<storage, read> positions: array<vec4f>;
+#endif
+#include "lib/weights.wgsl"
+
+fn compute(row: u32, quad: u32) -> vec4f {
+    let source = {{ "cursor[0]" if has_cursor else "row" }};
+    let first = 4u * (params.ids_start + source * params.ids_stride) + params.first_id;
+    var sum = vec4f();
+    for (var n = 0u; n < params.id_count; n++) {
+        let id = ids[first + n] + n * params.vocabulary;
+        let at = column_start(id / 4u) + 16u * quad;
+#for k in range(4)
+        sum[{{ k }}] += rescale(weight_quad(at + {{ 4 * k }}u), id / 4u)[id % 4u];
+#endfor
+    }
+    return params.gain * sum{{ " + positions[source * params.quads + quad]" if has_positions }};
+}
+
+#include "lib/each_quad.wgsl"

@@ -1,0 +1,24 @@
+// What the tiled attention kernels share. Attention is bidirectional within each segment of rows.
+
+struct Params {
+    queries_start: u32,
+    queries_stride: u32,
+    keys_start: u32,
+    keys_stride: u32,
+    values_start: u32,
+    values_stride: u32,
+    output_start: u32,
+    output_stride: u32,
+    heads_per_key_head: u32,
+    scale: f32,
+}
+
+@bind var<uniform> params: Params;
+@bind var<storage, read> segments: array<vec4u>;  // first row, row count
+@bind var<storage, read> queries: array<vec4f>;
+@bind var<storage, read> keys: array<vec4f>;
+@bind var<storage, read> values: array<vec4f>;
+@bind var<storage, read_write> output: array<vec4f>;
+
+// Finite, because shaders may assume that there are no infinities.
+const MASKED = vec4f(-1e30);

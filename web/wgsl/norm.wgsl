@@ -1,0 +1,75 @@
+// output = activate(normalise(input) * weight + bias)
+//
+// centred      subtract the mean and add a bias (LayerNorm), or do neither (RMSNorm)
+// over_time    normalise each channel over all rows, not each row over its channels
+//
+// A workgroup takes one line: a row, or with `over_time` a quad of channels. The variance has a
+// pass of its own, because the one-pass formula cancels when the mean is large.
+
+#from "lib/reduce.wgsl" import reducer
+
+struct Params {
+    input_start: u32,
+    input_stride: u32,
+    output_start: u32,
+    output_stride: u32,
+    lines: u32,
+    length: u32,  // vec4s in a line
+    epsilon: f32,
+}
+
+@bind var<uniform> params: Params;
+@bind var<storage, read> input: array<vec4f>;
+@bind var<storage, read> weight: array<vec4f>;
+#if centred
+@bind var<storage, read> bias: array<vec4f>;
+#endif
+@bind var<storage, read_write> output: array<vec4f>;
+#include "lib/activation.wgsl"
+{{ reducer("total", "vec4f", "a + b", threads) }}
+
+#set row, quad = ("i", "line") if over_time else ("line", "i")
+
+fn element(line: u32, i: u32) -> vec4f {
+    return input[params.input_start + {{ row }} * params.input_stride + {{ quad }}];
+}
+
+fn average(part: vec4f, thread: u32) -> vec4f {
+    let mean = total(part, thread) / f32(params.length);
+    return {{ "mean" if over_time else "vec4f(dot(mean, vec4f(0.25)))" }};
+}
+
+@compute @workgroup_size({{ threads }})
+fn main(
+    @builtin(workgroup_id) place: vec3u,
+    @builtin(num_workgroups) places: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let line = place.y + place.z * places.y;
+    if (line >= params.lines) {
+        return;
+    }
+
+    var mean = vec4f();
+#if centred
+    for (var i = thread; i < params.length; i += {{ threads }}u) {
+        mean += element(line, i);
+    }
+    mean = average(mean, thread);
+#endif
+
+    var squares = vec4f();
+    for (var i = thread; i < params.length; i += {{ threads }}u) {
+        let x = element(line, i) - mean;
+        squares = fma(x, x, squares);
+    }
+    let scale = 1.0 / sqrt(average(squares, thread) + params.epsilon);
+
+    for (var i = thread; i < params.length; i += {{ threads }}u) {
+        var x = (element(line, i) - mean) * scale * weight[{{ quad }}];
+#if centred
+        x += bias[{{ quad }}];
+#endif
+        output[params.output_start + {{ row }} * params.output_stride + {{ quad }}] = activate(x, {{ quad }});
+    }
+}
