@@ -1,0 +1,150 @@
+"""The models that VocoLoco knows by name, each pinned to one revision of its publisher's files."""
+
+import difflib
+from dataclasses import dataclass
+
+from vocoloco.errors import InputError
+
+HUB = "https://huggingface.co"
+STARTER_VOICE = "piper-ljspeech"
+CLONING_MODEL = "omnivoice"
+DEFAULT_TRANSCRIBER = "whisper-base"
+
+
+@dataclass(frozen=True)
+class Pin:
+    """What is known of one file. One that is not needed whole says how much speaking and cloning read."""
+
+    size: int | None = None
+    sha256: str | None = None
+    speaking_bytes: int = 0
+    cloning_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    family: str
+    repository: str
+    revision: str
+    licence: str
+    licence_files: tuple[str, ...]
+    files: dict[str, Pin]
+
+    @property
+    def download_bytes(self) -> int:
+        return sum(pin.speaking_bytes or pin.size or 0 for pin in self.files.values())
+
+    @property
+    def cloning_bytes(self) -> int:
+        return sum(pin.cloning_bytes for pin in self.files.values())
+
+    def url(self, path: str, hub: str = HUB) -> str:
+        return f"{hub}/{self.repository}/resolve/{self.revision}/{path}"
+
+
+def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> Entry:
+    tokenizer = Pin(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566")
+    files = {"README.md": Pin(), "tokenizer.json": tokenizer, **files}
+    name = f"whisper-{size}"
+    return Entry(name, f"Whisper {size}", "whisper", f"openai/{name}", revision, licence, ("README.md",), files)
+
+
+_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+
+_ENTRIES = (
+    Entry(
+        name=STARTER_VOICE,
+        title="Starter voice (English)",
+        family="piper",
+        repository="rhasspy/piper-voices",
+        revision="787e2bde51f316fdd6727dbe37b765f37c766413",
+        licence="MIT",
+        licence_files=("README.md",),
+        files={
+            "README.md": Pin(497, "33e93643fce5180886300f9f0070eeeab8af148efb8e84361f8904def80fd9fb"),
+            f"{_VOICE}.json": Pin(4_972, "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"),
+            _VOICE: Pin(63_531_379, "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22"),
+        },
+    ),
+    Entry(
+        name=CLONING_MODEL,
+        title="OmniVoice (646 languages, cloning)",
+        family="omnivoice",
+        repository="k2-fsa/OmniVoice",
+        revision="c5fdb5ccb189668d56333f77ba2629f4cd7535f4",
+        licence="CC BY-NC, so non-commercial use only; its codec has the Boson Higgs Audio 2 Community License",
+        licence_files=("README.md", "audio_tokenizer/LICENSE"),
+        files={
+            "README.md": Pin(),
+            "audio_tokenizer/LICENSE": Pin(9_171),
+            "config.json": Pin(2_238, "5e359117e13b420c5e0c925d4aba650d624767131f1d1746928f8b850d5dc372"),
+            "tokenizer.json": Pin(11_423_986, "408f669b7e2b045fdf54201d815bd364e6667dbd845115da81239c40bc6dcfd1"),
+            "audio_tokenizer/config.json": Pin(
+                2_531, "eefb20806f7104e77c9a5277c9df0f9bb8826b08eb1d4e8ab2b9829b6ef9fac1"
+            ),
+            "model.safetensors": Pin(2_450_344_112, "730839316de585f4c8298ec0e1712efc10fb19c6fa4e36eb741cb8d51ebcf6aa"),
+            "audio_tokenizer/model.safetensors": Pin(
+                805_665_628,
+                "fe7c5e8785e0a05833e1bfc3e002ec7f55af21e306b2e7154a448c1f54ccfb0d",
+                speaking_bytes=86_229_124,
+                cloning_bytes=648_027_904,
+            ),
+        },
+    ),
+    _whisper(
+        "tiny",
+        "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+        "Apache-2.0",
+        {
+            "config.json": Pin(1_983, "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"),
+            "generation_config.json": Pin(3_747, "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512"),
+            "model.safetensors": Pin(151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
+        },
+    ),
+    _whisper(
+        "base",
+        "e37978b90ca9030d5170a5c07aadb050351a65bb",
+        "Apache-2.0",
+        {
+            "config.json": Pin(1_983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"),
+            "generation_config.json": Pin(3_807, "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4"),
+            "model.safetensors": Pin(290_403_936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
+        },
+    ),
+    _whisper(
+        "small",
+        "973afd24965f72e36ca33b3055d56a652f456b4d",
+        "Apache-2.0",
+        {
+            "config.json": Pin(1_967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
+            "generation_config.json": Pin(3_868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),
+            "model.safetensors": Pin(966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
+        },
+    ),
+    # These figures come from other projects' manifests, so the small files are not held to hashes.
+    _whisper(
+        "large-v3-turbo",
+        "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+        "MIT",
+        {
+            "config.json": Pin(),
+            "generation_config.json": Pin(),
+            "tokenizer.json": Pin(),
+            "model.safetensors": Pin(1_617_824_864, "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1"),
+        },
+    ),
+)
+CATALOGUE = {entry.name: entry for entry in _ENTRIES}
+
+
+def entry_named(name: str) -> Entry:
+    if name in CATALOGUE:
+        return CATALOGUE[name]
+    guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, CATALOGUE, n=1))
+    raise InputError(f"Unknown model {name!r}.{guess} Use a model's folder, or one of: {', '.join(CATALOGUE)}.")
+
+
+def describe_bytes(count: float) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"

@@ -1,0 +1,199 @@
+"""One model's files as the model sees them: from the store if they are there, else fetched and stored."""
+
+import hashlib
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from vocoloco.arrays import Bytes, Floats
+from vocoloco.errors import CheckpointError, StorageError
+from vocoloco.gpu.packing import Precision
+from vocoloco.progress import OnProgress, Progress
+from vocoloco.weights import onnx, safetensors
+from vocoloco.weights.catalogue import CATALOGUE, Pin
+from vocoloco.weights.convert import ReadRange, convert
+from vocoloco.weights.header import Header, MalformedError
+from vocoloco.weights.layout import Layout
+from vocoloco.weights.origin import OnBytes, Origin
+from vocoloco.weights.pack import TABLE_BLOCK_ROWS, DamagedError, Index, TableShape
+from vocoloco.weights.resident import Residents, Weights
+from vocoloco.weights.store import Store, StoredFile, has_document, read_document, write_document
+
+FORMAT_VERSION = 1
+RECORD = "origin.json"
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Tensors of one checkpoint file that are fetched, stored and loaded together."""
+
+    name: str
+    path: str
+    precision: Precision
+    describe: Callable[[Layout], None]
+
+
+class ModelFiles:
+    def __init__(self, origin: Origin, store: Store, on_progress: OnProgress) -> None:
+        self.origin = origin
+        self._store = store
+        self._on_progress = on_progress
+        self._is_claimed = False
+
+    def path_ending(self, suffix: str) -> str:
+        return next((path for path in self.origin.paths if path.endswith(suffix)), f"*{suffix}")
+
+    async def parse(self, path: str, parser: Callable[[Any], Result]) -> Result:
+        """Reads a JSON file. What `parser` cannot find in it, or rejects, is blamed on the file."""
+        content = await self.document(path)
+        try:
+            return parser(json.loads(content))
+        except KeyError as error:
+            raise self._malformed(path, f"is not this model's: it has no {error}") from error
+        except (ValueError, TypeError, IndexError, AttributeError) as error:
+            raise self._malformed(path, f"cannot be used: {error}") from error
+
+    async def document(self, path: str) -> bytes:
+        await self._claim()
+        content = await read_document(self._store, self.origin.key, path)
+        if content is None:
+            content = bytes(await self._read_whole(path))
+            await write_document(self._store, self.origin.key, path, content)
+        return content
+
+    async def weights(self, part: Part, residents: Residents) -> Weights:
+        """Puts a part on the GPU. It stays there at least until another part is asked for."""
+        key = f"{self.origin.key}/{self.origin.fingerprint}/{part.name}"
+        load = partial(residents.load, key, report=partial(self._report, "load"))
+        return residents.find(key) or await self._with_pack(part, load)
+
+    async def table_rows(self, part: Part, name: str, rows: Sequence[int]) -> Floats:
+        async def read(index: Index, file: StoredFile) -> Floats:
+            shape = index.shapes[name]
+            assert isinstance(shape, TableShape)
+            blocks = [block for block in index.blocks if block.tensor == name]
+            found = np.empty((len(rows), shape.channels), np.float32)
+            for place, row in enumerate(rows):
+                values = np.frombuffer(index.read(file, blocks[row // TABLE_BLOCK_ROWS]), np.float16)
+                found[place] = values.reshape(-1, shape.channels)[row % TABLE_BLOCK_ROWS]
+            return found
+
+        return await self._with_pack(part, read)
+
+    async def are_stored(self, part_names: Sequence[str]) -> bool:
+        key = self.origin.key
+        record = await read_record(self._store, key)
+        is_current = record is not None and record["fingerprint"] == self.origin.fingerprint
+        return is_current and all([await has_document(self._store, key, f"{name}.json") for name in part_names])
+
+    async def prepare(self, part: Part) -> Index:
+        """Makes sure that a part is stored. Its index is written last, and so marks it complete."""
+        await self._claim()
+        stored = await read_document(self._store, self.origin.key, f"{part.name}.json")
+        return Index.from_json(stored) if stored else await self._convert(part)
+
+    async def _with_pack(self, part: Part, use: Callable[[Index, StoredFile], Awaitable[Result]]) -> Result:
+        index = await self.prepare(part)
+        for is_retry in (False, True):
+            if is_retry:
+                index = await self._convert(part)
+            with closing(await self._open(part)) as file, suppress(DamagedError):
+                return await use(index, file)
+        raise StorageError(f"The stored copy of {self.origin.name} is damaged again after a repair. Check the disk.")
+
+    async def _open(self, part: Part) -> StoredFile:
+        return await self._store.open(self.origin.key, f"{part.name}.bin")
+
+    async def _convert(self, part: Part) -> Index:
+        try:
+            header, read = await self._open_checkpoint(part.path)
+            layout = Layout(header, part.precision)
+            part.describe(layout)
+            with closing(await self._open(part)) as file:
+                index = await convert(layout, read, file, self._report_transfer)
+        except MalformedError as error:
+            raise self._malformed(part.path, str(error)) from error
+        except (ValueError, TypeError) as error:
+            raise self._malformed(part.path, f"has tensors of the wrong shapes ({error})") from error
+        await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
+        return index
+
+    async def _open_checkpoint(self, path: str) -> tuple[Header, ReadRange]:
+        if path.endswith(".onnx"):
+            data = memoryview(await self._read_whole(path))
+
+            async def read(start: int, stop: int, _on_bytes: OnBytes) -> Bytes:
+                return data[start:stop]
+
+            return onnx.read_header(data), read
+        source = self.origin.source
+        return await safetensors.read_header(source, path, await self._size(path) or 0), partial(source.read, path)
+
+    async def _read_whole(self, path: str) -> Bytes:
+        size = await self._size(path)
+        done = 0
+
+        def count(byte_count: int) -> None:
+            nonlocal done
+            done += byte_count
+            self._report_transfer(done, size or done)
+
+        content = await self.origin.source.read(path, 0, None, count)
+        expected = self._pin(path).sha256
+        if expected and hashlib.sha256(content).hexdigest() != expected:
+            raise self._malformed(path, "does not match its published SHA-256")
+        return content
+
+    async def _size(self, path: str) -> int | None:
+        if path not in self.origin.paths:
+            raise CheckpointError(f"{self.origin.name} has no {path}. Use a folder with all of the publisher's files.")
+        size, expected = await self.origin.source.size(path), self._pin(path).size
+        if expected not in (None, size):
+            raise self._malformed(path, f"is truncated or altered: it has {size:,} bytes, not {expected:,}")
+        return size
+
+    def _pin(self, path: str) -> Pin:
+        return self.origin.entry.files[path] if self.origin.entry else Pin()
+
+    async def _claim(self) -> None:
+        """Empties the model's folder in the store if it holds other files' weights, and stores the licence."""
+        if self._is_claimed:
+            return
+        origin = self.origin
+        record = await read_record(self._store, origin.key)
+        if record is None or record["fingerprint"] != origin.fingerprint:
+            licences = {path for entry in CATALOGUE.values() for path in entry.licence_files} & set(origin.paths)
+            texts = {path: await self._read_whole(path) for path in sorted(licences)}
+            await self._store.remove(origin.key)
+            record = {"format": FORMAT_VERSION, "fingerprint": origin.fingerprint}
+            record |= {"family": origin.family, "paths": origin.paths}
+            for path, content in {**texts, RECORD: json.dumps(record).encode()}.items():
+                await write_document(self._store, origin.key, path, content)
+        self._is_claimed = True
+
+    def _malformed(self, path: str, fault: str) -> CheckpointError:
+        return CheckpointError(
+            f"{path} of {self.origin.name} {fault}. Delete it and download the publisher's file again."
+        )
+
+    def _report_transfer(self, done: int, total: int) -> None:
+        self._report("download" if self.origin.source.is_remote else "load", done, total)
+
+    def _report(self, stage: Literal["download", "load"], done: int, total: int) -> None:
+        self._on_progress(Progress(stage, self.origin.name, done, total))
+
+
+async def read_record(store: Store, key: str) -> dict[str, Any] | None:
+    """What a folder of the store was converted from, if it has been begun."""
+    stored = await read_document(store, key, RECORD)
+    record = json.loads(stored) if stored else None
+    if record and record["format"] > FORMAT_VERSION:
+        raise StorageError(f"The stored copy of {key} is from a newer VocoLoco. Upgrade to use it.")
+    return record

@@ -1,0 +1,64 @@
+"""Where a model's files come from: the publisher's pinned revision, or somebody's folder."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from vocoloco.arrays import Bytes
+from vocoloco.errors import CheckpointError
+from vocoloco.weights.catalogue import CATALOGUE, Entry
+
+OnBytes = Callable[[int], None]
+
+KNOWN_PATHS = sorted({path for entry in CATALOGUE.values() for path in entry.files})
+
+
+class Source(Protocol):
+    is_remote: bool
+
+    async def size(self, path: str) -> int | None:
+        """None if it cannot be known without reading the file."""
+
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes) -> Bytes:
+        """A range of a file, or the rest of it. `on_bytes` hears of each piece as it arrives."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """`key` names the model's folder in the store, which is emptied when `fingerprint` changes."""
+
+    name: str
+    family: str
+    paths: tuple[str, ...]
+    source: Source
+    key: str
+    fingerprint: str
+    entry: Entry | None = None  # only the publisher's own files are held to the catalogue's hashes
+
+    @staticmethod
+    def published(entry: Entry, source: Source) -> "Origin":
+        return Origin(entry.name, entry.family, tuple(entry.files), source, entry.name, entry.revision, entry)
+
+
+def is_model_file(path: str) -> bool:
+    """Whether some model would read this path of a folder."""
+    return path in KNOWN_PATHS or ("/" not in path and path.endswith((".onnx", ".onnx.json")))
+
+
+def folder_family(name: str, paths: Iterable[str], config: Bytes | None) -> str:
+    """Which kind of model a folder holds, given its config.json if it has one."""
+    if config is None:
+        if any(path.endswith(".onnx") for path in paths):
+            return "piper"
+        raise CheckpointError(f"{name} has no config.json. Choose a folder that holds the publisher's files.")
+    try:
+        return str(json.loads(bytes(config))["model_type"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise CheckpointError(f"The config.json of {name} is not a model's. Download the folder again.") from error
+
+
+def digest(value: object) -> str:
+    """A short fingerprint of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

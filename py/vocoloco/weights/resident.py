@@ -1,0 +1,99 @@
+"""Weights that are on the GPU, and the budget that decides how many stay there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from vocoloco.gpu.packing import MatrixShape
+from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.tensor import Buffer, Matrix, Tensor
+from vocoloco.weights.pack import DenseShape, Index, TableShape
+from vocoloco.weights.store import StoredFile
+
+# OmniVoice and its decoder fit, and leave room under 1.3 GB for a job's scratch buffers.
+_BUDGET_BYTES = 1_100_000_000
+# Browsers stage uploads in memory of their own, until the GPU has taken them.
+_UPLOAD_BYTES_IN_FLIGHT = 32 << 20
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Tensors by name. `weights / "layers" / 3` is a view of those under `layers.3.`."""
+
+    index: Index
+    buffers: dict[str, Buffer]
+    prefix: str = ""
+
+    def __truediv__(self, name: str | int) -> "Weights":
+        return replace(self, prefix=f"{self.prefix}{name}.")
+
+    def __contains__(self, name: str) -> bool:
+        return self.prefix + name in self.buffers
+
+    def tensor(self, name: str) -> Tensor:
+        shape = self.index.shapes[self.prefix + name]
+        assert isinstance(shape, DenseShape)
+        return Tensor.dense(shape.rows, shape.channels, self.buffers[self.prefix + name].handle)
+
+    def matrix(self, name: str) -> Matrix:
+        shape = self.index.shapes[self.prefix + name]
+        assert isinstance(shape, MatrixShape)
+        bias = self.tensor(f"{name}.bias") if f"{name}.bias" in self else None
+        return Matrix(self.buffers[self.prefix + name], shape, bias)
+
+    def norm(self, name: str) -> tuple[Tensor, Tensor]:
+        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+
+    @property
+    def size(self) -> int:
+        return sum(buffer.size for buffer in self.buffers.values())
+
+
+class Residents:
+    """Loading a pack unloads the least recently used others, so a job uses one pack at a time."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self._loaded: dict[str, Weights] = {}
+
+    def find(self, key: str) -> Weights | None:
+        if key in self._loaded:
+            self._loaded[key] = self._loaded.pop(key)
+        return self._loaded.get(key)
+
+    async def load(self, key: str, index: Index, file: StoredFile, report: Callable[[int, int], None]) -> Weights:
+        buffers = {
+            name: Buffer(shape.size) for name, shape in index.shapes.items() if not isinstance(shape, TableShape)
+        }
+        weights = Weights(index, buffers)
+        while self._loaded and weights.size + sum(other.size for other in self._loaded.values()) > _BUDGET_BYTES:
+            self._free(self._loaded.pop(next(iter(self._loaded))))
+        try:
+            await self._upload(weights, file, report)
+        except BaseException:
+            self._free(weights)
+            raise
+        self._loaded[key] = weights
+        return weights
+
+    async def _upload(self, weights: Weights, file: StoredFile, report: Callable[[int, int], None]) -> None:
+        device = self.gpu.device
+        done = landed = 0
+        for block in weights.index.blocks:
+            buffer = weights.buffers.get(block.tensor)
+            if buffer is None:
+                continue
+            if buffer.handle is None:
+                buffer.handle = self.gpu.pool.create(buffer.size)
+            device.write(buffer.handle, block.offset, weights.index.read(file, block))
+            done += block.size
+            if done - landed > _UPLOAD_BYTES_IN_FLIGHT:
+                await device.wait(leave=0)
+                landed = done
+                report(done, weights.size)
+        await device.wait(leave=0)
+        report(done, done)
+
+    def _free(self, weights: Weights) -> None:
+        for buffer in weights.buffers.values():
+            if buffer.handle is not None:
+                self.gpu.pool.destroy(buffer.handle)

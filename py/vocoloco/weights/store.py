@@ -1,0 +1,60 @@
+"""What a host's file storage must offer, and small checksummed documents on top of it."""
+
+import gzip
+import zlib
+from contextlib import closing
+from typing import Protocol
+
+from vocoloco.arrays import Bytes
+
+
+class StoredFile(Protocol):
+    """Every method raises StorageError when the disk fails."""
+
+    def size(self) -> int: ...
+
+    def read(self, offset: int, size: int) -> Bytes:
+        """Short only at the end of the file."""
+
+    def write(self, offset: int, data: Bytes) -> None: ...
+
+    def truncate(self, size: int) -> None: ...
+
+    def close(self) -> None:
+        """Flushes too."""
+
+
+class Store(Protocol):
+    async def exists(self, folder: str, name: str) -> bool: ...
+
+    async def open(self, folder: str, name: str) -> StoredFile:
+        """Creates the folder and the file if they are missing."""
+
+    async def remove(self, folder: str) -> None: ...
+
+
+async def has_document(store: Store, folder: str, path: str) -> bool:
+    return await store.exists(folder, _file_name(path))
+
+
+async def read_document(store: Store, folder: str, path: str) -> bytes | None:
+    """None if the document is missing, partial or damaged. gzip supplies the checksum."""
+    if not await has_document(store, folder, path):
+        return None
+    with closing(await store.open(folder, _file_name(path))) as file:
+        packed = file.read(0, file.size())
+    try:
+        return gzip.decompress(packed) if packed else None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return None
+
+
+async def write_document(store: Store, folder: str, path: str, content: Bytes) -> None:
+    packed = gzip.compress(content, compresslevel=1, mtime=0)
+    with closing(await store.open(folder, _file_name(path))) as file:
+        file.write(0, packed)
+        file.truncate(len(packed))
+
+
+def _file_name(path: str) -> str:
+    return path.replace("/", "--") + ".gz"
