@@ -1,0 +1,48 @@
+"""A mono waveform."""
+
+import wave
+from dataclasses import dataclass
+from os import PathLike
+
+import numpy as np
+
+from vocoloco.arrays import Floats
+from vocoloco.errors import InputError
+
+_LOWEST_RATE, _HIGHEST_RATE = 4_000, 384_000
+
+
+@dataclass(frozen=True, eq=False)
+class Audio:
+    """Mono float32 samples, nominally between -1 and 1."""
+
+    samples: Floats
+    sample_rate: int
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+        return len(self.samples) / self.sample_rate
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a 16-bit WAV file."""
+        pcm = np.clip(np.rint(self.samples * 32768), -32768, 32767).astype("<i2")
+        with open(path, "wb") as file, wave.open(file, "wb") as writer:
+            writer.setparams((1, 2, self.sample_rate, len(pcm), "NONE", ""))
+            writer.writeframes(pcm.tobytes())
+
+
+def mix_down(channels: Floats, sample_rate: int) -> Audio:
+    """Averages [channels, samples]. If that cancels the sound, takes the strongest channel instead."""
+    if channels.size == 0:
+        raise InputError("The recording holds no sound. Choose another file, or record again.")
+    if not np.isfinite(channels).all():
+        raise InputError("The recording has samples that are not numbers. Export it again.")
+    if not _LOWEST_RATE <= sample_rate <= _HIGHEST_RATE:
+        raise InputError(f"The sample rate of {sample_rate} Hz is outside 4 to 384 kHz. Export the recording again.")
+    mixed, strongest = channels.mean(axis=0), max(channels, key=rms)
+    return Audio(strongest if rms(mixed) < 0.1 * rms(strongest) else mixed, sample_rate)
+
+
+def rms(samples: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(samples))))

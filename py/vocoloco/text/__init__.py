@@ -1,0 +1,1 @@
+"""Tokenizers, languages, splitting and spoken forms. Internal."""
