@@ -1,0 +1,26 @@
+"""VocoLoco: speech synthesis, voice cloning and transcription on WebGPU.
+
+The names in `__all__` are the public interface. Every submodule is internal, and may change.
+"""
+
+from typing import TYPE_CHECKING
+
+from vocoloco.audio.clip import Audio
+from vocoloco.errors import InputError, VocoLocoError
+from vocoloco.models.request import Voice
+from vocoloco.progress import Progress
+from vocoloco.transcript import Transcript
+
+if TYPE_CHECKING:
+    from vocoloco.hosts.native.library import Engine
+
+__all__ = ["Audio", "Engine", "InputError", "Progress", "Transcript", "VocoLocoError", "Voice"]
+
+
+def __getattr__(name: str) -> object:
+    # On demand, because Pyodide imports this package too and has no wgpu.
+    if name == "Engine":
+        from vocoloco.hosts.native.library import Engine  # noqa: PLC0415
+
+        return Engine
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

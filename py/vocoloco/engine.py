@@ -1,0 +1,201 @@
+"""Speak, clone and transcribe, on any host. `vocoloco.Engine` and web/vocoloco.js are thin layers over this."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Protocol, TypeVar
+
+from vocoloco.arrays import Ints
+from vocoloco.audio.clip import Audio
+from vocoloco.errors import CheckpointError, InputError
+from vocoloco.gpu.device import Device
+from vocoloco.gpu.known_answer import check_arithmetic
+from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.tensor import ShapeError
+from vocoloco.models import FAMILIES
+from vocoloco.models.base import Check, Cloner, Model, Speaker, Transcriber
+from vocoloco.models.request import Segment, SpeechRequest, Voice, require_text
+from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
+from vocoloco.text.languages import find_language, require_language
+from vocoloco.transcript import Transcript, TranscriptSegment
+from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
+from vocoloco.weights.files import ModelFiles
+from vocoloco.weights.origin import Origin
+from vocoloco.weights.resident import Residents
+from vocoloco.weights.store import Store
+
+# Hosts stop decoding a recording just past this, so a long one is refused at once.
+MAX_RECORDING_SECONDS = 120
+
+Kind = TypeVar("Kind", bound=Model)
+
+_PURPOSES: dict[type[Model], tuple[str, str]] = {
+    Speaker: ("speak", STARTER_VOICE),
+    Cloner: ("clone voices or use a codec", CLONING_MODEL),
+    Transcriber: ("transcribe", DEFAULT_TRANSCRIBER),
+}
+
+
+class Host(Protocol):
+    store: Store
+
+    async def open_device(self) -> Device: ...
+
+    async def locate(self, model: str) -> Origin:
+        """Finds a model by its name or its folder, and downloads nothing."""
+
+    async def read_asset(self, path: str) -> bytes:
+        """A file under web/."""
+
+
+class AsyncEngine:
+    """Runs one job at a time. Cancelling a call's task stops it between GPU submits, and leaves models loaded."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._turn = asyncio.Lock()
+        self._on_progress: OnProgress = ignore
+        self._residents: Residents | None = None
+        self._models: dict[str, Model] = {}
+        self.read_asset = host.read_asset
+
+    @property
+    def residents(self) -> Residents:
+        assert self._residents is not None, "a job opens the GPU before it needs it"
+        return self._residents
+
+    async def open_gpu(self) -> Gpu:
+        self._residents = self._residents or Residents(Gpu(await self._host.open_device()))
+        return self._residents.gpu
+
+    async def segments(self, request: SpeechRequest, model: str | None = None) -> list[Segment]:
+        """What `speak` would say, or why it would refuse. No model is loaded."""
+        return (await self._speaker(request, model)).segments(request)
+
+    async def speak(self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
+        speaker = await self._speaker(request, model)
+        speaker.segments(request)
+        async with self._job(speaker, on_progress) as report:
+            return await speaker.speak(request, report)
+
+    async def clone(
+        self,
+        audio: Audio,
+        text: str | None = None,
+        model: str | None = None,
+        transcriber: str | None = None,
+        raw: bool = False,
+        on_progress: OnProgress = ignore,
+    ) -> Voice:
+        cloner = await self.find(model, Cloner)
+        require_text(text or "")
+        _require_duration(audio, MAX_RECORDING_SECONDS, "Cloning")
+        text = text if text and text.strip() else None
+        clip = cloner.reference_clip(audio, has_text=text is not None, raw=raw)
+        if text is None:
+            async with self._job(cloner, on_progress):
+                await cloner.parts()  # a refused download should not wait for the transcript
+            text = (await self.transcribe(clip, transcriber, on_progress=on_progress)).text
+        if not text:
+            raise InputError("No words were heard in the clip. Type what it says, or use a clearer one.")
+        async with self._job(cloner, on_progress) as report:
+            return await cloner.clone(audio, clip, text, raw=raw, report=report)
+
+    async def transcribe(
+        self, audio: Audio, model: str | None = None, language: str | None = None, on_progress: OnProgress = ignore
+    ) -> Transcript:
+        transcriber = await self.find(model, Transcriber)
+        language = require_language(language, transcriber.languages(), transcriber.files.origin.name)
+        _require_duration(audio, transcriber.max_seconds, "Transcription")
+        async with self._job(transcriber, on_progress) as report:
+            text, language = await transcriber.transcribe(audio, language, report)
+        duration = round(audio.duration, 3)
+        return Transcript(text, language, duration, (TranscriptSegment(0.0, duration, text),) if text else ())
+
+    async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:
+        require_text(text)
+        cloner = await self.find(model, Cloner)
+        async with self._job(cloner, on_progress, needs_gpu=False):
+            return await cloner.tokenize(text)
+
+    async def encode_audio(self, audio: Audio, model: str | None = None, on_progress: OnProgress = ignore) -> Ints:
+        cloner = await self.find(model, Cloner)
+        async with self._job(cloner, on_progress) as report:
+            return await cloner.encode_audio(audio, report)
+
+    async def decode_audio(self, codes: Ints, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
+        cloner = await self.find(model, Cloner)
+        async with self._job(cloner, on_progress) as report:
+            return await cloner.decode_audio(codes, report)
+
+    async def store_whole(self, origin: Origin, on_progress: OnProgress = ignore) -> None:
+        """Converts every part of a model, for a source that will not be there later."""
+        model = self.model(origin)
+        async with self._job(model, on_progress, needs_gpu=False):
+            for part in await model.parts():
+                await model.files.prepare(part)
+
+    async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Check]:
+        checked = None if model is None else self.model(await self._host.locate(model))
+        async with self._turn:
+            gpu = await self.open_gpu()
+            adapter = gpu.device.adapter
+            caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
+            checks = [Check("GPU", True, adapter.name + caveat), Check("Kernels", *await check_arithmetic(gpu))]
+        if checked:
+            async with self._job(checked, on_progress) as report:
+                checks += await checked.check(report)
+        return checks
+
+    async def find(self, name: str | None, kind: type[Kind]) -> Kind:
+        """A model that can do what `kind` does. Without a name, the default one."""
+        purpose, default = _PURPOSES[kind]
+        model = self.model(await self._host.locate(default if name is None else name))
+        if not isinstance(model, kind):
+            raise InputError(f"{name} cannot {purpose}. Use a model that can, such as {default}.")
+        return model
+
+    def model(self, origin: Origin) -> Model:
+        if origin.family not in FAMILIES:
+            raise CheckpointError(
+                f"{origin.name} holds a {origin.family!r} model. Use a folder of one of these: {', '.join(FAMILIES)}."
+            )
+        known = self._models.get(origin.key)
+        if known is None or known.files.origin.fingerprint != origin.fingerprint:
+            files = ModelFiles(origin, self._host.store, lambda progress: self._on_progress(progress))
+            known = self._models[origin.key] = FAMILIES[origin.family](files, self)
+        known.files.origin = origin  # its files may have been found in a better place since
+        return known
+
+    async def _speaker(self, request: SpeechRequest, name: str | None) -> Speaker:
+        if name is None and request.voice:
+            name = request.voice.model
+        elif name is None and (request.instruct or not find_language(request.language or "en", {"en": "English"})):
+            name = CLONING_MODEL
+        speaker = await self.find(name, Speaker)
+        if unsupported := request.special_options() - speaker.controls:
+            option = min(unsupported).replace("_", " ")
+            raise InputError(
+                f"{speaker.files.origin.name} has no {option} option. Leave it out, or use {CLONING_MODEL}."
+            )
+        return speaker
+
+    @asynccontextmanager
+    async def _job(self, model: Model, on_progress: OnProgress, *, needs_gpu: bool = True) -> AsyncIterator[OnFraction]:
+        name = model.files.origin.name
+        async with self._turn:
+            self._on_progress = on_progress
+            if needs_gpu:
+                await self.open_gpu()  # before any download
+            try:
+                yield lambda fraction: on_progress(Progress("compute", name, float(fraction), 1.0))
+            except ShapeError as error:
+                raise CheckpointError(
+                    f"The weights of {name} do not match its config ({error}). Use the publisher's own files."
+                ) from error
+
+
+def _require_duration(audio: Audio, limit: int, job: str) -> None:
+    if audio.duration > limit:
+        length = f"{audio.duration:.1f}" if audio.duration <= MAX_RECORDING_SECONDS else f"over {MAX_RECORDING_SECONDS}"
+        raise InputError(f"{job} takes clips of up to {limit} s, and this one lasts {length} s. Cut it shorter.")

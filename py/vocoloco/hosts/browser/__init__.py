@@ -1,0 +1,1 @@
+"""Pyodide: the only code that calls JavaScript."""

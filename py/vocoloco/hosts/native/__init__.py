@@ -1,0 +1,1 @@
+"""CPython: the only code that imports wgpu."""

@@ -1,0 +1,143 @@
+"""The Device protocol on wgpu. web/gpu-bridge.js is its twin in the browser."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+import wgpu
+
+from vocoloco.arrays import Bytes
+from vocoloco.errors import GpuError
+from vocoloco.gpu.device import MAX_BINDING_BYTES, MAX_WORKGROUPS, PARAMS_BYTES, Adapter
+
+# wgpu would grant the adapter's own limits, and hide a kernel that a browser must refuse.
+_DEFAULT_LIMITS: dict[str, int | None] = {
+    "max-storage-buffer-binding-size": MAX_BINDING_BYTES,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-compute-workgroup-storage-size": 16 << 10,
+    "max-compute-invocations-per-workgroup": 256,
+    "max-compute-workgroups-per-dimension": MAX_WORKGROUPS,
+}
+_BINDING_TYPES = {"u": "uniform", "r": "read-only-storage", "w": "storage"}
+_NO_ADAPTER = (
+    "No WebGPU adapter was found. Install or update your GPU's driver (Vulkan on Linux), "
+    "or a software one such as Debian's mesa-vulkan-drivers."
+)
+
+
+@dataclass(frozen=True)
+class _Pipeline:
+    pipeline: wgpu.GPUComputePipeline
+    layout: wgpu.GPUBindGroupLayout
+    buffer_count: int
+
+
+@dataclass(frozen=True)
+class _Program:
+    params: wgpu.GPUBuffer
+    steps: list[tuple[wgpu.GPUComputePipeline, wgpu.GPUBindGroup, tuple[int, ...]]]
+
+
+class WgpuDevice:
+    def __init__(self) -> None:
+        try:
+            adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+            self._device = adapter.request_device_sync(required_limits=_DEFAULT_LIMITS)
+        except RuntimeError as error:
+            raise GpuError(_NO_ADAPTER) from error
+        info = adapter.info
+        self.adapter = Adapter(f"{info['device']} on {info['backend_type']}", info["adapter_type"] == "CPU")
+        self._handles = count(1)
+        self._buffers: dict[int, wgpu.GPUBuffer] = {}
+        self._pipelines: dict[int, _Pipeline] = {}
+        self._programs: dict[int, _Program] = {}
+        self._unfinished: deque[wgpu.GPUPromise[None]] = deque()
+
+    def create_buffer(self, size: int) -> int:
+        handle = next(self._handles)
+        with _explained():
+            self._buffers[handle] = self._device.create_buffer(size=size, usage="STORAGE|COPY_SRC|COPY_DST")
+        return handle
+
+    def destroy(self, handle: int) -> None:
+        # Dropping the last reference frees a buffer as soon as queued work is done with it.
+        self._programs.pop(handle, None)
+        self._buffers.pop(handle, None)
+
+    def write(self, buffer: int, offset: int, data: Bytes) -> None:
+        with _explained():
+            self._device.queue.write_buffer(self._buffers[buffer], offset, data)
+
+    async def read(self, buffer: int, size: int) -> Bytes:
+        with _explained():
+            return memoryview(self._device.queue.read_buffer(self._buffers[buffer], 0, size))
+
+    async def compile(self, source: str, access: str) -> int:
+        device = self._device
+        entries: list[Any] = [
+            {"binding": number, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": _BINDING_TYPES[letter]}}
+            for number, letter in enumerate(access)
+        ]
+        with _explained():
+            layout = device.create_bind_group_layout(entries=entries)
+            pipeline = device.create_compute_pipeline(
+                layout=device.create_pipeline_layout(bind_group_layouts=[layout]),
+                compute={"module": device.create_shader_module(code=source), "entry_point": "main"},
+            )
+        handle = next(self._handles)
+        self._pipelines[handle] = _Pipeline(pipeline, layout, len(access) - 1)
+        return handle
+
+    def create_program(self, commands: Bytes, params: Bytes) -> int:
+        with _explained():
+            program = _Program(self._device.create_buffer_with_data(data=params, usage="UNIFORM"), [])
+            words = iter(memoryview(commands).cast("I"))
+            for index, word in enumerate(words):
+                kernel = self._pipelines[word]
+                grid = tuple(islice(words, 3))
+                resources: list[Any] = [
+                    {"buffer": program.params, "offset": index * PARAMS_BYTES, "size": PARAMS_BYTES}
+                ]
+                resources += [self._buffers[buffer] for buffer in islice(words, kernel.buffer_count)]
+                entries: list[Any] = [{"binding": number, "resource": item} for number, item in enumerate(resources)]
+                group = self._device.create_bind_group(layout=kernel.layout, entries=entries)
+                program.steps.append((kernel.pipeline, group, grid))
+        handle = next(self._handles)
+        self._programs[handle] = program
+        return handle
+
+    def submit(self, program: int, start: int, stop: int) -> None:
+        with _explained():
+            encoder = self._device.create_command_encoder()
+            compute = encoder.begin_compute_pass()
+            for pipeline, group, grid in self._programs[program].steps[start:stop]:
+                compute.set_pipeline(pipeline)
+                compute.set_bind_group(0, group)
+                compute.dispatch_workgroups(*grid)
+            compute.end()
+            self._queue([encoder.finish()])
+
+    async def wait(self, leave: int) -> None:
+        with _explained():
+            if leave == 0 and not self._unfinished:
+                self._queue([])  # wgpu holds writes back until the next submit
+            while len(self._unfinished) > leave:
+                self._unfinished.popleft().sync_wait()
+        await asyncio.sleep(0)  # lets a cancellation in
+
+    def _queue(self, commands: list[wgpu.GPUCommandBuffer]) -> None:
+        self._device.queue.submit(commands)
+        self._unfinished.append(self._device.queue.on_submitted_work_done_async())
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except wgpu.GPUError as error:
+        cause = " ".join(str(error).split())
+        raise GpuError(f"The GPU failed ({cause}). Close other GPU programs, or try a smaller model.") from error

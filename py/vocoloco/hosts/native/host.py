@@ -1,0 +1,44 @@
+"""The engine's surroundings in CPython."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from vocoloco.assets import WEB
+from vocoloco.errors import InputError
+from vocoloco.hosts.native.device import WgpuDevice
+from vocoloco.hosts.native.folders import folder_origin, named_folders
+from vocoloco.hosts.native.hub import HubSource
+from vocoloco.hosts.native.store import DiskStore
+from vocoloco.weights.catalogue import CATALOGUE, entry_named
+from vocoloco.weights.origin import Origin
+from vocoloco.weights.store import Store
+
+
+def models_directory(given: str | os.PathLike[str] | None) -> Path | None:
+    chosen = given or os.environ.get("VOCOLOCO_MODELS")
+    if chosen and not Path(chosen).is_dir():
+        raise InputError(f"The models directory {chosen} does not exist. Give one that holds a folder for each model.")
+    return Path(chosen) if chosen else None
+
+
+class NativeHost:
+    def __init__(self, models_dir: str | os.PathLike[str] | None = None) -> None:
+        self._models_dir = models_directory(models_dir)
+        cache = os.environ.get("VOCOLOCO_CACHE") or platformdirs.user_cache_path("vocoloco", appauthor=False)
+        self.store: Store = DiskStore(Path(cache) / "models")
+
+    async def open_device(self) -> WgpuDevice:
+        return WgpuDevice()
+
+    async def locate(self, model: str) -> Origin:
+        if folder := named_folders(self._models_dir).get(model):
+            return folder_origin(model, folder)
+        if model and model not in CATALOGUE and os.path.isdir(model):
+            return folder_origin(model, Path(model))
+        entry = entry_named(model)
+        return Origin.published(entry, HubSource(entry))
+
+    async def read_asset(self, path: str) -> bytes:
+        return (WEB / path).read_bytes()

@@ -1,0 +1,106 @@
+"""What the engine expects of a model, and what it lends to one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from vocoloco.arrays import Ints
+from vocoloco.audio.clip import Audio
+from vocoloco.gpu.runtime import Gpu
+from vocoloco.models.request import Segment, SpeechRequest, Voice
+from vocoloco.progress import OnFraction
+from vocoloco.weights.files import ModelFiles, Part
+from vocoloco.weights.resident import Residents, Weights
+
+
+class Services(Protocol):
+    @property
+    def residents(self) -> Residents: ...
+
+    async def read_asset(self, path: str) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `vocoloco doctor`."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+class Model(ABC):
+    """Making one reads nothing. Class methods work before any download, so that bad input is refused first."""
+
+    # The names of the parts that its main job loads.
+    main_parts: ClassVar[tuple[str, ...]]
+
+    def __init__(self, files: ModelFiles, services: Services) -> None:
+        self.files = files
+        self.services = services
+
+    @property
+    def gpu(self) -> Gpu:
+        return self.services.residents.gpu
+
+    async def load(self, part: Part) -> Weights:
+        return await self.files.weights(part, self.services.residents)
+
+    @classmethod
+    @abstractmethod
+    def languages(cls) -> Mapping[str, str]:
+        """English names by code."""
+
+    @abstractmethod
+    async def parts(self) -> list[Part]:
+        """Reads and stores the model's small files, and lists its weights, the main ones first."""
+
+    async def check(self, report: OnFraction) -> list[Check]:
+        weights = await self.load((await self.parts())[0])
+        return [Check("Weights", True, f"{len(weights.buffers)} tensors loaded, and their checksums hold")]
+
+
+class Speaker(Model):
+    # The options of SpeechRequest that it takes, beyond those that every speaker does.
+    controls: ClassVar[frozenset[str]] = frozenset()
+    # The attributes of voice design, by group.
+    attributes: ClassVar[Mapping[str, list[str]]] = {}
+
+    @classmethod
+    @abstractmethod
+    def segments(cls, request: SpeechRequest) -> list[Segment]:
+        """Refuses a request that the model cannot speak."""
+
+    @abstractmethod
+    async def speak(self, request: SpeechRequest, report: OnFraction) -> Audio: ...
+
+
+class Cloner(Speaker):
+    cloning_parts: ClassVar[tuple[str, ...]]
+
+    @classmethod
+    @abstractmethod
+    def reference_clip(cls, audio: Audio, *, has_text: bool, raw: bool) -> Audio:
+        """The part of a recording that a voice is made from, ready to be transcribed."""
+
+    @abstractmethod
+    async def clone(self, audio: Audio, clip: Audio, text: str, *, raw: bool, report: OnFraction) -> Voice: ...
+
+    @abstractmethod
+    async def tokenize(self, text: str) -> list[int]: ...
+
+    @abstractmethod
+    async def encode_audio(self, audio: Audio, report: OnFraction) -> Ints:
+        """Codes of [codebooks, frames]."""
+
+    @abstractmethod
+    async def decode_audio(self, codes: Ints, report: OnFraction) -> Audio: ...
+
+
+class Transcriber(Model):
+    max_seconds: ClassVar[int]
+
+    @abstractmethod
+    async def transcribe(self, audio: Audio, language: str | None, report: OnFraction) -> tuple[str, str]:
+        """The text, and the code of its language."""

@@ -1,0 +1,77 @@
+"""Runs the codec for a model that ships it in an audio_tokenizer folder."""
+
+from functools import partial
+
+import numpy as np
+
+from vocoloco.arrays import Ints
+from vocoloco.audio.clip import Audio
+from vocoloco.audio.resample import TORCHAUDIO_ZEROS, resample
+from vocoloco.errors import InputError
+from vocoloco.gpu import ops
+from vocoloco.gpu.tensor import Tensor
+from vocoloco.models.base import Model
+from vocoloco.models.higgs_codec import checkpoint, network
+from vocoloco.models.higgs_codec.config import Config
+from vocoloco.progress import OnFraction, portion
+from vocoloco.weights.files import Part
+
+DECODER, ENCODER = "codec-decoder", "codec-encoder"
+CONFIG_PATH = "audio_tokenizer/config.json"
+_WEIGHTS_PATH = "audio_tokenizer/model.safetensors"
+
+# HuBERT normalises over the whole clip, so it cannot run in windows, and 20 s fill one GPU buffer.
+MAX_ENCODED_SECONDS = 20
+_SEMANTIC_PADDING_SAMPLES = 160
+# A decoded sample depends on under 12 frames to each side, so windows with this margin are exact.
+WINDOW_FRAMES, _MARGIN_FRAMES = 512, 16
+
+
+class Codec:
+    def __init__(self, owner: Model, config: Config) -> None:
+        self._owner = owner
+        self.config = config
+        self.decoder = Part(DECODER, _WEIGHTS_PATH, "f16", partial(checkpoint.describe_decoder, config))
+        self.encoder = Part(ENCODER, _WEIGHTS_PATH, "f16", partial(checkpoint.describe_encoder, config))
+
+    async def encode(self, audio: Audio, report: OnFraction) -> Ints:
+        """Codes of [codebooks, frames]. A last, partial frame is dropped."""
+        config = self.config
+        samples = resample(audio, config.sample_rate, TORCHAUDIO_ZEROS)
+        frames = len(samples) // config.frame_samples
+        if not 1 <= frames <= MAX_ENCODED_SECONDS * config.frame_rate:
+            raise InputError(f"The clip lasts {audio.duration:.2f} s. Give one of 0.04 to {MAX_ENCODED_SECONDS} s.")
+        clip = Audio(samples[: frames * config.frame_samples], config.sample_rate)
+        slower = np.pad(resample(clip, config.semantic_rate, TORCHAUDIO_ZEROS), _SEMANTIC_PADDING_SAMPLES)
+
+        w = await self._owner.load(self.encoder)
+        with self._owner.gpu.workspace() as space:
+            waveforms = space.upload(clip.samples[:, None]), space.upload(slower[:, None])
+            codes = await space.run(lambda: network.encode(w, config, *waveforms), report)
+            return np.stack([(await space.read(ids, np.int32))[:, 0] for ids in codes])
+
+    def checked(self, codes: Ints) -> Ints:
+        config = self.config
+        is_grid = codes.ndim == 2 and len(codes) == config.codebooks and codes.size > 0
+        if not is_grid or codes.dtype.kind not in "iu" or codes.min() < 0 or codes.max() >= config.codebook_size:
+            raise InputError(
+                f"These are not the codec's codes. Give {config.codebooks} equally long rows "
+                f"of whole numbers from 0 to {config.codebook_size - 1}."
+            )
+        return codes
+
+    async def decode(self, codes: Ints, report: OnFraction) -> Audio:
+        config, codes = self.config, self.checked(codes)
+        w = await self._owner.load(self.decoder)
+
+        def decode_window(start: int, stop: int) -> Tensor:
+            first = max(0, start - _MARGIN_FRAMES)
+            waveform = network.decode(w, config, ops.constant(codes[:, first : stop + _MARGIN_FRAMES].T))
+            return waveform.slice_rows((start - first) * config.frame_samples, (stop - first) * config.frame_samples)
+
+        frames, pieces = codes.shape[1], []
+        for start in range(0, frames, WINDOW_FRAMES):
+            stop = min(start + WINDOW_FRAMES, frames)
+            window = partial(decode_window, start, stop)
+            pieces.append(await self._owner.gpu.evaluate(window, portion(report, start / frames, stop / frames)))
+        return Audio(np.concatenate(pieces)[:, 0], config.sample_rate)

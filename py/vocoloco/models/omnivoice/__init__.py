@@ -1,0 +1,1 @@
+"""OmniVoice: a bidirectional Qwen3 that unmasks a grid of codec tokens."""

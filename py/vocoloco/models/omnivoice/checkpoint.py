@@ -1,0 +1,35 @@
+"""Maps the tensors of OmniVoice's model.safetensors to those that network.py uses."""
+
+from functools import partial
+
+from vocoloco.models.omnivoice.network import Config
+from vocoloco.weights.files import Part
+from vocoloco.weights.header import MalformedError
+from vocoloco.weights.layout import Layout
+
+PART = "backbone"
+TEXT_EMBEDDING = "llm.embed_tokens.weight"
+
+
+def part(config: Config) -> Part:
+    return Part(PART, "model.safetensors", "f16", partial(_describe, config))
+
+
+def _describe(config: Config, layout: Layout) -> None:
+    # The ops check every other shape, but a short table would only be read out of bounds.
+    audio_ids = config.codebooks * config.audio_vocabulary
+    for key, rows in ((TEXT_EMBEDDING, config.text_vocabulary), ("audio_embeddings.weight", audio_ids)):
+        if layout.span(key).shape[0] != rows:
+            raise MalformedError(f"does not match its config.json: {key} should have {rows} rows")
+
+    layout.table(TEXT_EMBEDDING)
+    layout.linear("audio_embeddings", bias=False)
+    layout.linear("audio_heads", bias=False)
+    layout.vector("llm.norm.weight")
+    for layer in (f"llm.layers.{index}" for index in range(config.layers)):
+        layout.linear(f"{layer}.self_attn.qkv", *(f"{layer}.self_attn.{part}_proj" for part in "qkv"), bias=False)
+        layout.linear(f"{layer}.self_attn.o_proj", bias=False)
+        layout.gated(f"{layer}.mlp.gate_up", f"{layer}.mlp.gate_proj", f"{layer}.mlp.up_proj")
+        layout.linear(f"{layer}.mlp.down_proj", bias=False)
+        norms = ("input_layernorm", "post_attention_layernorm", "self_attn.q_norm", "self_attn.k_norm")
+        layout.vector(*(f"{layer}.{norm}.weight" for norm in norms))

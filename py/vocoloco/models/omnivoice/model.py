@@ -1,0 +1,189 @@
+"""Speaks, designs and clones voices with OmniVoice."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from vocoloco.arrays import Floats, Ints
+from vocoloco.audio.clip import Audio
+from vocoloco.errors import InputError
+from vocoloco.models.base import Check, Cloner
+from vocoloco.models.higgs_codec import codec
+from vocoloco.models.higgs_codec.config import Config as CodecConfig
+from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
+from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design
+from vocoloco.models.omnivoice.duration import estimate_frames, text_weight, weight_per_frame
+from vocoloco.models.omnivoice.prompt import prompt_ids, with_closing_punctuation
+from vocoloco.models.omnivoice.sampler import Prompt, Sampling, unmask
+from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest, Voice
+from vocoloco.progress import OnFraction, portion
+from vocoloco.text import split
+from vocoloco.text.bpe import QwenTokenizer
+from vocoloco.text.languages import language_names, require_language
+from vocoloco.weights.files import Part
+
+_STEPS = {"best": 32, "balanced": 16}
+_SAMPLING_OPTIONS = [option.name for option in fields(Sampling)]
+_MAX_RAW_SECONDS = 60
+# The codec's share of the work, for the progress bar.
+_DECODING_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Settings:
+    config: network.Config
+    tokenizer: QwenTokenizer
+    codec: codec.Codec
+
+
+class OmniVoice(Cloner):
+    main_parts = (checkpoint.PART, codec.DECODER)
+    cloning_parts = (codec.ENCODER,)
+    controls = frozenset({"voice", "instruct", *_SAMPLING_OPTIONS})
+    attributes = ATTRIBUTES
+    _settings: Settings | None = None
+
+    @classmethod
+    def languages(cls) -> Mapping[str, str]:
+        return language_names()
+
+    @classmethod
+    def segments(cls, request: SpeechRequest) -> list[Segment]:
+        _style(request)
+        if request.raw:
+            seconds = _frames(request, request.text, request.voice, 1) / finishing.FRAME_RATE
+            if seconds > _MAX_RAW_SECONDS:
+                raise InputError(f"Raw mode says up to {_MAX_RAW_SECONDS} s, not {seconds:.0f}. Shorten the text.")
+            return [Segment(request.text, request.text, 0.0)]
+        if not any(character.isalnum() for character in request.text):
+            raise InputError("The text has nothing that can be spoken. Give some words.")
+
+        if request.duration:
+            weight_per_second = text_weight(request.text) / request.duration
+        else:
+            weight_per_second = weight_per_frame(request.voice) * finishing.FRAME_RATE * (request.speed or 1)
+        cap = MAX_SEGMENT_SECONDS * weight_per_second
+        texts = [
+            text
+            for text in split.pack(split.sentences(request.text, text_weight, cap), text_weight, cap)
+            if text.strip()
+        ]
+        pauses = [finishing.PAUSE_SECONDS] * (len(texts) - 1) + [0.0]
+        # Upstream deletes line breaks, which would run wrapped words together.
+        return [Segment(text, " ".join(text.split()), pause) for text, pause in zip(texts, pauses, strict=True)]
+
+    @classmethod
+    def reference_clip(cls, audio: Audio, *, has_text: bool, raw: bool) -> Audio:
+        return finishing.prepare_reference(audio, has_text=has_text, raw=raw)
+
+    async def settings(self) -> Settings:
+        self._settings = self._settings or Settings(
+            await self.files.parse("config.json", network.Config.parse),
+            await self.files.parse("tokenizer.json", QwenTokenizer),
+            codec.Codec(self, await self.files.parse(codec.CONFIG_PATH, CodecConfig.parse)),
+        )
+        return self._settings
+
+    async def parts(self) -> list[Part]:
+        settings = await self.settings()
+        return [checkpoint.part(settings.config), settings.codec.decoder, settings.codec.encoder]
+
+    async def speak(self, request: SpeechRequest, report: OnFraction) -> Audio:
+        # Both downloads come first, so that neither can fail after minutes of work.
+        for part in (await self.parts())[:2]:
+            await self.files.prepare(part)
+        segments = self.segments(request)
+        weights = np.cumsum([0, *(text_weight(segment.spoken) or 1 for segment in segments)])
+        shares = (weights / weights[-1]).tolist()
+        random = np.random.default_rng(request.seed)
+
+        voice, clips = request.voice, []
+        for segment, start, stop in zip(segments, shares, shares[1:], strict=False):
+            decoding = stop - _DECODING_SHARE * (stop - start)
+            frames = _frames(request, segment.spoken, voice, stop - start)
+            codes = await self.generate(
+                request, segment.spoken, voice, frames, random, portion(report, start, decoding)
+            )
+            clips.append(await self.decode_audio(codes, portion(report, decoding, stop)))
+            # Without a reference, each segment would get a new speaker.
+            voice = voice or Voice(segment.spoken, self.files.origin.name, codes, None)
+        if request.raw:
+            return clips[0]
+        pauses = [segment.pause_after for segment in segments]
+        return finishing.finish(clips, pauses, voice.rms if voice else None, keep_length=request.duration is not None)
+
+    async def generate(
+        self,
+        request: SpeechRequest,
+        text: str,
+        voice: Voice | None,
+        frames: int,
+        random: np.random.Generator,
+        report: OnFraction,
+    ) -> Ints:
+        """The codes of one segment."""
+        settings = await self.settings()
+        language, instruct = _style(request)
+        ids = prompt_ids(
+            settings.tokenizer,
+            text,
+            language=language,
+            instruct=instruct,
+            reference_text=voice.text if voice else None,
+            raw=request.raw,
+        )
+        reference = settings.codec.checked(voice.codes) if voice else np.empty((settings.config.codebooks, 0), np.int32)
+        prompt = Prompt(await self._embed(ids), reference, frames)
+        given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
+        sampling = Sampling(**{"steps": _STEPS[request.quality], **given})
+        w = await self.load(checkpoint.part(settings.config))
+        return await unmask(self.gpu, w, settings.config, prompt, sampling, random, report)
+
+    async def clone(self, audio: Audio, clip: Audio, text: str, *, raw: bool, report: OnFraction) -> Voice:
+        text = text if raw else with_closing_punctuation(" ".join(text.split()))
+        return Voice(
+            text, self.files.origin.name, await self.encode_audio(clip, report), finishing.reference_rms(audio)
+        )
+
+    async def tokenize(self, text: str) -> list[int]:
+        return (await self.settings()).tokenizer.encode(text)
+
+    async def encode_audio(self, audio: Audio, report: OnFraction) -> Ints:
+        return await (await self.settings()).codec.encode(audio, report)
+
+    async def decode_audio(self, codes: Ints, report: OnFraction) -> Audio:
+        return await (await self.settings()).codec.decode(codes, report)
+
+    async def check(self, report: OnFraction) -> list[Check]:
+        return await super().check(report) + probe.compare(await self.probe(report))
+
+    async def probe(self, report: OnFraction) -> Floats:
+        """Our values for probe.PUBLISHED."""
+        settings = await self.settings()
+        ids = prompt_ids(
+            settings.tokenizer,
+            probe.TEXT,
+            language=probe.LANGUAGE,
+            instruct=probe.INSTRUCT,
+            reference_text=None,
+            raw=True,
+        )
+        w = await self.load(checkpoint.part(settings.config))
+        computed = await probe.measure(self.gpu, w, settings.config, await self._embed(ids), probe.FRAMES, report)
+        return np.concatenate([(await self._embed(probe.EMBEDDED_IDS))[:, :4], computed])
+
+    async def _embed(self, ids: list[int]) -> Floats:
+        part = checkpoint.part((await self.settings()).config)
+        return await self.files.table_rows(part, checkpoint.TEXT_EMBEDDING, ids)
+
+
+def _style(request: SpeechRequest) -> tuple[str | None, str | None]:
+    language = require_language(request.language, language_names(), "omnivoice")
+    return language, normalise_design(request.instruct, request.text)
+
+
+def _frames(request: SpeechRequest, text: str, voice: Voice | None, share: float) -> int:
+    if request.duration is None:
+        return estimate_frames(text, voice, request.speed or 1)
+    return max(1, int(request.duration * share * finishing.FRAME_RATE))

@@ -1,0 +1,171 @@
+"""Speaks English sentence by sentence with a Piper voice."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from vocoloco.arrays import Floats
+from vocoloco.audio.clip import Audio
+from vocoloco.audio.edit import join
+from vocoloco.errors import InputError
+from vocoloco.gpu import ops
+from vocoloco.gpu.ops.attention import MAX_ROW_KEYS
+from vocoloco.gpu.tensor import Tensor
+from vocoloco.models.base import Speaker
+from vocoloco.models.piper import checkpoint, network
+from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest
+from vocoloco.progress import OnFraction, ignore, portion
+from vocoloco.text import split
+from vocoloco.text.english import lexicon
+from vocoloco.text.english.phonemes import to_phonemes
+from vocoloco.text.english.spoken import spoken_form
+from vocoloco.text.languages import find_language
+from vocoloco.weights.files import Part
+
+_FRAME_SAMPLES = 256
+_LETTERS_PER_SECOND = 14
+# A digit is several letters when it is spelled out.
+_LETTERS_PER_DIGIT = 9
+_SENTENCE_PAUSE_SECONDS = 0.25
+# The decoder's activations must fit one buffer.
+_MAX_FRAMES = 4000
+
+
+@dataclass(frozen=True)
+class Config:
+    sample_rate: int
+    symbol_ids: dict[str, int]
+    noise: float
+    duration_noise: float
+    length_scale: float
+
+    @staticmethod
+    def parse(fields: dict[str, Any]) -> "Config":
+        if fields["num_speakers"] != 1 or fields["espeak"]["voice"] != "en":
+            raise ValueError("only single-speaker voices that take British English phonemes are supported")
+        ids = {symbol: ids[0] for symbol, ids in fields["phoneme_id_map"].items()}
+        scales = fields["inference"]
+        return Config(
+            fields["audio"]["sample_rate"], ids, scales["noise_scale"], scales["noise_w"], scales["length_scale"]
+        )
+
+    def ids(self, phonemes: str) -> list[int]:
+        blank = self.symbol_ids["_"]
+        return [
+            *(found for symbol in f"^{phonemes}" for found in (self.symbol_ids[symbol], blank)),
+            self.symbol_ids["$"],
+        ]
+
+
+class Piper(Speaker):
+    main_parts = (checkpoint.PART,)
+    _lexicon: lexicon.Lexicon | None = None
+
+    @classmethod
+    def languages(cls) -> Mapping[str, str]:
+        return {"en": "English"}
+
+    @classmethod
+    def segments(cls, request: SpeechRequest) -> list[Segment]:
+        if request.language is not None and find_language(request.language, cls.languages()) is None:
+            raise InputError(f"The starter voice speaks English, not {request.language!r}. Use the omnivoice model.")
+        cap = MAX_SEGMENT_SECONDS * _LETTERS_PER_SECOND * min(1, _speed(request))
+        texts = [request.text] if request.raw else split.sentences(request.text, _letters, cap)
+        segments = [
+            Segment(text, text if request.raw else spoken_form(text), _SENTENCE_PAUSE_SECONDS) for text in texts
+        ]
+        for segment in segments:
+            _require_readable(segment.spoken)
+        segments = [segment for segment in segments if re.search("[A-Za-z]", segment.spoken)]
+        if not segments:
+            raise InputError("The text has nothing that can be spoken. Give some words.")
+        return [*segments[:-1], replace(segments[-1], pause_after=0.0)]
+
+    async def config(self) -> Config:
+        return await self.files.parse(self.files.path_ending(".onnx.json"), Config.parse)
+
+    async def parts(self) -> list[Part]:
+        await self.config()
+        # f32, because the voice is small, and durations are rounded up: f16 moves some by a frame.
+        return [Part(checkpoint.PART, self.files.path_ending(".onnx"), "f32", checkpoint.describe)]
+
+    async def phonemes(self, spoken: str) -> str:
+        self._lexicon = self._lexicon or lexicon.Lexicon(await self.services.read_asset(lexicon.ASSET))
+        return to_phonemes(spoken, self._lexicon)
+
+    async def speak(self, request: SpeechRequest, report: OnFraction) -> Audio:
+        config = await self.config()
+        config = replace(config, length_scale=config.length_scale / (request.speed or 1))
+        segments = self.segments(request)
+        pauses = [segment.pause_after for segment in segments]
+        shares = np.cumsum([0, *(len(segment.spoken) for segment in segments)])
+        shares = shares / shares[-1]
+        random = np.random.default_rng(request.seed)
+
+        clips = []
+        for segment, start, stop in zip(segments, shares, shares[1:], strict=False):
+            seconds = request.duration and (request.duration - sum(pauses)) * (stop - start)
+            ids = config.ids(await self.phonemes(segment.spoken))
+            clips.append(await self.synthesize(ids, config, random, seconds, portion(report, start, stop)))
+        return join(clips, pauses, config.sample_rate)
+
+    async def synthesize(
+        self,
+        ids: list[int],
+        config: Config,
+        random: np.random.Generator,
+        seconds: float | None = None,
+        report: OnFraction = ignore,
+    ) -> Floats:
+        _require_short(len(ids) <= MAX_ROW_KEYS)
+        w = await self.load((await self.parts())[0])
+
+        def analyse() -> list[Tensor]:
+            text = network.encode_text(w, ops.constant(np.array(ids)[:, None]))
+            noise = ops.constant(config.duration_noise * random.standard_normal((len(ids), 2)))
+            return [network.prior(w, text), network.log_durations(w, text, noise)]
+
+        def render() -> Tensor:
+            noise = config.noise * random.standard_normal((len(sources), prior.channels // 2), np.float32)
+            z = ops.gaussian(prior, ops.constant(sources[:, None]), ops.constant(noise))
+            return network.decode(w, network.reverse_flow(w, z))
+
+        with self.gpu.workspace() as space:
+            prior, log_durations = await space.run(analyse, portion(report, 0, 0.1))
+            frames = np.ceil(np.exp(await space.read(log_durations))[:, 0] * np.float32(config.length_scale))
+            if seconds is not None:
+                wanted = max(1, seconds * config.sample_rate / _FRAME_SAMPLES)
+                frames = np.diff(np.rint(np.cumsum(frames) * wanted / frames.sum()), prepend=0)
+            _require_short(frames.sum() <= _MAX_FRAMES)
+            sources = np.repeat(np.arange(len(ids)), frames.astype(np.int32))
+            return (await self.gpu.evaluate(render, portion(report, 0.1, 1)))[:, 0]
+
+
+def _letters(text: str) -> float:
+    return len(text) + (_LETTERS_PER_DIGIT - 1) * sum(map(str.isdigit, text))
+
+
+def _speed(request: SpeechRequest) -> float:
+    if request.duration is None:
+        return request.speed or 1
+    natural = _letters(request.text) / _LETTERS_PER_SECOND
+    if not 0.1 <= natural / request.duration <= 4:
+        raise InputError(f"The text takes about {natural:.1f} s to say. Give a duration nearer to that.")
+    return natural / request.duration
+
+
+def _require_readable(spoken: str) -> None:
+    """Refuses what would otherwise be left out in silence."""
+    for word in spoken.split():
+        if any(character.isalnum() and not (character.isascii() and character.isalpha()) for character in word):
+            raise InputError(
+                f"The starter voice cannot read {word[:40]!r}. Spell it in English, or use the omnivoice model."
+            )
+
+
+def _require_short(is_short: bool) -> None:
+    if not is_short:
+        raise InputError("The starter voice says at most 45 s in one go. Shorten the text, or leave raw mode off.")

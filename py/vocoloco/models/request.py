@@ -1,0 +1,94 @@
+"""What a caller asks a speech model for."""
+
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Literal
+
+from vocoloco.arrays import Ints
+from vocoloco.errors import InputError
+
+Quality = Literal["best", "balanced"]
+
+MAX_TEXT_CHARACTERS = 20_000
+MAX_SEGMENT_SECONDS = 20
+# The lowest and highest value of each numeric option.
+_RANGES = {
+    "speed": (0.25, 4),
+    "duration": (0.1, 1800),
+    "seed": (0, 2**53),
+    "steps": (1, 256),
+    "guidance_scale": (0, 100),
+    "position_temperature": (0, 100),
+    "class_temperature": (0, 100),
+}
+_WHOLE_NUMBERS = ("seed", "steps")
+_SPECIAL_OPTIONS = ("voice", "instruct", "steps", "guidance_scale", "position_temperature", "class_temperature")
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    """A cloned voice, to be passed to `speak`. `text` is what its clip says; the other fields are internal."""
+
+    text: str
+    model: str
+    codes: Ints = field(repr=False)
+    rms: float | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class SpeechRequest:
+    """docs/reference.md describes the options."""
+
+    text: str
+    language: str | None = None
+    voice: Voice | None = None
+    instruct: str | None = None
+    speed: float | None = None
+    duration: float | None = None
+    seed: int | None = None
+    quality: Quality = "balanced"
+    steps: int | None = None
+    guidance_scale: float | None = None
+    position_temperature: float | None = None
+    class_temperature: float | None = None
+    raw: bool = False
+
+    def __post_init__(self) -> None:
+        require_text(self.text)
+        if not self.text.strip():
+            raise InputError("The text is empty. Give some words to speak.")
+        if self.quality not in ("best", "balanced"):
+            raise InputError(f"Unknown quality {self.quality!r}. Choose best or balanced.")
+        if self.speed is not None and self.duration is not None:
+            raise InputError("Speed and duration both set the pace. Give one of them.")
+        if not isinstance(self.voice, Voice | None):
+            raise InputError("That is not a cloned voice. Pass what clone() returned.")
+        if not isinstance(self.language, str | None) or not isinstance(self.instruct, str | None):
+            raise InputError("The language and the voice design must be strings.")
+        for name, (lowest, highest) in _RANGES.items():
+            value = getattr(self, name)
+            kind, noun = (Integral, "a whole number") if name in _WHOLE_NUMBERS else (Real, "a number")
+            if value is not None and not (isinstance(value, kind) and lowest <= float(value) <= highest):
+                raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give {noun} from {lowest} to {highest}.")
+
+    def special_options(self) -> set[str]:
+        """The options given that only some models have."""
+        return {name for name in _SPECIAL_OPTIONS if getattr(self, name) not in (None, "")}
+
+
+@dataclass(frozen=True)
+class Segment:
+    """What is spoken in one go, and the seconds of silence after it."""
+
+    text: str
+    spoken: str
+    pause_after: float
+
+
+def require_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"The text is a {type(text).__name__}. Give a string.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"The text has {len(text):,} characters. Give at most {MAX_TEXT_CHARACTERS:,} at a time.")
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise InputError("The text is not valid Unicode. Save it as UTF-8 and try again.")
