@@ -1,0 +1,3 @@
+from vocoloco_server.cli import main
+
+main()

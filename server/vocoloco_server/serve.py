@@ -1,0 +1,55 @@
+"""Runs the server."""
+
+import logging
+import os
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+
+import uvicorn
+
+from vocoloco.errors import InputError, VocoLocoError
+from vocoloco.hosts.native.folders import named_folders
+from vocoloco.hosts.native.hub import HubSource
+from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_VOICE
+from vocoloco_server.app import create_app
+
+log = logging.getLogger("vocoloco")
+
+_LOOPBACK = ("127.0.0.1", "localhost")
+
+
+def serve(host: str, port: int, models_dir: Path | None, *, open_page: bool) -> None:
+    with _bind(host, port) as listener:
+        for name in (STARTER_VOICE, DEFAULT_TRANSCRIBER):
+            try:
+                if name not in named_folders(models_dir):
+                    HubSource(CATALOGUE[name]).pull()
+            except VocoLocoError as error:
+                log.warning("%s Starting without it.", error)
+
+        # Checking the Host header keeps other sites from reaching a loopback server through their own DNS.
+        app = create_app(models_dir, _LOOPBACK if host in _LOOPBACK else ["*"])
+        listener.listen()
+        name = "localhost" if host in (*_LOOPBACK, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        url = f"http://{name}:{listener.getsockname()[1]}/"
+        print(f"VocoLoco is at {url} (Ctrl-C stops it)", flush=True)
+        if open_page:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """Never falls back to a free port: the browser keeps models per port, and would find none there."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    if os.name == "posix":  # on Windows, this would let two servers share the port
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise InputError(
+            f"Cannot listen on {host} port {port} ({error.strerror}). Stop what is using it, or choose another with --port."
+        ) from error
+    return listener

@@ -1,0 +1,68 @@
+"""What the commands read from and show in a terminal."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as ProgressBars
+
+from vocoloco.errors import InputError
+from vocoloco.models.request import MAX_TEXT_CHARACTERS
+from vocoloco.progress import OnProgress, Progress
+from vocoloco.weights.catalogue import describe_bytes
+
+_VERBS = {"download": "Downloading", "load": "Loading", "compute": "Running"}
+_MAX_TEXT_BYTES = 4 * (MAX_TEXT_CHARACTERS + 1)
+_MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
+
+
+@contextmanager
+def progress_bar() -> Iterator[OnProgress]:
+    """Draws on standard error, and only if that is a terminal."""
+    console = Console(stderr=True)
+    text = TextColumn("{task.description}", markup=False)
+    with ProgressBars(
+        text, BarColumn(), TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
+    ) as bars:
+        task = bars.add_task("Starting", total=None)
+
+        def show(progress: Progress) -> None:
+            label = f"{_VERBS[progress.stage]} {progress.model}"
+            if progress.stage != "compute":
+                label += f": {describe_bytes(progress.done)} of {describe_bytes(progress.total)}"
+            if progress.done < bars.tasks[0].completed or progress.total != bars.tasks[0].total:
+                bars.reset(task)
+            bars.update(task, description=label, completed=progress.done, total=progress.total)
+
+        yield show
+
+
+def read_text(path: Path) -> str:
+    """A text file, or standard input for "-". Without a byte-order mark it must be UTF-8."""
+    try:
+        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
+            content = file.read(_MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Could not read {path} ({error.strerror}). Check the path.") from error
+    if len(content) > _MAX_TEXT_BYTES:
+        raise InputError(f"{path} is too long. Give at most {MAX_TEXT_CHARACTERS:,} characters at a time.")
+    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8 and try again.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def require_writable(path: Path) -> None:
+    """Checked before a job starts, so that minutes of work are not lost at the end."""
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder. Give a file name.")
+    if not os.path.isdir(path.parent) or not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}. Choose a folder that exists and that you may write to.")
