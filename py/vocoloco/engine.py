@@ -129,11 +129,16 @@ class AsyncEngine:
             return await cloner.decode_audio(codes, report)
 
     async def store_whole(self, origin: Origin, on_progress: OnProgress = ignore) -> None:
-        """Converts every part of a model, for a source that will not be there later."""
+        """Converts every part of a model, or none, for a source that will not be there later."""
         model = self.model(origin)
-        async with self._job(model, on_progress, needs_gpu=False):
-            for part in await model.parts():
-                await model.files.prepare(part)
+        try:
+            async with self._job(model, on_progress, needs_gpu=False):
+                for part in await model.parts():
+                    await model.files.prepare(part)
+        except BaseException:
+            del self._models[origin.key]
+            await self._host.store.remove(origin.key)
+            raise
 
     async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Check]:
         checked = None if model is None else self.model(await self._host.locate(model))
@@ -162,10 +167,13 @@ class AsyncEngine:
             )
         known = self._models.get(origin.key)
         if known is None or known.files.origin.fingerprint != origin.fingerprint:
-            files = ModelFiles(origin, self._host.store, lambda progress: self._on_progress(progress))
+            files = ModelFiles(origin, self._host.store, self._report)
             known = self._models[origin.key] = FAMILIES[origin.family](files, self)
         known.files.origin = origin  # its files may have been found in a better place since
         return known
+
+    def _report(self, progress: Progress) -> None:
+        self._on_progress(progress)
 
     async def _speaker(self, request: SpeechRequest, name: str | None) -> Speaker:
         if name is None and request.voice:

@@ -3,7 +3,6 @@
 import asyncio
 import io
 import json
-import logging
 import sys
 from collections.abc import Callable, Coroutine
 from dataclasses import asdict, replace
@@ -22,7 +21,7 @@ from vocoloco.models.request import SpeechRequest
 from vocoloco.progress import OnProgress
 from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, entry_named
 from vocoloco_server import serve as server
-from vocoloco_server.terminal import progress_bar, read_text, require_writable
+from vocoloco_server.terminal import progress_bar, read_text, require_writable, show_notices
 
 DEFAULT_PORT = 26256
 
@@ -163,8 +162,7 @@ def main() -> None:
         arguments = ["serve", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse most languages
-    logging.getLogger("vocoloco").addHandler(logging.StreamHandler())
-    logging.getLogger("vocoloco").setLevel(logging.INFO)
+    show_notices()
     try:
         commands.main(arguments, "vocoloco", standalone_mode=False)
     except click.UsageError as error:

@@ -50,6 +50,6 @@ def _bind(host: str, port: int) -> socket.socket:
     except OSError as error:
         listener.close()
         raise InputError(
-            f"Cannot listen on {host} port {port} ({error.strerror}). Stop what is using it, or choose another with --port."
+            f"Cannot listen on {host} port {port} ({error.strerror}). Stop what is using it, or give another --port."
         ) from error
     return listener

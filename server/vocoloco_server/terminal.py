@@ -1,5 +1,6 @@
 """What the commands read from and show in a terminal."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,19 @@ from vocoloco.weights.catalogue import describe_bytes
 _VERBS = {"download": "Downloading", "load": "Loading", "compute": "Running"}
 _MAX_TEXT_BYTES = 4 * (MAX_TEXT_CHARACTERS + 1)
 _MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time, because a progress bar swaps it to keep lines above itself.
+        print(record.getMessage(), file=sys.stderr)
+
+
+def show_notices() -> None:
+    """Prints what the engine logs, such as a model's size and licence before its download."""
+    log = logging.getLogger("vocoloco")
+    log.handlers, log.propagate = [_Notices()], False
+    log.setLevel(logging.INFO)
 
 
 @contextmanager

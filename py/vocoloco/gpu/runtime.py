@@ -14,7 +14,7 @@ from vocoloco.gpu.packing import pad_channels
 from vocoloco.gpu.plan import Pace, Plan
 from vocoloco.gpu.pool import BufferPool
 from vocoloco.gpu.recording import Dispatch, Recording, recording_into
-from vocoloco.gpu.tensor import Buffer, Tensor
+from vocoloco.gpu.tensor import Buffer, Tensor, require
 from vocoloco.gpu.variants import Variants, variants_for
 from vocoloco.progress import OnFraction, ignore
 
@@ -73,7 +73,7 @@ class Workspace:
     def write(self, tensor: Tensor, values: np.ndarray) -> None:
         """Replaces whole rows, from the tensor's first on."""
         padded = pad_channels(values.astype(np.float32 if values.dtype.kind == "f" else np.int32, copy=False))
-        assert padded.shape[1] == 4 * tensor.stride and len(padded) <= tensor.rows
+        require(padded.shape[1] == 4 * tensor.stride and len(padded) <= tensor.rows, f"rows of shape {values.shape}")
         self._gpu.device.write(_handle(tensor.buffer), 16 * tensor.start, padded.tobytes())
 
     async def read(self, tensor: Tensor, dtype: type[np.generic] = np.float32) -> np.ndarray:

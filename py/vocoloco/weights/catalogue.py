@@ -40,8 +40,12 @@ class Entry:
     def cloning_bytes(self) -> int:
         return sum(pin.cloning_bytes for pin in self.files.values())
 
-    def url(self, path: str, hub: str = HUB) -> str:
-        return f"{hub}/{self.repository}/resolve/{self.revision}/{path}"
+    @property
+    def homepage(self) -> str:
+        return f"{HUB}/{self.repository}"
+
+    def url(self, path: str) -> str:
+        return f"{self.homepage}/resolve/{self.revision}/{path}"
 
 
 def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> Entry:
@@ -142,7 +146,7 @@ CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 def entry_named(name: str) -> Entry:
     if name in CATALOGUE:
         return CATALOGUE[name]
-    guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, CATALOGUE, n=1))
+    guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(str(name), CATALOGUE, n=1))
     raise InputError(f"Unknown model {name!r}.{guess} Use a model's folder, or one of: {', '.join(CATALOGUE)}.")
 
 

@@ -16,7 +16,8 @@ KNOWN_PATHS = sorted({path for entry in CATALOGUE.values() for path in entry.fil
 
 
 class Source(Protocol):
-    is_remote: bool
+    @property
+    def is_remote(self) -> bool: ...
 
     async def size(self, path: str) -> int | None:
         """None if it cannot be known without reading the file."""

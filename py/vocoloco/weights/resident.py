@@ -75,6 +75,10 @@ class Residents:
         self._loaded[key] = weights
         return weights
 
+    def unload_all(self) -> None:
+        while self._loaded:
+            self._free(self._loaded.popitem()[1])
+
     async def _upload(self, weights: Weights, file: StoredFile, report: Callable[[int, int], None]) -> None:
         device = self.gpu.device
         done = landed = 0

@@ -125,9 +125,16 @@ class WgpuDevice:
         with _explained():
             if leave == 0 and not self._unfinished:
                 self._queue([])  # wgpu holds writes back until the next submit
-            while len(self._unfinished) > leave:
-                self._unfinished.popleft().sync_wait()
-        await asyncio.sleep(0)  # lets a cancellation in
+            self._finish(leave)
+            try:
+                await asyncio.sleep(0)
+            except asyncio.CancelledError:
+                self._finish(0)  # or wgpu might call back into an event loop that has closed
+                raise
+
+    def _finish(self, leave: int) -> None:
+        while len(self._unfinished) > leave:
+            self._unfinished.popleft().sync_wait()
 
     def _queue(self, commands: list[wgpu.GPUCommandBuffer]) -> None:
         self._device.queue.submit(commands)

@@ -2,11 +2,11 @@
 
 import hashlib
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
-from huggingface_hub import constants
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import CheckpointError, DownloadError
@@ -36,7 +36,8 @@ class HubSource:
     def __init__(self, entry: Entry) -> None:
         self._entry = entry
         self._remedy = f"put the files of {entry.repository} in DIR/{entry.name} and pass --models DIR"
-        remote = {path: RemoteFile(entry.url(path, constants.ENDPOINT), pin.size) for path, pin in entry.files.items()}
+        url = partial(huggingface_hub.hf_hub_url, entry.repository, revision=entry.revision)
+        remote = {path: RemoteFile(url(path), pin.size) for path, pin in entry.files.items()}
         self._ranges = HttpSource(entry.name, remote, _fetch, self._remedy)
         self._is_announced = False
 

@@ -84,4 +84,4 @@ def _position_conv(layout: Layout, name: str) -> None:
 
 def _fold_weight_norm(gain: Floats, direction: Floats) -> Floats:
     norms = np.sqrt(np.square(direction).sum(axis=(0, 1), dtype=np.float64))
-    return direction * (gain / norms).astype(np.float32)
+    return np.asarray(direction * (gain / norms).astype(np.float32))

@@ -61,7 +61,7 @@ def _durations(layout: Layout) -> None:
 
     # The last flow is (z - m) * exp(-logs), of which only channel 0 is used. The exporter has negated logs.
     negated = next((key for key in layout.header if key.startswith("onnx::Exp")), "onnx::Exp")
-    layout.derived_matrix("dp.affine", [negated], (1, 2, 1), lambda logs: np.exp(logs.T) * np.float32([1, 0]))
+    layout.derived_matrix("dp.affine", [negated], (1, 2, 1), lambda logs: np.pad(np.exp(logs[:1]), [(0, 0), (0, 1)]))
     layout.dense("dp.affine.bias", [negated, "dp.flows.0.m"], (1, 1), lambda logs, mean: -mean[0] * np.exp(logs[0]))
 
 

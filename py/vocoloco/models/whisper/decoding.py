@@ -18,7 +18,7 @@ _UNDECIDED = -1
 _FORBIDDEN = -1e30
 _PROMPT_LENGTH = 4
 # Each readback costs a round trip, and each step past the end is wasted.
-_TOKENS_PER_READBACK = 4
+TOKENS_PER_READBACK = 4
 # Only the progress bar depends on this guess.
 _TYPICAL_TOKENS = 30
 
@@ -80,7 +80,7 @@ async def decode(
         if rules.end in tokens or not remaining:
             break
         report(1 - _TYPICAL_TOKENS / (_TYPICAL_TOKENS + len(tokens) - remaining))
-        await step.run(times=min(remaining, _TOKENS_PER_READBACK))
+        await step.run(times=min(remaining, TOKENS_PER_READBACK))
 
     said = tokens[_PROMPT_LENGTH : tokens.index(rules.end) if rules.end in tokens else None]
     detected = next(code for code, token in rules.language_ids.items() if token == tokens[1])

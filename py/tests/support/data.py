@@ -1,0 +1,20 @@
+"""The committed test data."""
+
+import csv
+from pathlib import Path
+
+DATA = Path(__file__).parent.parent / "data"
+ROOT = DATA.parent.parent.parent
+SPEECH = DATA / "speech"
+
+
+def read_table(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+CLIPS = {row["file"].removesuffix(".flac"): row for row in read_table(SPEECH / "clips.tsv")}
+
+
+def clip_path(name):
+    return SPEECH / CLIPS[name]["file"]

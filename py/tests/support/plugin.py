@@ -1,0 +1,111 @@
+"""Options and fixtures that the native tests and the browser tests share."""
+
+import asyncio
+import os
+import shutil
+import sys
+
+import hypothesis
+import pytest
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.hosts.native.host import NativeHost
+from vocoloco.hosts.native.hub import HubSource, cached_files
+from vocoloco.weights.catalogue import CATALOGUE
+from vocoloco.weights.resident import Residents
+from vocoloco_server import cli
+
+from . import random_omnivoice, random_whisper
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the slow checks")
+    parser.addoption("--gpu", action="store_true", help="require a hardware GPU, natively and in Chromium")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    os.environ.pop("VOCOLOCO_MODELS", None)
+    os.environ["VOCOLOCO_CACHE"] = str(folder := tmp_path_factory.mktemp("cache"))
+    yield
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def published():
+    """Downloads a real model, and gives its folder in the Hugging Face cache."""
+
+    def pull(name):
+        HubSource(CATALOGUE[name]).pull()
+        return cached_files(CATALOGUE[name])["README.md"].parent
+
+    return pull
+
+
+@pytest.fixture(scope="session")
+def random_model(tmp_path_factory, published):
+    """Builds a random checkpoint once, by the name of its shape."""
+    root = tmp_path_factory.mktemp("random")
+
+    def build(shape):
+        if not (root / shape).exists() and shape in random_whisper.SHAPES:
+            random_whisper.build(shape, root / shape, published("whisper-tiny"))
+        elif not (root / shape).exists():
+            random_omnivoice.build(shape, root / shape)
+        return root / shape
+
+    yield build
+    shutil.rmtree(root)
+
+
+@pytest.fixture(scope="session")
+def engine():
+    return AsyncEngine(NativeHost())
+
+
+@pytest.fixture(scope="session")
+def gpu(engine, pytestconfig):
+    """Fails, rather than skips, where there is no adapter."""
+    gpu = asyncio.run(engine.open_gpu())
+    assert not (pytestconfig.getoption("--gpu") and gpu.device.adapter.is_software), "wgpu found no hardware GPU"
+    return gpu
+
+
+@pytest.fixture(scope="session")
+def model_named(engine, gpu):
+    return lambda name: engine.model(asyncio.run(NativeHost().locate(str(name))))
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, gpu):
+    """Runs `vocoloco` in this process, on the session's compiled kernels. Gives (status, output, errors)."""
+
+    async def open_shared_gpu(self):
+        self._residents = self._residents or Residents(gpu)
+        opened.append(self._residents)
+        return gpu
+
+    def run(*arguments):
+        status = 0
+        with monkeypatch.context() as patch:
+            patch.setattr(AsyncEngine, "open_gpu", open_shared_gpu)
+            patch.setattr(sys, "argv", ["vocoloco", *map(str, arguments)])
+            try:
+                cli.main()
+            except SystemExit as stop:
+                status = stop.code
+        return status, *capsys.readouterr()
+
+    opened = []
+    yield run
+    for residents in opened:
+        residents.unload_all()

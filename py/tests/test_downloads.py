@@ -1,0 +1,115 @@
+import asyncio
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from huggingface_hub import constants
+
+from support import random_omnivoice as random
+from support.hub import mock_hub
+from vocoloco.errors import CheckpointError, DownloadError
+from vocoloco.hosts.native import hub as native_hub
+from vocoloco.hosts.native.folders import model_files
+from vocoloco.progress import ignore
+from vocoloco.weights import download
+from vocoloco.weights.catalogue import CATALOGUE, Pin
+from vocoloco.weights.download import HttpSource, RemoteFile
+
+CONTENT = np.random.default_rng(0).bytes(400_000)
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0, 0))
+    (tmp_path / "file").write_bytes(CONTENT)
+
+    def run(faults, start=1000, stop=301_000, size=400_000):
+        with mock_hub(tmp_path, faults) as hub:
+            source = HttpSource(
+                "model", {"file": RemoteFile(f"{hub.url}/file", size)}, native_hub._fetch, "use a folder"
+            )
+            return asyncio.run(source.read("file", start, stop, ignore)), hub.sent
+
+    return run
+
+
+def test_a_dropped_transfer_resumes_from_the_bytes_that_arrived(read):
+    data, sent = read(["drop"] * 5)
+    assert data == CONTENT[1000:301_000]
+    assert (len(sent), sum(stop - start for _, start, stop in sent)) == (6, 300_000)
+
+
+@pytest.mark.parametrize("faults", [["drop", "ignore range"], [429, 503]])
+@pytest.mark.parametrize(("start", "stop"), [(1000, 301_000), (0, None)])
+def test_passing_faults_do_not_change_the_bytes(read, faults, start, stop):
+    assert read(faults, start, stop)[0] == CONTENT[start:stop]
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"), [([403], r"refused \(HTTP 403.*use a folder"), ([500] * 3, "Could not download")]
+)
+def test_lasting_faults_are_explained(read, faults, message):
+    with pytest.raises(DownloadError, match=message):
+        read(faults)
+
+
+def test_a_file_of_another_length_is_not_trusted(read):
+    with pytest.raises(CheckpointError, match="400000 bytes, not 5"):
+        read([], size=5)
+
+
+@pytest.fixture
+def hub(random_model, tmp_path, monkeypatch):
+    """Publishes the small random checkpoint as `omnivoice`."""
+    folder = random_model("small")
+    pins = {
+        path: Pin(file.stat().st_size, hashlib.sha256(file.read_bytes()).hexdigest())
+        for path, file in model_files(folder).items()
+    }
+    pins[random.CODEC_FILE] = replace(pins[random.CODEC_FILE], speaking_bytes=1)
+    monkeypatch.setitem(CATALOGUE, "omnivoice", replace(CATALOGUE["omnivoice"], files=pins, revision="0" * 40))
+    monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hf"))
+    with mock_hub(folder) as hub:
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        yield hub
+
+
+def test_a_command_states_the_terms_fetches_only_what_it_needs_and_then_nothing(command, hub, tmp_path, monkeypatch):
+    monkeypatch.setattr("vocoloco.weights.convert._MAX_GAP_BYTES", 0)
+    say = ("say", "Bonjour.", "--language=fr", "--steps=1", "-o", tmp_path / "a.wav")
+    status, _, errors = command(*say)
+    assert status == 0
+    assert "Downloading omnivoice: 33 MB. Licence: CC BY-NC" in errors
+
+    header_end = 8 + int.from_bytes((hub.folder / random.CODEC_FILE).read_bytes()[:8], "little")
+    table = random.read_tensor_table(random.FIXTURES / "small.tensors.tsv", random.CODEC_FILE)
+    decoder = [
+        name
+        for name in table
+        if name.startswith(("acoustic_decoder", "fc2")) or "project_out" in name or name.endswith(".embed")
+    ]
+    fetched = sum(stop - start for path, start, stop in hub.sent if path == random.CODEC_FILE)
+    assert fetched == header_end + sum(4 * np.prod(table[name][1]) for name in decoder)
+
+    hub.sent.clear()
+    assert command(*say) == (0, "", "")
+    assert hub.sent == []
+
+
+def test_a_refused_download_says_how_to_supply_a_folder(command, hub):
+    hub.faults += [403] * 9
+    status, _, errors = command("pull", "omnivoice")
+    assert status == 1
+    assert "refused (HTTP 403" in errors
+    assert "--models DIR" in errors
+
+
+def test_a_download_with_the_wrong_hash_is_not_kept(command, hub):
+    entry = CATALOGUE["omnivoice"]
+    entry.files["config.json"] = replace(entry.files["config.json"], sha256="0" * 64)
+    assert "SHA-256" in command("pull", "omnivoice")[2]
+    assert "config.json" not in native_hub.cached_files(entry)

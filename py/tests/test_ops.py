@@ -1,0 +1,79 @@
+import asyncio
+
+import numpy as np
+import pytest
+
+from op_cases.cases import CASES
+from op_cases.harness import VARIANTS, check
+from vocoloco.errors import GpuError
+from vocoloco.gpu import ops
+from vocoloco.gpu.runtime import Gpu
+
+
+@pytest.fixture(scope="module", params=VARIANTS)
+def variant_gpu(request, gpu):
+    variant = Gpu(gpu.device, VARIANTS[request.param])
+    variant.pipelines = gpu.pipelines
+    return variant
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_op_matches_its_reference(variant_gpu, name):
+    asyncio.run(check(variant_gpu, name, CASES[name]))
+
+
+def test_the_harness_notices_a_small_error(gpu):
+    def slightly_wrong(make):
+        x, values = make.dense(3, 8)
+        return ops.add(x, x), values * 2.0002
+
+    with pytest.raises(AssertionError, match="relative error"):
+        asyncio.run(check(gpu, "wrong", slightly_wrong))
+
+
+def test_sampled_tokens_follow_the_softmax_of_the_top_ids(gpu):
+    logits = np.tile(np.log([[0.1, 0.4, 0.05, 0.2, 0.25]]) * 2, (4000, 1))
+
+    def draw(seed):
+        options = dict(banned=4, temperature=2.0, top=3)
+        cells = gpu.evaluate(
+            lambda: ops.score_cells(ops.constant(logits), 1, seed=ops.constant(np.array([[seed]])), **options)
+        )
+        return asyncio.run(cells)[:, 0].astype(int)
+
+    assert np.bincount(draw(1), minlength=5) / 4000 == pytest.approx(np.array([1, 4, 0, 2, 0]) / 7, abs=0.025)
+    assert np.array_equal(draw(1), draw(1))
+    assert not np.array_equal(draw(1), draw(2))
+
+
+def chain(length):
+    x = ops.constant(np.ones((256, 256)))
+    for _ in range(length):
+        x = ops.add(x, x, (0.5, 0.75))
+    return x
+
+
+def test_a_long_chain_reuses_its_buffers_within_and_between_jobs(gpu):
+    fresh = Gpu(gpu.device)
+    for _ in range(3):
+        assert asyncio.run(fresh.evaluate(lambda: chain(40))) == pytest.approx(1.25**40, rel=1e-5)
+    assert fresh.pool.peak_bytes == 3 * 256 * 256 * 4
+
+
+def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):
+    fresh, reports = Gpu(gpu.device), []
+    fresh.pace.work_per_submit = 1
+
+    def cancel(fraction):
+        reports.append(fraction)
+        asyncio.current_task().cancel()
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(fresh.evaluate(lambda: chain(40), cancel))
+    assert reports == [pytest.approx(1 / 40)]
+    assert asyncio.run(fresh.evaluate(lambda: chain(2))) == pytest.approx(1.25**2)
+
+
+def test_a_buffer_past_the_default_limit_is_refused(gpu):
+    with pytest.raises(GpuError, match="shorter"), gpu.workspace() as space:
+        space.empty(33 << 10, 1024)

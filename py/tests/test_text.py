@@ -1,0 +1,88 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vocoloco.assets import WEB
+from vocoloco.errors import InputError
+from vocoloco.text import split
+from vocoloco.text.english.lexicon import ASSET, Lexicon
+from vocoloco.text.english.phonemes import to_phonemes
+from vocoloco.text.english.spoken import spoken_form
+from vocoloco.text.languages import language_names, require_language
+
+
+@pytest.fixture(scope="module")
+def lexicon():
+    return Lexicon((WEB / ASSET).read_bytes())
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["Dr. Okafor packed 3.5 kg of rope, tape, etc. ", "Then she left."],
+        ['"Stop!" ', "J. R. Smith came, e.g. by train.\n", "Good"],
+        ["A heading\n\n", "A line\nthat wraps."],
+        ["雨が止んだ。", "駅まで歩こうか？"],
+        ["आज छुट्टी है। ", "कल नहीं।"],
+    ],
+)
+def test_sentences(pieces):
+    assert split.sentences("".join(pieces), len, 100) == pieces
+
+
+@given(st.text(st.sampled_from("ab .,!\n。語") | st.characters(exclude_categories=["M"])), st.integers(1, 40))
+def test_splitting_loses_nothing_and_respects_the_cap(text, cap):
+    pieces = split.pack(split.sentences(text, len, cap), len, cap)
+    assert "".join(pieces) == text
+    assert all(0 < len(piece) <= cap for piece in pieces)
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        (
+            "In 1987 we paid $4,306.50.",
+            "In nineteen eighty-seven we paid four thousand three hundred six dollars and fifty cents.",
+        ),
+        ("Dr. Müller’s 2nd café", "Doctor Muller's second cafe"),
+        ("3.14 is 12% & -5", "three point one four is twelve percent and minus five"),
+        ("at 9:05, £1 or €0.01", "at nine oh five, one pound or one cent"),
+        ("the 1990s, 1 kg, agent 007", "the nineteen nineties, one kilogram, agent zero zero seven"),
+        ("$2.5 million", "two point five million dollars"),
+    ],
+)
+def test_spoken_form(text, spoken):
+    assert spoken_form(text) == spoken
+
+
+@given(st.text("0123456789.,:$£%- sthkg"))
+def test_no_digit_is_left_unspoken(text):
+    assert not any(character.isdigit() for character in spoken_form(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "phonemes"),
+    [
+        ("The car is here.", "ðə kˈɑː ɪz hˈiə."),
+        ("the apple, a dog", "ðɪ ˈapəl, ɐ dˈɒɡ"),
+        ("NPM", "ˈɛnpˈiːˈɛm"),
+        ("blorf's", "blˈɔːfs"),
+        ("teapotlight", "tˈiːpˌɒtlˌaɪt"),
+    ],
+)
+def test_british_phonemes(lexicon, text, phonemes):
+    assert to_phonemes(text, lexicon) == phonemes
+
+
+def test_languages_are_found_by_code_tag_or_name():
+    names = language_names()
+    assert len(names) == 646
+    assert all(require_language(code, names, "m") == code for code in names)
+    assert [require_language(given, names, "m") for given in ("French", "EN", "pt-BR", None)] == [
+        "fr",
+        "en",
+        "pt",
+        None,
+    ]
+    with pytest.raises(InputError, match=r"Did you mean French \(fr\)"):
+        require_language("Frensh", names, "m")

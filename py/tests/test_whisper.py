@@ -1,0 +1,109 @@
+import asyncio
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import random_whisper as random
+from support.data import CLIPS, clip_path
+from vocoloco import Audio, InputError
+from vocoloco.gpu import ops
+from vocoloco.hosts.native.media import read_audio
+from vocoloco.models.whisper import checkpoint, decoding, network
+from vocoloco.models.whisper.model import listen
+from vocoloco.progress import ignore
+
+# Below this gap between the top two logits, rounding may flip a token.
+CLEAR_MARGIN = 0.1
+# The browser tests take two more.
+EVERYDAY = {("whisper-tiny", "zh-fleurs-1883"), ("whisper-tiny", "en-lj-0008")}
+
+TRANSFORMERS = json.loads((random.FIXTURES / "transcripts.json").read_bytes()) | {
+    "whisper-tiny": {
+        name: dict(
+            text=row["whisper_tiny"],
+            language=row["whisper_tiny_language"],
+            margin=float(row["whisper_tiny_min_margin"]),
+        )
+        for name, row in CLIPS.items()
+    }
+}
+CLEAR_CASES = [
+    pytest.param(size, name, marks=[] if (size, name) in EVERYDAY else [pytest.mark.slow])
+    for size, results in TRANSFORMERS.items()
+    for name, result in results.items()
+    if result["margin"] > CLEAR_MARGIN
+]
+
+
+@pytest.mark.parametrize(("size", "name"), CLEAR_CASES)
+def test_real_weights_give_transformers_text_and_language(engine, size, name):
+    transcript = asyncio.run(engine.transcribe(read_audio(clip_path(name), 30), size))
+    expected = TRANSFORMERS[size][name]
+    assert (transcript.text, transcript.language) == (expected["text"], expected["language"])
+
+
+@pytest.fixture
+def int8(monkeypatch):
+    monkeypatch.setattr(checkpoint, "_INT8_FROM_WIDTH", 0)
+
+
+@pytest.mark.parametrize("shape", ["narrow", pytest.param("turbo", marks=pytest.mark.slow)])
+def test_turbos_layout_in_int8_matches_transformers(model_named, random_model, gpu, int8, shape):
+    model, expected = model_named(random_model(shape)), np.load(random.FIXTURES / f"{shape}.expected.npz")
+
+    async def compare():
+        settings = await model.settings()
+        config, w = settings.config, await model.load(checkpoint.part(settings.config))
+        assert w.matrix("model.encoder.layers.0.fc1").shape.precision == "int8"
+        with gpu.workspace() as space:
+            memory = await listen(space, w, config, read_audio(clip_path(random.CLIP), 30))
+            state, no_bias = (
+                decoding.new_state(space, config, memory, random.PROMPT),
+                space.upload(np.zeros((1, 51866))),
+            )
+
+            def step():
+                logits = network.next_logits(w, config, state, no_bias)
+                ops.append_argmax(logits, state.tokens, state.cursor)
+                return logits
+
+            plan = await space.record(step)
+            for wanted in expected["logits"]:
+                await plan.run()
+                np.testing.assert_allclose((await space.read(plan.result))[0, :: random.LOGIT_STEP], wanted, atol=1e-4)
+            if "tokens" in expected:
+                ids, language = await decoding.decode(space, w, config, settings.rules, memory, None, ignore)
+                assert settings.rules.language_ids[language] == expected["tokens"][1]
+                assert ids == [token for token in expected["tokens"][: config.text_positions] if token < random.END]
+
+    asyncio.run(compare())
+    stored = Path(os.environ["VOCOLOCO_CACHE"], "models", model.files.origin.key)
+    assert sum(path.stat().st_size for path in stored.iterdir()) < 1e9
+
+
+@pytest.mark.slow
+def test_int8_keeps_the_words_of_real_weights(engine, published, int8):
+    name = "en-fleurs-005"
+    transcript = asyncio.run(engine.transcribe(read_audio(clip_path(name), 30), str(published("whisper-base"))))
+    assert transcript.text == TRANSFORMERS["whisper-base"][name]["text"]
+
+
+def test_a_given_language_is_kept(engine, random_model, int8):
+    clip = read_audio(clip_path(random.CLIP), 30)
+    assert asyncio.run(engine.transcribe(clip, str(random_model("narrow")), "Cantonese")).language == "yue"
+    with pytest.raises(InputError, match="Unknown language 'yue' for whisper-tiny"):
+        asyncio.run(engine.transcribe(clip, "whisper-tiny", "yue"))
+
+
+def test_every_language_of_the_checkpoint_is_offered(model_named, random_model):
+    model = model_named(random_model("narrow"))
+    assert model.languages().keys() == asyncio.run(model.settings()).rules.language_ids.keys()
+    assert all(name[0].isupper() for name in model.languages().values())
+
+
+def test_silence_gives_no_words(engine):
+    transcript = asyncio.run(engine.transcribe(Audio(np.zeros(16000, np.float32), 16000), "whisper-tiny"))
+    assert (transcript.text, transcript.segments) == ("", ())
