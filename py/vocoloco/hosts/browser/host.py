@@ -1,0 +1,90 @@
+"""The engine's surroundings in a browser."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+import vocoloco_bridge as bridge
+
+from vocoloco.errors import CheckpointError, DownloadError
+from vocoloco.hosts.browser.device import BrowserDevice
+from vocoloco.hosts.browser.interop import translated
+from vocoloco.hosts.browser.sources import PickedFolder, fetch
+from vocoloco.hosts.browser.store import OpfsStore
+from vocoloco.progress import ignore
+from vocoloco.weights.catalogue import CATALOGUE, entry_named
+from vocoloco.weights.download import HttpSource, RemoteFile
+from vocoloco.weights.files import read_record
+from vocoloco.weights.origin import Origin, digest, folder_family, is_model_file
+from vocoloco.weights.store import Store
+
+
+class BrowserHost:
+    """A name means the server's folder of that name, else a folder picked earlier, else the publisher's files."""
+
+    def __init__(self) -> None:
+        self.store: Store = OpfsStore()
+        self._served: dict[str, dict[str, Any]] = {}
+
+    async def open_device(self) -> BrowserDevice:
+        return await BrowserDevice.open()
+
+    async def read_asset(self, path: str) -> bytes:
+        with translated(
+            lambda error: DownloadError(f"Could not load {path} ({error.message}). Start the server again.")
+        ):
+            content: bytes = (await bridge.fetchAsset(path)).to_bytes()
+        return content
+
+    async def refresh(self) -> None:
+        """Asks the server what it has. If it is gone, its last answer stands, and stored models still work."""
+        with suppress(ConnectionError, ValueError):
+            response, listing = await fetch(f"{bridge.root}models.json", ""), bytearray()
+            while piece := await response.read():
+                listing += piece
+            self._served = json.loads(listing)
+
+    def model_names(self) -> list[str]:
+        return list(dict.fromkeys([*CATALOGUE, *self._served]))
+
+    async def locate(self, model: str) -> Origin:
+        served = self._served.get(model, {})
+        if "error" in served:
+            raise CheckpointError(served["error"])
+        files = {
+            path: RemoteFile(f"{bridge.root}models/{quote(f'{model}/{path}')}", size)
+            for path, size in served.get("files", {}).items()
+        }
+        if "fingerprint" in served:
+            source = HttpSource(model, files, fetch, "start the server again")
+            return Origin(model, served["family"], tuple(files), source, f"{model}@served", served["fingerprint"])
+
+        entry = entry_named(model)
+        if record := await read_record(self.store, picked_key(model)):
+            paths, gone = tuple(record["paths"]), PickedFolder(model, {})
+            return Origin(model, record["family"], paths, gone, picked_key(model), record["fingerprint"])
+        on_hub = {path: RemoteFile(entry.url(path), pin.size) for path, pin in entry.files.items()}
+        remedy = (
+            f'choose a folder with the files of {entry.repository} under "Use a folder", or run: vocoloco pull {model}'
+        )
+        return Origin.published(entry, HttpSource(model, on_hub | files, fetch, remedy))
+
+
+def picked_key(model: str) -> str:
+    return f"{model}@picked"
+
+
+async def picked_origin(model: str, picked: Mapping[str, Any]) -> Origin:
+    """`picked` holds JavaScript Files, by their paths inside the folder."""
+    entry = entry_named(model)
+    files = {path: file for path, file in picked.items() if is_model_file(path)}
+    source = PickedFolder(model, files)
+    config = await source.read("config.json", 0, None, ignore) if "config.json" in files else None
+    if folder_family("That folder", files, config) != entry.family:
+        raise CheckpointError(
+            f"That folder holds another kind of model. Choose one with the files of {entry.repository}."
+        )
+    fingerprint = digest({path: (file.size, file.lastModified) for path, file in files.items()})
+    return Origin(model, entry.family, tuple(files), source, picked_key(model), fingerprint)

@@ -1,0 +1,35 @@
+"""Small helpers for calling JavaScript."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import js
+from pyodide.ffi import JsException, to_js
+
+
+def to_javascript(value: object) -> Any:
+    """A copy made of plain objects, arrays and typed arrays, which can be posted to the page."""
+    return to_js(value, dict_converter=js.Object.fromEntries, create_pyproxies=False)
+
+
+@contextmanager
+def translated(make_error: Callable[[Any], Exception]) -> Iterator[None]:
+    """Raises a JavaScript error as one of ours."""
+    try:
+        yield
+    except JsException as error:
+        raise make_error(error) from error
+
+
+class ignoring:  # noqa: N801 (named like contextlib.suppress)
+    """Suppresses the JavaScript errors of one name."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: Any, _traceback: object) -> bool:
+        return isinstance(error, JsException) and error.name == self._name

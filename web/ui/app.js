@@ -1,0 +1,70 @@
+/** The page: three tabs over one engine. It is drawn at once, while Python starts in the worker. */
+import { html, nothing, render } from "../vendor/lit-html.js";
+import { createEngine } from "../vocoloco.js";
+import { cloneInput, cloneView, voiceView } from "./clone.js";
+import { doctorView } from "./doctor.js";
+import { jobView } from "./job.js";
+import { speakView, speechView } from "./speak.js";
+import { changes, messageOf, redraw, refreshModels, showTab, state } from "./state.js";
+import { transcribeInput, transcribeView, transcriptView } from "./transcribe.js";
+
+/** @type {Record<string, [form: () => unknown, result: () => unknown]>} */
+const TABS = {
+  Speak: [speakView, speechView],
+  Clone: [cloneView, voiceView],
+  Transcribe: [transcribeView, transcriptView],
+};
+const NAMES = Object.keys(TABS);
+
+/** @param {string} name */
+function openTab(name) {
+  // A microphone must not stay on where its button cannot be seen.
+  for (const input of [cloneInput, transcribeInput]) input.stop();
+  showTab(name);
+}
+
+/** @param {KeyboardEvent} event */
+function onTabKey({ key }) {
+  const step = { ArrowRight: 1, ArrowLeft: NAMES.length - 1 }[key];
+  if (!step) return;
+  openTab(NAMES[(NAMES.indexOf(state.tab) + step) % NAMES.length]);
+  document.getElementById(`tab-${state.tab}`)?.focus();
+}
+
+/** @param {string} name */
+function tabView(name) {
+  const isOpen = name === state.tab;
+  return html`<button type="button" role="tab" id="tab-${name}" aria-selected=${isOpen} tabindex=${isOpen ? 0 : -1}
+    @click=${() => openTab(name)}>${name}</button>`;
+}
+
+function noticeView() {
+  if (state.fatal) return html`<p class="problem" role="alert">${state.fatal}</p>`;
+  if (!state.device?.isSoftware) return nothing;
+  return html`<p class="note">
+    This browser is imitating a GPU in software, so everything will be slow. Turn on its graphics acceleration.
+  </p>`;
+}
+
+function appView() {
+  const [form, result] = TABS[state.tab];
+  return html`${noticeView()}
+    <div role="tablist" aria-label="Job" @keydown=${onTabKey}>${NAMES.map(tabView)}</div>
+    <div class="stack" role="tabpanel" aria-labelledby="tab-${state.tab}">
+      ${form()} ${jobView()} ${state.problem ? html`<p class="problem" role="alert">${state.problem}</p>` : nothing}
+      ${result()}
+    </div>
+    ${state.device || state.fatal ? doctorView() : html`<p class="hint" role="status">Starting the engine…</p>`}`;
+}
+
+changes.addEventListener("change", () =>
+  render(appView(), /** @type {HTMLElement} */ (document.getElementById("app"))),
+);
+redraw();
+try {
+  await refreshModels();
+  state.device = await (await createEngine()).internalCall("status");
+} catch (error) {
+  state.fatal = messageOf(error);
+}
+redraw();

@@ -1,0 +1,167 @@
+/**
+ * VocoLoco in a page: speech, voice cloning and transcription on the visitor's own GPU.
+ * docs/reference.md describes every option.
+ *
+ *     const engine = await createEngine();
+ *     const { samples, sampleRate } = await engine.speak("Good morning.");
+ */
+
+/** @typedef {{stage: "download" | "load" | "compute", model: string, done: number, total: number}} Progress */
+/** @typedef {{model?: string, signal?: AbortSignal, onProgress?: (progress: Progress) => void}} JobOptions */
+/** @typedef {{samples: Float32Array, sampleRate: number}} Audio */
+/** @typedef {{text: string, model: string}} Voice Its other fields are internal. */
+/** @typedef {{word: string, start: number, end: number}} Word */
+/** @typedef {{start: number, end: number, text: string, words: Word[]}} Segment */
+/** @typedef {{text: string, language: string, duration: number, segments: Segment[]}} Transcript */
+/**
+ * @typedef {object} SpeechOptions
+ * @property {string} [language]
+ * @property {Voice} [voice]
+ * @property {string} [instruct]
+ * @property {number} [speed]
+ * @property {number} [duration]
+ * @property {number} [seed]
+ * @property {"best" | "balanced"} [quality]
+ * @property {number} [steps]
+ * @property {number} [guidanceScale]
+ * @property {number} [positionTemperature]
+ * @property {number} [classTemperature]
+ * @property {boolean} [raw]
+ */
+
+/** @type {Promise<Engine> | undefined} */
+let shared;
+
+/** Starts the engine. Every call in a page gives the same one, with one worker. */
+export function createEngine() {
+  shared ??= Engine.start().catch((error) => {
+    shared = undefined;
+    throw error;
+  });
+  return shared;
+}
+
+/** Jobs run one at a time, in order. A failed one rejects with a message that gives the cause and the remedy. */
+class Engine {
+  #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  #nextId = 1;
+  /** @type {Map<number, {resolve(result: any): void, reject(error: unknown): void} & JobOptions>} */
+  #jobs = new Map();
+
+  /** @internal */
+  static async start() {
+    if (!isSecureContext) {
+      throw new Error("Browsers give WebGPU only to secure pages. Open this one at localhost, or over HTTPS.");
+    }
+    const engine = new Engine();
+    await engine.internalCall("ready").catch((error) => {
+      engine.#worker.terminate();
+      throw error;
+    });
+    return engine;
+  }
+
+  constructor() {
+    this.#worker.onmessage = ({ data: { id, progress, error, result } }) => {
+      const job = this.#jobs.get(id);
+      if (progress) job?.onProgress?.(progress);
+      else if (error) job?.reject(Object.assign(new Error(error.message), { name: error.name }));
+      else job?.resolve(result);
+    };
+    this.#worker.onerror = () => {
+      for (const job of this.#jobs.values()) job.reject(new Error("The engine's worker failed. Reload the page."));
+    };
+  }
+
+  /**
+   * @param {string} text
+   * @param {SpeechOptions & JobOptions} [options]
+   * @returns {Promise<Audio>}
+   */
+  speak(text, options) {
+    return this.internalCall("speak", { ...options, text });
+  }
+
+  /**
+   * Makes a voice from 3 to 10 s of speech. Without `text`, the `transcriber` writes it.
+   * @param {Blob | Audio} audio
+   * @param {{text?: string, transcriber?: string, raw?: boolean} & JobOptions} [options]
+   * @returns {Promise<Voice>}
+   */
+  clone(audio, options) {
+    return this.internalCall("clone", options, audio);
+  }
+
+  /**
+   * @param {Blob | Audio} audio up to 30 s
+   * @param {{language?: string} & JobOptions} [options]
+   * @returns {Promise<Transcript>}
+   */
+  transcribe(audio, options) {
+    return this.internalCall("transcribe", options, audio);
+  }
+
+  /**
+   * @param {string} text
+   * @param {JobOptions} [options]
+   * @returns {Promise<number[]>} the ids of OmniVoice's text tokenizer
+   */
+  tokenize(text, options) {
+    return this.internalCall("tokenize", { ...options, text });
+  }
+
+  /**
+   * @param {Blob | Audio} audio up to 20 s
+   * @param {JobOptions} [options]
+   * @returns {Promise<number[][]>} a row of codes for each codebook
+   */
+  encodeAudio(audio, options) {
+    return this.internalCall("encode_audio", options, audio);
+  }
+
+  /**
+   * @param {number[][]} codes
+   * @param {JobOptions} [options]
+   * @returns {Promise<Audio>}
+   */
+  decodeAudio(codes, options) {
+    return this.internalCall("decode_audio", { ...options, codes });
+  }
+
+  /**
+   * Calls a method of the worker's service. Only the studio may rely on this.
+   * @internal
+   * @param {string} method
+   * @param {JobOptions & Record<string, unknown>} [options]
+   * @param {unknown} [attachment] what JSON cannot carry
+   * @returns {Promise<any>}
+   */
+  async internalCall(method, { signal, onProgress, ...options } = {}, attachment = undefined) {
+    signal?.throwIfAborted();
+    const id = this.#nextId++;
+    const cancel = () => {
+      this.#worker.postMessage({ id, method: "cancel" });
+      this.#jobs.get(id)?.reject(signal?.reason);
+    };
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#jobs.set(id, { resolve, reject, onProgress });
+        this.#worker.postMessage({ id, method, options: JSON.stringify(options, keepMeaning), attachment });
+      });
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+      this.#jobs.delete(id);
+    }
+  }
+}
+
+/**
+ * JSON would turn a typed array into an object, and NaN into null, which means "not given".
+ * @param {string} _key
+ * @param {unknown} value
+ */
+function keepMeaning(_key, value) {
+  if (ArrayBuffer.isView(value)) return Array.from(/** @type {Int32Array} */ (value));
+  return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+}

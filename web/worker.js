@@ -1,0 +1,18 @@
+/** Passes messages between vocoloco.js and Python's hosts/browser/service.py. */
+import { bootPython } from "./worker/boot.js";
+
+const ready = bootPython().then((pyodide) =>
+  pyodide.pyimport("vocoloco.hosts.browser.service").Service((/** @type {unknown} */ reply) => postMessage(reply)),
+);
+
+addEventListener("message", async ({ data: { id, method, options, attachment } }) => {
+  try {
+    const service = await ready;
+    if (method === "cancel") service.cancel(id);
+    else service.start(id, method, options, attachment);
+  } catch (error) {
+    console.error(error);
+    const cause = String(error).trim().split("\n").at(-1);
+    postMessage({ id, error: { name: "Error", message: `The engine could not run (${cause}). Reload the page.` } });
+  }
+});

@@ -1,0 +1,44 @@
+/** Starts Python, with NumPy, the engine's code and the bridge to the browser. */
+import { loadPyodide } from "../vendor/pyodide/pyodide.mjs";
+import { decodeAudio } from "./decode-audio.js";
+import { startFetch } from "./fetch-bridge.js";
+import { openDevice } from "./gpu-bridge.js";
+import { withBytes } from "./python-bytes.js";
+
+/** @typedef {import("./python-bytes.js").PythonBytes} PythonBytes */
+
+const ROOT = new URL("../", import.meta.url);
+
+export async function bootPython() {
+  // Safari has no stack switching, and Chrome has crashed in it. Without it, every browser takes one path.
+  for (const name of ["Suspending", "Suspender"]) Reflect.deleteProperty(WebAssembly, name);
+
+  const [pyodide, ...archives] = await Promise.all([
+    loadPyodide({ indexURL: new URL("vendor/pyodide/", ROOT).href }),
+    fetchAsset("vendor/libraries.zip"),
+    fetchAsset("python.zip"),
+  ]);
+  const extractDir = pyodide.pyimport("site").getsitepackages()[0];
+  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
+
+  pyodide.registerJsModule("vocoloco_bridge", {
+    root: ROOT.href,
+    decodeAudio,
+    fetchAsset,
+    openDevice,
+    startFetch,
+    /** @type {(file: FileSystemSyncAccessHandle, at: number, into: PythonBytes) => number} */
+    readFile: (file, at, into) => withBytes(into, (bytes) => file.read(bytes, { at })),
+    /** @type {(file: FileSystemSyncAccessHandle, at: number, data: PythonBytes) => number} */
+    writeFile: (file, at, data) => withBytes(data, (bytes) => file.write(bytes, { at })),
+    heapBytes: () => Reflect.get(pyodide, "_module").HEAPU8.length,
+  });
+  return pyodide;
+}
+
+/** @param {string} path */
+async function fetchAsset(path) {
+  const response = await fetch(new URL(path, ROOT));
+  if (!response.ok) throw new Error(`HTTP ${response.status} for ${path}`);
+  return response.arrayBuffer();
+}
