@@ -1,0 +1,28 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from op_cases.cases import CASES
+from op_cases.harness import VARIANTS
+from support.data import DATA
+
+
+@pytest.fixture(scope="module")
+def page(visit, server, tmp_path_factory):
+    archive = shutil.make_archive(tmp_path_factory.mktemp("cases") / "op_cases", "zip", DATA.parent, "op_cases")
+    with visit(server) as opened:
+        for file in (Path(archive), Path(__file__).with_name("ops-worker.js")):
+            opened.page.context.route(f"**/{file.name}", lambda route, _, file=file: route.fulfill(path=file))
+        opened.page.evaluate("() => { window.cases = new Worker('ops-worker.js', {type: 'module'}); }")
+        yield opened.page
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("variants", VARIANTS)
+def test_op_matches_its_reference(page, variants, name):
+    ask = """(given) => new Promise((done) => {
+        cases.onmessage = cases.onerror = (event) => done(event.data);
+        cases.postMessage(given);
+    })"""
+    assert page.evaluate(ask, [variants, name]) == "passed"
