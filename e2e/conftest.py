@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -15,7 +16,8 @@ from vocoloco.weights.origin import KNOWN_PATHS
 # A software adapter on two busy cores is very slow.
 PATIENCE_MS = 300_000
 SOFTWARE = ["--use-webgpu-adapter=swiftshader"]
-HARDWARE = ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface", "--ignore-gpu-blocklist"]
+HEADLESS_VULKAN = ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"]
+HARDWARE = ["--enable-gpu", "--ignore-gpu-blocklist", *(HEADLESS_VULKAN if sys.platform == "linux" else [])]
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -57,6 +57,6 @@ export function modelTerms(name, job = "main") {
   return html`<p class="hint">
     ${isStored ? `${name} is stored on this device.` : `${name} is a download of ${describeBytes(bytes)}, once.`}
     Licence: ${model.homepage ? html`<a href=${model.homepage} target="_blank">${model.licence}</a>` : model.licence}.
-    ${isStored || !model.homepage ? nothing : pickButton("Use a folder", importFolder, { folder: true, disabled: !canStart() })}
+    ${isStored || !model.takesFolder ? nothing : pickButton("Use a folder", importFolder, { folder: true, disabled: !canStart() })}
   </p>`;
 }

@@ -11,6 +11,7 @@ import { createEngine } from "../vocoloco.js";
  * @property {[code: string, name: string][]} languages
  * @property {string} licence
  * @property {string} [homepage]
+ * @property {boolean} takesFolder false where the server has a folder of its own
  * @property {number} bytes
  * @property {number} cloningBytes
  * @property {boolean} isStored

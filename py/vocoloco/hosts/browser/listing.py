@@ -19,6 +19,7 @@ async def describe(model: Model) -> dict[str, object]:
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",
         "homepage": named and named.homepage,
+        "takesFolder": origin.entry is not None or not origin.source.is_remote,
         "bytes": origin.entry.download_bytes if origin.entry else sum(sizes.values()),
         "cloningBytes": origin.entry.cloning_bytes if origin.entry else sum(sizes.values()),
         "isStored": await model.files.are_stored(model.main_parts),

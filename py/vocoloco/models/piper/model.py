@@ -74,9 +74,8 @@ class Piper(Speaker):
             raise InputError(f"The starter voice speaks English, not {request.language!r}. Use the omnivoice model.")
         cap = MAX_SEGMENT_SECONDS * _LETTERS_PER_SECOND * min(1, _speed(request))
         texts = [request.text] if request.raw else split.sentences(request.text, _letters, cap)
-        segments = [
-            Segment(text, text if request.raw else spoken_form(text), _SENTENCE_PAUSE_SECONDS) for text in texts
-        ]
+        # Even raw text is spelled out, because upstream's phonemizer does that too.
+        segments = [Segment(text, spoken_form(text), _SENTENCE_PAUSE_SECONDS) for text in texts]
         for segment in segments:
             _require_readable(segment.spoken)
         segments = [segment for segment in segments if re.search("[A-Za-z]", segment.spoken)]
