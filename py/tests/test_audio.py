@@ -61,6 +61,13 @@ def test_channels_in_opposite_phase_do_not_cancel(tmp_path):
     assert rms(audio.samples) == pytest.approx(rms(left), rel=0.01)
 
 
+def test_tags_in_a_legacy_encoding_do_no_harm(tmp_path):
+    plain = write_wav(tmp_path / "a.wav", signals.noise(8000), 8000).read_bytes()
+    body = plain[8:36] + b"LIST\x10\0\0\0INFOINAM\x04\0\0\0Zo\xeb\0" + plain[36:]
+    (tmp_path / "a.wav").write_bytes(b"RIFF" + len(body).to_bytes(4, "little") + body)
+    assert read_audio(tmp_path / "a.wav", 30).duration == 1
+
+
 def test_a_long_file_is_read_only_to_just_past_the_limit(tmp_path):
     assert 5 < read_audio(write_wav(tmp_path / "a.wav", np.zeros(8000 * 600), 8000), 5).duration < 10
 

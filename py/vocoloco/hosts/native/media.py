@@ -1,7 +1,7 @@
 """Decodes audio files with FFmpeg's libraries. A file is known by its content, not by its name."""
 
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -11,6 +11,8 @@ from vocoloco.errors import InputError
 
 # Without playlists and the like, so that a file cannot make FFmpeg open other files or URLs.
 _FORMATS = "wav,w64,aiff,au,caf,flac,mp3,aac,ogg,mov,matroska,amr,asf,avi,mpegts"
+# Before version 19, PyAV refused a file whose tags were not UTF-8, as Windows recorders write them.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def read_audio(path: Path, max_seconds: float) -> Audio:
@@ -28,7 +30,7 @@ def read_audio(path: Path, max_seconds: float) -> Audio:
 
 def _decode(file: BinaryIO, max_seconds: float) -> Audio:
     pieces, seconds, rate = [], 0.0, 0
-    with av.open(file, "r", options={"format_whitelist": _FORMATS}, metadata_errors="ignore") as container:
+    with av.open(file, "r", options={"format_whitelist": _FORMATS}, **_LENIENT_TAGS) as container:
         to_planar = av.AudioResampler(format="fltp")
         for decoded in container.decode(container.streams.audio[0]):
             for frame in to_planar.resample(decoded):
