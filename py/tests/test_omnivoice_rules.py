@@ -30,7 +30,8 @@ def test_published_durations(vector):
 
 
 def test_every_character_weighs_what_it_does_upstream():
-    np.testing.assert_allclose([text_weight(text) for text in signals.every_character()], UPSTREAM["weights"])
+    weights = [text_weight(text) for text in signals.in_runs(UPSTREAM["assigned"])]
+    np.testing.assert_allclose(weights, UPSTREAM["weights"])
 
 
 @pytest.mark.parametrize("vector", VECTORS["schedules"])

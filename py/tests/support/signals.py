@@ -16,6 +16,6 @@ def bursts():
     return np.concatenate([level * noise(24 * length, seed) for seed, (length, level) in enumerate(plan)])
 
 
-def every_character():
-    """In runs of 512, so that a wrong weight shows where it is."""
-    return ["".join(map(chr, range(start, start + 512))) for start in range(0, 0x21000, 512) if start >> 11 != 27]
+def in_runs(is_assigned):
+    """The assigned characters, in runs of 512 code points, so that a wrong weight shows where it is."""
+    return ["".join(map(chr, 512 * run + np.flatnonzero(row))) for run, row in enumerate(is_assigned.reshape(-1, 512))]

@@ -1,6 +1,7 @@
 """Upstream's results for the rules that involve no network."""
 
 import math
+import unicodedata
 
 import numpy as np
 import torch
@@ -23,7 +24,9 @@ def write(_scratch):
     for gap, lead, tail in ((200, 100, 200), (500, 100, 100)):
         results[f"trimmed_{gap}"] = remove_silence(signals.bursts()[None], 24000, gap, lead, tail)[0, ::31]
     estimator = RuleDurationEstimator()
-    results["weights"] = np.array([estimator.calculate_total_weight(text) for text in signals.every_character()])
+    # Recorded, because each Python version knows more characters than the last.
+    assigned = results["assigned"] = np.array([unicodedata.category(chr(code)) != "Cn" for code in range(0x21000)])
+    results["weights"] = np.array([estimator.calculate_total_weight(text) for text in signals.in_runs(assigned)])
     results["schedules"] = np.concatenate([_shares(*case) for case in signals.SCHEDULES]).astype(np.int16)
     np.savez_compressed(DATA / "upstream.rules.npz", **results)
 
