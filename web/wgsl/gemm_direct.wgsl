@@ -21,7 +21,7 @@ fn main(
     let first_row = (tile.y + tile.z * tiles.y) * {{ rows }}u;
 
 #for q in range(quads)
-    let column{{ q }} = column_start(group * params.group_quads + min(first_quad + {{ q * across }}u, params.group_quads - 1u));
+    let column{{ q }} = column_start(matrix_quad(group, min(first_quad + {{ q * across }}u, params.group_quads - 1u)));
     {% for r in range(rows) %}var sum{{ r }}_{{ q }} = vec4f(); {% endfor +%}
 #endfor
 

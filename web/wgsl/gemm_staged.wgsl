@@ -40,10 +40,17 @@ fn main(
     let first_row = (tile.y + tile.z * tiles.y) * {{ tile_rows }}u;
     let x = thread % {{ across }}u;
     let y = thread / {{ across }}u;
+#if in_parts
+    let first_depth = group * params.part_quads;
+    let stop_depth = min(first_depth + params.part_quads, params.depth_quads);
+#else
+    let first_depth = 0u;
+    let stop_depth = params.depth_quads;
+#endif
 
     let loaded_row = first_row + thread / {{ slab }}u;
     let loaded_quad = min(first_quad + thread % {{ tile_quads }}u, params.group_quads - 1u);
-    let loaded_weight = column_start(group * params.group_quads + loaded_quad) + 4u * (thread / {{ tile_quads }}u);
+    let loaded_weight = column_start(matrix_quad(group, loaded_quad)) + 4u * (thread / {{ tile_quads }}u);
 
 #for r in range(rows)
     {% for q in range(quads) %}var sum{{ r }}_{{ q }} = vec4f(); {% endfor +%}
@@ -51,10 +58,10 @@ fn main(
     {% for i in range(input_loads) %}var next_input{{ i }}: vec4f; {% endfor +%}
     {% for i in range(weight_loads) %}var next_weight{{ i }}: vec4f; {% endfor +%}
     {
-{{ fetch("0u") }}
+{{ fetch("first_depth") }}
     }
 
-    for (var depth_quad = 0u; depth_quad < params.depth_quads; depth_quad += {{ slab }}u) {
+    for (var depth_quad = first_depth; depth_quad < stop_depth; depth_quad += {{ slab }}u) {
 #for i in range(input_loads)
         input_tile[thread + {{ i * threads }}u] = next_input{{ i }};
 #endfor
@@ -63,7 +70,7 @@ fn main(
 #endfor
         workgroupBarrier();
 
-        let ahead = min(depth_quad + {{ slab }}u, params.depth_quads - {{ slab }}u);
+        let ahead = min(depth_quad + {{ slab }}u, stop_depth - {{ slab }}u);
 {{ fetch("ahead") }}
 
 #for s in range(slab)

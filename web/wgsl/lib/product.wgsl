@@ -5,6 +5,7 @@
 //
 // gathers       the input is a convolution's: depth runs over taps, then channels
 // interleaves   the output is a transposed convolution's: each row holds `phases` output rows
+// in_parts      each "group" takes a part of the depth, and writes its own rows for sum_parts.wgsl
 // activation    see lib/activation.wgsl; "swiglu" and "wavenet" gate adjacent columns
 // has_bias, has_residual, has_cursor
 
@@ -30,6 +31,9 @@ struct Params {
     dilation: u32,
     padding: u32,
     leak: f32,
+#endif
+#if in_parts
+    part_quads: u32,
 #endif
 #if interleaves
     phases: u32,
@@ -83,13 +87,17 @@ fn gather(row: u32, tap: Tap) -> vec4f {
 #endif
 }
 
+fn matrix_quad(group: u32, group_quad: u32) -> u32 {
+    return {{ "group_quad" if in_parts else "group * params.group_quads + group_quad" }};
+}
+
 fn finish(row: u32, group: u32, group_quad: u32, sum: vec4f) {
     if (row >= params.rows || group_quad >= params.group_quads) {
         return;
     }
-    var quad = group * params.group_quads + group_quad;
+    var quad = matrix_quad(group, group_quad);
     var value = rescale(sum, quad);
-    var output_row = row;
+    var output_row = {{ "group * params.rows + row" if in_parts else "row" }};
 #if has_cursor
     output_row += cursor[0];
 #endif

@@ -7,7 +7,7 @@ from vocoloco.gpu.ops.attention import attend, attend_one, attend_relative, norm
 from vocoloco.gpu.ops.choices import append_argmax, argmax, score_cells
 from vocoloco.gpu.ops.common import constant, empty
 from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
-from vocoloco.gpu.ops.pointwise import activate, add, concat, depthwise_conv, embed, gaussian, inverse_spline
+from vocoloco.gpu.ops.pointwise import activate, add, concat, copy, depthwise_conv, embed, gaussian, inverse_spline
 from vocoloco.gpu.ops.products import conv, conv_transposed, linear, matvec
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "constant",
     "conv",
     "conv_transposed",
+    "copy",
     "depthwise_conv",
     "embed",
     "empty",

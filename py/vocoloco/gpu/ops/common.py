@@ -1,10 +1,13 @@
 """What the ops share."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 
-from vocoloco.gpu.recording import current
+from vocoloco.arrays import ceil_div
+from vocoloco.gpu.kernels import kernel
+from vocoloco.gpu.recording import Argument, current, dispatch, folded
 from vocoloco.gpu.tensor import Snake, Tensor, require
 
 Activation = Literal["gelu", "relu", "elu", "tanh"] | Snake | None
@@ -13,6 +16,7 @@ Gate = Literal["swiglu", "wavenet"]
 
 # Moving one value through memory takes about as long as this many arithmetic operations.
 WORK_PER_VALUE = 100
+_THREADS = 128
 
 
 def constant(values: np.ndarray) -> Tensor:
@@ -43,3 +47,18 @@ def unpack_activation(activation: Activation | Gate, channels: int) -> tuple[str
         require_shape(activation.alpha, 1, channels)
         return "snake", activation.alpha
     return activation, None
+
+
+def each_quad(name: str, options: Mapping[str, object], output: Tensor, /, **arguments: Argument) -> Tensor:
+    """Dispatches a kernel built on lib/each_quad.wgsl."""
+    quads = output.rows * output.quads
+    dispatch(
+        kernel(name, threads=_THREADS, **options),
+        folded(ceil_div(quads, _THREADS)),
+        4 * quads * WORK_PER_VALUE,
+        output=output,
+        rows=output.rows,
+        quads=output.quads,
+        **arguments,
+    )
+    return output

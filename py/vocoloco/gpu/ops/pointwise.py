@@ -1,21 +1,20 @@
 """Ops with one thread for each quad of the output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
-from vocoloco.arrays import ceil_div
-from vocoloco.gpu.kernels import kernel
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, empty, output_for, require_shape, unpack_activation
-from vocoloco.gpu.recording import Argument, dispatch, folded
+from vocoloco.gpu.ops.common import Activation, each_quad, empty, output_for, require_shape, unpack_activation
 from vocoloco.gpu.tensor import Matrix, Tensor, require
-
-_THREADS = 128
 
 
 def activate(x: Tensor, activation: Activation, *, out: Tensor | None = None) -> Tensor:
     name, alpha = unpack_activation(activation, x.channels)
     options = {"has_other": False, "activation": name}
-    return _each_quad("elementwise", options, output_for(out, x.rows, x.channels), input=x, gain=1.0, alpha=alpha)
+    return each_quad("elementwise", options, output_for(out, x.rows, x.channels), input=x, gain=1.0, alpha=alpha)
+
+
+def copy(x: Tensor, out: Tensor | None = None) -> Tensor:
+    return activate(x, None, out=out)
 
 
 def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0)) -> Tensor:
@@ -23,7 +22,7 @@ def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0)) -> Tensor
     require_shape(b, a.rows, a.channels)
     options = {"has_other": True, "activation": None}
     output = empty(a.rows, a.channels)
-    return _each_quad("elementwise", options, output, input=a, other=b, gain=gains[0], other_gain=gains[1])
+    return each_quad("elementwise", options, output, input=a, other=b, gain=gains[0], other_gain=gains[1])
 
 
 def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
@@ -36,7 +35,7 @@ def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
         output = empty(parts[0].rows, sum(part.channels for part in parts))
         views = output.split(*(part.channels for part in parts))
     for part, view in zip(parts, views, strict=True):
-        activate(part, None, out=view)
+        copy(part, view)
     return output
 
 
@@ -44,7 +43,7 @@ def depthwise_conv(x: Tensor, weight: Tensor, bias: Tensor, dilation: int) -> Te
     """Convolves each channel by itself, keeping the length. `weight` is [taps, channels]."""
     require_shape(weight, weight.rows, x.channels)
     output = empty(x.rows, x.channels)
-    return _each_quad(
+    return each_quad(
         "depthwise_conv", {}, output, input=x, weight=weight, bias=bias, taps=weight.rows, dilation=dilation
     )
 
@@ -69,7 +68,7 @@ def embed(
         "has_cursor": cursor is not None,
         "has_positions": positions is not None,
     }
-    return _each_quad(
+    return each_quad(
         "embed",
         options,
         empty(ids.rows if cursor is None else 1, table.shape.inputs),
@@ -89,7 +88,7 @@ def gaussian(statistics: Tensor, sources: Tensor, noise: Tensor) -> Tensor:
     """Row i is `mean + noise[i] * exp(log deviation)`, from row `sources[i]` of [rows, means | log deviations]."""
     require_shape(noise, sources.rows, statistics.chunk(2)[0].channels)
     output = empty(noise.rows, noise.channels)
-    return _each_quad("gaussian", {}, output, statistics=statistics, sources=sources, noise=noise)
+    return each_quad("gaussian", {}, output, statistics=statistics, sources=sources, noise=noise)
 
 
 def inverse_spline(pairs: Tensor, knots: Tensor, *, bound: float, logit_scale: float) -> Tensor:
@@ -98,18 +97,4 @@ def inverse_spline(pairs: Tensor, knots: Tensor, *, bound: float, logit_scale: f
     require(knots.channels % 3 == 2, f"a spline of {knots.channels} parameters")
     options = {"bins": (knots.channels + 1) // 3}
     output = empty(pairs.rows, 2)
-    return _each_quad("spline", options, output, input=pairs, knots=knots, bound=bound, logit_scale=logit_scale)
-
-
-def _each_quad(name: str, options: Mapping[str, object], output: Tensor, /, **arguments: Argument) -> Tensor:
-    quads = output.rows * output.quads
-    dispatch(
-        kernel(name, threads=_THREADS, **options),
-        folded(ceil_div(quads, _THREADS)),
-        4 * quads * WORK_PER_VALUE,
-        output=output,
-        rows=output.rows,
-        quads=output.quads,
-        **arguments,
-    )
-    return output
+    return each_quad("spline", options, output, input=pairs, knots=knots, bound=bound, logit_scale=logit_scale)

@@ -1,10 +1,24 @@
 """Linear layers and convolutions: all one matrix product, with different loaders and epilogues."""
 
-from vocoloco.arrays import ceil_div
+from dataclasses import replace
+
+from vocoloco.arrays import ceil_div, round_up
 from vocoloco.gpu.kernels import kernel
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, Gate, output_for, require_shape, unpack_activation
+from vocoloco.gpu.ops.common import (
+    WORK_PER_VALUE,
+    Activation,
+    Gate,
+    each_quad,
+    empty,
+    output_for,
+    require_shape,
+    unpack_activation,
+)
+from vocoloco.gpu.packing import DEPTH_MULTIPLE
 from vocoloco.gpu.recording import Argument, current, dispatch, folded
 from vocoloco.gpu.tensor import Matrix, Tensor, require
+
+_MAX_PARTS = 8
 
 
 def linear(
@@ -22,7 +36,10 @@ def linear(
     """
     require(matrix.shape.taps == 1, f"a linear layer with {matrix.shape.taps} taps")
     output = output_for(out, x.rows, _width(matrix, activation))
-    _gemm(x, matrix, output, x.rows, activation, residual, gain=gain)
+    if activation is None and current().variants.splits(matrix.shape):
+        _gemm_in_parts(x, matrix, output, residual, gain)
+    else:
+        _gemm(x, matrix, output, x.rows, activation, residual, gain=gain)
     return output
 
 
@@ -40,7 +57,7 @@ def matvec(
     require_shape(output.slice_rows(0, 1), 1, matrix.shape.columns)
     tile = current().variants.matvec
     options, arguments = _product(x, matrix, output, activation, residual)
-    options |= {"gathers": False, "interleaves": False, "has_cursor": cursor is not None}
+    options["has_cursor"] = cursor is not None
     grid = (ceil_div(output.quads, tile.across), 1, 1)
     work = matrix.shape.depth * matrix.shape.columns * WORK_PER_VALUE / 4
     arguments |= {"rows": 1, "group_quads": output.quads, "gain": 1.0, "cursor": cursor}
@@ -117,11 +134,33 @@ def _gemm(
     group_quads = ceil_div(shape.columns, 4 * groups)
     tile = current().variants.gemm(group_quads)
     options, arguments = _product(x, matrix, output, activation, residual)
-    options |= {"gathers": gather is not None, "interleaves": interleave is not None, "has_cursor": False}
+    options |= {"gathers": gather is not None, "interleaves": interleave is not None}
     arguments |= {"rows": rows, "group_quads": group_quads, "gain": gain, **(gather or {}), **(interleave or {})}
     grid = folded(ceil_div(rows, tile.down * tile.rows), groups * ceil_div(group_quads, tile.across * tile.quads))
     work = rows * shape.columns * (2 * shape.depth + WORK_PER_VALUE)
     dispatch(kernel(tile.kernel, **vars(tile), **options), grid, work, **arguments)
+
+
+def _gemm_in_parts(x: Tensor, matrix: Matrix, output: Tensor, residual: Tensor | None, gain: float) -> None:
+    shape, variants = matrix.shape, current().variants
+    require_shape(x, x.rows, shape.inputs)
+    tile = variants.wide_gemm
+    down, across = ceil_div(x.rows, tile.down * tile.rows), ceil_div(output.quads, tile.across * tile.quads)
+    wanted = min(max(round(variants.split_tiles / (down * across)), 1), _MAX_PARTS)
+    part_depth = round_up(ceil_div(shape.depth, wanted), DEPTH_MULTIPLE)
+    count = ceil_div(shape.depth, part_depth)
+
+    parts = empty(count * x.rows, shape.columns)
+    options, arguments = _product(x, replace(matrix, bias=None), parts, None, None)
+    options["in_parts"] = True
+    arguments |= {"rows": x.rows, "group_quads": output.quads, "gain": 1.0, "part_quads": part_depth // 4}
+    work = 2 * x.rows * shape.columns * shape.depth
+    dispatch(kernel(tile.kernel, **vars(tile), **options), folded(down, count * across), work, **arguments)
+
+    if residual is not None:
+        require_shape(residual, x.rows, shape.columns)
+    given = {"has_bias": matrix.bias is not None, "has_residual": residual is not None}
+    each_quad("sum_parts", given, output, parts=parts, part_count=count, bias=matrix.bias, residual=residual, gain=gain)
 
 
 def _product(
@@ -133,6 +172,7 @@ def _product(
     if residual is not None:
         require_shape(residual, output.rows, shape.columns)
     options: dict[str, object] = {
+        **dict.fromkeys(("gathers", "interleaves", "in_parts", "has_cursor"), False),
         "precision": shape.precision,
         "activation": name,
         "has_bias": matrix.bias is not None,
