@@ -10,6 +10,7 @@
 /** @typedef {{model?: string, signal?: AbortSignal, onProgress?: (progress: Progress) => void}} JobOptions */
 /** @typedef {{samples: Float32Array, sampleRate: number}} Audio */
 /** @typedef {{text: string, model: string}} Voice Its other fields are internal. */
+/** @typedef {"best" | "balanced" | "fast"} Quality */
 /** @typedef {{word: string, start: number, end: number}} Word */
 /** @typedef {{start: number, end: number, text: string, words: Word[]}} Segment */
 /** @typedef {{text: string, language: string, duration: number, segments: Segment[]}} Transcript */
@@ -21,7 +22,7 @@
  * @property {number} [speed]
  * @property {number} [duration]
  * @property {number} [seed]
- * @property {"best" | "balanced"} [quality]
+ * @property {Quality} [quality]
  * @property {number} [steps]
  * @property {number} [guidanceScale]
  * @property {number} [positionTemperature]

@@ -69,6 +69,7 @@ def test_options_that_need_omnivoice_choose_it(command, random_model, tmp_path, 
         (["Hi", "--language=fr", "--model=piper-ljspeech"], ["speaks English", "omnivoice"]),
         (["Hi", "--instruct=grumpy"], ["Unknown voice attribute 'grumpy'", "elderly"]),
         (["Hi", "--instruct=male", "--model=piper-ljspeech"], ["no instruct option"]),
+        (["Hi", "--model=omnivoice", "--duration=900"], ["up to 60 s in one go"]),
         (["Hi", "--speed=nan"], ["from 0.25 to 4"]),
         (["Hi", "--speed=2", "--duration=1"], ["one of them"]),
         (["Hi", "--quality=superb"], ["best", "balanced"]),
@@ -90,6 +91,7 @@ def test_transcribe_refuses_bad_input_in_one_line(command, tmp_path):
     assert_refused(command("transcribe", "missing.wav"), "Could not read")
     assert_refused(command("transcribe", write_wav(tmp_path / "a.wav", np.zeros(0), 8000)), "no sound")
     assert_refused(command("transcribe", write_wav(tmp_path / "a.wav", noise(8000 * 31), 8000)), "up to 30 s", "31.0 s")
+    assert_refused(command("transcribe", "a.wav", "-o", tmp_path / "a.wav"), "would be overwritten")
     assert_refused(command("transcribe", CLIP, "--language=Klingon"), "Unknown language")
     assert_refused(command("pull", "whisper-huge"), "Unknown model")
 

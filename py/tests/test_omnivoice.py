@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from vocoloco.hosts.native.host import models_directory
 from vocoloco.hosts.native.hub import cached_files
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.higgs_codec import codec
-from vocoloco.models.omnivoice import sampler
+from vocoloco.models.omnivoice import network, sampler
 from vocoloco.models.request import SpeechRequest
 from vocoloco.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE
@@ -147,6 +148,43 @@ def test_later_segments_take_the_first_as_their_reference(speak, generated, monk
     )
     speak("Good morning. Good evening.", steps=1)
     assert [prompt.reference.tolist() for prompt in prompts] == [[[]] * 8, generated[0].tolist()]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_step_from_fresh_memory_equals_a_whole_step(model_named, random_model, gpu, shape):
+    model, draw = model_named(random_model(shape)), np.random.default_rng(0)
+
+    async def compare():
+        config, w = (await model.settings()).config, await model.load((await model.parts())[0])
+        width = w.matrix("audio_heads").shape.inputs
+        prompt = sampler.Prompt(draw.standard_normal((37, width)), np.empty((8, 0)), frames=35)
+        with gpu.workspace() as space:
+            x, memory = (
+                space.upload(draw.standard_normal((37 + 2 * 35, width))),
+                sampler.new_memory(space, config, prompt),
+            )
+
+            async def logits(memory, *reuse):
+                step = await space.run(
+                    lambda: network.guided_logits(w, config, x, 35, 2.0, memory, network.Reuse(*reuse))
+                )
+                return await space.read(step)
+
+            whole = await logits(None)
+            for reuse in ((False, False), (True, True), (True, False), (False, True)):
+                np.testing.assert_allclose(await logits(memory, *reuse), whole, atol=1e-3)
+
+    asyncio.run(compare())
+
+
+def test_fast_skips_rows_and_equals_balanced_when_it_refreshes_every_step(speak, monkeypatch):
+    fast = sampler.QUALITIES["fast"]
+    assert [step for step in range(16) if not fast.reuse_at(step).prompt] == [0, 8]
+    assert [step for step in range(16) if not fast.reuse_at(step).unconditional] == [0, 3, 6, 9, 12, 15]
+    balanced = speak("Hi.", seed=1).samples
+    assert not np.array_equal(speak("Hi.", seed=1, quality="fast").samples, balanced)
+    monkeypatch.setitem(sampler.QUALITIES, "fast", replace(fast, prompt_interval=1, unconditional_interval=1))
+    assert np.array_equal(speak("Hi.", seed=1, quality="fast").samples, balanced)
 
 
 def test_a_new_length_compiles_nothing(speak, gpu):

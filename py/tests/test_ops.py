@@ -57,7 +57,7 @@ def test_a_long_chain_reuses_its_buffers_within_and_between_jobs(gpu):
     fresh = Gpu(gpu.device)
     for _ in range(3):
         assert asyncio.run(fresh.evaluate(lambda: chain(40))) == pytest.approx(1.25**40, rel=1e-5)
-    assert fresh.pool.peak_bytes == 3 * 256 * 256 * 4
+    assert fresh.pool.peak_bytes == 4 * 256 * 256 * 4  # the input, the result and two to alternate between
 
 
 def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):

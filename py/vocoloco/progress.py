@@ -1,7 +1,8 @@
 """Progress reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 
@@ -26,3 +27,9 @@ def ignore(_report: object) -> None:
 def portion(report: OnFraction, start: float, stop: float) -> OnFraction:
     """A callback for the part of a job that lies between two fractions of the whole."""
     return lambda fraction: report(start + (stop - start) * fraction)
+
+
+def boundaries(sizes: Iterable[float]) -> list[float]:
+    """The fractions, from 0 to 1, at which consecutive parts of these sizes begin and end."""
+    edges = list(accumulate(sizes, initial=0.0))
+    return [edge / edges[-1] for edge in edges]

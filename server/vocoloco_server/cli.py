@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, get_args
 
 import click
 
@@ -17,7 +17,7 @@ from vocoloco.hosts.native.host import NativeHost, models_directory
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.base import Cloner
-from vocoloco.models.request import SpeechRequest
+from vocoloco.models.request import Quality, SpeechRequest
 from vocoloco.progress import OnProgress
 from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, entry_named
 from vocoloco_server import serve as server
@@ -70,7 +70,7 @@ def pull(names: tuple[str, ...]) -> None:
 @click.option("--ref-audio", type=_FILE, help="Clone the voice of this clip: 3 to 10 s of speech.")
 @click.option("--ref-text", help="What the clip says. Without it, Whisper writes it.")
 @click.option("--instruct", help='Design a voice, as in "female, low pitch, british accent".')
-@click.option("--quality", type=click.Choice(["best", "balanced"]), default="balanced", show_default=True)
+@click.option("--quality", type=click.Choice(get_args(Quality)), default="balanced", show_default=True)
 @click.option("--steps", type=int, help="Unmasking steps, in place of --quality.")
 @click.option("--guidance-scale", type=float, help="[default: 2]")
 @click.option("--position-temperature", type=float, help="Noise in the order of unmasking.  [default: 5]")
@@ -108,7 +108,7 @@ def say(
 
     if output is None or output.suffix.lower() not in (".wav", ""):
         raise InputError("Speech is written as WAV. Name the file with -o, as in -o speech.wav.")
-    require_writable(output)
+    require_writable(output, file, ref_audio)
     if clip:
         voice = _run(lambda show: engine.clone(clip, ref_text, model, raw=request.raw, on_progress=show))
         request = replace(request, voice=voice)
@@ -130,7 +130,7 @@ def transcribe(
 ) -> None:
     """Transcribe a recording of up to 30 s."""
     if output:
-        require_writable(output)
+        require_writable(output, file)
     engine, audio = AsyncEngine(NativeHost(models)), read_audio(file, MAX_RECORDING_SECONDS)
     transcript = _run(lambda show: engine.transcribe(audio, model, language, show))
     if not transcript.text:

@@ -17,6 +17,7 @@ from vocoloco.progress import OnProgress, Progress
 from vocoloco.weights.catalogue import describe_bytes
 
 _VERBS = {"download": "Downloading", "load": "Loading", "compute": "Running"}
+_SMALL_BYTES = 20e6
 _MAX_TEXT_BYTES = 4 * (MAX_TEXT_CHARACTERS + 1)
 _MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
@@ -38,21 +39,26 @@ def show_notices() -> None:
 def progress_bar() -> Iterator[OnProgress]:
     """Draws on standard error, and only if that is a terminal."""
     console = Console(stderr=True)
-    text = TextColumn("{task.description}", markup=False)
-    with ProgressBars(
-        text, BarColumn(), TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
-    ) as bars:
-        task = bars.add_task("Starting", total=None)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn()
+    bars = ProgressBars(*columns, console=console, transient=True)
+    task = bars.add_task("")
 
-        def show(progress: Progress) -> None:
-            label = f"{_VERBS[progress.stage]} {progress.model}"
-            if progress.stage != "compute":
-                label += f": {describe_bytes(progress.done)} of {describe_bytes(progress.total)}"
-            if progress.done < bars.tasks[0].completed or progress.total != bars.tasks[0].total:
-                bars.reset(task)
-            bars.update(task, description=label, completed=progress.done, total=progress.total)
+    def show(progress: Progress) -> None:
+        # Small files come before the large download, whose bar huggingface_hub draws in the same place.
+        if not console.is_terminal or (progress.stage != "compute" and progress.total < _SMALL_BYTES):
+            return
+        label = f"{_VERBS[progress.stage]} {progress.model}"
+        if progress.stage != "compute":
+            label += f": {describe_bytes(progress.done)} of {describe_bytes(progress.total)}"
+        if progress.done < bars.tasks[0].completed or progress.total != bars.tasks[0].total:
+            bars.reset(task)
+        bars.update(task, description=label, completed=progress.done, total=progress.total)
+        bars.start()
 
+    try:
         yield show
+    finally:
+        bars.live.stop()
 
 
 def read_text(path: Path) -> str:
@@ -74,8 +80,10 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def require_writable(path: Path) -> None:
+def require_writable(path: Path, *inputs: Path | None) -> None:
     """Checked before a job starts, so that minutes of work are not lost at the end."""
+    if os.path.exists(path) and any(given and os.path.exists(given) and path.samefile(given) for given in inputs):
+        raise InputError(f"{path} is also an input, and would be overwritten. Name another file with -o.")
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder. Give a file name.")
     if not os.path.isdir(path.parent) or not os.access(path if os.path.exists(path) else path.parent, os.W_OK):

@@ -7,9 +7,17 @@ import { modelNamed, redraw } from "./state.js";
 import { wavBlob } from "./wav.js";
 
 /** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @typedef {import("../vocoloco.js").Quality} Quality */
 /** @typedef {import("../vocoloco.js").Voice} Voice */
 
-const SPEEDS = ["0.5", "0.75", "0.9", "1", "1.1", "1.25", "1.5", "2"];
+/** @type {[string, string][]} */
+const SPEEDS = [0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2].map((speed) => [`${speed}`, `${speed}×`]);
+/** @type {[Quality, string][]} */
+const QUALITIES = [
+  ["fast", "Fast"],
+  ["balanced", "Balanced"],
+  ["best", "Best"],
+];
 
 const form = { text: "", model: "piper-ljspeech", language: "", voice: "", quality: "balanced", speed: "1", seed: "" };
 /** The chosen attribute of each group. @type {import("./fields.js").Form} */
@@ -44,7 +52,7 @@ function speak() {
       voice,
       language: chosenLanguage(form),
       instruct: groups.flatMap((group) => design[group] || []).join(", ") || undefined,
-      quality: form.quality === "best" ? "best" : "balanced",
+      quality: /** @type {Quality} */ (form.quality),
       speed: Number(form.speed),
       seed: form.seed.trim() ? Number(form.seed) : undefined,
       ...controls,
@@ -69,20 +77,8 @@ export function speakView() {
       <details>
         <summary>More settings</summary>
         <div class="fields">
-          ${selectField(
-            "Speed",
-            form,
-            "speed",
-            SPEEDS.map((speed) => [speed, `${speed}×`]),
-          )}
-          ${
-            model?.clones
-              ? selectField("Quality", form, "quality", [
-                  ["balanced", "Balanced"],
-                  ["best", "Best (twice the time)"],
-                ])
-              : nothing
-          }
+          ${selectField("Speed", form, "speed", SPEEDS)}
+          ${model?.clones ? selectField("Quality", form, "quality", QUALITIES) : nothing}
           ${numberField("Seed", form, "seed", "Random")}
         </div>
       </details>

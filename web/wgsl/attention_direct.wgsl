@@ -12,14 +12,14 @@
 @compute @workgroup_size({{ query_lanes }})
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
     let segment = segments[tile.z];
-    if (tile.x * {{ 4 * query_lanes }}u >= segment.y) {
+    if (tile.x * {{ 4 * query_lanes }}u >= segment.queries) {
         return;
     }
     let first_query = tile.x * {{ 4 * query_lanes }}u + 4u * thread;
     let head = tile.y * {{ head_quads }}u;
     let key_head = (tile.y / params.heads_per_key_head) * {{ head_quads }}u;
 
-    let rows = segment.x + min(first_query + vec4u(0u, 1u, 2u, 3u), vec4u(segment.y - 1u));
+    let rows = segment.first_query + min(first_query + vec4u(0u, 1u, 2u, 3u), vec4u(segment.queries - 1u));
     let at = params.queries_start + rows * params.queries_stride + head;
 #for c in range(head_quads)
     let q{{ c }} = transpose(mat4x4f(queries[at.x + {{ c }}u], queries[at.y + {{ c }}u], queries[at.z + {{ c }}u], queries[at.w + {{ c }}u]));
@@ -28,17 +28,17 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     var peak = MASKED;
     var mass = vec4f();
 
-    for (var first_key = 0u; first_key < segment.y; first_key += {{ keys_each }}u) {
+    for (var first_key = 0u; first_key < segment.keys; first_key += {{ keys_each }}u) {
         var new_peak = peak;
 #for j in range(keys_each)
-        let row{{ j }} = segment.x + min(first_key + {{ j }}u, segment.y - 1u);
+        let row{{ j }} = segment.first_key + min(first_key + {{ j }}u, segment.keys - 1u);
         let key{{ j }} = params.keys_start + row{{ j }} * params.keys_stride + key_head;
         let value{{ j }} = params.values_start + row{{ j }} * params.values_stride + key_head;
         var score{{ j }} = vec4f();
   #for c in range(head_quads)
         score{{ j }} += q{{ c }} * keys[key{{ j }} + {{ c }}u];
   #endfor
-        score{{ j }} = select(MASKED, score{{ j }} * params.scale, first_key + {{ j }}u < segment.y);
+        score{{ j }} = select(MASKED, score{{ j }} * params.scale, first_key + {{ j }}u < segment.keys);
         new_peak = max(new_peak, score{{ j }});
 #endfor
 
@@ -59,7 +59,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     }
 
 #for i in range(4)
-    if (first_query + {{ i }}u < segment.y) {
+    if (first_query + {{ i }}u < segment.queries) {
   #for c in range(head_quads)
         output[params.output_start + rows[{{ i }}] * params.output_stride + head + {{ c }}u] = sum{{ i }}_{{ c }} / mass[{{ i }}];
   #endfor

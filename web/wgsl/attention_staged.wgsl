@@ -25,7 +25,7 @@ var<workgroup> exchange: array<vec4f, {{ threads }}>;
 #macro stage_rows(source, start, first, count, offset)
   #for i in range(0, count, threads // slab)
             if (staged_row < {{ count - i }}u) {
-                let row = segment.x + min({{ first }} + staged_row + {{ i }}u, segment.y - 1u);
+                let row = segment.{{ first }} + min({{ first }} + staged_row + {{ i }}u, segment.{{ source }} - 1u);
                 stage[staged_at + {{ (offset + i) * pitch }}u] = {{ source }}[{{ start }} + row * params.{{ source }}_stride + staged_quad];
             }
   #endfor
@@ -35,7 +35,7 @@ var<workgroup> exchange: array<vec4f, {{ threads }}>;
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
     let segment = segments[tile.z];
     let first_query = tile.x * {{ tile_queries }}u;
-    if (first_query >= segment.y) {
+    if (first_query >= segment.queries) {
         return;
     }
     let lane = thread % {{ key_lanes }}u;
@@ -52,7 +52,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     {% for i in range(4) %}var sum{{ i }}_{{ c }} = vec4f(); {% endfor +%}
 #endfor
 
-    for (var first_key = 0u; first_key < segment.y; first_key += {{ tile_keys }}u) {
+    for (var first_key = 0u; first_key < segment.keys; first_key += {{ tile_keys }}u) {
         {% for j in range(keys_each) %}var score{{ j }} = vec4f(); {% endfor +%}
         for (var first_quad = 0u; first_quad < {{ head_quads }}u; first_quad += {{ slab }}u) {
             let staged_quad = first_quad + thread % {{ slab }}u;
@@ -77,7 +77,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
 
         var new_peak = peak;
 #for j in range(keys_each)
-        score{{ j }} = select(MASKED, score{{ j }} * params.scale, first_key + lane + {{ j * key_lanes }}u < segment.y);
+        score{{ j }} = select(MASKED, score{{ j }} * params.scale, first_key + lane + {{ j * key_lanes }}u < segment.keys);
         new_peak = max(new_peak, score{{ j }});
 #endfor
         exchange[thread] = new_peak;
@@ -102,7 +102,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
 #for u in range(4)
             {
                 let weight = stage[(key + {{ u }}u) * {{ query_lanes + 1 }}u + team];
-                let row = (segment.x + min(first_key + key + {{ u }}u, segment.y - 1u)) * params.values_stride;
+                let row = (segment.first_key + min(first_key + key + {{ u }}u, segment.keys - 1u)) * params.values_stride;
   #for c in range(shares)
                 let v{{ c }} = values[row + share{{ c }}];
     #for i in range(4)
@@ -121,8 +121,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     total += exchange[thread - lane + {{ other }}u];
 #endfor
 #for i in range(4)
-    if (first_query + 4u * team + {{ i }}u < segment.y) {
-        let row = params.output_start + (segment.x + first_query + 4u * team + {{ i }}u) * params.output_stride + head;
+    if (first_query + 4u * team + {{ i }}u < segment.queries) {
+        let row = params.output_start + (segment.first_query + first_query + 4u * team + {{ i }}u) * params.output_stride + head;
   #for c in range(shares)
         if (lane + {{ c * key_lanes }}u < {{ head_quads }}u) {
             output[row + lane + {{ c * key_lanes }}u] = sum{{ i }}_{{ c }} / total[{{ i }}];

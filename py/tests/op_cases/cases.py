@@ -32,6 +32,10 @@ def cases(*rows):
     *(dict(rows=65, inputs=68, columns=n, precision=p) for p in ("f16", "int8") for n in (20, 128)),
     *(dict(rows=9, inputs=36, columns=128, activation=a, scale=30.0) for a in ("gelu", "swiglu")),
     dict(rows=66, inputs=36, columns=72, activation="swiglu", precision="f16", bias=False),
+    # Deep enough to be split into parts, the last one short.
+    dict(rows=65, inputs=2052, columns=68, residual=True, gain=-0.5, precision="int8"),
+    dict(rows=3, inputs=2048, columns=15, bias=False, precision="f16"),
+    dict(rows=66, inputs=36, columns=1284, precision="f16"),
     dict(rows=66, inputs=36, columns=128, residual=True, gain=-0.5, precision="f16"),
 )
 def linear(make, rows, inputs, columns, precision="f32", activation=None, bias=True, residual=False, gain=1.0, scale=1):
@@ -82,6 +86,7 @@ def matvec_into_a_cache(make):
     dict(rows=135, inputs=8, columns=16, taps=10, stride=5, padding=3),
     dict(rows=70, inputs=32, columns=1, taps=7, activation="tanh", leak=0.01),
     dict(rows=33, inputs=12, columns=24, taps=16, groups=2),
+    dict(rows=65, inputs=12, columns=1284, taps=3, stride=2, padding=1, activation="gelu", precision="f16"),
     dict(rows=33, inputs=8, columns=72, taps=5, activation="wavenet"),
     dict(rows=63, inputs=16, columns=64, taps=7, activation="snake", precision="f16"),
     dict(rows=63, inputs=16, columns=128, taps=3, stride=2, padding=1, precision="int8", residual=True),
@@ -135,14 +140,16 @@ def centred_norm(make, op, rows, channels, mean=0.0, activation=None):
 @cases(
     *(dict(segments=segments, head_size=16) for segments in ([1], [31], [33], [64], [65, 1, 130])),
     dict(segments=[63, 34], head_size=8),
+    dict(segments=[70, 33], head_size=16, keys_only=37),
     dict(segments=[70], head_size=64, scale=4.0),
     dict(segments=[67, 30], head_size=128),
 )
-def attend(make, segments, head_size, scale=1.0):
+def attend(make, segments, head_size, scale=1.0, keys_only=0):
     rows = sum(segments)
     (q, k, v), values = zip(*(make.view(rows, heads * head_size, scale=scale) for heads in (4, 2, 2)), strict=True)
     pieces = zip(*(np.split(x, np.cumsum(segments)[:-1]) for x in values), strict=True)
-    return ops.attend(q, k, v, head_size, segments), np.concatenate([ref.attention(*x, head_size) for x in pieces])
+    expected = np.concatenate([ref.attention(*x, head_size) for x in pieces])
+    return ops.attend(q.slice_rows(keys_only, rows), k, v, head_size, segments), expected[keys_only:]
 
 
 @cases(*(dict(keys=keys) for keys in (1, 63, 257, 1500)))

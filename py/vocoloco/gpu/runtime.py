@@ -57,6 +57,7 @@ class Workspace:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         self._buffers: list[int] = []
+        self._scratch: list[int] = []
         self._programs: list[int] = []
 
     def empty(self, rows: int, channels: int) -> Tensor:
@@ -116,14 +117,16 @@ class Workspace:
         return self._buffers[-1]
 
     def _place(self, dispatches: list[Dispatch], kept: set[Buffer]) -> None:
-        """Gives each intermediate result a buffer, reusing those whose last reader has passed."""
+        """Gives each intermediate result a buffer, reusing those whose last reader has passed.
+
+        Nothing in scratch outlives a replay, so all of a workspace's plans share it.
+        """
+        for buffer in kept:
+            buffer.handle = buffer.handle or self._acquire(buffer.size)
         last_use = {
-            buffer: index
-            for index, step in enumerate(dispatches)
-            for buffer in step.buffers
-            if buffer.handle is None and buffer not in kept
+            buffer: index for index, step in enumerate(dispatches) for buffer in step.buffers if buffer.handle is None
         }
-        spare: list[int] = []
+        spare = self._scratch
         for index, step in enumerate(dispatches):
             for buffer in step.buffers:
                 if buffer.handle is None:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Literal
+from typing import Literal, get_args
 
 from vocoloco.arrays import Ints
 from vocoloco.errors import InputError
 
-Quality = Literal["best", "balanced"]
+Quality = Literal["best", "balanced", "fast"]
 
 MAX_TEXT_CHARACTERS = 20_000
 MAX_SEGMENT_SECONDS = 20
@@ -57,8 +57,8 @@ class SpeechRequest:
         require_text(self.text)
         if not self.text.strip():
             raise InputError("The text is empty. Give some words to speak.")
-        if self.quality not in ("best", "balanced"):
-            raise InputError(f"Unknown quality {self.quality!r}. Choose best or balanced.")
+        if self.quality not in get_args(Quality):
+            raise InputError(f"Unknown quality {self.quality!r}. Choose best, balanced or fast.")
         if self.speed is not None and self.duration is not None:
             raise InputError("Speed and duration both set the pace. Give one of them.")
         if not isinstance(self.voice, Voice | None):

@@ -13,8 +13,15 @@ struct Params {
     scale: f32,
 }
 
+struct Segment {
+    first_key: u32,
+    keys: u32,
+    first_query: u32,
+    queries: u32,
+}
+
 @bind var<uniform> params: Params;
-@bind var<storage, read> segments: array<vec4u>;  // first row, row count
+@bind var<storage, read> segments: array<Segment>;
 @bind var<storage, read> queries: array<vec4f>;
 @bind var<storage, read> keys: array<vec4f>;
 @bind var<storage, read> values: array<vec4f>;

@@ -1,7 +1,6 @@
 """Attention and rotary positions. Heads lie side by side along the channels."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from math import gcd
 
 import numpy as np
@@ -20,9 +19,11 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
     """Bidirectional self-attention. `segments` gives the lengths of runs of rows that see only themselves.
 
     q is [rows, heads x head_size]. k and v may have fewer heads, each shared by adjacent query heads.
+    q may lack the first segment's first rows, which are then attended to and give no output.
     """
-    lengths = segments or [q.rows]
-    require(sum(lengths) == q.rows == k.rows, f"segments {lengths} over {q.rows} rows")
+    lengths = np.array(segments or [k.rows])
+    require(lengths.sum() == k.rows and 0 <= k.rows - q.rows < lengths[0], f"segments {lengths} over {q.rows} rows")
+    asking = np.array([lengths[0] - (k.rows - q.rows), *lengths[1:]])
     require_shape(v, k.rows, k.channels)
     heads, key_heads = _count_heads(q, head_size), _count_heads(k, head_size)
     require(heads % key_heads == 0, f"{heads} query heads on {key_heads} key heads")
@@ -30,9 +31,9 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
     output = empty(q.rows, q.channels)
     dispatch(
         kernel(tile.kernel, **vars(tile), head_quads=head_size // 4, slab=gcd(head_size // 4, 8)),
-        (ceil_div(max(lengths), 4 * tile.query_lanes), heads, len(lengths)),
-        6 * q.channels * sum(length**2 for length in lengths),
-        segments=constant(np.array(list(zip(accumulate(lengths, initial=0), lengths, strict=False)))),
+        (ceil_div(int(asking.max()), 4 * tile.query_lanes), heads, len(lengths)),
+        6 * q.channels * float(lengths @ asking),
+        segments=constant(np.stack([lengths.cumsum() - lengths, lengths, asking.cumsum() - asking, asking], axis=1)),
         queries=q,
         keys=k,
         values=v,

@@ -1,7 +1,7 @@
 """Speaks, designs and clones voices with OmniVoice."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,17 +15,16 @@ from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
 from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design
 from vocoloco.models.omnivoice.duration import estimate_frames, text_weight, weight_per_frame
 from vocoloco.models.omnivoice.prompt import prompt_ids, with_closing_punctuation
-from vocoloco.models.omnivoice.sampler import Prompt, Sampling, unmask
+from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
 from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest, Voice
-from vocoloco.progress import OnFraction, portion
+from vocoloco.progress import OnFraction, boundaries, portion
 from vocoloco.text import split
 from vocoloco.text.bpe import QwenTokenizer
 from vocoloco.text.languages import language_names, require_language
 from vocoloco.weights.files import Part
 
-_STEPS = {"best": 32, "balanced": 16}
-_SAMPLING_OPTIONS = [option.name for option in fields(Sampling)]
-_MAX_RAW_SECONDS = 60
+_SAMPLING_OPTIONS = ("steps", "guidance_scale", "position_temperature", "class_temperature")
+_MAX_PASS_SECONDS = 60
 # The codec's share of the work, for the progress bar.
 _DECODING_SHARE = 0.03
 
@@ -51,11 +50,20 @@ class OmniVoice(Cloner):
     @classmethod
     def segments(cls, request: SpeechRequest) -> list[Segment]:
         _style(request)
-        if request.raw:
-            seconds = _frames(request, request.text, request.voice, 1) / finishing.FRAME_RATE
-            if seconds > _MAX_RAW_SECONDS:
-                raise InputError(f"Raw mode says up to {_MAX_RAW_SECONDS} s, not {seconds:.0f}. Shorten the text.")
-            return [Segment(request.text, request.text, 0.0)]
+        segments = [Segment(request.text, request.text, 0.0)] if request.raw else cls._split(request)
+        shares = np.diff(_boundaries(segments))
+        frames = max(
+            _frames(request, part.spoken, request.voice, share) for part, share in zip(segments, shares, strict=True)
+        )
+        if frames > _MAX_PASS_SECONDS * finishing.FRAME_RATE:
+            raise InputError(
+                f"OmniVoice says up to {_MAX_PASS_SECONDS} s in one go, not {frames // finishing.FRAME_RATE}. "
+                "Give a shorter text or duration, or leave raw mode off."
+            )
+        return segments
+
+    @staticmethod
+    def _split(request: SpeechRequest) -> list[Segment]:
         if not any(character.isalnum() for character in request.text):
             raise InputError("The text has nothing that can be spoken. Give some words.")
 
@@ -94,8 +102,7 @@ class OmniVoice(Cloner):
         for part in (await self.parts())[:2]:
             await self.files.prepare(part)
         segments = self.segments(request)
-        weights = np.cumsum([0, *(text_weight(segment.spoken) or 1 for segment in segments)])
-        shares = (weights / weights[-1]).tolist()
+        shares = _boundaries(segments)
         random = np.random.default_rng(request.seed)
 
         voice, clips = request.voice, []
@@ -136,7 +143,7 @@ class OmniVoice(Cloner):
         reference = settings.codec.checked(voice.codes) if voice else np.empty((settings.config.codebooks, 0), np.int32)
         prompt = Prompt(await self._embed(ids), reference, frames)
         given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
-        sampling = Sampling(**{"steps": _STEPS[request.quality], **given})
+        sampling = replace(QUALITIES[request.quality], **given)
         w = await self.load(checkpoint.part(settings.config))
         return await unmask(self.gpu, w, settings.config, prompt, sampling, random, report)
 
@@ -181,6 +188,10 @@ class OmniVoice(Cloner):
 def _style(request: SpeechRequest) -> tuple[str | None, str | None]:
     language = require_language(request.language, language_names(), "omnivoice")
     return language, normalise_design(request.instruct, request.text)
+
+
+def _boundaries(segments: list[Segment]) -> list[float]:
+    return boundaries(text_weight(segment.spoken) or 1 for segment in segments)
 
 
 def _frames(request: SpeechRequest, text: str, voice: Voice | None, share: float) -> int:

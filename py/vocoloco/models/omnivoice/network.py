@@ -40,24 +40,50 @@ class Config:
         )
 
 
-def guided_logits(w: Weights, config: Config, text: Tensor, codes: Tensor, frames: int, guidance: float) -> Tensor:
+@dataclass(frozen=True)
+class Memory:
+    """What a step leaves behind, so that later ones can skip rows. Reusing it is an approximation."""
+
+    prompt: list[Tensor]  # per layer: [prompt rows, keys | values]
+    unconditional: Tensor  # [frames, width]
+
+
+@dataclass(frozen=True)
+class Reuse:
+    """Which rows a step takes from memory, rather than computes."""
+
+    prompt: bool = False
+    unconditional: bool = False
+
+
+def guided_logits(
+    w: Weights,
+    config: Config,
+    x: Tensor,
+    frames: int,
+    guidance: float,
+    memory: Memory | None,
+    reuse: Reuse,
+) -> Tensor:
     """Logits for the target's frames: [frames, codebooks x audio vocabulary].
 
-    Both guidance branches run as one pass over packed rows:
+    Both guidance branches run as one pass over the packed embeddings `x`:
 
         text, reference, target | target
         ----- conditional ----- | unconditional, absent when `guidance` is 0
-
-    `text` holds embeddings, and `codes` the ids of all the audio rows.
     """
-    x = embed(w, text, codes)
-    segments = [x.rows - frames, frames] if guidance else [x.rows]
-    x = transform(w, config, x, segments, config.layers)
-    hidden = final_norm(w, config, x.slice_rows(segments[0] - frames, x.rows))
+    prompt_rows = x.rows - (2 * frames if guidance else frames)
+    segments = [prompt_rows + frames, frames] if guidance and not reuse.unconditional else [prompt_rows + frames]
+    first = prompt_rows if reuse.prompt else 0
+    x = transform(w, config, x.slice_rows(first, sum(segments)), segments, config.layers, memory)
+    hidden = final_norm(w, config, x.slice_rows(prompt_rows - first, x.rows))
     if guidance:
+        if memory and reuse.unconditional:
+            unconditional = memory.unconditional
+        else:
+            unconditional = ops.copy(hidden.slice_rows(frames, 2 * frames), memory.unconditional if memory else None)
         # The heads are linear and the softmax ignores offsets, so guiding before them is exact, at half the cost.
-        conditional, unconditional = hidden.slice_rows(0, frames), hidden.slice_rows(frames, 2 * frames)
-        hidden = ops.add(conditional, unconditional, (1 + guidance, -guidance))
+        hidden = ops.add(hidden.slice_rows(0, frames), unconditional, (1 + guidance, -guidance))
     return ops.linear(hidden, w.matrix("audio_heads"))
 
 
@@ -65,17 +91,25 @@ def embed(w: Weights, text: Tensor, codes: Tensor) -> Tensor:
     return ops.concat([text, ops.embed(codes, w.matrix("audio_embeddings"))], axis=0)
 
 
-def transform(w: Weights, config: Config, x: Tensor, segments: list[int], layers: int) -> Tensor:
-    """The first `layers` layers. Each segment sees only itself, and counts its positions from 0."""
-    positions = np.concatenate([np.arange(length) for length in segments])
+def transform(
+    w: Weights, config: Config, x: Tensor, segments: list[int], layers: int, memory: Memory | None = None
+) -> Tensor:
+    """The first `layers` layers. Each segment sees only itself, and counts its positions from 0.
+
+    With `memory`, x may lack the prompt's rows.
+    """
+    positions = np.concatenate([np.arange(length) for length in segments])[-x.rows :]
     rotation = ops.constant(ops.rotation_table(positions, config.head_size, config.rope_theta))
     query_width, key_width = config.heads * config.head_size, config.key_heads * config.head_size
-    for layer in (w / "llm.layers" / index for index in range(layers)):
+    for index in range(layers):
+        layer = w / "llm.layers" / index
         y = ops.rms_norm(x, layer.tensor("input_layernorm.weight"), config.epsilon)
         qk, v = ops.linear(y, layer.matrix("self_attn.qkv")).split(query_width + key_width, key_width)
         norms = layer.tensor("self_attn.q_norm.weight"), layer.tensor("self_attn.k_norm.weight")
         qk = ops.norm_rope(qk, *norms, rotation, query_heads=config.heads, epsilon=config.epsilon)
         q, k = qk.split(query_width, key_width)
+        if memory:
+            k, v = _with_prompt(k, v, memory.prompt[index], is_skipped=x.rows < sum(segments))
         x = ops.linear(ops.attend(q, k, v, config.head_size, segments), layer.matrix("self_attn.o_proj"), residual=x)
 
         y = ops.rms_norm(x, layer.tensor("post_attention_layernorm.weight"), config.epsilon)
@@ -85,3 +119,13 @@ def transform(w: Weights, config: Config, x: Tensor, segments: list[int], layers
 
 def final_norm(w: Weights, config: Config, x: Tensor) -> Tensor:
     return ops.rms_norm(x, w.tensor("llm.norm.weight"), config.epsilon)
+
+
+def _with_prompt(k: Tensor, v: Tensor, remembered: Tensor, is_skipped: bool) -> tuple[Tensor, Tensor]:
+    """Puts the prompt's remembered keys and values in front, or else remembers the ones just computed."""
+    keys, values = remembered.chunk(2)
+    if is_skipped:
+        return ops.concat([keys, k], axis=0), ops.concat([values, v], axis=0)
+    ops.copy(k.slice_rows(0, keys.rows), keys)
+    ops.copy(v.slice_rows(0, values.rows), values)
+    return k, v

@@ -1,13 +1,14 @@
 """The unmasking loop: each step scores every cell on the GPU, and fixes the most confident for good."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
 
 from vocoloco.arrays import Floats, Ints
 from vocoloco.gpu import ops
-from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.runtime import Gpu, Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.omnivoice import network
 from vocoloco.progress import OnFraction, portion
@@ -26,6 +27,19 @@ class Sampling:
     guidance_scale: float = 2.0
     position_temperature: float = 5.0
     class_temperature: float = 0.0
+    # Every how many steps these rows are computed again. Upstream does so on every step.
+    prompt_interval: int = 1
+    unconditional_interval: int = 1
+
+    def reuse_at(self, step: int) -> network.Reuse:
+        return network.Reuse(step % self.prompt_interval > 0, step % self.unconditional_interval > 0)
+
+
+QUALITIES = {
+    "best": Sampling(),
+    "balanced": Sampling(steps=16),
+    "fast": Sampling(steps=16, prompt_interval=8, unconditional_interval=3),
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,12 @@ def schedule(cells: int, steps: int) -> list[int]:
     return [*counts, cells - sum(counts)]
 
 
+def new_memory(space: Workspace, config: network.Config, prompt: Prompt) -> network.Memory:
+    rows, key_width = len(prompt.text) + prompt.reference.shape[1], config.key_heads * config.head_size
+    layers = [space.empty(rows, 2 * key_width) for _ in range(config.layers)]
+    return network.Memory(layers, space.empty(prompt.frames, prompt.text.shape[1]))
+
+
 async def unmask(
     gpu: Gpu,
     w: Weights,
@@ -58,21 +78,23 @@ async def unmask(
     grid = np.full((config.codebooks, prompt.frames), config.mask_id, np.int32)
     branches = 2 if sampling.guidance_scale else 1
     counts = [count for count in schedule(grid.size, sampling.steps) if count]
+    reuses = [sampling.reuse_at(step) for step in range(len(counts))]
 
-    def score() -> Tensor:
-        logits = network.guided_logits(
-            w, config, ops.constant(prompt.text), codes, prompt.frames, sampling.guidance_scale
-        )
+    def score(reuse: network.Reuse) -> Tensor:
+        x = network.embed(w, text, codes)
+        logits = network.guided_logits(w, config, x, prompt.frames, sampling.guidance_scale, memory, reuse)
         top = ceil(_SAMPLED_SHARE * config.audio_vocabulary)
         return ops.score_cells(
             logits, config.codebooks, banned=config.mask_id, temperature=sampling.class_temperature, top=top, seed=seed
         )
 
     with gpu.workspace() as space:
+        text, seed = space.upload(prompt.text), space.empty(1, 1)
         codes = space.empty(prompt.reference.shape[1] + branches * prompt.frames, config.codebooks)
-        seed = space.empty(1, 1)
-        plan = await space.record(score)
+        memory = new_memory(space, config, prompt) if len(set(reuses)) > 1 else None
+        plans = {reuse: await space.record(partial(score, reuse)) for reuse in dict.fromkeys(reuses)}
         for step, count in enumerate(counts):
+            plan = plans[reuses[step]]
             space.write(codes, np.hstack([prompt.reference, *[grid] * branches]).T)
             if sampling.class_temperature:
                 space.write(seed, random.integers(1 << 31, size=(1, 1), dtype=np.int64))

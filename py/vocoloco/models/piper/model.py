@@ -17,7 +17,7 @@ from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.base import Speaker
 from vocoloco.models.piper import checkpoint, network
 from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest
-from vocoloco.progress import OnFraction, ignore, portion
+from vocoloco.progress import OnFraction, boundaries, ignore, portion
 from vocoloco.text import split
 from vocoloco.text.english import lexicon
 from vocoloco.text.english.phonemes import to_phonemes
@@ -100,8 +100,7 @@ class Piper(Speaker):
         config = replace(config, length_scale=config.length_scale / (request.speed or 1))
         segments = self.segments(request)
         pauses = [segment.pause_after for segment in segments]
-        shares = np.cumsum([0, *(len(segment.spoken) for segment in segments)])
-        shares = shares / shares[-1]
+        shares = boundaries(len(segment.spoken) for segment in segments)
         random = np.random.default_rng(request.seed)
 
         clips = []
