@@ -108,6 +108,14 @@ def test_a_refused_download_says_how_to_supply_a_folder(command, hub):
     assert "--models DIR" in errors
 
 
+def test_a_truncated_file_in_the_cache_is_downloaded_again(command, hub):
+    command("pull", "omnivoice")
+    cached = native_hub.cached_files(CATALOGUE["omnivoice"])["config.json"]
+    cached.write_text("{")
+    assert command("pull", "omnivoice")[0] == 0
+    assert cached.read_bytes() == (hub.folder / "config.json").read_bytes()
+
+
 def test_a_download_with_the_wrong_hash_is_not_kept(command, hub):
     entry = CATALOGUE["omnivoice"]
     entry.files["config.json"] = replace(entry.files["config.json"], sha256="0" * 64)

@@ -46,6 +46,7 @@ class ModelFiles:
         self._store = store
         self._on_progress = on_progress
         self._is_claimed = False
+        self._indexes: dict[str, Index] = {}
 
     def path_ending(self, suffix: str) -> str:
         return next((path for path in self.origin.paths if path.endswith(suffix)), f"*{suffix}")
@@ -95,15 +96,17 @@ class ModelFiles:
 
     async def prepare(self, part: Part) -> Index:
         """Makes sure that a part is stored. Its index is written last, and so marks it complete."""
-        await self._claim()
-        stored = await read_document(self._store, self.origin.key, f"{part.name}.json")
-        return Index.from_json(stored) if stored else await self._convert(part)
+        if part.name not in self._indexes:
+            await self._claim()
+            stored = await read_document(self._store, self.origin.key, f"{part.name}.json")
+            self._indexes[part.name] = Index.from_json(stored) if stored else await self._convert(part)
+        return self._indexes[part.name]
 
     async def _with_pack(self, part: Part, use: Callable[[Index, StoredFile], Awaitable[Result]]) -> Result:
         index = await self.prepare(part)
         for is_retry in (False, True):
             if is_retry:
-                index = await self._convert(part)
+                index = self._indexes[part.name] = await self._convert(part)
             with closing(await self._open(part)) as file, suppress(DamagedError):
                 return await use(index, file)
         raise StorageError(f"The stored copy of {self.origin.name} is damaged again after a repair. Check the disk.")

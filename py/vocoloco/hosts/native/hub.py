@@ -72,11 +72,16 @@ class HubSource:
 
     def _download(self, path: str) -> Path:
         entry = self._entry
-        if cached := cached_files(entry).get(path):
+        cached = cached_files(entry).get(path)
+        if cached and entry.files[path].size in (None, cached.stat().st_size):
             return cached
         self._announce()
         try:
-            file = Path(huggingface_hub.hf_hub_download(entry.repository, path, revision=entry.revision))
+            file = Path(
+                huggingface_hub.hf_hub_download(
+                    entry.repository, path, revision=entry.revision, force_download=bool(cached)
+                )
+            )
         except Exception as error:  # its transports share no base class
             raise DownloadError(self._explain(path, error)) from error
 
