@@ -1,6 +1,6 @@
-"""Times the engine natively, at the full official shapes, on random weights. See docs/performance.md.
+"""Times the engine on a hardware GPU, at the full official shapes, on random weights. See docs/performance.md.
 
-PYTHONPATH=py/tests python e2e/benchmark.py [kernels] [omnivoice] [whisper]
+PYTHONPATH=py/tests python e2e/benchmark.py [kernels] [omnivoice] [whisper] [page]
 """
 
 import asyncio
@@ -12,15 +12,18 @@ import time
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import sync_playwright
 
 from op_cases.harness import Operands
 from support import random_omnivoice, random_whisper, signals
+from support.browser import visiting
+from support.server import serving
 from vocoloco import Audio, Voice
 from vocoloco.engine import AsyncEngine
 from vocoloco.gpu import ops
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
-from vocoloco.models.omnivoice.sampler import Prompt, Sampling, unmask
+from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, Sampling, unmask
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.whisper import decoding, network
 from vocoloco.progress import ignore
@@ -28,6 +31,8 @@ from vocoloco.weights.catalogue import CATALOGUE
 
 RUNS = 5
 REPEATS = 20
+REFERENCE_TEXT = "A reference of four seconds, or about a dozen words."
+TEXT = "This sentence takes about five seconds to say at a natural pace, give or take. " * 2
 
 
 async def timed(label, job, count=1, operations=0):
@@ -38,6 +43,10 @@ async def timed(label, job, count=1, operations=0):
         started = time.perf_counter()
         await job()
         times.append(1000 * (time.perf_counter() - started) / count)
+    show(label, times, operations)
+
+
+def show(label, times, operations=0):
     median = statistics.median(times)
     rate = f", {operations / median / 1e9:.1f} TFLOP/s" if operations else ""
     print(f"{label}: {median:.3f} ms ({min(times):.3f} to {max(times):.3f}){rate}", flush=True)
@@ -70,8 +79,13 @@ async def kernels(engine, _host, _scratch):
         await time_op(f"Attention {segments}, {heads} heads of {size}", operations, attention, ops.attend)
 
 
+def official_omnivoice(scratch):
+    folder = scratch / "models/omnivoice"
+    return folder if folder.exists() else random_omnivoice.build("official", folder)
+
+
 async def omnivoice(engine, host, scratch):
-    folder = str(random_omnivoice.build("official", scratch / "omnivoice"))
+    folder = str(official_omnivoice(scratch))
     gpu, model, random = await engine.open_gpu(), engine.model(await host.locate(folder)), np.random.default_rng(0)
     codes = random.integers(0, 1024, (8, 168))
     await timed("Codec encoder, 8 s", lambda: model.encode_audio(Audio(signals.noise(192_000), 24_000), ignore))
@@ -82,9 +96,9 @@ async def omnivoice(engine, host, scratch):
         prompt = Prompt(random.standard_normal((rows - frames, 1024), np.float32), codes[:, :0], frames)
         run = lambda prompt=prompt: unmask(gpu, w, config, prompt, Sampling(), random, ignore)  # noqa: E731
         await timed(f"OmniVoice step, (L, T) = ({rows}, {frames})", run, count=32)
-    voice = Voice("A reference of four seconds, or about a dozen words.", folder, codes[:, :100], 0.1)
-    for quality in ("best", "balanced"):
-        request = SpeechRequest("Ten seconds of cloned speech. " * 5, voice=voice, duration=10, quality=quality)
+    voice = Voice(REFERENCE_TEXT, folder, codes[:, :100], 0.1)
+    for quality in QUALITIES:
+        request = SpeechRequest(TEXT, voice=voice, duration=10, quality=quality)
         await timed(f"10 s of cloned speech, {quality}", lambda request=request: engine.speak(request))
     print(f"Peak GPU buffers: {gpu.pool.peak_bytes / 1e6:.0f} MB")
 
@@ -115,8 +129,36 @@ async def whisper(engine, host, scratch):
         await timed("Whisper turbo, one token", decode, count=100)
 
 
+def time_in_page(scratch):
+    def timed_call(label, call, runs=RUNS):
+        body = f"const start = performance.now(); await engine.{call}; return performance.now() - start;"
+        show(f"In Chromium: {label}", [opened.run(body, given) for _ in range(runs)])
+
+    given = dict(text=TEXT, voice=dict(text=REFERENCE_TEXT, model="omnivoice", codes=[[7] * 100] * 8))
+    official_omnivoice(scratch)
+    with serving("--models", scratch / "models") as url, sync_playwright() as playwright:
+        for visit in ("first", "second"):
+            with visiting(playwright, url, scratch / "profile", "hardware") as opened:
+                print(f"In Chromium: engine ready, {visit} visit: {opened.run('return performance.now();'):.0f} ms")
+                timed_call(f"first words of the starter voice, {visit} visit", "speak('Good morning.')", runs=1)
+                timed_call(f"loading OmniVoice, {visit} visit", "speak('Hi.', {model: 'omnivoice', steps: 1})", runs=1)
+                if visit == "second":
+                    for quality in QUALITIES:
+                        options = f"{{voice: given.voice, duration: 10, quality: '{quality}'}}"
+                        timed_call(f"10 s of cloned speech, {quality}", f"speak(given.text, {options})")
+                    speak = "speak(given.text, {duration: 10, seed: 1})"
+                    timed_call("10 s of the starter voice", speak)
+                    opened.run(f"window.speech = await engine.{speak};", given)
+                    timed_call("whisper-tiny on those 10 s", "transcribe(speech, {model: 'whisper-tiny'})")
+
+
+async def page(_engine, _host, scratch):
+    HubSource(CATALOGUE["whisper-tiny"]).pull()
+    await asyncio.to_thread(time_in_page, scratch)
+
+
 async def main():
-    suites = {suite.__name__: suite for suite in (kernels, omnivoice, whisper)}
+    suites = {suite.__name__: suite for suite in (kernels, omnivoice, whisper, page)}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["VOCOLOCO_CACHE"] = scratch
         host = NativeHost()
