@@ -67,7 +67,8 @@ def test_no_digit_is_left_unspoken(text):
         ("the apple, a dog", "ðɪ ˈapəl, ɐ dˈɒɡ"),
         ("NPM", "ˈɛnpˈiːˈɛm"),
         ("blorf's", "blˈɔːfs"),
-        ("teapotlight", "tˈiːpˌɒtlˌaɪt"),
+        ("teapotlight", "tˈiːpɒtlˌaɪt"),
+        ("new quality unsafe refuses zero", "njˈuː kwˈɒlɪti ʌnsˈeɪf ɹɪfjˈuːzɪz zˈiəɹəʊ"),
     ],
 )
 def test_british_phonemes(lexicon, text, phonemes):
