@@ -40,7 +40,7 @@ def test_what_say_writes_transcribe_reads(command, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_dry_run_shows_what_would_be_spoken(command, tmp_path, encoding, newline):
-    (tmp_path / "text.txt").write_text("Zoë has\n2 cats.\n\nDone 🎉", encoding, newline=newline)
+    (tmp_path / "text.txt").write_text("Zoë has \n2 cats.\n\nDone 🎉\n", encoding, newline=newline)
     assert json.loads(command("say", "-f", "text.txt", "--dry-run")[1])["segments"] == [
         {"text": "Zoë has\n2 cats.\n\n", "spoken": "Zoe has two cats.", "voice": None, "pause_after": 0.25},
         {"text": "Done 🎉", "spoken": "Done 🎉", "voice": None, "pause_after": 0},

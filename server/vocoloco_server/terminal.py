@@ -77,7 +77,8 @@ def read_text(path: Path) -> str:
         text = "\0"
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8 and try again.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # How an editor ends lines must not change the speech: OmniVoice counts white space in its length.
+    return "\n".join(line.rstrip() for line in text.splitlines()).strip()
 
 
 def require_writable(path: Path, *inputs: Path | None) -> None:

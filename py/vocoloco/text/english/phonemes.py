@@ -5,7 +5,6 @@ import re
 from vocoloco.text.english.accent import british, table
 from vocoloco.text.english.lexicon import Lexicon
 
-
 _WEAK_FORMS = table("a=ɐ an=ɐn the=ðə to=tə of=ɒv was=wɒz and=and for=fɔː")
 _UNSTRESSED_WORDS = frozenset(
     "i you he she it we they me him her us them my your his its our their am is are were be been has have had "

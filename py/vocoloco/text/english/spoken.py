@@ -12,7 +12,15 @@ _CURRENCIES = {"$": ("dollar", "cent", "cents"), "€": ("euro", "cent", "cents"
 _SYMBOLS = {"&": "and", "%": "percent", "+": "plus", "=": "equals", "@": "at", "°": "degrees", "×": "times"}
 _TITLES = {"Mr": "Mister", "Mrs": "Missus", "Ms": "Miz", "Dr": "Doctor", "Prof": "Professor", "Mt": "Mount"}
 _ABBREVIATIONS = {"e.g.": "for example", "i.e.": "that is", "vs.": "versus", "Jr.": "Junior", "Sr.": "Senior"}
-_UNITS = {"kg": "kilogram", "km": "kilometer", "cm": "centimeter", "mm": "millimeter", "mg": "milligram"}
+_UNITS = {
+    "kg": "kilogram",
+    "km": "kilometer",
+    "cm": "centimeter",
+    "mm": "millimeter",
+    "mg": "milligram",
+    "μm": "micrometer",
+    "μg": "microgram",
+}
 _LOOKALIKES = str.maketrans(
     {"’": "'", "‘": "'", "ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
     | {"đ": "d", "Đ": "D", "ð": "th", "þ": "th", "Þ": "Th", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}
