@@ -60,6 +60,20 @@ def test_a_long_chain_reuses_its_buffers_within_and_between_jobs(gpu):
     assert fresh.pool.peak_bytes == 4 * 256 * 256 * 4  # the input, the result and two to alternate between
 
 
+def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu, monkeypatch):
+    def doubling():
+        x = ops.constant(np.ones((1024, 1024)))
+        for _ in range(4):
+            x = ops.concat([x, x], axis=0)
+        return ops.copy(ops.copy(x).slice_rows(0, 1))
+
+    fresh = Gpu(gpu.device)
+    assert asyncio.run(fresh.evaluate(doubling)).tolist() == [[1] * 1024]
+    assert fresh.pool.bytes_held == ((4 + 64 + 64) << 20) + 4096
+    monkeypatch.delattr(type(gpu.device), "create_buffer")
+    asyncio.run(fresh.evaluate(doubling))
+
+
 def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):
     fresh, reports = Gpu(gpu.device), []
     fresh.pace.work_per_submit = 1

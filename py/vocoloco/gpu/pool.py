@@ -8,8 +8,9 @@ from vocoloco.arrays import round_up
 from vocoloco.errors import GpuError
 from vocoloco.gpu.device import MAX_BINDING_BYTES, Device
 
-_MAX_IDLE_BYTES = 128 << 20
-_MAX_IDLE_BYTES_WHILE_GROWING = 16 << 20
+_MAX_IDLE_BYTES = 320 << 20
+# Idle buffers make way before the total passes this.
+_TARGET_BYTES = 1_250_000_000
 
 
 class BufferPool:
@@ -26,8 +27,7 @@ class BufferPool:
                 f"This job needs a GPU buffer of {size >> 20} MiB, and WebGPU guarantees "
                 f"{MAX_BINDING_BYTES >> 20}. Use a shorter text or recording."
             )
-        # A miss means that the work has changed shape, so most idle buffers will not be wanted.
-        self._trim(_MAX_IDLE_BYTES_WHILE_GROWING)
+        self._shed(self.bytes_held + size - _TARGET_BYTES)
         handle = self._device.create_buffer(size)
         self._sizes[handle] = size
         self.bytes_held += size
@@ -46,7 +46,7 @@ class BufferPool:
 
     def release(self, handles: list[int]) -> None:
         self._idle += handles
-        self._trim(_MAX_IDLE_BYTES)
+        self._shed(sum(self._sizes[handle] for handle in self._idle) - _MAX_IDLE_BYTES)
 
     def take_best_fit(self, handles: list[int], size: int, largest: int = MAX_BINDING_BYTES) -> int | None:
         """Removes and returns the smallest of `handles` that holds `size` bytes."""
@@ -56,8 +56,8 @@ class BufferPool:
             handles.remove(best)
         return best
 
-    def _trim(self, limit: int) -> None:
-        excess = sum(self._sizes[handle] for handle in self._idle) - limit
-        while excess > 0:
+    def _shed(self, excess: int) -> None:
+        """Destroys the buffers that have been idle longest."""
+        while excess > 0 and self._idle:
             excess -= self._sizes[self._idle[0]]
             self.destroy(self._idle.pop(0))

@@ -14,6 +14,7 @@ from vocoloco.gpu.packing import pad_channels
 from vocoloco.gpu.plan import Pace, Plan
 from vocoloco.gpu.pool import BufferPool
 from vocoloco.gpu.recording import Dispatch, Recording, recording_into
+from vocoloco.gpu.slots import share_slots
 from vocoloco.gpu.tensor import Buffer, Tensor, require
 from vocoloco.gpu.variants import Variants, variants_for
 from vocoloco.progress import OnFraction, ignore
@@ -117,22 +118,17 @@ class Workspace:
         return self._buffers[-1]
 
     def _place(self, dispatches: list[Dispatch], kept: set[Buffer]) -> None:
-        """Gives each intermediate result a buffer, reusing those whose last reader has passed.
-
-        Nothing in scratch outlives a replay, so all of a workspace's plans share it.
-        """
+        """Nothing but `kept` outlives a replay, so all of a workspace's plans share their other buffers."""
         for buffer in kept:
             buffer.handle = buffer.handle or self._acquire(buffer.size)
-        last_use = {
-            buffer: index for index, step in enumerate(dispatches) for buffer in step.buffers if buffer.handle is None
-        }
-        spare = self._scratch
-        for index, step in enumerate(dispatches):
-            for buffer in step.buffers:
-                if buffer.handle is None:
-                    reused = self._gpu.pool.take_best_fit(spare, buffer.size)
-                    buffer.handle = self._acquire(buffer.size) if reused is None else reused
-            spare += [_handle(buffer) for buffer in dict.fromkeys(step.buffers) if last_use.get(buffer) == index]
+        unused = self._scratch.copy()
+        for slot in share_slots([step.buffers for step in dispatches]):
+            handle = self._gpu.pool.take_best_fit(unused, slot.size)
+            if handle is None:
+                handle = self._acquire(slot.size)
+                self._scratch.append(handle)
+            for buffer in slot.tenants:
+                buffer.handle = handle
 
 
 def _handle(buffer: Buffer) -> int:
