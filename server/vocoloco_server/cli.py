@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import os
 import sys
 from collections.abc import Callable, Coroutine
 from dataclasses import asdict, replace
@@ -162,6 +163,9 @@ def main() -> None:
         arguments = ["serve", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse most languages
+    if "XDG_RUNTIME_DIR" not in os.environ:
+        # Without a desktop, Mesa's layer for matching GPUs to displays only prints errors.
+        os.environ.setdefault("NODEVICE_SELECT", "1")
     show_notices()
     try:
         commands.main(arguments, "vocoloco", standalone_mode=False)
