@@ -21,7 +21,7 @@ def server(tmp_path_factory, random_model, published):
         yield url
 
 
-# Not for the whole session: while Playwright is open, its event loop bars asyncio.run.
+# Only for a module: while Playwright is open, its event loop bars asyncio.run.
 @pytest.fixture(scope="module")
 def playwright():
     with sync_playwright() as started:

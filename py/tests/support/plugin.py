@@ -87,7 +87,7 @@ def model_named(engine, gpu):
 
 @pytest.fixture
 def command(monkeypatch, capsys, gpu):
-    """Runs `vocoloco` in this process, on the session's compiled kernels. Gives (status, output, errors)."""
+    """Runs `vocoloco` in this process, on kernels that are already compiled. Gives (status, output, errors)."""
 
     async def open_shared_gpu(self):
         self._residents = self._residents or Residents(gpu)
