@@ -18,8 +18,15 @@ class Environment:
         self.folder = ROOT / name
         self.programs = self.folder / ("Scripts" if os.name == "nt" else "bin")
         self.python = str(self.programs / "python")
-        self.once("created", [], lambda: venv.create(self.folder, with_pip=True))
+        self.once("created", [], self._create)
         os.environ["PATH"] = f"{self.programs}{os.pathsep}{os.environ['PATH']}"
+
+    def _create(self) -> None:
+        """An environment that is already there is adopted, even one made without pip."""
+        if not (self.folder / "pyvenv.cfg").is_file():
+            venv.create(self.folder, symlinks=os.name == "posix")
+        if subprocess.call([self.python, "-m", "ensurepip"], stdout=subprocess.DEVNULL):
+            sys.exit("This Python cannot install pip. On Debian or Ubuntu, install python3-venv.")
 
     def install_project(self, extras: str = "") -> None:
         pins = ["pyproject.toml", "package-lock.json", "scripts/page-wheels.txt", "scripts/vendor.py"]
