@@ -56,12 +56,19 @@ class HttpSource:
             except ConnectionError as error:
                 failures = 0 if len(received) > before else failures + 1
                 if failures == len(RETRY_SECONDS):
-                    raise DownloadError(
-                        f"Could not download {self._name} ({error}). Check your connection, or {self._remedy}."
-                    ) from error
+                    raise self.unreachable(str(error)) from error
                 await asyncio.sleep(RETRY_SECONDS[failures])
             else:
                 return received
+
+    def unreachable(self, reason: str) -> DownloadError:
+        return DownloadError(f"Could not download {self._name} ({reason}). Check your connection, or {self._remedy}.")
+
+    def refused(self, path: str, status: int) -> DownloadError:
+        return DownloadError(
+            f"The download of {self._name} was refused (HTTP {status} for {path}). "
+            f"To use a copy that you have, {self._remedy}."
+        )
 
     async def _continue(self, path: str, start: int, stop: int | None, received: bytearray, on_bytes: OnBytes) -> None:
         position = start + len(received)
@@ -87,10 +94,7 @@ class HttpSource:
         if response.status == 429 or response.status >= 500:
             raise ConnectionError(f"the server answered HTTP {response.status}")
         if response.status not in (200, 206):
-            raise DownloadError(
-                f"The download of {self._name} was refused (HTTP {response.status} for {path}). "
-                f"To use a copy that you have, {self._remedy}."
-            )
+            raise self.refused(path, response.status)
         length, expected = response.content_range.rpartition("/")[2], self._files[path].size
         if length.isdigit() and expected not in (None, int(length)):
             raise CheckpointError(

@@ -35,10 +35,10 @@ class HubSource:
 
     def __init__(self, entry: Entry) -> None:
         self._entry = entry
-        self._remedy = f"put the files of {entry.repository} in DIR/{entry.name} and pass --models DIR"
+        remedy = f"put the files of {entry.repository} in DIR/{entry.name} and pass --models DIR"
         url = partial(huggingface_hub.hf_hub_url, entry.repository, revision=entry.revision)
         remote = {path: RemoteFile(url(path), pin.size) for path, pin in entry.files.items()}
-        self._ranges = HttpSource(entry.name, remote, _fetch, self._remedy)
+        self._ranges = HttpSource(entry.name, remote, _fetch, remedy)
         self._is_announced = False
 
     def pull(self) -> None:
@@ -83,7 +83,7 @@ class HubSource:
                 )
             )
         except Exception as error:  # its transports share no base class
-            raise DownloadError(self._explain(path, error)) from error
+            raise self._explain(path, error) from error
 
         with file.open("rb") as content:
             is_intact = entry.files[path].sha256 in (None, hashlib.file_digest(content, "sha256").hexdigest())
@@ -95,15 +95,11 @@ class HubSource:
             )
         return file
 
-    def _explain(self, path: str, error: BaseException) -> str:
+    def _explain(self, path: str, error: BaseException) -> DownloadError:
         cause = error.__cause__ or error
         if status := getattr(getattr(cause, "response", None), "status_code", None):
-            return (
-                f"The download of {self._entry.name} was refused (HTTP {status} for {path}). "
-                f"To use a copy that you have, {self._remedy}."
-            )
-        reason = str(cause).partition("\n")[0] or type(cause).__name__
-        return f"Could not download {self._entry.name} ({reason}). Check your connection, or {self._remedy}."
+            return self._ranges.refused(path, status)
+        return self._ranges.unreachable(str(cause).partition("\n")[0] or type(cause).__name__)
 
 
 class _Response:
