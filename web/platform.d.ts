@@ -10,3 +10,8 @@ declare class AudioWorkletProcessor {
 }
 
 declare function registerProcessor(name: string, processor: typeof AudioWorkletProcessor): void;
+
+// Chrome's draft of subgroup matrices.
+interface GPUAdapterInfo {
+  subgroupMatrixConfigs?: { componentType: string; resultComponentType: string; M: number; N: number; K: number }[];
+}

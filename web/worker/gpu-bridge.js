@@ -11,15 +11,19 @@ import { withBytes } from "./python-bytes.js";
 const PARAMS_BYTES = 256;
 /** @type {Record<string, GPUBufferBindingType>} */
 const BINDING_TYPES = { u: "uniform", r: "read-only-storage", w: "storage" };
+const OPTIONAL_FEATURES = ["shader-f16", "subgroups", "chromium-experimental-subgroup-matrix"];
 
-/** Resolves to undefined where there is no adapter. No feature or limit beyond the defaults is requested. */
+/** Resolves to undefined where there is no adapter. No limit beyond the defaults is requested. */
 export async function openDevice() {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
-  return adapter ? new GpuBridge(await adapter.requestDevice(), adapter.info) : undefined;
+  if (!adapter) return undefined;
+  const offered = /** @type {GPUFeatureName[]} */ (OPTIONAL_FEATURES.filter((name) => adapter.features.has(name)));
+  return new GpuBridge(await adapter.requestDevice({ requiredFeatures: offered }), adapter.info);
 }
 
 class GpuBridge {
   #device;
+  #info;
   #nextHandle = 1;
   /** A program's handle also names its parameter buffer. @type {Map<number, GPUBuffer>} */
   #buffers = new Map();
@@ -37,12 +41,26 @@ class GpuBridge {
    */
   constructor(device, info) {
     this.#device = device;
-    this.name = [info.vendor, info.architecture, info.description].filter(Boolean).join(" ") || "unnamed adapter";
-    this.isSoftware = info.isFallbackAdapter || /swiftshader|llvmpipe/i.test(this.name);
+    this.#info = info;
     device.lost.then((loss) => {
       this.#lostMessage = `the device was lost: ${loss.message}`;
     });
     this.#watchForErrors();
+  }
+
+  /** JSON for Python's `Adapter`. */
+  describe() {
+    const info = this.#info;
+    const name = [info.vendor, info.architecture, info.description].filter(Boolean).join(" ") || "unnamed adapter";
+    return JSON.stringify({
+      name,
+      isSoftware: Boolean(info.isFallbackAdapter) || /swiftshader|llvmpipe/i.test(name),
+      features: [...this.#device.features, ...(navigator.gpu.wgslLanguageFeatures ?? [])],
+      subgroupSizes: [info.subgroupMinSize ?? 4, info.subgroupMaxSize ?? 128],
+      matrixUnits: Array.from(info.subgroupMatrixConfigs ?? [])
+        .filter((unit) => unit.resultComponentType === "f32")
+        .map((unit) => [unit.componentType, unit.M, unit.N, unit.K]),
+    });
   }
 
   /** @param {number} size */
@@ -97,7 +115,11 @@ class GpuBridge {
         buffer: { type: BINDING_TYPES[letter] },
       })),
     });
+    // In a scope of its own, so that a variant which this browser rejects does not fail the next job.
+    device.pushErrorScope("validation");
     const module = device.createShaderModule({ code });
+    const rejection = await device.popErrorScope();
+    if (rejection) throw new Error(rejection.message);
     const pipeline = await device.createComputePipelineAsync({
       layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: { module },

@@ -1,7 +1,7 @@
 """What a host's WebGPU must offer. Only integer handles and bytes cross this boundary."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Literal, Protocol
 
 from vocoloco.arrays import Bytes
 
@@ -10,11 +10,38 @@ MAX_BINDING_BYTES = 128 << 20
 MAX_WORKGROUPS = 65535
 PARAMS_BYTES = 256
 
+# What a kernel variant may need, by its name in WebGPU or WGSL. The baseline needs none of them.
+Feature = Literal["shader-f16", "subgroups", "packed_4x8_integer_dot_product", "chromium-experimental-subgroup-matrix"]
+
+
+@dataclass(frozen=True)
+class MatrixUnit:
+    """A subgroup's product of [rows, depth] by [depth, columns] `component`s, summed in f32."""
+
+    component: str
+    rows: int
+    columns: int
+    depth: int
+
 
 @dataclass(frozen=True)
 class Adapter:
     name: str
     is_software: bool
+    features: frozenset[str] = frozenset()
+    subgroup_sizes: tuple[int, int] = (4, 128)  # the least and the most
+    matrix_units: tuple[MatrixUnit, ...] = ()
+
+    @staticmethod
+    def parse(fields: dict[str, Any]) -> "Adapter":
+        """From what web/worker/gpu-bridge.js reports."""
+        return Adapter(
+            fields["name"],
+            fields["isSoftware"],
+            frozenset(fields["features"]),
+            tuple(fields["subgroupSizes"]),
+            tuple(MatrixUnit(*unit) for unit in fields["matrixUnits"]),
+        )
 
 
 class Device(Protocol):

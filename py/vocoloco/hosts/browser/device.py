@@ -1,5 +1,6 @@
 """The Device protocol on web/worker/gpu-bridge.js."""
 
+import json
 from typing import Any
 
 import vocoloco_bridge as bridge
@@ -23,7 +24,7 @@ def _failure(error: Any) -> GpuError:
 class BrowserDevice:
     def __init__(self, gpu: Any) -> None:
         self._gpu = gpu
-        self.adapter = Adapter(gpu.name, bool(gpu.isSoftware))
+        self.adapter = Adapter.parse(json.loads(gpu.describe()))
 
     @staticmethod
     async def open() -> "BrowserDevice":

@@ -1,4 +1,4 @@
-"""The Device protocol on wgpu. web/gpu-bridge.js is its twin in the browser."""
+"""The Device protocol on wgpu. web/worker/gpu-bridge.js is its twin in the browser."""
 
 import asyncio
 from collections import deque
@@ -12,7 +12,7 @@ import wgpu
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import GpuError
-from vocoloco.gpu.device import MAX_BINDING_BYTES, MAX_WORKGROUPS, PARAMS_BYTES, Adapter
+from vocoloco.gpu.device import MAX_BINDING_BYTES, MAX_WORKGROUPS, PARAMS_BYTES, Adapter, Feature
 
 # wgpu would grant the adapter's own limits, and hide a kernel that a browser must refuse.
 _DEFAULT_LIMITS: dict[str, int | None] = {
@@ -22,6 +22,7 @@ _DEFAULT_LIMITS: dict[str, int | None] = {
     "max-compute-invocations-per-workgroup": 256,
     "max-compute-workgroups-per-dimension": MAX_WORKGROUPS,
 }
+_FEATURES: dict[str, Feature] = {"shader-f16": "shader-f16", "subgroup": "subgroups"}
 _BINDING_TYPES = {"u": "uniform", "r": "read-only-storage", "w": "storage"}
 _NO_ADAPTER = (
     "No WebGPU adapter was found. Install or update your GPU's driver (Vulkan on Linux), "
@@ -46,11 +47,14 @@ class WgpuDevice:
     def __init__(self) -> None:
         try:
             adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-            self._device = adapter.request_device_sync(required_limits=_DEFAULT_LIMITS)
+            offered = sorted(_FEATURES.keys() & adapter.features)
+            self._device = adapter.request_device_sync(required_features=offered, required_limits=_DEFAULT_LIMITS)
         except RuntimeError as error:
             raise GpuError(_NO_ADAPTER) from error
         info = adapter.info
-        self.adapter = Adapter(f"{info['device']} on {info['backend_type']}", info["adapter_type"] == "CPU")
+        # wgpu emulates packed dot products where the driver lacks them.
+        features = frozenset(["packed_4x8_integer_dot_product", *(_FEATURES[name] for name in offered)])
+        self.adapter = Adapter(f"{info['device']} on {info['backend_type']}", info["adapter_type"] == "CPU", features)
         self._handles = count(1)
         self._buffers: dict[int, wgpu.GPUBuffer] = {}
         self._pipelines: dict[int, _Pipeline] = {}
@@ -78,6 +82,7 @@ class WgpuDevice:
 
     async def compile(self, source: str, access: str) -> int:
         device = self._device
+        source = source.replace("enable subgroups;", "")  # Tint demands this, and naga rejects it (gfx-rs/wgpu#8202)
         entries: list[Any] = [
             {"binding": number, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": _BINDING_TYPES[letter]}}
             for number, letter in enumerate(access)
