@@ -5,23 +5,27 @@ const ready = bootPython().then(async (pyodide) => {
   pyodide.unpackArchive(await (await fetch("op_cases.zip")).arrayBuffer(), "zip");
   return pyodide.runPythonAsync(`
 from op_cases.cases import CASES
-from op_cases.harness import VARIANTS, check
+from op_cases.harness import check
+from op_cases.settings import setting_named
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.hosts.browser.device import BrowserDevice
 
 gpu = Gpu(await BrowserDevice.open())
 
 async def run(variants, name):
-    gpu.variants = VARIANTS[variants]
-    await check(gpu, name, CASES[name])
+    setting = setting_named(variants, gpu.device.adapter)
+    if setting is None:
+        return "unsupported"
+    gpu.variants = setting.variants
+    await check(gpu, name, CASES[name], setting.arithmetic)
+    return "passed"
 
 run`);
 });
 
 addEventListener("message", async ({ data: [variants, name] }) => {
   try {
-    await (await ready)(variants, name);
-    postMessage("passed");
+    postMessage(await (await ready)(variants, name));
   } catch (error) {
     postMessage(String(error));
   }

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from op_cases.cases import CASES
-from op_cases.harness import VARIANTS
+from op_cases.settings import CANDIDATES, DEFAULTS, cases_for
 from support.data import DATA
 
 
@@ -18,11 +18,24 @@ def page(visit, server, tmp_path_factory):
         yield opened.page
 
 
-@pytest.mark.parametrize("name", CASES)
-@pytest.mark.parametrize("variants", VARIANTS)
-def test_op_matches_its_reference(page, variants, name):
+def run(page, variants, name):
     ask = """(given) => new Promise((done) => {
         cases.onmessage = cases.onerror = (event) => done(event.data);
         cases.postMessage(given);
     })"""
-    assert page.evaluate(ask, [variants, name]) == "passed"
+    return page.evaluate(ask, [variants, name])
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("variants", DEFAULTS)
+def test_op_matches_its_reference(page, variants, name):
+    assert run(page, variants, name) == "passed"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("candidate", CANDIDATES)
+def test_a_candidate_matches_the_references(page, candidate):
+    outcomes = {run(page, candidate, name) for name in cases_for(candidate)}
+    if outcomes == {"unsupported"}:
+        pytest.skip("this adapter lacks what it needs; test_variants.py runs it on Dawn")
+    assert outcomes == {"passed"}

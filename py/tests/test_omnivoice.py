@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -151,7 +152,7 @@ def test_later_segments_take_the_first_as_their_reference(speak, generated, monk
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_step_from_fresh_memory_equals_a_whole_step(model_named, random_model, gpu, shape):
+def test_a_step_from_fresh_memory_or_one_masked_row_equals_a_whole_step(model_named, random_model, gpu, shape):
     model, draw = model_named(random_model(shape)), np.random.default_rng(0)
 
     async def compare():
@@ -159,28 +160,25 @@ def test_a_step_from_fresh_memory_equals_a_whole_step(model_named, random_model,
         width = w.matrix("audio_heads").shape.inputs
         prompt = sampler.Prompt(draw.standard_normal((37, width)), np.empty((8, 0)), frames=35)
         with gpu.workspace() as space:
-            x, memory = (
-                space.upload(draw.standard_normal((37 + 2 * 35, width))),
-                sampler.new_memory(space, config, prompt),
-            )
+            text, memory = space.upload(prompt.text), sampler.new_memory(space, config, prompt)
+            varied, masked = (space.upload(np.resize(draw.standard_normal((n, width)), (35, width))) for n in (35, 1))
 
-            async def logits(memory, *reuse):
-                step = await space.run(
-                    lambda: network.guided_logits(w, config, x, 35, 2.0, memory, network.Reuse(*reuse))
-                )
-                return await space.read(step)
+            async def logits(target, memory, *rows):
+                step = partial(network.guided_logits, w, config, text, target, 2.0, network.Rows(*rows), memory)
+                return await space.read(await space.run(step))
 
-            whole = await logits(None)
-            for reuse in ((False, False), (True, True), (True, False), (False, True)):
-                np.testing.assert_allclose(await logits(memory, *reuse), whole, atol=1e-3)
+            for target, first in ((varied, 35), (masked, 1)):
+                whole = await logits(target, None, True, 35)
+                for rows in ((True, first), (False, 0), (False, 35), (True, 0)):
+                    np.testing.assert_allclose(await logits(target, memory, *rows), whole, atol=1e-3)
 
     asyncio.run(compare())
 
 
 def test_fast_skips_rows_and_equals_balanced_when_it_refreshes_every_step(speak, monkeypatch):
     fast = sampler.QUALITIES["fast"]
-    assert [step for step in range(16) if not fast.reuse_at(step).prompt] == [0, 8]
-    assert [step for step in range(16) if not fast.reuse_at(step).unconditional] == [0, 3, 6, 9, 12, 15]
+    assert [step for step in range(16) if fast.rows_at(step, 9).prompt] == [0, 8]
+    assert [step for step in range(16) if fast.rows_at(step, 9).unconditional] == [0, 3, 6, 9, 12, 15]
     balanced = speak("Hi.", seed=1).samples
     assert not np.array_equal(speak("Hi.", seed=1, quality="fast").samples, balanced)
     monkeypatch.setitem(sampler.QUALITIES, "fast", replace(fast, prompt_interval=1, unconditional_interval=1))

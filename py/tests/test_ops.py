@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 from op_cases.cases import CASES
-from op_cases.harness import VARIANTS, check
+from op_cases.harness import check
+from op_cases.settings import DEFAULTS
 from vocoloco.errors import GpuError
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime import Gpu
 
 
-@pytest.fixture(scope="module", params=VARIANTS)
+@pytest.fixture(scope="module", params=DEFAULTS)
 def variant_gpu(request, gpu):
-    variant = Gpu(gpu.device, VARIANTS[request.param])
+    variant = Gpu(gpu.device, DEFAULTS[request.param])
     variant.pipelines = gpu.pipelines
     return variant
 
@@ -76,7 +77,7 @@ def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu,
 
 def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):
     fresh, reports = Gpu(gpu.device), []
-    fresh.pace.work_per_submit = 1
+    fresh.queue.work_per_submit = 1
 
     def cancel(fraction):
         reports.append(fraction)
@@ -84,7 +85,7 @@ def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(fresh.evaluate(lambda: chain(40), cancel))
-    assert reports == [pytest.approx(1 / 40)]
+    assert reports == [0]
     assert asyncio.run(fresh.evaluate(lambda: chain(2))) == pytest.approx(1.25**2)
 
 

@@ -8,16 +8,18 @@ from typing import Protocol, TypeVar
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.errors import CheckpointError, InputError
+from vocoloco.gpu.candidates import Candidate
 from vocoloco.gpu.device import Device
-from vocoloco.gpu.known_answer import check_arithmetic
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tensor import ShapeError
+from vocoloco.gpu.trials import trials_for
 from vocoloco.models import FAMILIES
 from vocoloco.models.base import Check, Cloner, Model, Speaker, Transcriber
 from vocoloco.models.request import Segment, SpeechRequest, Voice, require_text
 from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
 from vocoloco.text.languages import find_language, require_language
 from vocoloco.transcript import Transcript, TranscriptSegment
+from vocoloco.tuning import apply_tuning
 from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
@@ -56,6 +58,7 @@ class AsyncEngine:
         self._turn = asyncio.Lock()
         self._on_progress: OnProgress = ignore
         self._residents: Residents | None = None
+        self._choices: list[Candidate] | None = None
         self._models: dict[str, Model] = {}
         self.read_asset = host.read_asset
 
@@ -68,15 +71,21 @@ class AsyncEngine:
         self._residents = self._residents or Residents(Gpu(await self._host.open_device()))
         return self._residents.gpu
 
+    async def tuned_gpu(self) -> Gpu:
+        gpu = await self.open_gpu()
+        if self._choices is None:
+            self._choices = await apply_tuning(gpu, self._host.store)
+        return gpu
+
     async def segments(self, request: SpeechRequest, model: str | None = None) -> list[Segment]:
         """What `speak` would say, or why it would refuse. No model is loaded."""
         return (await self._speaker(request, model)).segments(request)
 
     async def speak(self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
         speaker = await self._speaker(request, model)
-        speaker.segments(request)
+        segments = speaker.segments(request)
         async with self._job(speaker, on_progress) as report:
-            return await speaker.speak(request, report)
+            return await speaker.speak(request, segments, report)
 
     async def clone(
         self,
@@ -143,10 +152,7 @@ class AsyncEngine:
     async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Check]:
         checked = None if model is None else self.model(await self._host.locate(model))
         async with self._turn:
-            gpu = await self.open_gpu()
-            adapter = gpu.device.adapter
-            caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
-            checks = [Check("GPU", True, adapter.name + caveat), Check("Kernels", *await check_arithmetic(gpu))]
+            checks = await _check_gpu(await self.tuned_gpu(), self._choices or [])
         if checked:
             async with self._job(checked, on_progress) as report:
                 checks += await checked.check(report)
@@ -194,13 +200,22 @@ class AsyncEngine:
         async with self._turn:
             self._on_progress = on_progress
             if needs_gpu:
-                await self.open_gpu()  # before any download
+                await self.tuned_gpu()  # before any download
             try:
                 yield lambda fraction: on_progress(Progress("compute", name, float(fraction), 1.0))
             except ShapeError as error:
                 raise CheckpointError(
                     f"The weights of {name} do not match its config ({error}). Use the publisher's own files."
                 ) from error
+
+
+async def _check_gpu(gpu: Gpu, choices: list[Candidate]) -> list[Check]:
+    adapter = gpu.device.adapter
+    caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
+    wrong = [field for field, trial in trials_for(gpu).items() if not await trial.passes(gpu, gpu.variants)]
+    tuned = f"tuned to {'; '.join(map(str, choices))}" if choices else "the defaults are the fastest"
+    verdict = f"wrong answers from {', '.join(wrong)}. Update the GPU's driver." if wrong else "known answers hold"
+    return [Check("GPU", True, adapter.name + caveat), Check("Kernels", not wrong, f"{verdict} ({tuned})")]
 
 
 def _require_duration(audio: Audio, limit: int, job: str) -> None:

@@ -3,21 +3,53 @@
 //
 // A workgroup takes `across` column quads. `slices` threads share each quad: they stride through
 // the depth side by side, so their reads are adjacent, and then add up their parts.
+//
+// normalises    the row first goes through a LayerNorm. Each workgroup repeats it, which costs less than a dispatch.
 
+#from "lib/reduce.wgsl" import reducer
+#set threads = across * slices
 #include "lib/product.wgsl"
 
-#if slices > 1
-var<workgroup> parts: array<vec4f, {{ across * slices }}>;
+#if normalises
+@bind var<storage, read> norm_weight: array<vec4f>;
+@bind var<storage, read> norm_bias: array<vec4f>;
+{{ reducer("total", "f32", "a + b", threads) }}
+
+// The row's mean, and the inverse of its deviation.
+fn statistics(thread: u32) -> vec2f {
+    let count = f32(4u * params.input_quads);
+    var sum = 0.0f;
+    for (var quad = thread; quad < params.input_quads; quad += {{ threads }}u) {
+        sum += dot(input[params.input_start + quad], vec4f(1.0));
+    }
+    let mean = total(sum, thread) / count;
+    var squares = 0.0f;
+    for (var quad = thread; quad < params.input_quads; quad += {{ threads }}u) {
+        let x = input[params.input_start + quad] - mean;
+        squares += dot(x, x);
+    }
+    return vec2f(mean, 1.0 / sqrt(total(squares, thread) / count + 1e-5));
+}
 #endif
 
-@compute @workgroup_size({{ across * slices }})
+#if slices > 1
+var<workgroup> parts: array<vec4f, {{ threads }}>;
+#endif
+
+@compute @workgroup_size({{ threads }})
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
     let quad = tile.x * {{ across }}u + thread % {{ across }}u;
     let column = column_start(min(quad, params.group_quads - 1u));
 
+#if normalises
+    let row = statistics(thread);
+#endif
     var sum = vec4f();
     for (var depth_quad = thread / {{ across }}u; depth_quad < params.input_quads; depth_quad += {{ slices }}u) {
-        let x = input[params.input_start + depth_quad];
+        var x = input[params.input_start + depth_quad];
+#if normalises
+        x = (x - row.x) * row.y * norm_weight[depth_quad] + norm_bias[depth_quad];
+#endif
 #for k in range(4)
         sum = fma(vec4f(x[{{ k }}]), weight_quad(column + 16u * depth_quad + {{ 4 * k }}u), sum);
 #endfor

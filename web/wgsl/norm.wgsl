@@ -2,6 +2,7 @@
 //
 // centred      subtract the mean and add a bias (LayerNorm), or do neither (RMSNorm)
 // over_time    normalise each channel over all rows, not each row over its channels
+// in_parts     the input is a split product's, as in sum_parts.wgsl, and is also written to `sums`
 //
 // A workgroup takes one line: a row, or with `over_time` a quad of channels. The variance has a
 // pass of its own, because the one-pass formula cancels when the mean is large.
@@ -16,6 +17,11 @@ struct Params {
     lines: u32,
     length: u32,  // vec4s in a line
     epsilon: f32,
+#if in_parts
+    part_count: u32,
+    residual_start: u32,
+    residual_stride: u32,
+#endif
 }
 
 @bind var<uniform> params: Params;
@@ -25,13 +31,21 @@ struct Params {
 @bind var<storage, read> bias: array<vec4f>;
 #endif
 @bind var<storage, read_write> output: array<vec4f>;
+#if in_parts
+@bind var<storage, read> residual: array<vec4f>;
+@bind var<storage, read_write> sums: array<vec4f>;
+#endif
 #include "lib/activation.wgsl"
 {{ reducer("total", "vec4f", "a + b", threads) }}
 
 #set row, quad = ("i", "line") if over_time else ("line", "i")
 
 fn element(line: u32, i: u32) -> vec4f {
+#if in_parts
+    return sums[line * params.length + i];
+#else
     return input[params.input_start + {{ row }} * params.input_stride + {{ quad }}];
+#endif
 }
 
 fn average(part: vec4f, thread: u32) -> vec4f {
@@ -49,6 +63,17 @@ fn main(
     if (line >= params.lines) {
         return;
     }
+
+#if in_parts
+    // A thread reads back only the sums that it wrote, so this needs no barrier.
+    for (var i = thread; i < params.length; i += {{ threads }}u) {
+        var sum = vec4f();
+        for (var part = 0u; part < params.part_count; part++) {
+            sum += input[(part * params.lines + line) * params.length + i];
+        }
+        sums[line * params.length + i] = sum + residual[params.residual_start + line * params.residual_stride + i];
+    }
+#endif
 
     var mean = vec4f();
 #if centred

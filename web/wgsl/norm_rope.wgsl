@@ -1,4 +1,4 @@
-// Qwen3's RMSNorm on every query and key head, then the rotary embedding.
+// Qwen3's RMSNorm on every query and key head, then the rotary embedding, in place.
 //
 // half_quads    the head size / 8
 //
@@ -7,10 +7,8 @@
 // because WGSL's own are not accurate for large angles.
 
 struct Params {
-    input_start: u32,
-    input_stride: u32,
-    output_start: u32,
-    output_stride: u32,
+    qk_start: u32,
+    qk_stride: u32,
     rows: u32,
     query_heads: u32,
     heads: u32,  // query heads and key heads together
@@ -18,11 +16,10 @@ struct Params {
 }
 
 @bind var<uniform> params: Params;
-@bind var<storage, read> input: array<vec4f>;
+@bind var<storage, read_write> qk: array<vec4f>;
 @bind var<storage, read> query_weight: array<vec4f>;
 @bind var<storage, read> key_weight: array<vec4f>;
 @bind var<storage, read> rotation: array<vec4f>;  // per row: cosines, then sines
-@bind var<storage, read_write> output: array<vec4f>;
 
 const HALF = {{ half_quads }}u;
 var<workgroup> squares: array<f32, {{ heads_each * half_quads }}>;
@@ -34,16 +31,20 @@ fn main(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let index = (place.y + place.z * places.y) * {{ heads_each }}u + thread / HALF;
-    let row = min(index / params.heads, params.rows - 1u);
+    let row = index / params.heads;
     let head = index % params.heads;
     let quad = thread % HALF;
-    let column = 2u * HALF * head + quad;
+    let at = params.qk_start + row * params.qk_stride + 2u * HALF * head + quad;
 
-    var low = input[params.input_start + row * params.input_stride + column];
-    var high = input[params.input_start + row * params.input_stride + column + HALF];
+    var low = vec4f();
+    var high = vec4f();
+    if (row < params.rows) {
+        low = qk[at];
+        high = qk[at + HALF];
+    }
     squares[thread] = dot(low, low) + dot(high, high);
     workgroupBarrier();
-    if (index >= params.rows * params.heads) {
+    if (row >= params.rows) {
         return;
     }
 
@@ -58,7 +59,6 @@ fn main(
 
     let cosine = rotation[2u * HALF * row + quad];
     let sine = rotation[2u * HALF * row + quad + HALF];
-    let at = params.output_start + row * params.output_stride + column;
-    output[at] = low * cosine - high * sine;
-    output[at + HALF] = high * cosine + low * sine;
+    qk[at] = low * cosine - high * sine;
+    qk[at + HALF] = high * cosine + low * sine;
 }

@@ -46,6 +46,15 @@ def linear(make, rows, inputs, columns, precision="f32", activation=None, bias=T
     return ops.linear(x, matrix, activation, residual=skip, gain=gain), expected
 
 
+@cases(*(dict(inputs=inputs, normed=normed) for inputs in (36, 2052) for normed in (False, True)))
+def linear_then_norm(make, inputs, normed):
+    (x, x_values), (skip, skip_values) = make.view(67, inputs), make.view(67, 68)
+    (matrix, weight, _), (scale, scale_values) = make.matrix(68, inputs, bias=False), make.dense(1, 68)
+    total = skip_values + x_values @ weight[:, :, 0].T
+    expected = total, ref.normalise(total, 1, 1e-6, centred=False) * scale_values
+    return ops.linear_then_norm(x, matrix, skip, scale, 1e-6)[normed], expected[normed]
+
+
 @cases()
 def linear_into_a_view(make):
     x, x_values = make.view(17, 8)
@@ -67,6 +76,16 @@ def matvec(make, inputs, columns, precision="f32", activation=None):
     skip, skip_values = make.view(1, columns)
     expected = skip_values + ref.activate(x_values @ weight[:, :, 0].T + bias, activation)
     return ops.matvec(x, matrix, activation, residual=skip), expected
+
+
+@cases(dict(inputs=4), dict(inputs=1284))
+def matvec_after_a_norm(make, inputs):
+    x, x_values = make.view(1, inputs, mean=20.0)
+    norm, (scale, shift) = zip(make.dense(1, inputs), make.dense(1, inputs), strict=True)
+    matrix, weight, bias = make.matrix(67, inputs)
+    return ops.matvec(x, matrix, norm=norm), (ref.normalise(x_values, 1, 1e-5) * scale + shift) @ weight[
+        :, :, 0
+    ].T + bias
 
 
 @cases()
@@ -262,7 +281,7 @@ def append_argmax(make):
 
 @cases(dict(vocabulary=1025), dict(vocabulary=1025, temperature=1e-6), dict(vocabulary=9, temperature=50.0, top=1))
 def score_cells(make, vocabulary, temperature=0.0, top=103):
-    """Cold or narrow sampling must give the best token. test_kernels.py checks the distribution."""
+    """Cold or narrow sampling must give the best token. test_ops.py checks the distribution."""
     values = make.normal(3, 4, vocabulary, scale=20.0)
     values[0, 0, -1] = 120
     log_chances = (values - np.logaddexp.reduce(values.astype(np.float64), axis=2, keepdims=True))[:, :, :-1]
@@ -272,3 +291,16 @@ def score_cells(make, vocabulary, temperature=0.0, top=103):
     scales = np.tile([1 / 16, 1], 4)
     expected = np.stack([log_chances.argmax(axis=2), log_chances.max(axis=2)], axis=2).reshape(3, 8)
     return ops.linear(cells, make.pack(np.diag(scales).astype(np.float32)[:, :, None], "f32", None)), expected * scales
+
+
+@cases(*(dict(codebooks=codebooks, count=count) for codebooks, count in ((8, 1), (8, 70), (3, 20), (8, 500))))
+def reveal(make, codebooks, count):
+    """Whole numbers, so that there are many ties."""
+    confidence, bias = (np.round(make.normal(33, codebooks, scale=2.0)) for _ in range(2))
+    codes, tokens = make.random.integers(0, 3, (33, codebooks)), make.random.integers(3, 1024, (33, codebooks))
+    masked = np.flatnonzero(codes.T == 2)
+    chosen = masked[np.argsort(-(confidence + bias).T.ravel()[masked], kind="stable")[:count]]
+    expected = codes.T.copy()
+    expected.flat[chosen] = tokens.T.ravel()[chosen]
+    scores = np.stack([tokens, confidence], axis=2).reshape(33, -1)
+    return ops.reveal(*map(ops.constant, (codes, scores, bias, np.array([[count]]))), mask_id=2), expected.T

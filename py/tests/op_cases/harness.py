@@ -4,21 +4,19 @@ import zlib
 
 import numpy as np
 
-from vocoloco.gpu import ops, variants
+from vocoloco.gpu import ops
 from vocoloco.gpu.packing import MatrixShape, pack_columns
 from vocoloco.gpu.tensor import Matrix, Snake
 
 from . import references
-
-VARIANTS = {"hardware": variants.HARDWARE, "software": variants.SOFTWARE}
-# Of the largest expected value. f32 sums of a few hundred terms stay well inside this.
-TOLERANCE = 2e-5
+from .settings import TOLERANCES
 
 
 class Operands:
     """Makes seeded operands. Each method gives the GPU's operand and the reference's float64 copy."""
 
-    def __init__(self, name):
+    def __init__(self, name, arithmetic):
+        self._arithmetic = arithmetic
         self.random = np.random.default_rng(zlib.crc32(name.encode()))
 
     def normal(self, *shape, scale=1.0, mean=0.0):
@@ -37,6 +35,8 @@ class Operands:
         return framed.slice_rows(1, rows + 1).split(4, channels, 8)[1], values.astype(np.float64)
 
     def matrix(self, columns, inputs, taps=1, precision="f32", bias=True):
+        if self._arithmetic == "int8" or precision == "f32":
+            precision = self._arithmetic  # or a kernel that rounds would not be given this matrix
         weight = self.normal(columns, inputs, taps, scale=(inputs * taps) ** -0.5)
         bias, bias_values = self.dense(1, columns) if bias else (None, 0)
         return self.pack(weight, precision, bias), references.rounded(weight, precision), bias_values
@@ -51,19 +51,20 @@ class Operands:
         return Snake(alpha) if name == "snake" else name, lambda x: references.activate(x, name, values)
 
 
-async def check(gpu, name, case):
+async def check(gpu, name, case, arithmetic="f32"):
     """Raises AssertionError unless the GPU gives what the case expects."""
     expected = None
 
     def network():
         nonlocal expected
-        result, expected = case(Operands(name))
+        # Seeded by the variants too, since a pooled buffer may still hold another variant's result.
+        result, expected = case(Operands(name + repr(gpu.variants), arithmetic))
         return result
 
-    with gpu.workspace() as space:
+    with gpu.workspace(rounds=True) as space:
         result = await space.run(network)
         exact = expected.dtype.kind == "i"
         found = await space.read(result, np.int32 if exact else np.float32)
     assert found.shape == expected.shape, f"{name}: shape {found.shape}, not {expected.shape}"
     error = np.abs(found - expected).max() / np.abs(expected).max()
-    assert error <= (0 if exact else TOLERANCE), f"{name}: relative error {error:.2e}"
+    assert error <= (0 if exact else TOLERANCES[arithmetic]), f"{name}: relative error {error:.2e}"

@@ -21,7 +21,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _STORAGE = re.compile(r"@bind var<storage, (read|read_write)> (\w+)")
 _PARAMS = re.compile(r"struct Params \{(.*?)\}", re.DOTALL)
-_FIELD = re.compile(r"^\s*(\w+): (u32|f32)", re.MULTILINE)
+_FIELD = re.compile(r"^\s*(\w+?)(?:_(start|stride))?: (u32|f32)", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Kernel:
     source: str
     buffers: tuple[str, ...]
     access: str
-    fields: tuple[str, ...]
+    fields: tuple[tuple[str, str], ...]  # (argument, ""), or (tensor argument, "start" or "stride")
     layout: struct.Struct
 
 
@@ -49,6 +49,6 @@ def kernel(name: str, **options: object) -> Kernel:
         source=source,
         buffers=tuple(buffer for _, buffer in storage),
         access="u" + "".join("r" if mode == "read" else "w" for mode, _ in storage),
-        fields=tuple(field for field, _ in fields),
-        layout=struct.Struct("<" + "".join("I" if kind == "u32" else "f" for _, kind in fields)),
+        fields=tuple((name, part) for name, part, _ in fields),
+        layout=struct.Struct("<" + "".join("I" if kind == "u32" else "f" for _, _, kind in fields)),
     )

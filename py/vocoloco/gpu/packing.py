@@ -6,6 +6,7 @@ This layout is part of the stored model format: see docs/formats.md before chang
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -29,21 +30,21 @@ class MatrixShape:
     taps: int
     precision: Precision
 
-    @property
+    @cached_property
     def depth(self) -> int:
         """Padded with zeros, so that a kernel's inner loop needs no edge test."""
         return round_up(self.taps * round_up(self.inputs, 4), DEPTH_MULTIPLE)
 
-    @property
+    @cached_property
     def panel_quads(self) -> int:
         scale_quads = PANEL_COLUMNS if self.precision == "int8" else 0
         return 4 * self.depth + scale_quads
 
-    @property
+    @cached_property
     def panel_bytes(self) -> int:
         return 4 * self.panel_quads * _VALUE_BYTES[self.precision]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return ceil_div(self.columns, PANEL_COLUMNS) * self.panel_bytes
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,10 @@ Grid = tuple[int, int, int]
 Argument = Tensor | Buffer | int | float | None
 
 
-@dataclass(frozen=True)
-class Dispatch:
+class Dispatch(NamedTuple):
     kernel: Kernel
     grid: Grid
-    buffers: tuple[Buffer, ...]
+    buffers: list[Buffer]
     params: bytes
     work: float  # roughly in arithmetic operations, to cut the plan into submits
 
@@ -31,6 +31,7 @@ class Recording:
     variants: Variants
     upload: Callable[[np.ndarray], Tensor]
     dispatches: list[Dispatch] = field(default_factory=list)
+    tables: dict[tuple[tuple[int, ...], ...], Tensor] = field(default_factory=dict)
 
 
 _CURRENT: ContextVar[Recording] = ContextVar("recording")
@@ -51,18 +52,10 @@ def dispatch(kernel: Kernel, grid: Grid, work: float, /, **arguments: Argument) 
 
     A tensor `x` also supplies the parameters `x_start` and `x_stride`.
     """
-    buffers: dict[str, Buffer] = {}
-    numbers: dict[str, float] = {}
-    for name, value in arguments.items():
-        if isinstance(value, Tensor):
-            buffers[name] = value.buffer
-            numbers[f"{name}_start"], numbers[f"{name}_stride"] = value.start, value.stride
-        elif isinstance(value, Buffer):
-            buffers[name] = value
-        elif value is not None:
-            numbers[name] = value
-    params = kernel.layout.pack(*[numbers[name] for name in kernel.fields])
-    current().dispatches.append(Dispatch(kernel, grid, tuple(buffers[name] for name in kernel.buffers), params, work))
+    given: dict[str, Any] = arguments
+    buffers = [value.buffer if type(value := given[name]) is Tensor else value for name in kernel.buffers]
+    numbers = [getattr(given[name], part) if part else given[name] for name, part in kernel.fields]
+    current().dispatches.append(Dispatch(kernel, grid, buffers, kernel.layout.pack(*numbers), work))
 
 
 def folded(count: int, across: int = 1) -> Grid:

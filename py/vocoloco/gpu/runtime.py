@@ -2,21 +2,21 @@
 
 import asyncio
 from array import array
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Self, TypeVar
 
 import numpy as np
 
 from vocoloco.gpu.device import PARAMS_BYTES, Device
 from vocoloco.gpu.kernels import Kernel
 from vocoloco.gpu.packing import pad_channels
-from vocoloco.gpu.plan import Pace, Plan
+from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.pool import BufferPool
+from vocoloco.gpu.queue import Queue
 from vocoloco.gpu.recording import Dispatch, Recording, recording_into
 from vocoloco.gpu.slots import share_slots
 from vocoloco.gpu.tensor import Buffer, Tensor, require
-from vocoloco.gpu.variants import Variants, variants_for
+from vocoloco.gpu.variants import Variants, defaults_for
 from vocoloco.progress import OnFraction, ignore
 
 Result = TypeVar("Result", bound=Tensor | list[Tensor] | None)
@@ -27,18 +27,14 @@ class Gpu:
 
     def __init__(self, device: Device, variants: Variants | None = None) -> None:
         self.device = device
-        self.variants = variants or variants_for(device.adapter)
+        self.variants = variants or defaults_for(device.adapter)
         self.pool = BufferPool(device)
-        self.pace = Pace()
+        self.queue = Queue(device)
         self.pipelines: dict[Kernel, int] = {}
 
-    @contextmanager
-    def workspace(self) -> Iterator["Workspace"]:
-        space = Workspace(self)
-        try:
-            yield space
-        finally:
-            space.close()
+    def workspace(self, *, rounds: bool = False) -> "Workspace":
+        """Arithmetic is f32, unless `rounds` allows the tuner's f16 and int8 products."""
+        return Workspace(self, self.variants if rounds else self.variants.exact())
 
     async def evaluate(self, network: Callable[[], Tensor], report: OnFraction = ignore) -> np.ndarray:
         """Runs a network once and reads its f32 result."""
@@ -55,11 +51,21 @@ class Gpu:
 class Workspace:
     """The tensors and plans of one job. They all return to the pool together."""
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, variants: Variants) -> None:
         self._gpu = gpu
+        self._variants = variants
         self._buffers: list[int] = []
         self._scratch: list[int] = []
         self._programs: list[int] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for program in self._programs:
+            self._gpu.device.destroy(program)
+        self._gpu.pool.release(self._buffers)
+        self._gpu.queue.abandon()
 
     def empty(self, rows: int, channels: int) -> Tensor:
         tensor = Tensor.dense(rows, channels)
@@ -79,6 +85,7 @@ class Workspace:
         self._gpu.device.write(_handle(tensor.buffer), 16 * tensor.start, padded.tobytes())
 
     async def read(self, tensor: Tensor, dtype: type[np.generic] = np.float32) -> np.ndarray:
+        await self._gpu.queue.drain()  # which raises what went wrong on the way
         end = tensor.start + (tensor.rows - 1) * tensor.stride + tensor.quads
         data = await self._gpu.device.read(_handle(tensor.buffer), 16 * end)
         shape, strides = (tensor.rows, tensor.channels), (16 * tensor.stride, 4)
@@ -86,32 +93,29 @@ class Workspace:
 
     async def record(self, network: Callable[[], Result]) -> Plan[Result]:
         """Calls `network` once. The tensors that it returns hold its results after each replay."""
-        gpu = self._gpu
-        recording = Recording(gpu.variants, self.upload)
+        recording = Recording(self._variants, self.upload)
         with recording_into(recording):
             result = network()
-        dispatches = recording.dispatches
         kept = result if isinstance(result, list) else [result]
-        self._place(dispatches, {tensor.buffer for tensor in kept if isinstance(tensor, Tensor)})
-        await gpu.compile({step.kernel for step in dispatches})
+        self._place(recording.dispatches, {tensor.buffer for tensor in kept if isinstance(tensor, Tensor)})
+        return await self.link(recording.dispatches, result)
 
+    async def link(self, dispatches: list[Dispatch], result: Result) -> Plan[Result]:
+        """A plan of dispatches whose buffers have been placed."""
+        gpu = self._gpu
+        await gpu.compile({step.kernel for step in dispatches})
         commands = array("I")
         for step in dispatches:
             commands.extend((gpu.pipelines[step.kernel], *step.grid, *map(_handle, step.buffers)))
         params = b"".join(step.params.ljust(PARAMS_BYTES, b"\0") for step in dispatches)
         program = gpu.device.create_program(commands.tobytes(), params)
         self._programs.append(program)
-        return Plan(gpu.device, gpu.pace, program, [step.work for step in dispatches], result)
+        return Plan(gpu.queue, program, dispatches, result)
 
     async def run(self, network: Callable[[], Result], report: OnFraction = ignore) -> Result:
         plan = await self.record(network)
         await plan.run(report)
         return plan.result
-
-    def close(self) -> None:
-        for program in self._programs:
-            self._gpu.device.destroy(program)
-        self._gpu.pool.release(self._buffers)
 
     def _acquire(self, size: int) -> int:
         self._buffers.append(self._gpu.pool.acquire(size))

@@ -1,6 +1,7 @@
 """The values that ops take and return."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from vocoloco.arrays import ceil_div
 from vocoloco.gpu.packing import MatrixShape
@@ -18,8 +19,7 @@ class Buffer:
     handle: int | None = None
 
 
-@dataclass(frozen=True)
-class Tensor:
+class Tensor(NamedTuple):
     """A view of `[rows, channels]` 32-bit values. Offsets count quads: groups of 4 channels."""
 
     buffer: Buffer
@@ -40,14 +40,24 @@ class Tensor:
     def slice_rows(self, start: int, stop: int, step: int = 1) -> "Tensor":
         require(0 <= start < stop <= self.rows, f"rows {start} to {stop} of {self.rows}")
         rows = ceil_div(stop - start, step)
-        return replace(self, rows=rows, start=self.start + start * self.stride, stride=self.stride * step)
+        return Tensor(self.buffer, rows, self.channels, self.start + start * self.stride, self.stride * step)
+
+    def last_rows(self, count: int) -> "Tensor":
+        return self.slice_rows(self.rows - count, self.rows)
+
+    def repeat_row(self, count: int) -> "Tensor":
+        """The first row, `count` times over. Only for reading."""
+        return self._replace(rows=count, stride=0)
 
     def split(self, *widths: int) -> list["Tensor"]:
         """Adjacent views of these many channels each."""
         aligned = all(width % 4 == 0 for width in widths)
         require(aligned and sum(widths) == self.channels, f"{self.channels} channels split as {widths}")
         starts = [self.start + sum(widths[:index]) // 4 for index in range(len(widths))]
-        return [replace(self, channels=width, start=start) for width, start in zip(widths, starts, strict=True)]
+        return [
+            Tensor(self.buffer, self.rows, width, start, self.stride)
+            for width, start in zip(widths, starts, strict=True)
+        ]
 
     def chunk(self, count: int) -> list["Tensor"]:
         """`count` equal views, side by side."""

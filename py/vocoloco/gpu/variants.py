@@ -1,40 +1,12 @@
-"""Which kernel and tile serve an op on which kind of adapter. docs/performance.md has the timings."""
+"""Which kernel and tile serve each op, and the defaults that the tuner starts from."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from vocoloco.gpu.device import Adapter
 from vocoloco.gpu.packing import MatrixShape
+from vocoloco.gpu.tiles import AttentionTile, DirectTile, GemmTile, MatvecTile, StagedTile
 
 _DEEP = 2048
-
-
-@dataclass(frozen=True)
-class GemmTile:
-    """`across` x `down` threads, each with `rows` x `quads` vec4 sums; `slab` depth quads a round."""
-
-    kernel: Literal["gemm_staged", "gemm_direct"]
-    across: int
-    down: int
-    rows: int
-    quads: int
-    slab: int
-
-
-@dataclass(frozen=True)
-class MatvecTile:
-    across: int
-    slices: int
-
-
-@dataclass(frozen=True)
-class AttentionTile:
-    """`query_lanes` teams of `key_lanes` threads. A team has 4 queries; a thread scores `keys_each` keys a round."""
-
-    kernel: Literal["attention_staged", "attention_direct"]
-    key_lanes: int
-    query_lanes: int
-    keys_each: int
 
 
 @dataclass(frozen=True)
@@ -47,19 +19,27 @@ class Variants:
     matvec: MatvecTile
     attention: AttentionTile
     line_threads: int  # for kernels that reduce one row per workgroup
+    # These round their inputs, though never more coarsely than the weights are stored.
+    f16_gemm: GemmTile | None = None
+    int8_gemm: GemmTile | None = None
 
-    def gemm(self, column_quads: int) -> GemmTile:
+    def gemm(self, shape: MatrixShape, *, is_wide: bool) -> GemmTile:
         """Chosen by the weights alone: a choice by rows would compile on a new text length."""
-        return self.wide_gemm if column_quads >= self.wide_from_quads else self.narrow_gemm
+        rounding = {"f32": None, "f16": self.f16_gemm, "int8": self.int8_gemm or self.f16_gemm}[shape.precision]
+        return rounding or (self.wide_gemm if is_wide else self.narrow_gemm)
 
     def splits(self, shape: MatrixShape) -> bool:
         """Likewise by the weights alone. Only the number of parts follows the rows."""
         return self.split_tiles > 0 and shape.depth >= _DEEP and shape.columns < 4 * self.wide_from_quads
 
+    def exact(self) -> "Variants":
+        return replace(self, f16_gemm=None, int8_gemm=None)
 
+
+# Timed on an H200. Never change these on the evidence of a software adapter.
 HARDWARE = Variants(
-    wide_gemm=GemmTile("gemm_staged", across=16, down=8, rows=8, quads=1, slab=8),
-    narrow_gemm=GemmTile("gemm_staged", across=8, down=8, rows=4, quads=1, slab=4),
+    wide_gemm=StagedTile(across=16, down=8, rows=8, quads=1, slab=8),
+    narrow_gemm=StagedTile(across=8, down=8, rows=4, quads=1, slab=4),
     wide_from_quads=320,
     split_tiles=640,
     matvec=MatvecTile(across=4, slices=64),
@@ -68,8 +48,8 @@ HARDWARE = Variants(
 )
 
 SOFTWARE = Variants(
-    wide_gemm=GemmTile("gemm_direct", across=8, down=1, rows=16, quads=2, slab=1),
-    narrow_gemm=GemmTile("gemm_direct", across=8, down=1, rows=16, quads=1, slab=1),
+    wide_gemm=DirectTile(across=8, down=1, rows=16, quads=2),
+    narrow_gemm=DirectTile(across=8, down=1, rows=16, quads=1),
     wide_from_quads=16,
     split_tiles=0,
     matvec=MatvecTile(across=16, slices=1),
@@ -78,5 +58,5 @@ SOFTWARE = Variants(
 )
 
 
-def variants_for(adapter: Adapter) -> Variants:
+def defaults_for(adapter: Adapter) -> Variants:
     return SOFTWARE if adapter.is_software else HARDWARE

@@ -1,7 +1,7 @@
 """What the engine expects of a model, and what it lends to one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -73,7 +73,14 @@ class Speaker(Model):
         """Refuses a request that the model cannot speak."""
 
     @abstractmethod
-    async def speak(self, request: SpeechRequest, report: OnFraction) -> Audio: ...
+    def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
+        """Each segment's speech, as soon as it is made."""
+
+    @abstractmethod
+    def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio: ...
+
+    async def speak(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> Audio:
+        return self.assemble(request, segments, [clip async for clip in self.clips(request, segments, report)])
 
 
 class Cloner(Speaker):

@@ -1,7 +1,7 @@
 """Weights that are on the GPU, and the budget that decides how many stay there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vocoloco.gpu.packing import MatrixShape
 from vocoloco.gpu.runtime import Gpu
@@ -24,7 +24,7 @@ class Weights:
     prefix: str = ""
 
     def __truediv__(self, name: str | int) -> "Weights":
-        return replace(self, prefix=f"{self.prefix}{name}.")
+        return Weights(self.index, self.buffers, f"{self.prefix}{name}.")
 
     def __contains__(self, name: str) -> bool:
         return self.prefix + name in self.buffers

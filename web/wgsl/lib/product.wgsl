@@ -1,4 +1,4 @@
-// What the three matrix-product kernels share: their parameters, the loader that turns a
+// What the matrix-product kernels share: their parameters, the loader that turns a
 // convolution into a product, and the fused epilogue.
 //
 //   output = residual + gain * activate(gather(input) * weights + bias)

@@ -4,11 +4,11 @@ Tensors are `[rows, channels]`, with time along the rows. Ids are int32 and the 
 """
 
 from vocoloco.gpu.ops.attention import attend, attend_one, attend_relative, norm_rope, rotation_table
-from vocoloco.gpu.ops.choices import append_argmax, argmax, score_cells
+from vocoloco.gpu.ops.choices import append_argmax, argmax, reveal, score_cells
 from vocoloco.gpu.ops.common import constant, empty
 from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
 from vocoloco.gpu.ops.pointwise import activate, add, concat, copy, depthwise_conv, embed, gaussian, inverse_spline
-from vocoloco.gpu.ops.products import conv, conv_transposed, linear, matvec
+from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, matvec
 
 __all__ = [
     "activate",
@@ -30,8 +30,10 @@ __all__ = [
     "inverse_spline",
     "layer_norm",
     "linear",
+    "linear_then_norm",
     "matvec",
     "norm_rope",
+    "reveal",
     "rms_norm",
     "rotation_table",
     "score_cells",

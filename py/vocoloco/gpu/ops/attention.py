@@ -1,13 +1,14 @@
 """Attention and rotary positions. Heads lie side by side along the channels."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from math import gcd
 
 import numpy as np
 
 from vocoloco.arrays import Floats, ceil_div
 from vocoloco.gpu.kernels import kernel
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, constant, empty, require_shape
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, empty, require_shape, table
 from vocoloco.gpu.recording import current, dispatch, folded
 from vocoloco.gpu.tensor import Tensor, require
 
@@ -21,9 +22,10 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
     q is [rows, heads x head_size]. k and v may have fewer heads, each shared by adjacent query heads.
     q may lack the first segment's first rows, which are then attended to and give no output.
     """
-    lengths = np.array(segments or [k.rows])
-    require(lengths.sum() == k.rows and 0 <= k.rows - q.rows < lengths[0], f"segments {lengths} over {q.rows} rows")
-    asking = np.array([lengths[0] - (k.rows - q.rows), *lengths[1:]])
+    lengths = list(segments or [k.rows])
+    require(sum(lengths) == k.rows and 0 <= k.rows - q.rows < lengths[0], f"segments {lengths} over {q.rows} rows")
+    asking = [lengths[0] - (k.rows - q.rows), *lengths[1:]]
+    bounds = tuple(zip(accumulate(lengths, initial=0), lengths, accumulate(asking, initial=0), asking, strict=False))
     require_shape(v, k.rows, k.channels)
     heads, key_heads = _count_heads(q, head_size), _count_heads(k, head_size)
     require(heads % key_heads == 0, f"{heads} query heads on {key_heads} key heads")
@@ -31,9 +33,9 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
     output = empty(q.rows, q.channels)
     dispatch(
         kernel(tile.kernel, **vars(tile), head_quads=head_size // 4, slab=gcd(head_size // 4, 8)),
-        (ceil_div(int(asking.max()), 4 * tile.query_lanes), heads, len(lengths)),
-        6 * q.channels * float(lengths @ asking),
-        segments=constant(np.stack([lengths.cumsum() - lengths, lengths, asking.cumsum() - asking, asking], axis=1)),
+        (ceil_div(max(asking), 4 * tile.query_lanes), heads, len(lengths)),
+        6 * q.channels * sum(keys * queries for _, keys, _, queries in bounds),
+        segments=table(bounds),
         queries=q,
         keys=k,
         values=v,
@@ -91,28 +93,26 @@ def _attend_by_row(
 def norm_rope(
     qk: Tensor, query_weight: Tensor, key_weight: Tensor, rotation: Tensor, *, query_heads: int, epsilon: float
 ) -> Tensor:
-    """RMSNorm on each head, then rotary positions, on queries and keys side by side: [rows, heads x size]."""
+    """RMSNorm on each head, then rotary positions, in place, on queries beside keys: [rows, heads x size]."""
     head_size = query_weight.channels
     require(head_size % 8 == 0, f"rotary heads of {head_size}")
     require_shape(key_weight, 1, head_size)
     require_shape(rotation, qk.rows, head_size)
     heads, heads_each = _count_heads(qk, head_size), max(1, 1024 // head_size)
-    output = empty(qk.rows, qk.channels)
     dispatch(
         kernel("norm_rope", half_quads=head_size // 8, heads_each=heads_each),
         folded(ceil_div(qk.rows * heads, heads_each)),
         qk.rows * qk.channels * WORK_PER_VALUE,
-        input=qk,
+        qk=qk,
         query_weight=query_weight,
         key_weight=key_weight,
         rotation=rotation,
-        output=output,
         rows=qk.rows,
         query_heads=query_heads,
         heads=heads,
         epsilon=epsilon,
     )
-    return output
+    return qk
 
 
 def rotation_table(positions: np.ndarray, head_size: int, theta: float) -> Floats:

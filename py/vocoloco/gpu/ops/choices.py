@@ -1,9 +1,12 @@
 """Ops that turn logits into tokens, so that only the tokens are read back."""
 
+from vocoloco.arrays import ceil_div
 from vocoloco.gpu.kernels import kernel
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, empty
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, empty, require_shape
 from vocoloco.gpu.recording import current, dispatch
 from vocoloco.gpu.tensor import Tensor, require
+
+_REVEAL_THREADS = 64
 
 
 def argmax(x: Tensor) -> Tensor:
@@ -53,3 +56,29 @@ def score_cells(
         temperature=temperature,
     )
     return output
+
+
+def reveal(codes: Tensor, scores: Tensor, bias: Tensor, count: Tensor, *, mask_id: int) -> Tensor:
+    """Unmasks, in place, the `count` cells whose confidence in `scores`, plus `bias`, is highest.
+
+    `codes` and `bias` are whole tensors of [frames, codebooks], and `scores` is from `score_cells`.
+    """
+    require_shape(scores, codes.rows, 2 * codes.channels)
+    require_shape(bias, codes.rows, codes.channels)
+    cells = codes.rows * codes.channels
+    priorities = empty(1, cells)
+    for ranks in (False, True):
+        dispatch(
+            kernel("reveal", threads=_REVEAL_THREADS, ranks=ranks),
+            (ceil_div(cells, _REVEAL_THREADS), 1, 1),
+            cells * (4 * cells if ranks else WORK_PER_VALUE),
+            codes=codes,
+            scores=scores,
+            priorities=priorities,
+            bias=bias,
+            count=count,
+            frames=codes.rows,
+            codebooks=codes.channels,
+            mask_id=mask_id,
+        )
+    return codes

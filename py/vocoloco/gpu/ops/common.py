@@ -24,6 +24,14 @@ def constant(values: np.ndarray) -> Tensor:
     return current().upload(values)
 
 
+def table(rows: tuple[tuple[int, ...], ...]) -> Tensor:
+    """A small constant of integers, uploaded once however many layers ask for it."""
+    tables = current().tables
+    if rows not in tables:
+        tables[rows] = constant(np.array(rows))
+    return tables[rows]
+
+
 def empty(rows: int, channels: int) -> Tensor:
     """A tensor for several ops to fill, each through a view given as `out`."""
     return Tensor.dense(rows, channels)

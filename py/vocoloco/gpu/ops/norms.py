@@ -1,13 +1,27 @@
 """Normalisation layers. Each keeps its input's shape; weights and biases are [1, channels]."""
 
+from collections.abc import Mapping
+
 from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, empty, require_shape, unpack_activation
-from vocoloco.gpu.recording import current, dispatch, folded
+from vocoloco.gpu.recording import Argument, current, dispatch, folded
 from vocoloco.gpu.tensor import Tensor, require
 
 
 def rms_norm(x: Tensor, weight: Tensor, epsilon: float) -> Tensor:
     return _norm(x, weight, None, epsilon, None, over_time=False)
+
+
+def sum_then_rms_norm(parts: Tensor, residual: Tensor, weight: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
+    """`residual` plus the parts of a split product, [count x rows, channels]; and the RMSNorm of that sum."""
+    sums = empty(residual.rows, residual.channels)
+    extra: dict[str, Argument] = {
+        "input": parts,
+        "part_count": parts.rows // sums.rows,
+        "residual": residual,
+        "sums": sums,
+    }
+    return sums, _norm(sums, weight, None, epsilon, None, over_time=False, parts=extra)
 
 
 def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, activation: Activation = None, epsilon: float = 1e-5) -> Tensor:
@@ -20,7 +34,14 @@ def time_norm(x: Tensor, weight: Tensor, bias: Tensor, activation: Activation = 
 
 
 def _norm(
-    x: Tensor, weight: Tensor, bias: Tensor | None, epsilon: float, activation: Activation, *, over_time: bool
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    epsilon: float,
+    activation: Activation,
+    *,
+    over_time: bool,
+    parts: Mapping[str, Argument] | None = None,
 ) -> Tensor:
     require_shape(weight, 1, x.channels)
     require(x.channels % 4 == 0, f"a norm over {x.channels} channels")
@@ -29,10 +50,16 @@ def _norm(
     name, alpha = unpack_activation(activation, x.channels)
     output = empty(x.rows, x.channels)
     dispatch(
-        kernel("norm", threads=threads, centred=bias is not None, over_time=over_time, activation=name),
+        kernel(
+            "norm",
+            threads=threads,
+            centred=bias is not None,
+            over_time=over_time,
+            in_parts=bool(parts),
+            activation=name,
+        ),
         folded(lines),
         x.rows * x.channels * WORK_PER_VALUE,
-        input=x,
         weight=weight,
         bias=bias,
         alpha=alpha,
@@ -40,5 +67,6 @@ def _norm(
         lines=lines,
         length=length,
         epsilon=epsilon,
+        **parts or {"input": x},
     )
     return output

@@ -1,7 +1,5 @@
 """Linear layers and convolutions: all one matrix product, with different loaders and epilogues."""
 
-from dataclasses import replace
-
 from vocoloco.arrays import ceil_div, round_up
 from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import (
@@ -14,6 +12,7 @@ from vocoloco.gpu.ops.common import (
     require_shape,
     unpack_activation,
 )
+from vocoloco.gpu.ops.norms import rms_norm, sum_then_rms_norm
 from vocoloco.gpu.packing import DEPTH_MULTIPLE
 from vocoloco.gpu.recording import Argument, current, dispatch, folded
 from vocoloco.gpu.tensor import Matrix, Tensor, require
@@ -37,10 +36,21 @@ def linear(
     require(matrix.shape.taps == 1, f"a linear layer with {matrix.shape.taps} taps")
     output = output_for(out, x.rows, _width(matrix, activation))
     if activation is None and current().variants.splits(matrix.shape):
-        _gemm_in_parts(x, matrix, output, residual, gain)
+        _sum_parts(_gemm_in_parts(x, matrix), matrix.bias, output, residual, gain)
     else:
         _gemm(x, matrix, output, x.rows, activation, residual, gain=gain)
     return output
+
+
+def linear_then_norm(
+    x: Tensor, matrix: Matrix, residual: Tensor, norm_weight: Tensor, epsilon: float
+) -> tuple[Tensor, Tensor]:
+    """`residual + x @ matrix`, and its RMSNorm. Where the product is split, the norm adds up the parts."""
+    if matrix.bias is None and current().variants.splits(matrix.shape):
+        require_shape(residual, x.rows, matrix.shape.columns)
+        return sum_then_rms_norm(_gemm_in_parts(x, matrix), residual, norm_weight, epsilon)
+    total = linear(x, matrix, residual=residual)
+    return total, rms_norm(total, norm_weight, epsilon)
 
 
 def matvec(
@@ -48,16 +58,23 @@ def matvec(
     matrix: Matrix,
     activation: Activation = None,
     *,
+    norm: tuple[Tensor, Tensor] | None = None,
     residual: Tensor | None = None,
     into: tuple[Tensor, Tensor] | None = None,
 ) -> Tensor:
-    """`linear` for one row. With `into=(cache, cursor)` it writes that row of the cache, and returns the cache."""
-    require_shape(x, 1, matrix.shape.inputs)
+    """`linear` for one row, which first goes through a LayerNorm if `norm` gives its weight and bias.
+
+    With `into=(cache, cursor)` it writes that row of the cache, and returns the cache.
+    """
+    for row in (x, *(norm or ())):
+        require_shape(row, 1, matrix.shape.inputs)
+    require(norm is None or x.channels % 4 == 0, f"a norm over {x.channels} channels")
     output, cursor = into or (output_for(None, 1, matrix.shape.columns), None)
     require_shape(output.slice_rows(0, 1), 1, matrix.shape.columns)
     tile = current().variants.matvec
     options, arguments = _product(x, matrix, output, activation, residual)
-    options["has_cursor"] = cursor is not None
+    options |= {"has_cursor": cursor is not None, "normalises": norm is not None}
+    arguments["norm_weight"], arguments["norm_bias"] = norm or (None, None)
     grid = (ceil_div(output.quads, tile.across), 1, 1)
     work = matrix.shape.depth * matrix.shape.columns * WORK_PER_VALUE / 4
     arguments |= {"rows": 1, "group_quads": output.quads, "gain": 1.0, "cursor": cursor}
@@ -132,35 +149,41 @@ def _gemm(
     require_shape(x, x.rows, groups * shape.inputs)
     require(groups == 1 or shape.inputs % 4 == shape.columns % (4 * groups) == 0, f"{groups} uneven groups")
     group_quads = ceil_div(shape.columns, 4 * groups)
-    tile = current().variants.gemm(group_quads)
+    variants = current().variants
+    tile = variants.gemm(shape, is_wide=group_quads >= variants.wide_from_quads)
     options, arguments = _product(x, matrix, output, activation, residual)
     options |= {"gathers": gather is not None, "interleaves": interleave is not None}
     arguments |= {"rows": rows, "group_quads": group_quads, "gain": gain, **(gather or {}), **(interleave or {})}
-    grid = folded(ceil_div(rows, tile.down * tile.rows), groups * ceil_div(group_quads, tile.across * tile.quads))
+    grid = folded(ceil_div(rows, tile.tile_rows), groups * ceil_div(group_quads, tile.tile_quads))
     work = rows * shape.columns * (2 * shape.depth + WORK_PER_VALUE)
     dispatch(kernel(tile.kernel, **vars(tile), **options), grid, work, **arguments)
 
 
-def _gemm_in_parts(x: Tensor, matrix: Matrix, output: Tensor, residual: Tensor | None, gain: float) -> None:
+def _gemm_in_parts(x: Tensor, matrix: Matrix) -> Tensor:
+    """Products over runs of the depth, without the bias: [count x rows, columns]."""
     shape, variants = matrix.shape, current().variants
     require_shape(x, x.rows, shape.inputs)
-    tile = variants.wide_gemm
-    down, across = ceil_div(x.rows, tile.down * tile.rows), ceil_div(output.quads, tile.across * tile.quads)
+    tile = variants.gemm(shape, is_wide=True)
+    down, across = ceil_div(x.rows, tile.tile_rows), ceil_div(shape.columns, 4 * tile.tile_quads)
     wanted = min(max(round(variants.split_tiles / (down * across)), 1), _MAX_PARTS)
     part_depth = round_up(ceil_div(shape.depth, wanted), DEPTH_MULTIPLE)
     count = ceil_div(shape.depth, part_depth)
 
     parts = empty(count * x.rows, shape.columns)
-    options, arguments = _product(x, replace(matrix, bias=None), parts, None, None)
+    options, arguments = _product(x, Matrix(matrix.buffer, shape), parts, None, None)
     options["in_parts"] = True
-    arguments |= {"rows": x.rows, "group_quads": output.quads, "gain": 1.0, "part_quads": part_depth // 4}
+    arguments |= {"rows": x.rows, "group_quads": parts.quads, "gain": 1.0, "part_quads": part_depth // 4}
     work = 2 * x.rows * shape.columns * shape.depth
     dispatch(kernel(tile.kernel, **vars(tile), **options), folded(down, count * across), work, **arguments)
+    return parts
 
+
+def _sum_parts(parts: Tensor, bias: Tensor | None, output: Tensor, residual: Tensor | None, gain: float) -> None:
     if residual is not None:
-        require_shape(residual, x.rows, shape.columns)
-    given = {"has_bias": matrix.bias is not None, "has_residual": residual is not None}
-    each_quad("sum_parts", given, output, parts=parts, part_count=count, bias=matrix.bias, residual=residual, gain=gain)
+        require_shape(residual, output.rows, output.channels)
+    given = {"has_bias": bias is not None, "has_residual": residual is not None}
+    count = parts.rows // output.rows
+    each_quad("sum_parts", given, output, parts=parts, part_count=count, bias=bias, residual=residual, gain=gain)
 
 
 def _product(

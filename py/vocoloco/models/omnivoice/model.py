@@ -1,6 +1,6 @@
 """Speaks, designs and clones voices with OmniVoice."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from vocoloco.errors import InputError
 from vocoloco.models.base import Check, Cloner
 from vocoloco.models.higgs_codec import codec
 from vocoloco.models.higgs_codec.config import Config as CodecConfig
+from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
 from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design
 from vocoloco.models.omnivoice.duration import estimate_frames, text_weight, weight_per_frame
@@ -97,33 +98,48 @@ class OmniVoice(Cloner):
         settings = await self.settings()
         return [checkpoint.part(settings.config), settings.codec.decoder, settings.codec.encoder]
 
-    async def speak(self, request: SpeechRequest, report: OnFraction) -> Audio:
+    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
+        backbone, decoder, _ = await self.parts()
         # Both downloads come first, so that neither can fail after minutes of work.
-        for part in (await self.parts())[:2]:
+        for part in (backbone, decoder):
             await self.files.prepare(part)
-        segments = self.segments(request)
-        shares = _boundaries(segments)
-        random = np.random.default_rng(request.seed)
+        await self.load(backbone)  # before the lookahead, which reads the same file
+        shares, random = _boundaries(segments), np.random.default_rng(request.seed)
 
-        voice, clips = request.voice, []
-        for segment, start, stop in zip(segments, shares, shares[1:], strict=False):
-            decoding = stop - _DECODING_SHARE * (stop - start)
-            frames = _frames(request, segment.spoken, voice, stop - start)
-            codes = await self.generate(
-                request, segment.spoken, voice, frames, random, portion(report, start, decoding)
-            )
-            clips.append(await self.decode_audio(codes, portion(report, decoding, stop)))
-            # Without a reference, each segment would get a new speaker.
-            voice = voice or Voice(segment.spoken, self.files.origin.name, codes, None)
+        async def embed_text(index: int) -> Floats:
+            # Without a reference, each segment would get a new speaker. The first becomes the others' reference.
+            said_before = request.voice.text if request.voice else segments[0].spoken if index else None
+            return await self._embed_prompt(request, segments[index].spoken, said_before)
+
+        voice = request.voice
+        with Lookahead(embed_text, len(segments)) as texts:
+            for segment, start, stop in zip(segments, shares, shares[1:], strict=False):
+                decoding = stop - _DECODING_SHARE * (stop - start)
+                frames = _frames(request, segment.spoken, voice, stop - start)
+                codes = await self._generate(
+                    request, await texts.take(), voice, frames, random, portion(report, start, decoding)
+                )
+                yield await self.decode_audio(codes, portion(report, decoding, stop))
+                voice = voice or Voice(segment.spoken, self.files.origin.name, codes, None)
+
+    def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio:
         if request.raw:
             return clips[0]
-        pauses = [segment.pause_after for segment in segments]
-        return finishing.finish(clips, pauses, voice.rms if voice else None, keep_length=request.duration is not None)
+        pauses, rms = [segment.pause_after for segment in segments], request.voice.rms if request.voice else None
+        return finishing.finish(clips, pauses, rms, keep_length=request.duration is not None)
 
-    async def generate(
+    async def _embed_prompt(self, request: SpeechRequest, text: str, reference_text: str | None) -> Floats:
+        tokenizer, (language, instruct) = (await self.settings()).tokenizer, _style(request)
+        return await self._embed(
+            prompt_ids(
+                tokenizer, text, language=language, instruct=instruct, reference_text=reference_text, raw=request.raw
+            )
+        )
+
+    async def _generate(
         self,
         request: SpeechRequest,
-        text: str,
+        text: Floats,
         voice: Voice | None,
         frames: int,
         random: np.random.Generator,
@@ -131,21 +147,12 @@ class OmniVoice(Cloner):
     ) -> Ints:
         """The codes of one segment."""
         settings = await self.settings()
-        language, instruct = _style(request)
-        ids = prompt_ids(
-            settings.tokenizer,
-            text,
-            language=language,
-            instruct=instruct,
-            reference_text=voice.text if voice else None,
-            raw=request.raw,
-        )
         reference = settings.codec.checked(voice.codes) if voice else np.empty((settings.config.codebooks, 0), np.int32)
-        prompt = Prompt(await self._embed(ids), reference, frames)
         given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
         sampling = replace(QUALITIES[request.quality], **given)
         w = await self.load(checkpoint.part(settings.config))
-        return await unmask(self.gpu, w, settings.config, prompt, sampling, random, report)
+        with self.gpu.workspace(rounds=not request.raw) as space:
+            return await unmask(space, w, settings.config, Prompt(text, reference, frames), sampling, random, report)
 
     async def clone(self, audio: Audio, clip: Audio, text: str, *, raw: bool, report: OnFraction) -> Voice:
         text = text if raw else with_closing_punctuation(" ".join(text.split()))

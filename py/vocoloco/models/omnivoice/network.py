@@ -23,6 +23,10 @@ class Config:
     audio_vocabulary: int
     mask_id: int
 
+    @property
+    def key_width(self) -> int:
+        return self.key_heads * self.head_size
+
     @staticmethod
     def parse(fields: dict[str, Any]) -> "Config":
         llm = fields["llm_config"]
@@ -49,83 +53,92 @@ class Memory:
 
 
 @dataclass(frozen=True)
-class Reuse:
-    """Which rows a step takes from memory, rather than computes."""
+class Rows:
+    """Which rows a step computes beside the target's. The others come from memory."""
 
-    prompt: bool = False
-    unconditional: bool = False
+    prompt: bool
+    # All the frames; or 1 while every cell is masked, since all then give the same result; or 0.
+    unconditional: int
+
+
+def embed_prompt(w: Weights, text: Tensor, reference: Tensor) -> Tensor:
+    return ops.concat([text, embed_audio(w, reference)], axis=0)
+
+
+def embed_audio(w: Weights, codes: Tensor) -> Tensor:
+    return ops.embed(codes, w.matrix("audio_embeddings"))
 
 
 def guided_logits(
-    w: Weights,
-    config: Config,
-    x: Tensor,
-    frames: int,
-    guidance: float,
-    memory: Memory | None,
-    reuse: Reuse,
+    w: Weights, config: Config, prompt: Tensor, target: Tensor, guidance: float, rows: Rows, memory: Memory | None
 ) -> Tensor:
-    """Logits for the target's frames: [frames, codebooks x audio vocabulary].
+    """From embeddings to logits for the target's frames: [frames, codebooks x audio vocabulary].
 
-    Both guidance branches run as one pass over the packed embeddings `x`:
+    Both guidance branches run as one pass over packed rows:
 
-        text, reference, target | target
-        ----- conditional ----- | unconditional, absent when `guidance` is 0
+        prompt, target | target
+        - conditional -| unconditional
     """
-    prompt_rows = x.rows - (2 * frames if guidance else frames)
-    segments = [prompt_rows + frames, frames] if guidance and not reuse.unconditional else [prompt_rows + frames]
-    first = prompt_rows if reuse.prompt else 0
-    x = transform(w, config, x.slice_rows(first, sum(segments)), segments, config.layers, memory)
-    hidden = final_norm(w, config, x.slice_rows(prompt_rows - first, x.rows))
+    frames = target.rows
+    parts, segments = [prompt, target] if rows.prompt else [target], [prompt.rows + frames]
+    if rows.unconditional:
+        parts.append(target.slice_rows(0, rows.unconditional))
+        segments.append(rows.unconditional)
+    _, hidden = transform(w, config, ops.concat(parts, axis=0), segments, frames + rows.unconditional, memory)
+
     if guidance:
-        if memory and reuse.unconditional:
-            unconditional = memory.unconditional
-        else:
-            unconditional = ops.copy(hidden.slice_rows(frames, 2 * frames), memory.unconditional if memory else None)
+        unconditional = _unconditional(hidden, frames, memory)
         # The heads are linear and the softmax ignores offsets, so guiding before them is exact, at half the cost.
         hidden = ops.add(hidden.slice_rows(0, frames), unconditional, (1 + guidance, -guidance))
     return ops.linear(hidden, w.matrix("audio_heads"))
 
 
-def embed(w: Weights, text: Tensor, codes: Tensor) -> Tensor:
-    return ops.concat([text, ops.embed(codes, w.matrix("audio_embeddings"))], axis=0)
-
-
 def transform(
-    w: Weights, config: Config, x: Tensor, segments: list[int], layers: int, memory: Memory | None = None
-) -> Tensor:
-    """The first `layers` layers. Each segment sees only itself, and counts its positions from 0.
+    w: Weights, config: Config, x: Tensor, segments: list[int], outputs: int, memory: Memory | None = None
+) -> tuple[Tensor, Tensor]:
+    """The last `outputs` rows after all the layers, without and with the final norm.
 
-    With `memory`, x may lack the prompt's rows.
+    Each segment sees only itself, and counts its positions from 0. With `memory`, x may lack the prompt's rows.
     """
+    all_rows, query_width, key_width = sum(segments), config.heads * config.head_size, config.key_width
     positions = np.concatenate([np.arange(length) for length in segments])[-x.rows :]
     rotation = ops.constant(ops.rotation_table(positions, config.head_size, config.rope_theta))
-    query_width, key_width = config.heads * config.head_size, config.key_heads * config.head_size
-    for index in range(layers):
-        layer = w / "llm.layers" / index
-        y = ops.rms_norm(x, layer.tensor("input_layernorm.weight"), config.epsilon)
-        qk, v = ops.linear(y, layer.matrix("self_attn.qkv")).split(query_width + key_width, key_width)
-        norms = layer.tensor("self_attn.q_norm.weight"), layer.tensor("self_attn.k_norm.weight")
-        qk = ops.norm_rope(qk, *norms, rotation, query_heads=config.heads, epsilon=config.epsilon)
-        q, k = qk.split(query_width, key_width)
+    layers = [w / "llm.layers" / index for index in range(config.layers)]
+    norms = [*(layer.tensor("input_layernorm.weight") for layer in layers), w.tensor("llm.norm.weight")]
+
+    y = ops.rms_norm(x, norms[0], config.epsilon)
+    for index, layer in enumerate(layers):
+        qkv = ops.empty(all_rows, query_width + 2 * key_width)
+        computed = ops.linear(y, layer.matrix("self_attn.qkv"), out=qkv.last_rows(x.rows))
+        head_norms = layer.tensor("self_attn.q_norm.weight"), layer.tensor("self_attn.k_norm.weight")
+        qk, _ = computed.split(query_width + key_width, key_width)
+        ops.norm_rope(qk, *head_norms, rotation, query_heads=config.heads, epsilon=config.epsilon)
+        q, kv = qkv.split(query_width, 2 * key_width)
         if memory:
-            k, v = _with_prompt(k, v, memory.prompt[index], is_skipped=x.rows < sum(segments))
-        x = ops.linear(ops.attend(q, k, v, config.head_size, segments), layer.matrix("self_attn.o_proj"), residual=x)
+            _exchange_prompt(kv, memory.prompt[index], is_computed=x.rows == all_rows)
+        if layer is layers[-1]:
+            x = x.last_rows(outputs)  # the other rows have given their keys and values, and are done
 
-        y = ops.rms_norm(x, layer.tensor("post_attention_layernorm.weight"), config.epsilon)
-        x = ops.linear(ops.linear(y, layer.matrix("mlp.gate_up"), "swiglu"), layer.matrix("mlp.down_proj"), residual=x)
-    return x
+        k, v = kv.chunk(2)
+        y = ops.attend(q.last_rows(x.rows), k, v, config.head_size, segments)
+        norm = layer.tensor("post_attention_layernorm.weight")
+        x, y = ops.linear_then_norm(y, layer.matrix("self_attn.o_proj"), x, norm, config.epsilon)
+        y = ops.linear(y, layer.matrix("mlp.gate_up"), "swiglu")
+        x, y = ops.linear_then_norm(y, layer.matrix("mlp.down_proj"), x, norms[index + 1], config.epsilon)
+    return x, y
 
 
-def final_norm(w: Weights, config: Config, x: Tensor) -> Tensor:
-    return ops.rms_norm(x, w.tensor("llm.norm.weight"), config.epsilon)
+def _exchange_prompt(kv: Tensor, remembered: Tensor, *, is_computed: bool) -> None:
+    """Remembers the prompt's keys and values, or else fills them in."""
+    own = kv.slice_rows(0, remembered.rows)
+    ops.copy(*((own, remembered) if is_computed else (remembered, own)))
 
 
-def _with_prompt(k: Tensor, v: Tensor, remembered: Tensor, is_skipped: bool) -> tuple[Tensor, Tensor]:
-    """Puts the prompt's remembered keys and values in front, or else remembers the ones just computed."""
-    keys, values = remembered.chunk(2)
-    if is_skipped:
-        return ops.concat([keys, k], axis=0), ops.concat([values, v], axis=0)
-    ops.copy(k.slice_rows(0, keys.rows), keys)
-    ops.copy(v.slice_rows(0, values.rows), values)
-    return k, v
+def _unconditional(hidden: Tensor, frames: int, memory: Memory | None) -> Tensor:
+    """The rows of `hidden` after the target's, or the last that were remembered."""
+    if hidden.rows == frames:
+        assert memory is not None
+        return memory.unconditional
+    found = hidden.last_rows(hidden.rows - frames)
+    found = found.repeat_row(frames) if found.rows == 1 else found
+    return ops.copy(found, memory.unconditional) if memory else found

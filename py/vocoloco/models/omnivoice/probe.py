@@ -1,6 +1,6 @@
 """Compares a few of the backbone's values with those published for the official weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,10 +46,13 @@ async def measure(
     """The first four values of the last four of PUBLISHED, for a prompt's embeddings."""
 
     def run() -> list[Tensor]:
-        x = network.embed(w, ops.constant(text), ops.constant(np.full((frames, config.codebooks), config.mask_id)))
-        final = network.final_norm(w, config, network.transform(w, config, x, [x.rows], config.layers))
+        x = network.embed_prompt(
+            w, ops.constant(text), ops.constant(np.full((frames, config.codebooks), config.mask_id))
+        )
+        first, _ = network.transform(w, replace(config, layers=1), x, [x.rows], x.rows)
+        _, final = network.transform(w, config, x, [x.rows], x.rows)
         logits = ops.linear(final.slice_rows(len(text), len(text) + 1), w.matrix("audio_heads"))
-        return [x.slice_rows(len(text), x.rows), network.transform(w, config, x, [x.rows], 1), final, logits]
+        return [x.slice_rows(len(text), x.rows), first, final, logits]
 
     with gpu.workspace() as space:
         return np.stack([(await space.read(tensor.slice_rows(0, 1)))[0, :4] for tensor in await space.run(run, report)])

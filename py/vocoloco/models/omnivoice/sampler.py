@@ -8,10 +8,11 @@ import numpy as np
 
 from vocoloco.arrays import Floats, Ints
 from vocoloco.gpu import ops
-from vocoloco.gpu.runtime import Gpu, Workspace
+from vocoloco.gpu.plan import Plan
+from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.omnivoice import network
-from vocoloco.progress import OnFraction, portion
+from vocoloco.progress import OnFraction, ignore, portion
 from vocoloco.weights.resident import Weights
 
 _TIME_SHIFT = 0.1
@@ -31,8 +32,13 @@ class Sampling:
     prompt_interval: int = 1
     unconditional_interval: int = 1
 
-    def reuse_at(self, step: int) -> network.Reuse:
-        return network.Reuse(step % self.prompt_interval > 0, step % self.unconditional_interval > 0)
+    @property
+    def reuses(self) -> bool:
+        return self.prompt_interval > 1 or self.unconditional_interval > 1
+
+    def rows_at(self, step: int, frames: int) -> network.Rows:
+        is_guided = self.guidance_scale > 0 and step % self.unconditional_interval == 0
+        return network.Rows(step % self.prompt_interval == 0, (frames if step else 1) if is_guided else 0)
 
 
 QUALITIES = {
@@ -60,13 +66,73 @@ def schedule(cells: int, steps: int) -> list[int]:
 
 
 def new_memory(space: Workspace, config: network.Config, prompt: Prompt) -> network.Memory:
-    rows, key_width = len(prompt.text) + prompt.reference.shape[1], config.key_heads * config.head_size
-    layers = [space.empty(rows, 2 * key_width) for _ in range(config.layers)]
+    rows = len(prompt.text) + prompt.reference.shape[1]
+    layers = [space.empty(rows, 2 * config.key_width) for _ in range(config.layers)]
     return network.Memory(layers, space.empty(prompt.frames, prompt.text.shape[1]))
 
 
+class Unmasking:
+    """One segment's steps. The codes stay on the GPU until the end, so no step waits for the one before it."""
+
+    def __init__(
+        self, space: Workspace, w: Weights, config: network.Config, prompt: Prompt, sampling: Sampling
+    ) -> None:
+        self._space, self._w, self._config, self._sampling = space, w, config, sampling
+        self._frames = prompt.frames
+        self._text = space.upload(prompt.text)
+        self._reference = space.upload(prompt.reference.T) if prompt.reference.size else None
+        self._codes = space.upload(np.full((prompt.frames, config.codebooks), config.mask_id))
+        self._bias, self._count, self._seed = (
+            space.empty(prompt.frames, config.codebooks),
+            space.empty(1, 1),
+            space.empty(1, 1),
+        )
+        self._memory = new_memory(space, config, prompt) if sampling.reuses else None
+        self._plans: dict[network.Rows, Plan[Tensor]] = {}
+        self.counts = [count for count in schedule(prompt.frames * config.codebooks, sampling.steps) if count]
+
+    async def plan(self, step: int) -> Plan[Tensor]:
+        """Recorded when first needed, which for all but the first is while the GPU is busy."""
+        rows = self._sampling.rows_at(step, self._frames)
+        if rows not in self._plans:
+            self._plans[rows] = await self._space.record(partial(self._network, rows))
+        return self._plans[rows]
+
+    async def start(self, step: int, random: np.random.Generator, report: OnFraction = ignore) -> None:
+        plan, space, sampling = await self.plan(step), self._space, self._sampling
+        if sampling.class_temperature:
+            space.write(self._seed, random.integers(1 << 31, size=(1, 1), dtype=np.int64))
+        # Upstream ranks by (confidence - penalty) / temperature + noise, which gives the same order.
+        bias = np.tile(-_CODEBOOK_PENALTY * np.arange(self._config.codebooks), (self._frames, 1))
+        if sampling.position_temperature:
+            bias += sampling.position_temperature * random.gumbel(size=bias.shape)
+        space.write(self._bias, bias)
+        space.write(self._count, np.array([[self.counts[step]]]))
+        await plan.start(report)
+
+    async def codes(self) -> Ints:
+        """[codebooks, frames], after the steps started so far."""
+        return np.ascontiguousarray((await self._space.read(self._codes, np.int32)).T)
+
+    def _network(self, rows: network.Rows) -> Tensor:
+        w, config, sampling = self._w, self._config, self._sampling
+        prompt = network.embed_prompt(w, self._text, self._reference) if self._reference else self._text
+        target = network.embed_audio(w, self._codes)
+        logits = network.guided_logits(w, config, prompt, target, sampling.guidance_scale, rows, self._memory)
+        top = ceil(_SAMPLED_SHARE * config.audio_vocabulary)
+        scores = ops.score_cells(
+            logits,
+            config.codebooks,
+            banned=config.mask_id,
+            temperature=sampling.class_temperature,
+            top=top,
+            seed=self._seed,
+        )
+        return ops.reveal(self._codes, scores, self._bias, self._count, mask_id=config.mask_id)
+
+
 async def unmask(
-    gpu: Gpu,
+    space: Workspace,
     w: Weights,
     config: network.Config,
     prompt: Prompt,
@@ -75,36 +141,8 @@ async def unmask(
     report: OnFraction,
 ) -> Ints:
     """Codes of [codebooks, frames]."""
-    grid = np.full((config.codebooks, prompt.frames), config.mask_id, np.int32)
-    branches = 2 if sampling.guidance_scale else 1
-    counts = [count for count in schedule(grid.size, sampling.steps) if count]
-    reuses = [sampling.reuse_at(step) for step in range(len(counts))]
-
-    def score(reuse: network.Reuse) -> Tensor:
-        x = network.embed(w, text, codes)
-        logits = network.guided_logits(w, config, x, prompt.frames, sampling.guidance_scale, memory, reuse)
-        top = ceil(_SAMPLED_SHARE * config.audio_vocabulary)
-        return ops.score_cells(
-            logits, config.codebooks, banned=config.mask_id, temperature=sampling.class_temperature, top=top, seed=seed
-        )
-
-    with gpu.workspace() as space:
-        text, seed = space.upload(prompt.text), space.empty(1, 1)
-        codes = space.empty(prompt.reference.shape[1] + branches * prompt.frames, config.codebooks)
-        memory = new_memory(space, config, prompt) if len(set(reuses)) > 1 else None
-        plans = {reuse: await space.record(partial(score, reuse)) for reuse in dict.fromkeys(reuses)}
-        for step, count in enumerate(counts):
-            plan = plans[reuses[step]]
-            space.write(codes, np.hstack([prompt.reference, *[grid] * branches]).T)
-            if sampling.class_temperature:
-                space.write(seed, random.integers(1 << 31, size=(1, 1), dtype=np.int64))
-            await plan.run(portion(report, step / len(counts), (step + 1) / len(counts)))
-            tokens, confidence = (await space.read(plan.result)).reshape(prompt.frames, -1, 2).T
-
-            priority = confidence - _CODEBOOK_PENALTY * np.arange(config.codebooks, dtype=np.float32)[:, None]
-            if sampling.position_temperature:
-                priority = priority / sampling.position_temperature + random.gumbel(size=grid.shape)
-            masked = np.flatnonzero(grid == config.mask_id)
-            chosen = masked[np.argsort(-priority.ravel()[masked], kind="stable")[:count]]
-            grid.flat[chosen] = tokens.ravel()[chosen]
-    return grid
+    unmasking = Unmasking(space, w, config, prompt, sampling)
+    steps = len(unmasking.counts)
+    for step in range(steps):
+        await unmasking.start(step, random, portion(report, step / steps, (step + 1) / steps))
+    return await unmasking.codes()

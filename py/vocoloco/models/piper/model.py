@@ -1,8 +1,9 @@
 """Speaks English sentence by sentence with a Piper voice."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from vocoloco.gpu import ops
 from vocoloco.gpu.ops.attention import MAX_ROW_KEYS
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.base import Speaker
+from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.piper import checkpoint, network
 from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest
 from vocoloco.progress import OnFraction, boundaries, ignore, portion
@@ -95,20 +97,22 @@ class Piper(Speaker):
         self._lexicon = self._lexicon or lexicon.Lexicon(await self.services.read_asset(lexicon.ASSET))
         return to_phonemes(spoken, self._lexicon)
 
-    async def speak(self, request: SpeechRequest, report: OnFraction) -> Audio:
+    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
         config = await self.config()
         config = replace(config, length_scale=config.length_scale / (request.speed or 1))
-        segments = self.segments(request)
-        pauses = [segment.pause_after for segment in segments]
+        silence = sum(segment.pause_after for segment in segments)
         shares = boundaries(len(segment.spoken) for segment in segments)
         random = np.random.default_rng(request.seed)
 
-        clips = []
-        for segment, start, stop in zip(segments, shares, shares[1:], strict=False):
-            seconds = request.duration and (request.duration - sum(pauses)) * (stop - start)
-            ids = config.ids(await self.phonemes(segment.spoken))
-            clips.append(await self.synthesize(ids, config, random, seconds, portion(report, start, stop)))
-        return join(clips, pauses, config.sample_rate)
+        with Lookahead(lambda index: self.phonemes(segments[index].spoken), len(segments)) as phonemes:
+            for start, stop in pairwise(shares):
+                seconds = request.duration and (request.duration - silence) * (stop - start)
+                ids = config.ids(await phonemes.take())
+                samples = await self.synthesize(ids, config, random, seconds, portion(report, start, stop))
+                yield Audio(samples, config.sample_rate)
+
+    def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio:
+        return join([clip.samples for clip in clips], [part.pause_after for part in segments], clips[0].sample_rate)
 
     async def synthesize(
         self,

@@ -70,9 +70,10 @@ async def decode(
     )
 
     space.write(bias, _FORBIDDEN - _forbid(rules.language_ids.values(), config.vocabulary))
-    await step.run()
+    await step.start()
     space.write(bias, _forbid(rules.suppressed + rules.suppressed_at_first, config.vocabulary))
-    await step.run(times=_PROMPT_LENGTH - 1)
+    for _ in range(_PROMPT_LENGTH - 1):
+        await step.start()
     space.write(bias, _forbid(rules.suppressed, config.vocabulary))
     while True:
         tokens = (await space.read(state.tokens, np.int32))[:, 0].tolist()
@@ -80,7 +81,8 @@ async def decode(
         if rules.end in tokens or not remaining:
             break
         report(1 - _TYPICAL_TOKENS / (_TYPICAL_TOKENS + len(tokens) - remaining))
-        await step.run(times=min(remaining, TOKENS_PER_READBACK))
+        for _ in range(min(remaining, TOKENS_PER_READBACK)):
+            await step.start()
 
     said = tokens[_PROMPT_LENGTH : tokens.index(rules.end) if rules.end in tokens else None]
     detected = next(code for code, token in rules.language_ids.items() if token == tokens[1])

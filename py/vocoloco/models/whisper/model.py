@@ -73,7 +73,7 @@ class Whisper(Transcriber):
             return "", language or "und"
 
         w = await self.load(checkpoint.part(settings.config))
-        with self.gpu.workspace() as space:
+        with self.gpu.workspace(rounds=True) as space:
             memory = await listen(space, w, settings.config, audio, portion(report, 0, 0.8))
             ids, language = await decode(
                 space, w, settings.config, settings.rules, memory, language, portion(report, 0.8, 1)

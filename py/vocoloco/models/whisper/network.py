@@ -72,14 +72,14 @@ def next_logits(w: Weights, config: Config, state: DecoderState, bias: Tensor) -
     x = ops.embed(state.tokens, table, positions=w.tensor("embed_positions.weight"), cursor=state.cursor)
     for index, (cache, audio) in enumerate(zip(state.caches, state.audio, strict=True)):
         layer = w / "layers" / index
-        y = ops.layer_norm(x, *layer.norm("self_attn_layer_norm"))
-        q, k, v = ops.matvec(y, layer.matrix("self_attn.qkv"), into=(cache, state.cursor)).chunk(3)
+        norm = layer.norm("self_attn_layer_norm")
+        q, k, v = ops.matvec(x, layer.matrix("self_attn.qkv"), norm=norm, into=(cache, state.cursor)).chunk(3)
         x = ops.matvec(ops.attend_one(q, k, v, head_size, state.cursor), layer.matrix("self_attn.out_proj"), residual=x)
 
-        y = ops.layer_norm(x, *layer.norm("encoder_attn_layer_norm"))
-        q, (k, v) = ops.matvec(y, layer.matrix("encoder_attn.q_proj")), audio.chunk(2)
+        q = ops.matvec(x, layer.matrix("encoder_attn.q_proj"), norm=layer.norm("encoder_attn_layer_norm"))
+        k, v = audio.chunk(2)
         x = ops.matvec(ops.attend_one(q, k, v, head_size), layer.matrix("encoder_attn.out_proj"), residual=x)
 
-        y = ops.layer_norm(x, *layer.norm("final_layer_norm"))
-        x = ops.matvec(ops.matvec(y, layer.matrix("fc1"), "gelu"), layer.matrix("fc2"), residual=x)
+        y = ops.matvec(x, layer.matrix("fc1"), "gelu", norm=layer.norm("final_layer_norm"))
+        x = ops.matvec(y, layer.matrix("fc2"), residual=x)
     return ops.matvec(ops.layer_norm(x, *w.norm("layer_norm")), table, residual=bias)

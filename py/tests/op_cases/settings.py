@@ -1,0 +1,41 @@
+"""The kernel variants that the cases run under: both defaults, and each of the tuner's candidates."""
+
+from dataclasses import dataclass, replace
+
+from vocoloco.gpu.candidates import FOR_HARDWARE, FOR_SOFTWARE, on_matrix_units
+from vocoloco.gpu.variants import HARDWARE, SOFTWARE, Variants
+
+from .cases import CASES
+
+# Of the largest expected value, by what the inputs are rounded to. f32 sums of a few hundred terms stay well
+# inside the first. f16 rounds each of 32 partial sums by 2^-11, and int8 each input by 1/254 of its run's peak.
+TOLERANCES = {"f32": 2e-5, "f16": 3e-3, "int8": 1.5e-2}
+DEFAULTS = {"hardware": HARDWARE, "software": SOFTWARE}
+
+_PRODUCTS = ("linear", "conv")
+_AFFECTED = {"split_tiles": ("linear(rows=65,inputs=2052", "linear_then"), "attention": "attend(", "matvec": "matvec"}
+_MATRIX_NAMES = ["f16_gemm: matrix units, 64 x 64", "f16_gemm: matrix units, 128 x 64"]
+CANDIDATES = [*map(str, FOR_HARDWARE + FOR_SOFTWARE), *_MATRIX_NAMES]
+
+
+@dataclass(frozen=True)
+class Setting:
+    variants: Variants
+    arithmetic: str = "f32"
+
+
+def setting_named(name, adapter):
+    """None where the adapter lacks what a candidate needs. A product's candidate serves narrow matrices too."""
+    if name in DEFAULTS:
+        return Setting(DEFAULTS[name])
+    for candidate in (*FOR_HARDWARE, *FOR_SOFTWARE, *on_matrix_units(adapter)):
+        if str(candidate) == name and candidate.needs in {None, *adapter.features}:
+            variants = candidate.applied_to(SOFTWARE if candidate in FOR_SOFTWARE else HARDWARE)
+            if candidate.field == "wide_gemm":
+                variants = replace(variants, narrow_gemm=candidate.value)
+            return Setting(variants, {"f16_gemm": "f16", "int8_gemm": "int8"}.get(candidate.field, "f32"))
+    return None
+
+
+def cases_for(candidate):
+    return [name for name in CASES if name.startswith(_AFFECTED.get(candidate.partition(":")[0], _PRODUCTS))]
