@@ -1,5 +1,6 @@
 """The real page, used as a person would."""
 
+import json
 import re
 
 import numpy as np
@@ -145,6 +146,19 @@ def test_the_doctor_rejects_random_weights(page):
     assert run(page, "Run the check") == ""
     verdicts = [line.split(".")[0] for line in page.locator(".checks li").all_inner_texts()]
     assert verdicts == ["Passed"] * 3 + ["Failed"] * 6
+
+
+@pytest.mark.slow
+def test_the_benchmark_shows_and_saves_its_results(page):
+    if not page.get_by_label("What to time").is_visible():
+        page.get_by_text("This device:").click()
+    page.get_by_label("What to time").select_option("Codec")
+    assert run(page, "Run the benchmark") == ""
+    expect(page.get_by_role("row", name="Load codec-encoder, cached")).to_contain_text(re.compile(r"\d s"))
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Save as JSON").click()
+    results = json.loads(saving.value.path().read_text())["results"]
+    assert [result["name"] for result in results] == page.locator(".figures [scope=row]").all_inner_texts()
 
 
 def test_a_second_visit_downloads_and_converts_nothing(visit, server):

@@ -22,6 +22,7 @@ from vocoloco.hosts.native.hub import cached_files
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.higgs_codec import codec
 from vocoloco.models.omnivoice import network, sampler
+from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.request import SpeechRequest
 from vocoloco.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE
@@ -183,6 +184,23 @@ def test_fast_skips_rows_and_equals_balanced_when_it_refreshes_every_step(speak,
     assert not np.array_equal(speak("Hi.", seed=1, quality="fast").samples, balanced)
     monkeypatch.setitem(sampler.QUALITIES, "fast", replace(fast, prompt_interval=1, unconditional_interval=1))
     assert np.array_equal(speak("Hi.", seed=1, quality="fast").samples, balanced)
+
+
+def test_the_next_segments_text_is_prepared_while_the_gpu_works(speak, monkeypatch):
+    events, embed, codes = [], OmniVoice._embed, sampler.Unmasking.codes
+    monkeypatch.setattr("vocoloco.models.omnivoice.model.MAX_SEGMENT_SECONDS", 1)
+    monkeypatch.setattr(OmniVoice, "_embed", lambda *given: events.append("text") or embed(*given))
+    monkeypatch.setattr(sampler.Unmasking, "codes", lambda self: events.append("codes") or codes(self))
+    speak("Good morning. Good evening. Good night.", steps=2)
+    assert events == ["text", "text", "codes", "text", "codes", "codes"]
+
+
+def test_an_utterance_reads_back_only_its_codes_and_its_samples(speak, gpu, monkeypatch):
+    speak("Hi.", steps=1)
+    reads, read = [], gpu.device.read
+    monkeypatch.setattr(gpu.device, "read", lambda *given: reads.append(given) or read(*given))
+    speak("Hi.", steps=6)
+    assert len(reads) == 2
 
 
 def test_a_new_length_compiles_nothing(speak, gpu):

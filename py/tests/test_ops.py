@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 
 import numpy as np
 import pytest
@@ -47,8 +48,8 @@ def test_sampled_tokens_follow_the_softmax_of_the_top_ids(gpu):
     assert not np.array_equal(draw(1), draw(2))
 
 
-def chain(length):
-    x = ops.constant(np.ones((256, 256)))
+def chain(length, rows=256):
+    x = ops.constant(np.ones((rows, 256)))
     for _ in range(length):
         x = ops.add(x, x, (0.5, 0.75))
     return x
@@ -59,6 +60,14 @@ def test_a_long_chain_reuses_its_buffers_within_and_between_jobs(gpu):
     for _ in range(3):
         assert asyncio.run(fresh.evaluate(lambda: chain(40))) == pytest.approx(1.25**40, rel=1e-5)
     assert fresh.pool.peak_bytes == 4 * 256 * 256 * 4  # the input, the result and two to alternate between
+
+
+def test_jobs_of_varying_length_hold_what_the_longest_needs(gpu):
+    varied, longest = Gpu(gpu.device), Gpu(gpu.device)
+    for rows in (150, 200, 170, 230, 140, 256, 180):
+        asyncio.run(varied.evaluate(partial(chain, 4, rows)))
+    asyncio.run(longest.evaluate(partial(chain, 4, 256)))
+    assert varied.pool.peak_bytes == longest.pool.peak_bytes
 
 
 def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu, monkeypatch):

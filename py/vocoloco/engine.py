@@ -54,7 +54,7 @@ class AsyncEngine:
     """Runs one job at a time. Cancelling a call's task stops it between GPU submits, and leaves models loaded."""
 
     def __init__(self, host: Host) -> None:
-        self._host = host
+        self.host = host
         self._turn = asyncio.Lock()
         self._on_progress: OnProgress = ignore
         self._residents: Residents | None = None
@@ -68,14 +68,26 @@ class AsyncEngine:
         return self._residents
 
     async def open_gpu(self) -> Gpu:
-        self._residents = self._residents or Residents(Gpu(await self._host.open_device()))
+        self._residents = self._residents or Residents(Gpu(await self.host.open_device()))
         return self._residents.gpu
 
     async def tuned_gpu(self) -> Gpu:
         gpu = await self.open_gpu()
         if self._choices is None:
-            self._choices = await apply_tuning(gpu, self._host.store)
+            self._choices = await apply_tuning(gpu, self.host.store)
         return gpu
+
+    @asynccontextmanager
+    async def whole_gpu(self) -> AsyncIterator[Gpu]:
+        """Takes a job's turn, and unloads every model. What the caller does to the variants is undone."""
+        async with self._turn:
+            gpu = await self.open_gpu()
+            self.residents.unload_all()
+            variants = gpu.variants
+            try:
+                yield gpu
+            finally:
+                gpu.variants = variants
 
     async def segments(self, request: SpeechRequest, model: str | None = None) -> list[Segment]:
         """What `speak` would say, or why it would refuse. No model is loaded."""
@@ -146,11 +158,11 @@ class AsyncEngine:
                     await model.files.prepare(part)
         except BaseException:
             del self._models[origin.key]
-            await self._host.store.remove(origin.key)
+            await self.host.store.remove(origin.key)
             raise
 
     async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Check]:
-        checked = None if model is None else self.model(await self._host.locate(model))
+        checked = None if model is None else self.model(await self.host.locate(model))
         async with self._turn:
             checks = await _check_gpu(await self.tuned_gpu(), self._choices or [])
         if checked:
@@ -161,7 +173,7 @@ class AsyncEngine:
     async def find(self, name: str | None, kind: type[Kind]) -> Kind:
         """A model that can do what `kind` does. Without a name, the default one."""
         purpose, default = _PURPOSES[kind]
-        model = self.model(await self._host.locate(default if name is None else name))
+        model = self.model(await self.host.locate(default if name is None else name))
         if not isinstance(model, kind):
             raise InputError(f"{name} cannot {purpose}. Use a model that can, such as {default}.")
         return model
@@ -173,7 +185,7 @@ class AsyncEngine:
             )
         known = self._models.get(origin.key)
         if known is None or known.files.origin.fingerprint != origin.fingerprint:
-            files = ModelFiles(origin, self._host.store, self._report)
+            files = ModelFiles(origin, self.host.store, self._report)
             known = self._models[origin.key] = FAMILIES[origin.family](files, self)
         known.files.origin = origin  # its files may have been found in a better place since
         return known

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar, get_args
 
 import click
 
+from vocoloco.bench.run import DEFAULT_LIMIT_SECONDS, GROUPS, benchmark
 from vocoloco.engine import MAX_RECORDING_SECONDS, AsyncEngine
 from vocoloco.errors import DownloadError, GpuError, InputError, StorageError, VocoLocoError
 from vocoloco.hosts.native.host import NativeHost, models_directory
@@ -22,6 +23,7 @@ from vocoloco.models.request import Quality, SpeechRequest
 from vocoloco.progress import OnProgress
 from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, entry_named
 from vocoloco_server import serve as server
+from vocoloco_server.bench_table import as_table
 from vocoloco_server.terminal import progress_bar, read_text, require_writable, show_notices
 
 DEFAULT_PORT = 26256
@@ -155,6 +157,23 @@ def doctor(model: str | None, models: str | None) -> None:
         _fail(
             "Some checks failed. Make sure that the model's files are the publisher's, and update the GPU's driver.", 1
         )
+
+
+@commands.command()
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--only", type=click.Choice(list(GROUPS)), multiple=True, help="Run this group. May be repeated.")
+@click.option(
+    "--limit",
+    type=float,
+    default=DEFAULT_LIMIT_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="Skip a measurement if one run of it would take longer.",
+)
+def bench(as_json: bool, only: tuple[str, ...], limit: float) -> None:
+    """Time this GPU at the models' full shapes, on random weights. Nothing is downloaded."""
+    report = _run(lambda show: benchmark(AsyncEngine(NativeHost()), only, limit, show))
+    click.echo(_json(asdict(report)) if as_json else as_table(report), nl=False)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 /** The page's `vocoloco doctor`: which GPU is in use, and whether it and a model compute what they should. */
 import { html, nothing } from "../vendor/lit-html.js";
+import { benchView } from "./bench.js";
 import { selectField } from "./fields.js";
 import { canStart, runJob } from "./job.js";
 import { modelTerms } from "./model-picker.js";
@@ -29,5 +30,6 @@ export function doctorView() {
         ${checks.map(({ name, passed, detail }) => html`<li class=${passed ? "" : "failed"}>${passed ? "Passed" : "Failed"}. ${name}: ${detail}</li>`)}
       </ul>
     </div>
+    ${benchView()}
   </details>`;
 }

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vocoloco.errors import GpuError
-from vocoloco.gpu.device import Adapter
+from vocoloco.gpu.device import Adapter, WaitClock
 
 
 @contextmanager
@@ -24,6 +24,7 @@ class DawnDevice:
 
     def __init__(self, node):
         self._node = node
+        self.waiting = WaitClock()
         self.adapter = Adapter.parse(json.loads(self._call("describe")))
 
     def create_buffer(self, size):
@@ -48,7 +49,8 @@ class DawnDevice:
         self._call("submit", program, start, stop)
 
     async def wait(self, leave):
-        self._call("wait", leave)
+        with self.waiting:
+            self._call("wait", leave)
 
     def _call(self, method, *arguments, blobs=()):
         header = json.dumps({"method": method, "given": arguments, "sizes": [len(blob) for blob in blobs]}).encode()

@@ -1,6 +1,7 @@
 """What a host's WebGPU must offer. Only integer handles and bytes cross this boundary."""
 
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any, Literal, Protocol
 
 from vocoloco.arrays import Bytes
@@ -44,8 +45,21 @@ class Adapter:
         )
 
 
+class WaitClock:
+    """Adds up the time spent inside its `with` blocks."""
+
+    seconds = 0.0
+
+    def __enter__(self) -> None:
+        self._entered = perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds += perf_counter() - self._entered
+
+
 class Device(Protocol):
     adapter: Adapter
+    waiting: WaitClock  # for the GPU; the rest of a job's time is Python's and the bridge's
 
     def create_buffer(self, size: int) -> int: ...
 

@@ -41,12 +41,24 @@ class BufferPool:
     def acquire(self, size: int) -> int:
         """A scratch buffer with stale contents."""
         handle = self.take_best_fit(self._idle, size, largest=2 * size + 256)
+        if handle is not None:
+            return handle
+        # The new buffer replaces one that was a little short, or segments of varying length would pile them up.
+        outgrown = [handle for handle in self._idle if size < 2 * self._sizes[handle] < 2 * size]
+        if outgrown:
+            self._idle.remove(replaced := max(outgrown, key=self._sizes.__getitem__))
+            self.destroy(replaced)
         # Sizes step by an eighth, so that a slightly longer text finds its buffers ready.
-        return self.create(round_up(size, max(256, 1 << (size.bit_length() - 4)))) if handle is None else handle
+        return self.create(round_up(size, max(256, 1 << (size.bit_length() - 4))))
 
     def release(self, handles: list[int]) -> None:
         self._idle += handles
         self._shed(sum(self._sizes[handle] for handle in self._idle) - _MAX_IDLE_BYTES)
+
+    def trim(self) -> None:
+        """Destroys every idle buffer, and counts the peak afresh."""
+        self._shed(self.bytes_held)
+        self.peak_bytes = self.bytes_held
 
     def take_best_fit(self, handles: list[int], size: int, largest: int = MAX_BINDING_BYTES) -> int | None:
         """Removes and returns the smallest of `handles` that holds `size` bytes."""

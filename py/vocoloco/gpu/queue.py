@@ -17,7 +17,6 @@ class Queue:
         self._in_flight: deque[float] = deque()
         self._busy_since = self._finished = 0.0
         self.work_per_submit = 2e9
-        self.seconds_waited = 0.0
 
     async def submit(self, program: int, start: int, stop: int, work: float) -> None:
         """Returns when the submit before this one is done, so that the caller works while the GPU does."""
@@ -37,9 +36,7 @@ class Queue:
         self._in_flight.clear()
 
     async def _wait(self, leave: int) -> None:
-        started = perf_counter()
         await self._device.wait(leave)
-        self.seconds_waited += perf_counter() - started
         while len(self._in_flight) > leave:
             self._finished += self._in_flight.popleft()
         seconds = perf_counter() - self._busy_since

@@ -16,12 +16,14 @@ from vocoloco.gpu.variants import Variants
 # Larger matrices repeat these, which is quicker than drawing millions of values in Pyodide.
 _DISTINCT_COLUMNS = 80
 
+Op = Callable[[], Tensor]
+
 
 @dataclass(frozen=True)
 class Problem:
     """An op on operands that are already on the GPU."""
 
-    op: Callable[[], Tensor]
+    op: Op
     answer: Callable[[], np.ndarray]
 
 

@@ -12,7 +12,7 @@ from vocoloco.gpu.candidates import Candidate
 from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.runtime import Gpu, Workspace
 from vocoloco.gpu.tensor import Tensor
-from vocoloco.gpu.trials import Problem, Trial, trials_for
+from vocoloco.gpu.trials import Op, Trial, trials_for
 from vocoloco.gpu.variants import Variants, defaults_for
 
 # Ops are timed in batches, since browsers round their clocks, and waiting for the GPU takes a millisecond.
@@ -67,9 +67,9 @@ async def race(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> dict[Variant
     """Each one's best time for a batch. They take turns, so that a GPU that is still waking favours none."""
     with ExitStack() as stack:
         spaces = {variants: stack.enter_context(Workspace(gpu, trial.scope(variants))) for variants in entrants}
-        problem = trial.large(spaces[entrants[0]], 0)
-        count = await batch_size(spaces[entrants[0]], problem, _BATCH_SECONDS)
-        plans = {variants: await record_batch(space, problem, count) for variants, space in spaces.items()}
+        op = trial.large(spaces[entrants[0]], 0).op
+        count = await batch_size(spaces[entrants[0]], op, _BATCH_SECONDS)
+        plans = {variants: await record_batch(space, op, count) for variants, space in spaces.items()}
         best = dict.fromkeys(entrants, inf)
         for _ in range(_HEATS):
             for variants in [variants for variants in best if best[variants] <= _HOPELESS * min(best.values())]:
@@ -77,17 +77,17 @@ async def race(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> dict[Variant
     return best
 
 
-async def batch_size(space: Workspace, problem: Problem, seconds: float) -> int:
+async def batch_size(space: Workspace, op: Op, seconds: float) -> int:
     """How many repeats take about `seconds`."""
     count = 1
     for _ in range(2):  # the first estimate is mostly latency
-        plan = await record_batch(space, problem, count)
+        plan = await record_batch(space, op, count)
         count = max(1, min(round(count * seconds / await _seconds(plan)), _MAX_BATCH))
     return count
 
 
-async def record_batch(space: Workspace, problem: Problem, count: int) -> Plan[Tensor]:
-    return await space.record(lambda: [problem.op() for _ in range(count)][-1])
+async def record_batch(space: Workspace, op: Op, count: int) -> Plan[Tensor]:
+    return await space.record(lambda: [op() for _ in range(count)][-1])
 
 
 async def _seconds(plan: Plan[Tensor]) -> float:

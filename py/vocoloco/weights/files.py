@@ -116,7 +116,7 @@ class ModelFiles:
 
     async def _convert(self, part: Part) -> Index:
         try:
-            header, read = await self._open_checkpoint(part.path)
+            header, read = await self.open_checkpoint(part.path)
             layout = Layout(header, part.precision)
             part.describe(layout)
             with closing(await self._open(part)) as file:
@@ -128,7 +128,7 @@ class ModelFiles:
         await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
         return index
 
-    async def _open_checkpoint(self, path: str) -> tuple[Header, ReadRange]:
+    async def open_checkpoint(self, path: str) -> tuple[Header, ReadRange]:
         if path.endswith(".onnx"):
             data = memoryview(await self._read_whole(path))
 

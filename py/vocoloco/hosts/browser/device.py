@@ -7,7 +7,7 @@ import vocoloco_bridge as bridge
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import GpuError
-from vocoloco.gpu.device import Adapter
+from vocoloco.gpu.device import Adapter, WaitClock
 from vocoloco.hosts.browser.interop import translated
 
 _NO_ADAPTER = (
@@ -25,6 +25,7 @@ class BrowserDevice:
     def __init__(self, gpu: Any) -> None:
         self._gpu = gpu
         self.adapter = Adapter.parse(json.loads(gpu.describe()))
+        self.waiting = WaitClock()
 
     @staticmethod
     async def open() -> "BrowserDevice":
@@ -44,7 +45,7 @@ class BrowserDevice:
         self._gpu.write(buffer, offset, data)
 
     async def read(self, buffer: int, size: int) -> Bytes:
-        with translated(_failure):
+        with translated(_failure), self.waiting:
             data: bytes = (await self._gpu.read(buffer, size)).to_bytes()
         return data
 
@@ -59,5 +60,5 @@ class BrowserDevice:
         self._gpu.submit(program, start, stop)
 
     async def wait(self, leave: int) -> None:
-        with translated(_failure):
+        with translated(_failure), self.waiting:
             await self._gpu.wait(leave)

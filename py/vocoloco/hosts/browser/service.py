@@ -6,7 +6,7 @@ import json
 import re
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -137,12 +137,16 @@ class Service:
     async def doctor(self, job: Job, model: str | None = None) -> object:
         return [vars(check) for check in await self._engine.doctor(model, job.report)]
 
+    async def bench(self, job: Job, only: Sequence[str] = ()) -> object:
+        from vocoloco.bench.run import benchmark  # noqa: PLC0415 (not on every start-up)
+
+        return asdict(await benchmark(self._engine, only, on_progress=job.report))
+
     async def status(self, _job: Job) -> object:
         gpu = await self._engine.open_gpu()
         return {
             "adapter": gpu.device.adapter.name,
             "isSoftware": gpu.device.adapter.is_software,
-            "pipelines": len(gpu.pipelines),
             "peakGpuBytes": gpu.pool.peak_bytes,
             "heapBytes": bridge.heapBytes(),
         }

@@ -12,7 +12,7 @@ import wgpu
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import GpuError
-from vocoloco.gpu.device import MAX_BINDING_BYTES, MAX_WORKGROUPS, PARAMS_BYTES, Adapter, Feature
+from vocoloco.gpu.device import MAX_BINDING_BYTES, MAX_WORKGROUPS, PARAMS_BYTES, Adapter, Feature, WaitClock
 
 # wgpu would grant the adapter's own limits, and hide a kernel that a browser must refuse.
 _DEFAULT_LIMITS: dict[str, int | None] = {
@@ -55,6 +55,7 @@ class WgpuDevice:
         # wgpu emulates packed dot products where the driver lacks them.
         features = frozenset(["packed_4x8_integer_dot_product", *(_FEATURES[name] for name in offered)])
         self.adapter = Adapter(f"{info['device']} on {info['backend_type']}", info["adapter_type"] == "CPU", features)
+        self.waiting = WaitClock()
         self._handles = count(1)
         self._buffers: dict[int, wgpu.GPUBuffer] = {}
         self._pipelines: dict[int, _Pipeline] = {}
@@ -77,7 +78,7 @@ class WgpuDevice:
             self._device.queue.write_buffer(self._buffers[buffer], offset, data)
 
     async def read(self, buffer: int, size: int) -> Bytes:
-        with _explained():
+        with _explained(), self.waiting:
             return memoryview(self._device.queue.read_buffer(self._buffers[buffer], 0, size))
 
     async def compile(self, source: str, access: str) -> int:
@@ -138,11 +139,13 @@ class WgpuDevice:
                 raise
 
     def _finish(self, leave: int) -> None:
-        while len(self._unfinished) > leave:
-            self._unfinished.popleft().sync_wait()
+        with self.waiting:
+            while len(self._unfinished) > leave:
+                self._unfinished.popleft().sync_wait()
 
     def _queue(self, commands: list[wgpu.GPUCommandBuffer]) -> None:
-        self._device.queue.submit(commands)
+        with self.waiting:  # wgpu can block here until the previous submit is done
+            self._device.queue.submit(commands)
         self._unfinished.append(self._device.queue.on_submitted_work_done_async())
 
 

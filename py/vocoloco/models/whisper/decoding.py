@@ -8,6 +8,7 @@ import numpy as np
 
 from vocoloco.arrays import Floats
 from vocoloco.gpu import ops
+from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.whisper import network
@@ -52,6 +53,14 @@ def new_state(space: Workspace, config: network.Config, audio: list[Tensor], pro
     return network.DecoderState(space.upload(tokens[:, None]), space.upload(np.array([[0]])), caches, audio)
 
 
+async def record_step(
+    space: Workspace, w: Weights, config: network.Config, state: network.DecoderState, bias: Tensor
+) -> Plan[None]:
+    return await space.record(
+        lambda: ops.append_argmax(network.next_logits(w, config, state, bias), state.tokens, state.cursor)
+    )
+
+
 async def decode(
     space: Workspace,
     w: Weights,
@@ -65,9 +74,7 @@ async def decode(
     language_id = _UNDECIDED if language is None else rules.language_ids[language]
     state = new_state(space, config, audio, [rules.start, language_id, rules.transcribe, rules.no_timestamps])
     bias = space.empty(1, config.vocabulary)
-    step = await space.record(
-        lambda: ops.append_argmax(network.next_logits(w, config, state, bias), state.tokens, state.cursor)
-    )
+    step = await record_step(space, w, config, state, bias)
 
     space.write(bias, _FORBIDDEN - _forbid(rules.language_ids.values(), config.vocabulary))
     await step.start()

@@ -1,0 +1,131 @@
+"""What the groups of measurements share: a GPU of their own, random models, and the measurements that recur."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+from time import perf_counter
+from typing import Any, TypeVar
+
+from vocoloco.audio.clip import Audio
+from vocoloco.bench.checkpoints import Checkpoint
+from vocoloco.bench.random_files import FOLDER, RandomFiles
+from vocoloco.bench.stopwatch import Job, Stopwatch, seconds_of
+from vocoloco.engine import Host
+from vocoloco.gpu.plan import Plan
+from vocoloco.gpu.recording import Dispatch
+from vocoloco.gpu.runtime import Gpu, Workspace
+from vocoloco.gpu.variants import Variants
+from vocoloco.models.base import Model, Speaker
+from vocoloco.models.request import SpeechRequest
+from vocoloco.progress import ignore
+from vocoloco.weights.files import Part
+from vocoloco.weights.resident import Residents, Weights
+
+Kind = TypeVar("Kind", bound=Model)
+
+# Long enough that waiting for the GPU is a small part of a kernel's time.
+_PROFILE_SECONDS = 0.03
+_PROFILE_REPEATS = 16
+_SMALLEST_SHARE = 0.02
+
+
+@dataclass
+class Rig:
+    """`gpu` is tuned among what a stock browser exposes."""
+
+    host: Host
+    gpu: Gpu
+    watch: Stopwatch
+    checkpoint_of: Callable[[str], Checkpoint]
+    baseline: Variants  # tuned without any optional feature
+    with_matrices: Variants | None
+
+    def __post_init__(self) -> None:
+        self.residents = Residents(self.gpu)
+
+    async def read_asset(self, path: str) -> bytes:
+        return await self.host.read_asset(path)
+
+    async def clear(self) -> None:
+        self.residents.unload_all()
+        self.gpu.pool.trim()
+        await self.host.store.remove(FOLDER)
+
+    def model(self, kind: type[Kind], family: str) -> Kind:
+        return kind(RandomFiles(self.checkpoint_of(family), self.host.store), self)
+
+    async def load(self, model: Model, part: Part) -> Weights:
+        """A first load converts and stores the weights, and a cached one reads them back."""
+        for visit in ("first", "cached"):
+            self.residents.unload_all()
+            self.watch.add(f"Load {part.name}, {visit}", "s", [await seconds_of(partial(model.load, part))])
+        return await model.load(part)
+
+    def add_peak_memory(self, name: str = "Peak GPU memory") -> None:
+        """The peak since the pool was last trimmed."""
+        self.watch.add(name, "MB", [self.gpu.pool.peak_bytes / 1e6])
+
+    async def utterance(self, name: str, speaker: Speaker, request: SpeechRequest, operations: float) -> list[float]:
+        first_audio: list[float] = []
+        python_shares: list[float] = []
+
+        async def speak() -> None:
+            started, waited = perf_counter(), self.gpu.device.waiting.seconds
+            clips: list[Audio] = []
+            segments = speaker.segments(request)
+            async for clip in speaker.clips(request, segments, ignore):
+                if not clips:
+                    first_audio.append(1000 * (perf_counter() - started))
+                clips.append(clip)
+            speaker.assemble(request, segments, clips)
+            python_shares.append(100 * (1 - (self.gpu.device.waiting.seconds - waited) / (perf_counter() - started)))
+
+        assert request.duration is not None
+        times = await self.watch.time(name, speak, operations)
+        self.watch.add(f"{name}: real-time factor", "", [seconds / request.duration for seconds in times])
+        # Without the warm-up's.
+        self.watch.add(f"{name}: first audio", "ms", first_audio[1:])
+        self.watch.add(f"{name}: Python and bridge", "%", python_shares[1:])
+        return times
+
+    async def scaling(self, name: str, job: Callable[[int], Awaitable[object]], operations: float) -> None:
+        """Compares `job(10)` with `job(1)`, which does `operations`."""
+        if not self.watch.admits(f"Ten times {name}", 10 * operations):
+            return
+        times, peaks = [], []
+        for count in (1, 10):
+            self.gpu.pool.trim()
+            times.append(await self.watch.sample(partial(job, count)))
+            peaks.append(self.gpu.pool.peak_bytes)
+        self.watch.add(f"Ten times {name}: time", "x", [seconds / median(times[0]) for seconds in times[1]])
+        self.watch.add(f"Ten times {name}: GPU memory", "x", [peaks[1] / peaks[0]])
+
+    async def profile(self, name: str, space: Workspace, plan: Plan[Any]) -> None:
+        """Replays each kernel's dispatches by themselves. Timestamp queries would need a feature, and a pass each."""
+        groups: dict[str, list[Dispatch]] = defaultdict(list)
+        for step in plan.dispatches:
+            groups[_label(step)].append(step)
+        times = {}
+        for label, steps in groups.items():
+            times[label] = await _replay(space, steps, 1)
+            if (repeats := min(int(_PROFILE_SECONDS / max(times[label], 1e-4)), _PROFILE_REPEATS)) > 1:
+                times[label] = await _replay(space, steps, repeats)
+        for label in sorted(times, key=times.__getitem__, reverse=True):
+            if (share := times[label] / sum(times.values())) >= _SMALLEST_SHARE:
+                self.watch.add(f"{name}: {label}", "%", [100 * share], f"dispatches: {len(groups[label])}")
+
+
+async def _replay(space: Workspace, steps: list[Dispatch], repeats: int) -> float:
+    job: Job = (await space.link(steps * repeats, None)).run
+    return await seconds_of(job) / repeats
+
+
+def _label(step: Dispatch) -> str:
+    """A product's label has its depth and columns too."""
+    kernel = step.kernel
+    params = dict(zip((name for name, _ in kernel.fields), kernel.layout.unpack(step.params), strict=True))
+    if "depth_quads" not in params:
+        return kernel.name
+    return f"{kernel.name} {4 * params['depth_quads']} x {4 * params['group_quads']}"

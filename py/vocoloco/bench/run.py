@@ -1,0 +1,91 @@
+"""Runs the groups of measurements. docs/performance.md explains them."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+from time import perf_counter
+
+from vocoloco.bench import codec, kernels, omnivoice, starter, whisper
+from vocoloco.bench.checkpoints import Checkpoint, official
+from vocoloco.bench.rig import Rig
+from vocoloco.bench.stopwatch import Result, Stopwatch
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.gpu import trials
+from vocoloco.gpu.candidates import SUBGROUP_MATRICES, candidates_for
+from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.tuner import tune, with_choices
+from vocoloco.progress import OnProgress, Progress, ignore
+
+GROUPS: dict[str, Callable[[Rig], Awaitable[None]]] = {
+    "kernels": kernels.measure,
+    "starter": starter.measure,
+    "codec": codec.measure,
+    "omnivoice": omnivoice.measure,
+    "whisper": whisper.measure,
+}
+DEFAULT_LIMIT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Report:
+    adapter: str
+    is_software: bool
+    tuned: list[str]
+    results: list[Result]
+
+
+async def benchmark(
+    engine: AsyncEngine,
+    only: Sequence[str] = (),
+    limit: float = DEFAULT_LIMIT_SECONDS,
+    on_progress: OnProgress = ignore,
+    checkpoint_of: Callable[[str], Checkpoint] = official,
+) -> Report:
+    """`limit` is the seconds that one measurement's timed runs may take. It leaves nothing stored or loaded."""
+    if unknown := set(only) - GROUPS.keys():
+        raise InputError(f"There is no benchmark group {min(unknown)!r}. Choose from: {', '.join(GROUPS)}.")
+    if not limit > 0:
+        raise InputError(f"The limit is {limit}. Give a number of seconds above 0.")
+    groups, done = [group for group in GROUPS if group in only or not only], 0
+    watch = Stopwatch(limit, lambda: on_progress(Progress("compute", "the benchmark", done / len(groups), 1)))
+
+    async with engine.whole_gpu() as gpu:
+        rig, tuned = await _tuned_rig(engine, gpu, watch, checkpoint_of)
+        try:
+            for group in groups:
+                await rig.clear()
+                watch.group = group
+                await GROUPS[group](rig)
+                done += 1
+        finally:
+            await rig.clear()
+    return Report(gpu.device.adapter.name, gpu.device.adapter.is_software, tuned, watch.results)
+
+
+async def _tuned_rig(
+    engine: AsyncEngine, gpu: Gpu, watch: Stopwatch, checkpoint_of: Callable[[str], Checkpoint]
+) -> tuple[Rig, list[str]]:
+    """Tunes afresh, since the engine's own choice may use a feature that browsers keep behind a flag."""
+    offered = candidates_for(gpu.device.adapter)
+    stock = [candidate for candidate in offered if candidate.needs != SUBGROUP_MATRICES]
+    started = perf_counter()
+    choices = await tune(gpu, stock)
+    watch.group = "kernels"
+    watch.add("Tuning", "s", [perf_counter() - started], f"{len(stock)} candidates")
+    gpu.variants = with_choices(gpu, choices)
+
+    baseline = with_choices(gpu, await tune(gpu, [candidate for candidate in offered if candidate.needs is None]))
+    with_matrices = None
+    if stock != offered:
+        flagged = await tune(gpu, offered)
+        if any(choice.needs == SUBGROUP_MATRICES for choice in flagged):
+            with_matrices = with_choices(gpu, flagged)
+    rig = Rig(engine.host, gpu, watch, checkpoint_of, baseline, with_matrices)
+
+    rates = await kernels.posed_rates(
+        rig, gpu.variants, partial(trials.product, 256, 512, 2048, "f16"), 2 * 256 * 512 * 2048
+    )
+    watch.operations_per_second = 1e9 * median(rates)
+    return rig, list(map(str, choices))
