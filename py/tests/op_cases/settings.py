@@ -38,4 +38,6 @@ def setting_named(name, adapter):
 
 
 def cases_for(candidate):
-    return [name for name in CASES if name.startswith(_AFFECTED.get(candidate.partition(":")[0], _PRODUCTS))]
+    """Each epilogue costs a compilation, and is the same code under every tile, so most are left to the defaults."""
+    affected = [name for name in CASES if name.startswith(_AFFECTED.get(candidate.partition(":")[0], _PRODUCTS))]
+    return [name for name in affected if "activation" not in name or "swiglu,precision" in name]

@@ -82,7 +82,9 @@ def pad_channels(values: np.ndarray) -> np.ndarray:
 def _pad(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if values.shape == shape:
         return values
-    return np.pad(values, [(0, wanted - size) for wanted, size in zip(shape, values.shape, strict=True)])
+    padded = np.zeros(shape, values.dtype)  # np.pad takes ten times as long on a small array
+    padded[tuple(map(slice, values.shape))] = values
+    return padded
 
 
 def transposed_as_two_taps(weight: Floats) -> Floats:

@@ -170,10 +170,10 @@ class OmniVoice(Cloner):
         return await (await self.settings()).codec.decode(codes, report)
 
     async def check(self, report: OnFraction) -> list[Check]:
-        return await super().check(report) + probe.compare(await self.probe(report))
+        return await super().check(report) + probe.compare(await self.probe(report, rounds=True))
 
-    async def probe(self, report: OnFraction) -> Floats:
-        """Our values for probe.PUBLISHED."""
+    async def probe(self, report: OnFraction, *, rounds: bool = False) -> Floats:
+        """Our values for probe.PUBLISHED. With `rounds`, from the kernels that ordinary speech uses."""
         settings = await self.settings()
         ids = prompt_ids(
             settings.tokenizer,
@@ -184,7 +184,8 @@ class OmniVoice(Cloner):
             raw=True,
         )
         w = await self.load(checkpoint.part(settings.config))
-        computed = await probe.measure(self.gpu, w, settings.config, await self._embed(ids), probe.FRAMES, report)
+        with self.gpu.workspace(rounds=rounds) as space:
+            computed = await probe.measure(space, w, settings.config, await self._embed(ids), probe.FRAMES, report)
         return np.concatenate([(await self._embed(probe.EMBEDDED_IDS))[:, :4], computed])
 
     async def _embed(self, ids: list[int]) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vocoloco.arrays import Floats
 from vocoloco.gpu import ops
-from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.base import Check
 from vocoloco.models.omnivoice import network
@@ -41,7 +41,7 @@ PUBLISHED = (
 
 
 async def measure(
-    gpu: Gpu, w: Weights, config: network.Config, text: Floats, frames: int, report: OnFraction
+    space: Workspace, w: Weights, config: network.Config, text: Floats, frames: int, report: OnFraction
 ) -> Floats:
     """The first four values of the last four of PUBLISHED, for a prompt's embeddings."""
 
@@ -54,8 +54,7 @@ async def measure(
         logits = ops.linear(final.slice_rows(len(text), len(text) + 1), w.matrix("audio_heads"))
         return [x.slice_rows(len(text), x.rows), first, final, logits]
 
-    with gpu.workspace() as space:
-        return np.stack([(await space.read(tensor.slice_rows(0, 1)))[0, :4] for tensor in await space.run(run, report)])
+    return np.stack([(await space.read(tensor.slice_rows(0, 1)))[0, :4] for tensor in await space.run(run, report)])
 
 
 def compare(measured: Floats) -> list[Check]:

@@ -103,10 +103,8 @@ class Unmasking:
         if sampling.class_temperature:
             space.write(self._seed, random.integers(1 << 31, size=(1, 1), dtype=np.int64))
         # Upstream ranks by (confidence - penalty) / temperature + noise, which gives the same order.
-        bias = np.tile(-_CODEBOOK_PENALTY * np.arange(self._config.codebooks), (self._frames, 1))
-        if sampling.position_temperature:
-            bias += sampling.position_temperature * random.gumbel(size=bias.shape)
-        space.write(self._bias, bias)
+        noise = sampling.position_temperature * random.gumbel(size=(self._frames, self._config.codebooks))
+        space.write(self._bias, noise - _CODEBOOK_PENALTY * np.arange(self._config.codebooks))
         space.write(self._count, np.array([[self.counts[step]]]))
         await plan.start(report)
 
