@@ -15,14 +15,15 @@ from vocoloco.errors import CheckpointError, StorageError
 from vocoloco.gpu.packing import Precision
 from vocoloco.progress import OnProgress, Progress
 from vocoloco.weights import onnx, safetensors
-from vocoloco.weights.catalogue import CATALOGUE, Pin
+from vocoloco.weights.catalogue import Pin
 from vocoloco.weights.convert import ReadRange, convert
+from vocoloco.weights.exported import ExportedSource
 from vocoloco.weights.header import Header, MalformedError
 from vocoloco.weights.layout import Layout
-from vocoloco.weights.origin import OnBytes, Origin
+from vocoloco.weights.origin import LICENCE_PATHS, OnBytes, Origin
 from vocoloco.weights.pack import TABLE_BLOCK_ROWS, DamagedError, Index, TableShape
 from vocoloco.weights.resident import Residents, Weights
-from vocoloco.weights.store import Store, StoredFile, has_document, read_document, write_document
+from vocoloco.weights.store import Store, StoredFile, read_document, write_document
 
 FORMAT_VERSION = 1
 RECORD = "origin.json"
@@ -73,7 +74,7 @@ class ModelFiles:
         """Puts a part on the GPU. It stays there at least until another part is asked for."""
         key = f"{self.origin.key}/{self.origin.fingerprint}/{part.name}"
         load = partial(residents.load, key, report=partial(self._report, "load"))
-        return residents.find(key) or await self._with_pack(part, load)
+        return residents.find(key) or await self.with_pack(part, load)
 
     async def table_rows(self, part: Part, name: str, rows: Sequence[int]) -> Floats:
         async def read(index: Index, file: StoredFile) -> Floats:
@@ -86,27 +87,28 @@ class ModelFiles:
                 found[place] = values.reshape(-1, shape.channels)[row % TABLE_BLOCK_ROWS]
             return found
 
-        return await self._with_pack(part, read)
+        return await self.with_pack(part, read)
 
     async def are_stored(self, part_names: Sequence[str]) -> bool:
         key = self.origin.key
         record = await read_record(self._store, key)
         is_current = record is not None and record["fingerprint"] == self.origin.fingerprint
-        return is_current and all([await has_document(self._store, key, f"{name}.json") for name in part_names])
+        return is_current and all([await read_document(self._store, key, f"{name}.json") for name in part_names])
 
     async def prepare(self, part: Part) -> Index:
         """Makes sure that a part is stored. Its index is written last, and so marks it complete."""
         if part.name not in self._indexes:
             await self._claim()
             stored = await read_document(self._store, self.origin.key, f"{part.name}.json")
-            self._indexes[part.name] = Index.from_json(stored) if stored else await self._convert(part)
+            self._indexes[part.name] = Index.from_json(stored) if stored else await self._complete(part)
         return self._indexes[part.name]
 
-    async def _with_pack(self, part: Part, use: Callable[[Index, StoredFile], Awaitable[Result]]) -> Result:
+    async def with_pack(self, part: Part, use: Callable[[Index, StoredFile], Awaitable[Result]]) -> Result:
+        """If `use` meets a damaged block, that is mended and `use` starts again."""
         index = await self.prepare(part)
         for is_retry in (False, True):
             if is_retry:
-                index = self._indexes[part.name] = await self._convert(part)
+                index = self._indexes[part.name] = await self._complete(part)
             with closing(await self._open(part)) as file, suppress(DamagedError):
                 return await use(index, file)
         raise StorageError(f"The stored copy of {self.origin.name} is damaged again after a repair. Check the disk.")
@@ -114,19 +116,27 @@ class ModelFiles:
     async def _open(self, part: Part) -> StoredFile:
         return await self._store.open(self.origin.key, f"{part.name}.bin")
 
+    async def _complete(self, part: Part) -> Index:
+        """Stores the blocks that a pack lacks, and then its index."""
+        if isinstance(self.origin.source, ExportedSource):
+            with closing(await self._open(part)) as file:
+                index = await self.origin.source.copy_pack(part.name, file, self._report_transfer)
+        else:
+            index = await self._convert(part)
+        await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
+        return index
+
     async def _convert(self, part: Part) -> Index:
         try:
             header, read = await self.open_checkpoint(part.path)
             layout = Layout(header, part.precision)
             part.describe(layout)
             with closing(await self._open(part)) as file:
-                index = await convert(layout, read, file, self._report_transfer)
+                return await convert(layout, read, file, self._report_transfer)
         except MalformedError as error:
             raise self._malformed(part.path, str(error)) from error
         except (ValueError, TypeError) as error:
             raise self._malformed(part.path, f"has tensors of the wrong shapes ({error})") from error
-        await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
-        return index
 
     async def open_checkpoint(self, path: str) -> tuple[Header, ReadRange]:
         if path.endswith(".onnx"):
@@ -172,7 +182,7 @@ class ModelFiles:
         origin = self.origin
         record = await read_record(self._store, origin.key)
         if record is None or record["fingerprint"] != origin.fingerprint:
-            licences = {path for entry in CATALOGUE.values() for path in entry.licence_files} & set(origin.paths)
+            licences = LICENCE_PATHS & set(origin.paths)
             texts = {path: await self._read_whole(path) for path in sorted(licences)}
             await self._store.remove(origin.key)
             record = {"format": FORMAT_VERSION, "fingerprint": origin.fingerprint}

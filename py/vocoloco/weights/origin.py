@@ -13,6 +13,7 @@ from vocoloco.weights.catalogue import CATALOGUE, Entry
 OnBytes = Callable[[int], None]
 
 KNOWN_PATHS = sorted({path for entry in CATALOGUE.values() for path in entry.files})
+LICENCE_PATHS = {path for entry in CATALOGUE.values() for path in entry.licence_files}
 
 
 class Source(Protocol):

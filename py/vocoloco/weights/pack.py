@@ -50,6 +50,13 @@ class Block:
     offset: int
     size: int
 
+    @property
+    def stored_size(self) -> int:
+        return self.size + _CHECKSUM_BYTES
+
+    def is_intact(self, stored: Bytes) -> bool:
+        return stored[self.size :] == self.checksum(stored[: self.size])
+
     def checksum(self, payload: Bytes) -> bytes:
         # Seeded with the block's identity, so that neither zeros nor another block can pass.
         seed = zlib.crc32(f"{self.tensor}:{self.offset}:{self.size}".encode())
@@ -74,15 +81,14 @@ class Index:
 
     @cached_property
     def _positions(self) -> dict[Block, int]:
-        sizes = (block.size + _CHECKSUM_BYTES for block in self.blocks)
+        sizes = (block.stored_size for block in self.blocks)
         return dict(zip(self.blocks, accumulate(sizes, initial=0), strict=False))
 
     def read(self, file: StoredFile, block: Block) -> memoryview:
-        stored = memoryview(file.read(self._positions[block], block.size + _CHECKSUM_BYTES))
-        payload = stored[: block.size]
-        if stored[block.size :] != block.checksum(payload):
+        stored = memoryview(file.read(self._positions[block], block.stored_size))
+        if not block.is_intact(stored):
             raise DamagedError(block.tensor)
-        return payload
+        return stored[: block.size]
 
     def holds(self, file: StoredFile, block: Block) -> bool:
         try:
@@ -91,7 +97,7 @@ class Index:
             return False
         return True
 
-    def write(self, file: StoredFile, block: Block, payload: bytes) -> None:
+    def write(self, file: StoredFile, block: Block, payload: Bytes) -> None:
         if len(payload) != block.size:
             raise ValueError(f"{block.tensor} has the wrong shape")
         file.write(self._positions[block], payload)

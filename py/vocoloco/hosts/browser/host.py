@@ -1,8 +1,6 @@
 """The engine's surroundings in a browser."""
 
-import json
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -16,7 +14,9 @@ from vocoloco.hosts.browser.store import OpfsStore
 from vocoloco.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.download import HttpSource, RemoteFile
+from vocoloco.weights.exported import ExportedSource, Manifest
 from vocoloco.weights.files import read_record
+from vocoloco.weights.offers import Listing, Offers
 from vocoloco.weights.origin import Origin, digest, folder_family, is_model_file
 from vocoloco.weights.store import Store
 
@@ -26,25 +26,24 @@ class BrowserHost:
 
     def __init__(self) -> None:
         self.store: Store = OpfsStore()
-        self._served: dict[str, dict[str, Any]] = {}
+        self._offers = Offers(bridge.root, fetch, self.store)
+        self._served: Listing = {}
 
     async def open_device(self) -> BrowserDevice:
         return await BrowserDevice.open()
 
     async def read_asset(self, path: str) -> bytes:
         with translated(
-            lambda error: DownloadError(f"Could not load {path} ({error.message}). Start the server again.")
+            lambda error: DownloadError(
+                f"Could not load {path} ({error.message}). Check the connection, and reload the page."
+            )
         ):
             content: bytes = (await bridge.fetchAsset(path)).to_bytes()
         return content
 
     async def refresh(self) -> None:
         """Asks the server what it has. If it is gone, its last answer stands, and stored models still work."""
-        with suppress(ConnectionError, ValueError):
-            response, listing = await fetch(f"{bridge.root}models.json", ""), bytearray()
-            while piece := await response.read():
-                listing += piece
-            self._served = json.loads(listing)
+        self._served = await self._offers.latest()
 
     def model_names(self) -> list[str]:
         return list(dict.fromkeys([*CATALOGUE, *self._served]))
@@ -53,23 +52,30 @@ class BrowserHost:
         served = self._served.get(model, {})
         if "error" in served:
             raise CheckpointError(served["error"])
-        files = {
-            path: RemoteFile(f"{bridge.root}models/{quote(f'{model}/{path}')}", size)
-            for path, size in served.get("files", {}).items()
-        }
+        folder_url = f"{bridge.root}models/{quote(str(model))}/"
+        if "format" in served:
+            exported = ExportedSource(model, Manifest.parse(model, served), folder_url, fetch).origin()
+            return (exported.entry and await self._picked_earlier(model)) or exported
+        files = {path: RemoteFile(folder_url + quote(path), size) for path, size in served.get("files", {}).items()}
         if "fingerprint" in served:
             source = HttpSource(model, files, fetch, "start the server again")
             return Origin(model, served["family"], tuple(files), source, f"{model}@served", served["fingerprint"])
 
         entry = entry_named(model)
-        if record := await read_record(self.store, picked_key(model)):
-            paths, gone = tuple(record["paths"]), PickedFolder(model, {})
-            return Origin(model, record["family"], paths, gone, picked_key(model), record["fingerprint"])
+        if picked := await self._picked_earlier(model):
+            return picked
         on_hub = {path: RemoteFile(entry.url(path), pin.size) for path, pin in entry.files.items()}
         remedy = (
             f'choose a folder with the files of {entry.repository} under "Use a folder", or run: vocoloco pull {model}'
         )
         return Origin.published(entry, HttpSource(model, on_hub | files, fetch, remedy))
+
+    async def _picked_earlier(self, model: str) -> Origin | None:
+        record = await read_record(self.store, picked_key(model))
+        if record is None:
+            return None
+        paths, gone = tuple(record["paths"]), PickedFolder(model, {})
+        return Origin(model, record["family"], paths, gone, picked_key(model), record["fingerprint"])
 
 
 def picked_key(model: str) -> str:

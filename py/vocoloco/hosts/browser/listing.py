@@ -2,14 +2,16 @@
 
 from vocoloco.models.base import Cloner, Model, Speaker
 from vocoloco.weights.catalogue import CATALOGUE
+from vocoloco.weights.exported import ExportedSource
+from vocoloco.weights.origin import Origin
 
 
 async def describe(model: Model) -> dict[str, object]:
     """web/ui/state.js has this as the type ModelInfo."""
     origin = model.files.origin
     named = CATALOGUE.get(origin.name)
-    sizes = {path: await origin.source.size(path) or 0 for path in origin.paths} if origin.source.is_remote else {}
     cloning_parts = model.cloning_parts if isinstance(model, Cloner) else ()
+    main_bytes, cloning_bytes = await _download_bytes(origin, model.main_parts, cloning_parts)
     return {
         "name": origin.name,
         "title": named.title if named and origin.entry else f"{origin.name} (from a folder)",
@@ -20,8 +22,18 @@ async def describe(model: Model) -> dict[str, object]:
         "licence": named.licence if named else "see the folder",
         "homepage": named and named.homepage,
         "takesFolder": origin.entry is not None or not origin.source.is_remote,
-        "bytes": origin.entry.download_bytes if origin.entry else sum(sizes.values()),
-        "cloningBytes": origin.entry.cloning_bytes if origin.entry else sum(sizes.values()),
+        "bytes": main_bytes,
+        "cloningBytes": cloning_bytes,
         "isStored": await model.files.are_stored(model.main_parts),
         "isCloningStored": await model.files.are_stored(cloning_parts),
     }
+
+
+async def _download_bytes(origin: Origin, main: tuple[str, ...], cloning: tuple[str, ...]) -> tuple[int, int]:
+    source = origin.source
+    if isinstance(source, ExportedSource):
+        return source.download_bytes(main, with_documents=True), source.download_bytes(cloning, with_documents=False)
+    if origin.entry:
+        return origin.entry.download_bytes, origin.entry.cloning_bytes
+    whole = sum([await source.size(path) or 0 for path in origin.paths]) if source.is_remote else 0
+    return whole, whole
