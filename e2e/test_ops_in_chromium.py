@@ -14,7 +14,8 @@ def page(visit, server, tmp_path_factory):
     with visit(server) as opened:
         for file in (Path(archive), Path(__file__).with_name("ops-worker.js")):
             opened.page.context.route(f"**/{file.name}", lambda route, _, file=file: route.fulfill(path=file))
-        opened.page.evaluate("() => { window.cases = new Worker('ops-worker.js', {type: 'module'}); }")
+        in_build_folder = "new URL('../ops-worker.js', document.querySelector('script').src)"
+        opened.page.evaluate(f"() => {{ window.cases = new Worker({in_build_folder}, {{type: 'module'}}); }}")
         yield opened.page
 
 

@@ -15,16 +15,24 @@ VENDOR = ROOT / "web" / "vendor"
 WHEEL_PINS = ROOT / "scripts" / "page-wheels.txt"
 NPM_FILES = ("package.json", "package-lock.json", ".npmrc")
 
-PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json")
+PYODIDE_FILES = ("pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json")
+# Modules are renamed to .js, because not every static host knows that .mjs is JavaScript.
 COPIED = {
     **{f"pyodide/{name}": f"pyodide/{name}" for name in PYODIDE_FILES},
+    "pyodide/pyodide.js": "pyodide/pyodide.mjs",
+    "pyodide/pyodide.asm.js": "pyodide/pyodide.asm.mjs",
     "lit-html.js": "lit-html/lit-html.js",
-    "mediabunny.mjs": "mediabunny/dist/bundles/mediabunny.min.mjs",
+    "mediabunny.js": "mediabunny/dist/bundles/mediabunny.min.mjs",
     "licences/lit-html.txt": "lit-html/LICENSE",
     "licences/mediabunny-and-pyodide.txt": "mediabunny/LICENSE",
 }
 # These send tsc to each package's own types.
-TYPES = {"pyodide/pyodide.d.mts": "pyodide", "lit-html.d.ts": "lit-html", "mediabunny.d.mts": "mediabunny"}
+TYPES = {
+    "pyodide/pyodide.d.ts": 'export * from "pyodide";',
+    "pyodide/pyodide.asm.d.ts": "declare const create: any; export default create;",
+    "lit-html.d.ts": 'export * from "lit-html";',
+    "mediabunny.d.ts": 'export * from "mediabunny";',
+}
 # MarkupSafe has no wheel for Pyodide, but falls back to pure Python when its extension is missing.
 LIBRARIES = {
     "jinja2": ("jinja2/*.py", "*LICENSE*"),
@@ -68,8 +76,8 @@ def _vendor_modules(scratch: Path) -> None:
     for target, source in COPIED.items():
         (VENDOR / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(scratch / "node_modules" / source, VENDOR / target)
-    for target, package in TYPES.items():
-        (VENDOR / target).write_text(f'export * from "{package}";\n')
+    for target, declaration in TYPES.items():
+        (VENDOR / target).write_text(f"{declaration}\n")
 
 
 def _vendor_wheels(scratch: Path) -> None:

@@ -1,9 +1,5 @@
-// Worker and worklet APIs that TypeScript's DOM library leaves out.
-
-interface FileSystemSyncAccessHandle {
-  read(into: Uint8Array, options: { at: number }): number;
-  write(data: Uint8Array, options: { at: number }): number;
-}
+/// <reference lib="webworker" />
+// APIs that TypeScript's own libraries leave out.
 
 declare class AudioWorkletProcessor {
   readonly port: MessagePort;
@@ -15,3 +11,18 @@ declare function registerProcessor(name: string, processor: typeof AudioWorkletP
 interface GPUAdapterInfo {
   subgroupMatrixConfigs?: { componentType: string; resultComponentType: string; M: number; N: number; K: number }[];
 }
+
+interface BeforeInstallPromptEvent extends Event {
+  prompt(): Promise<unknown>;
+}
+
+interface WindowEventMap {
+  beforeinstallprompt: BeforeInstallPromptEvent;
+}
+
+interface Navigator {
+  readonly standalone?: boolean;
+}
+
+/** Only in the service worker. `entrances` are the lasting addresses that lead into `folder`. */
+declare const BUILD: { folder: string; hashes: Record<string, string>; entrances: string[] };

@@ -5,6 +5,7 @@
  *     const engine = await createEngine();
  *     const { samples, sampleRate } = await engine.speak("Good morning.");
  */
+import { announcePresence } from "./presence.js";
 
 /** @typedef {{stage: "download" | "load" | "compute", model: string, done: number, total: number}} Progress */
 /** @typedef {{model?: string, signal?: AbortSignal, onProgress?: (progress: Progress) => void}} JobOptions */
@@ -29,6 +30,8 @@
  * @property {number} [classTemperature]
  * @property {boolean} [raw]
  */
+
+announcePresence(); // so that the studio does not update under this page
 
 /** @type {Promise<Engine> | undefined} */
 let shared;

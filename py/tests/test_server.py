@@ -1,5 +1,6 @@
 import http.client
 import json
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -33,12 +34,13 @@ def get(tmp_path_factory):
     [
         ("/", "text/html"),
         ("/healthz", "text/plain"),
-        ("/worker.js", "text/javascript"),
-        ("/vendor/pyodide/pyodide.asm.wasm", "application/wasm"),
+        ("/vocoloco.js", "text/javascript"),
+        ("/manifest.webmanifest", "application/manifest+json"),
+        ("/BUILD/vendor/pyodide/pyodide.asm.wasm", "application/wasm"),
     ],
 )
 def test_files_have_their_type_and_a_strict_policy(get, path, media_type):
-    response = get(path)
+    response = get(path.replace("BUILD", re.search(r"build-\w+", get("/").body.decode())[0]))
     assert (response.status, response.headers.get_content_type()) == (200, media_type)
     policy = response.headers["Content-Security-Policy"]
     assert policy.startswith("default-src 'none'")

@@ -1,72 +1,41 @@
 """Serves the page and model files. It computes nothing, and never sees a user's text or audio."""
 
-import hashlib
 import mimetypes
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from starlette.applications import Starlette
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.routing import Route
 
-from vocoloco.assets import WEB
-from vocoloco_server.bundle import python_bundle
+from vocoloco_server.build import PAGE, make_build
+from vocoloco_server.headers import SecurityHeaders
 from vocoloco_server.shelf import ModelShelf
 
-_POLICY = (
-    "default-src 'none'",
-    "script-src 'self' 'wasm-unsafe-eval'",
-    "worker-src 'self'",
-    "style-src 'self'",
-    "img-src 'self'",
-    "media-src blob:",
-    "connect-src 'self' https://huggingface.co https://*.huggingface.co https://*.hf.co",
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-)
-_HEADERS = {
-    "Content-Security-Policy": "; ".join(_POLICY),
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    # Always revalidated, so that an upgrade cannot mix old and new files.
-    "Cache-Control": "no-cache",
+# Some systems' own tables lack these or get them wrong, and browsers insist on them.
+_MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".wasm": "application/wasm",
+    ".webmanifest": "application/manifest+json",
 }
 
 
-class SecurityHeaders:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        await self._app(scope, receive, send_with_headers)
-
-
 def create_app(models_dir: Path | None = None, allowed_hosts: Sequence[str] = ("*",)) -> Starlette:
-    # Some systems' own tables get these wrong, and browsers insist on them.
-    for suffix, media_type in ((".js", "text/javascript"), (".mjs", "text/javascript"), (".wasm", "application/wasm")):
-        mimetypes.add_type(media_type, suffix)
     shelf = ModelShelf(models_dir)
-    bundle = python_bundle()
-    bundle_tag = f'"{hashlib.sha256(bundle).hexdigest()[:16]}"'
+    build = make_build()
+    build_tag = f'"{build.folder}"'
 
-    def python(request: Request) -> Response:
-        if request.headers.get("if-none-match") == bundle_tag:
-            return Response(status_code=304, headers={"ETag": bundle_tag})
-        return Response(bundle, media_type="application/zip", headers={"ETag": bundle_tag})
+    def app_file(request: Request) -> Response:
+        path = request.path_params["path"] or PAGE
+        if path not in build.files:
+            return PlainTextResponse("Not Found", 404)
+        if request.headers.get("if-none-match") == build_tag:
+            return Response(status_code=304, headers={"ETag": build_tag})
+        media_type = _MEDIA_TYPES.get(PurePosixPath(path).suffix) or mimetypes.guess_type(path)[0]
+        return Response(build.files[path], media_type=media_type, headers={"ETag": build_tag})
 
     def listing(_request: Request) -> Response:
         return JSONResponse(shelf.listing())
@@ -79,10 +48,9 @@ def create_app(models_dir: Path | None = None, allowed_hosts: Sequence[str] = ("
 
     routes = [
         Route("/healthz", lambda _request: PlainTextResponse("ok")),
-        Route("/python.zip", python),
         Route("/models.json", listing),
         Route("/models/{model}/{path:path}", model_file),
-        Mount("/", StaticFiles(directory=WEB, html=True)),
+        Route("/{path:path}", app_file),
     ]
     middleware = [Middleware(SecurityHeaders), Middleware(TrustedHostMiddleware, allowed_hosts=list(allowed_hosts))]
     return Starlette(routes=routes, middleware=middleware)

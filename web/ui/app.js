@@ -3,7 +3,9 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { createEngine } from "../vocoloco.js";
 import { cloneInput, cloneView, voiceView } from "./clone.js";
 import { doctorView } from "./doctor.js";
+import { installView } from "./install.js";
 import { jobView } from "./job.js";
+import { keepOffline, offlineView, updateView } from "./offline.js";
 import { speakView, speechView } from "./speak.js";
 import { changes, messageOf, redraw, refreshModels, showTab, state } from "./state.js";
 import { transcribeInput, transcribeView, transcriptView } from "./transcribe.js";
@@ -48,12 +50,13 @@ function noticeView() {
 
 function appView() {
   const [form, result] = TABS[state.tab];
-  return html`${noticeView()}
+  return html`${updateView()} ${noticeView()}
     <div role="tablist" aria-label="Job" @keydown=${onTabKey}>${NAMES.map(tabView)}</div>
     <div class="stack" role="tabpanel" aria-labelledby="tab-${state.tab}">
       ${form()} ${jobView()} ${state.problem ? html`<p class="problem" role="alert">${state.problem}</p>` : nothing}
       ${result()}
     </div>
+    ${offlineView()} ${installView()}
     ${state.device || state.fatal ? doctorView() : html`<p class="hint" role="status">Starting the engine…</p>`}`;
 }
 
@@ -68,3 +71,5 @@ try {
   state.fatal = messageOf(error);
 }
 redraw();
+// Only now, so that saving the app neither slows the first start nor fetches its files a second time.
+await keepOffline();

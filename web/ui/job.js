@@ -11,8 +11,12 @@ import { messageOf, redraw, refreshModels, state } from "./state.js";
 /** @type {{activity: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
 let job;
 
+export function isBusy() {
+  return Boolean(job) || state.isUpdating;
+}
+
 export function canStart() {
-  return Boolean(state.device) && !job;
+  return Boolean(state.device) && !isBusy();
 }
 
 /**

@@ -28,6 +28,8 @@ export const state = {
   fatal: "",
   /** Why the last action failed. */
   problem: "",
+  /** The page is about to reload into a new build. */
+  isUpdating: false,
 };
 
 export const changes = new EventTarget();

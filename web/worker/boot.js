@@ -1,5 +1,6 @@
 /** Starts Python, with NumPy, the engine's code and the bridge to the browser. */
-import { loadPyodide } from "../vendor/pyodide/pyodide.mjs";
+import createPyodideModule from "../vendor/pyodide/pyodide.asm.js";
+import { loadPyodide } from "../vendor/pyodide/pyodide.js";
 import { decodeAudio } from "./decode-audio.js";
 import { startFetch } from "./fetch-bridge.js";
 import { openDevice } from "./gpu-bridge.js";
@@ -7,14 +8,14 @@ import { withBytes } from "./python-bytes.js";
 
 /** @typedef {import("./python-bytes.js").PythonBytes} PythonBytes */
 
-const ROOT = new URL("../", import.meta.url);
+const BUILD_FOLDER = new URL("../", import.meta.url);
 
 export async function bootPython() {
   // Safari has no stack switching, and Chrome has crashed in it. Without it, every browser takes one path.
   for (const name of ["Suspending", "Suspender"]) Reflect.deleteProperty(WebAssembly, name);
 
   const [pyodide, ...archives] = await Promise.all([
-    loadPyodide({ indexURL: new URL("vendor/pyodide/", ROOT).href }),
+    loadPyodide({ indexURL: new URL("vendor/pyodide/", BUILD_FOLDER).href, createPyodideModule }),
     fetchAsset("vendor/libraries.zip"),
     fetchAsset("python.zip"),
   ]);
@@ -22,7 +23,7 @@ export async function bootPython() {
   for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
 
   pyodide.registerJsModule("vocoloco_bridge", {
-    root: ROOT.href,
+    root: new URL("../", BUILD_FOLDER).href,
     decodeAudio,
     fetchAsset,
     openDevice,
@@ -38,7 +39,7 @@ export async function bootPython() {
 
 /** @param {string} path */
 async function fetchAsset(path) {
-  const response = await fetch(new URL(path, ROOT));
+  const response = await fetch(new URL(path, BUILD_FOLDER));
   if (!response.ok) throw new Error(`HTTP ${response.status} for ${path}`);
   return response.arrayBuffer();
 }

@@ -7,7 +7,7 @@
  * @returns {Promise<{samples: Float32Array, channels: number, sampleRate: number}>} interleaved samples
  */
 export async function decodeAudio(blob, maxSeconds) {
-  const { ALL_FORMATS, AudioSampleSink, BlobSource, Input } = await import("../vendor/mediabunny.mjs");
+  const { ALL_FORMATS, AudioSampleSink, BlobSource, Input } = await import("../vendor/mediabunny.js");
   const input = new Input({ source: new BlobSource(blob), formats: ALL_FORMATS });
   try {
     const track = await input.getPrimaryAudioTrack();

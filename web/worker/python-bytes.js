@@ -1,4 +1,4 @@
-/** @typedef {import("../vendor/pyodide/pyodide.mjs").PyodideAPI} Pyodide */
+/** @typedef {import("../vendor/pyodide/pyodide.js").PyodideAPI} Pyodide */
 /** @typedef {InstanceType<Pyodide["ffi"]["PyBuffer"]>} PythonBytes */
 
 /**

@@ -1,6 +1,7 @@
 """Opens the page in Chromium."""
 
 import os
+import re
 import shutil
 import sys
 from contextlib import closing, contextmanager
@@ -60,7 +61,9 @@ class Visit:
         )
 
     def paths(self):
-        return [urlsplit(request.url).path for request in self.requests if not request.url.startswith("blob:")]
+        """As they are under web/: without the build's folder."""
+        urls = [request.url for request in self.requests if not request.url.startswith("blob:")]
+        return [re.sub(r"^/build-\w+", "", urlsplit(url).path) for url in urls]
 
     def assert_private(self):
         """Every request is a bare GET, to the page's own origin, of a file that exists regardless of the user."""
