@@ -24,6 +24,7 @@ from vocoloco.progress import OnProgress
 from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, entry_named
 from vocoloco_server import serve as server
 from vocoloco_server.bench_table import as_table
+from vocoloco_server.certificate import Certificate
 from vocoloco_server.terminal import progress_bar, read_text, require_writable, show_notices
 
 DEFAULT_PORT = 26256
@@ -31,6 +32,7 @@ DEFAULT_PORT = 26256
 Result = TypeVar("Result")
 
 _FILE = click.Path(path_type=Path)
+_EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _models_option = click.option(
     "--models", metavar="DIR", help="A directory with a folder for each model, used before the hub."
 )
@@ -46,10 +48,15 @@ def commands() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
+@click.option("--certificate", type=_EXISTING_FILE, help="Serve HTTPS, which other devices need. A PEM file.")
+@click.option("--key", type=_EXISTING_FILE, help="The certificate's private key, unless it is in the same file.")
 @_models_option
-def serve(port: int, host: str, no_open: bool, models: str | None) -> None:
+def serve(port: int, host: str, no_open: bool, certificate: Path | None, key: Path | None, models: str | None) -> None:
     """Serve the studio and open it."""
-    server.serve(host, port, models_directory(models), open_page=not no_open)
+    if key and not certificate:
+        raise InputError("--key belongs to a certificate. Give that with --certificate.")
+    identity = Certificate(certificate, key) if certificate else None
+    server.serve(host, port, models_directory(models), identity, open_page=not no_open)
 
 
 @commands.command()

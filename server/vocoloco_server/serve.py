@@ -14,13 +14,19 @@ from vocoloco.hosts.native.folders import named_folders
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_VOICE
 from vocoloco_server.app import create_app
+from vocoloco_server.certificate import Certificate
 
 log = logging.getLogger("vocoloco")
 
 _LOOPBACK = ("127.0.0.1", "localhost")
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def serve(host: str, port: int, models_dir: Path | None, *, open_page: bool) -> None:
+def serve(host: str, port: int, models_dir: Path | None, certificate: Certificate | None, *, open_page: bool) -> None:
+    if certificate:
+        certificate.check()
+    elif host not in (*_LOOPBACK, "::1"):
+        log.warning("Other devices need HTTPS to use WebGPU. Give --certificate and --key, or use a TLS proxy.")
     with _bind(host, port) as listener:
         for name in (STARTER_VOICE, DEFAULT_TRANSCRIBER):
             try:
@@ -32,12 +38,18 @@ def serve(host: str, port: int, models_dir: Path | None, *, open_page: bool) -> 
         # Checking the Host header keeps other sites from reaching a loopback server through their own DNS.
         app = create_app(models_dir, _LOOPBACK if host in _LOOPBACK else ["*"])
         listener.listen()
-        name = "localhost" if host in (*_LOOPBACK, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        url = f"http://{name}:{listener.getsockname()[1]}/"
+        name = "localhost" if host in (*_LOOPBACK, *_EVERY_ADDRESS) else f"[{host}]" if ":" in host else host
+        url = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}/"
         print(f"VocoLoco is at {url} (Ctrl-C stops it)", flush=True)
+        if certificate and host in _EVERY_ADDRESS:
+            log.info("On another device, replace localhost with a name or an address that the certificate lists.")
         if open_page:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+        chain, key = (certificate.chain, certificate.key) if certificate else (None, None)
+        config = uvicorn.Config(
+            app, log_level="warning", timeout_graceful_shutdown=2, ssl_certfile=chain, ssl_keyfile=key
+        )
+        uvicorn.Server(config).run([listener])
 
 
 def _bind(host: str, port: int) -> socket.socket:

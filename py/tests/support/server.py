@@ -12,6 +12,6 @@ def serving(*arguments, program=(sys.executable, "-m", "vocoloco_server"), cwd=N
     command = [*program, "--no-open", "--port=0", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
         try:
-            yield re.search(r"http://\S+/", process.stdout.readline())[0]
+            yield re.search(r"https?://\S+/", process.stdout.readline())[0]
         finally:
             process.terminate()
