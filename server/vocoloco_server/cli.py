@@ -21,10 +21,11 @@ from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.base import Cloner
 from vocoloco.models.request import Quality, SpeechRequest
 from vocoloco.progress import OnProgress
-from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, entry_named
+from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, describe_bytes, entry_named
 from vocoloco_server import serve as server
 from vocoloco_server.bench_table import as_table
 from vocoloco_server.certificate import Certificate
+from vocoloco_server.export import export_site
 from vocoloco_server.terminal import progress_bar, read_text, require_writable, show_notices
 
 DEFAULT_PORT = 26256
@@ -57,6 +58,16 @@ def serve(port: int, host: str, no_open: bool, certificate: Path | None, key: Pa
         raise InputError("--key belongs to a certificate. Give that with --certificate.")
     identity = Certificate(certificate, key) if certificate else None
     server.serve(host, port, models_directory(models), identity, open_page=not no_open)
+
+
+@commands.command()
+@click.argument("directory", metavar="DIR", type=_FILE)
+@click.option("--model", "names", multiple=True, help="Include this model, converted: a name or a folder. Repeatable.")
+@_models_option
+def export(directory: Path, names: tuple[str, ...], models: str | None) -> None:
+    """Write the studio as a static site, for any HTTPS host."""
+    size = _run(lambda show: export_site(directory, names, NativeHost(models), show))
+    click.echo(f"The site is in {directory} ({describe_bytes(size)}). Upload that folder to any HTTPS host.")
 
 
 @commands.command()

@@ -1,0 +1,188 @@
+"""The installed app: with no server, across an update, and from a static host."""
+
+import shutil
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from support.data import CLIPS, clip_path
+from support.server import serving
+from support.static_host import static_host
+from vocoloco.assets import WEB
+from vocoloco_server.build import make_build
+
+CLIP = "en-lj-0008"
+SAVED = "The app is saved on this device. A model works offline once you have used it."
+SPEAK = "return Array.from((await engine.speak('Oh.', {seed: 1})).samples);"
+TRANSCRIBE = "return (await engine.transcribe(blob(given.clip), {model: given.model, language: 'en'})).text;"
+# Stops each job once its model is stored, so that the page has not yet asked for all that computing needs.
+STORE = """const sound = { samples: new Float32Array(999).fill(0.5), sampleRate: 16000 };
+    for (const model of given) {
+      const stop = new AbortController();
+      const options = { model, signal: stop.signal, onProgress: ({ stage }) => stage === "load" && stop.abort() };
+      const job = model.startsWith("piper") ? engine.speak("Oh.", options) : engine.transcribe(sound, options);
+      await job.catch((error) => { if (error.name !== "AbortError") throw error; });
+    }"""
+EMBEDDER = """<!doctype html><script type="module">
+    import { createEngine } from "./vocoloco.js";
+    window.engine = createEngine();
+</script>"""
+
+
+def status(page):
+    return page.locator("#offline")
+
+
+def transcribe(opened, model):
+    return opened.run(TRANSCRIBE, dict(clip=list(clip_path(CLIP).read_bytes()), model=model))
+
+
+def come_back(page):
+    """As when the user returns to the tab, or the network to the device."""
+    page.evaluate("dispatchEvent(new Event('online'))")
+
+
+def clear_http_cache(page):
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+
+
+def export(site, *models):
+    options = [f"--model={model}" for model in models]
+    subprocess.run([sys.executable, "-m", "vocoloco_server", "export", site, *options], check=True)
+
+
+def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_model, tmp_path):
+    # A small Whisper with random weights, for speed. It is also a model that only this server could name.
+    (tmp_path / "narrow").symlink_to(random_model("narrow"))
+    with serving("--models", tmp_path) as url, visit(url, "plane") as home:
+        expect(status(home.page)).to_have_text(SAVED)
+        home.run(STORE, ["piper-ljspeech", "narrow"])
+        come_back(home.page)
+        expect(status(home.page)).to_have_text("Ready offline with piper-ljspeech, narrow.")
+        clear_http_cache(home.page)
+        home.assert_private()
+
+    with visit(url, "plane") as plane:
+        expect(status(plane.page)).to_have_text("Ready offline with piper-ljspeech, narrow.")
+        assert max(plane.run(SPEAK)) > 0.05
+        assert len(transcribe(plane, "narrow").split()) > 5
+
+        plane.run("await (await caches.open((await caches.keys())[0])).delete('vocoloco.js');")
+        come_back(plane.page)
+        expect(status(plane.page)).to_contain_text("could not be saved")
+        with serving(f"--port={urlsplit(url).port}", "--models", tmp_path):
+            come_back(plane.page)
+            expect(status(plane.page)).to_contain_text("Ready offline")
+
+
+def test_it_offers_to_install_or_on_safari_says_how(visit, server):
+    with visit(server, "install", webgpu=False) as opened:
+        page, install = opened.page, opened.page.get_by_role("button", name="Install the app")
+        page.evaluate("""() => {
+            Object.defineProperty(navigator, "standalone", { value: false });
+            BeforeInstallPromptEvent.prototype.prompt = () => (window.prompted = true);
+        }""")
+        install.click()  # Chromium makes the offer only if the manifest and the icons are in order
+        assert page.evaluate("prompted")
+        expect(page.get_by_text("choose File, then Add to Dock")).to_be_visible()
+
+
+def marked_build(scratch, mark):
+    """A build whose every script says, as it runs, which build it is from."""
+    web = shutil.copytree(WEB, scratch / mark)
+    for script in web.rglob("*.js"):
+        script.write_bytes(script.read_bytes() + f"\n;(globalThis.marks ??= []).push('{mark}');".encode())
+    return make_build(web)
+
+
+def deploy(build, site):
+    for earlier in site.glob("build-*"):
+        shutil.rmtree(earlier)
+    for path, content in build.files.items():
+        (site / path).parent.mkdir(parents=True, exist_ok=True)
+        (site / path).write_bytes(content)
+
+
+def builds_running(page):
+    (worker,) = page.workers
+    marks = [context.evaluate("marks") for context in (page, worker)]
+    return {mark for found in marks for mark in found}
+
+
+def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit, random_model, tmp_path):
+    site = tmp_path / "www/apps/voice studio"
+    export(site, random_model("narrow"))
+    (site / "embedder.html").write_text(EMBEDDER)
+    old, new = (marked_build(tmp_path, mark) for mark in "AB")
+    deploy(old, site)
+
+    with static_host(tmp_path / "www") as host, visit(f"{host.url}apps/voice%20studio/", "update") as opened:
+        page, update = opened.page, opened.page.get_by_role("button", name="Update")
+        expect(status(page)).to_have_text(SAVED)
+        page.evaluate("caches.open('of another app')")
+
+        # Half of B is uploaded: A's files are gone, and one of B's is cut short.
+        deploy(new, site)
+        (site / new.folder / "python.zip").write_bytes(new.files[f"{new.folder}/python.zip"][:999])
+        outcome = page.evaluate("""async () => {
+            const { installing } = await (await navigator.serviceWorker.ready).update();
+            return new Promise((done) => { installing.onstatechange = () => done(installing.state); });
+        }""")
+        assert outcome == "redundant"
+        page.reload()
+        expect(status(page)).to_have_text(SAVED)
+        expect(update).to_have_count(0)
+
+        # The rest arrives during a job, which the host keeps waiting for its model.
+        host.hold("/models/")
+        page.get_by_role("tab", name="Transcribe").click()
+        page.locator("input[type=file]:not([webkitdirectory])").set_input_files(clip_path(CLIP))
+        page.get_by_label("Model").select_option("narrow")
+        page.get_by_role("button", name="Transcribe").click()
+        deploy(new, site)
+        come_back(page)
+        expect(update).to_be_disabled()
+        host.hold(None)
+        expect(status(page)).to_have_text("Ready offline with narrow.")
+        expect(page.locator(".transcript")).not_to_be_empty()
+        assert builds_running(page) == {"A"}
+
+        # A page that embeds the engine gets A too, and holds the update up.
+        embedder = page.context.new_page()
+        embedder.goto(f"{opened.url}embedder.html")
+        assert "empty" in embedder.evaluate("async () => (await engine).speak('').catch((error) => error.message)")
+        assert builds_running(embedder) == {"A"}
+        update.click()
+        expect(page.get_by_role("alert")).to_have_text("Close VocoLoco's other tabs first.")
+        embedder.close()
+        page.evaluate("async () => { while ((await navigator.locks.query()).held.length > 1); }")
+
+        host.paths.clear()
+        host.hold("models.json")  # the stored model must not depend on the site's answer
+        with page.expect_navigation():
+            update.click()
+        expect(status(page)).to_have_text("Ready offline with narrow.")
+        assert builds_running(page) == {"B"}
+        expect(update).to_have_count(0)
+        assert not any("/models/" in path for path in host.paths)
+        assert sorted(name.split()[-1] for name in page.evaluate("caches.keys()")) == ["app", new.folder]
+        assert all(request.url.removeprefix("blob:").startswith(host.url) for request in opened.requests)
+
+
+@pytest.mark.slow
+def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
+    models = ["piper-ljspeech", "whisper-tiny"]
+    export(tmp_path / "voco", *models)
+    with static_host(tmp_path) as host, visit(f"{host.url}voco/", "static") as opened:
+        opened.page.get_by_role("tab", name="Transcribe").click()
+        opened.page.get_by_label("Model").select_option("whisper-tiny")
+        expect(opened.page.get_by_text("whisper-tiny is a download of 80 MB")).to_be_visible()
+        expect(status(opened.page)).to_have_text(SAVED)
+        opened.run(STORE, models)
+        clear_http_cache(opened.page)
+    with visit(opened.url, "static") as plane:
+        assert max(plane.run(SPEAK)) > 0.05
+        assert transcribe(plane, "whisper-tiny") == CLIPS[CLIP]["whisper_tiny"]
