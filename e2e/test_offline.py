@@ -28,7 +28,7 @@ STORE = """const sound = { samples: new Float32Array(999).fill(0.5), sampleRate:
     }"""
 EMBEDDER = """<!doctype html><script type="module">
     import { createEngine } from "./vocoloco.js";
-    window.engine = createEngine();
+    window.createEngine = createEngine;
 </script>"""
 
 
@@ -145,16 +145,15 @@ def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit
         deploy(new, site)
         come_back(page)
         expect(update).to_be_disabled()
+        page.get_by_role("button", name="Cancel").click()
         host.hold(None)
-        expect(status(page)).to_have_text("Ready offline with narrow.")
-        expect(page.locator(".transcript")).not_to_be_empty()
+        opened.run(STORE, ["narrow"])
         assert builds_running(page) == {"A"}
 
         # A page that embeds the engine gets A too, and holds the update up.
         embedder = page.context.new_page()
         embedder.goto(f"{opened.url}embedder.html")
-        assert "empty" in embedder.evaluate("async () => (await engine).speak('').catch((error) => error.message)")
-        assert builds_running(embedder) == {"A"}
+        assert set(embedder.evaluate("marks")) == {"A"}
         update.click()
         expect(page.get_by_role("alert")).to_have_text("Close VocoLoco's other tabs first.")
         embedder.close()
@@ -176,12 +175,15 @@ def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit
 def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
     models = ["piper-ljspeech", "whisper-tiny"]
     export(tmp_path / "voco", *models)
+    (tmp_path / "voco/embedder.html").write_text(EMBEDDER)
     with static_host(tmp_path) as host, visit(f"{host.url}voco/", "static") as opened:
         opened.page.get_by_role("tab", name="Transcribe").click()
         opened.page.get_by_label("Model").select_option("whisper-tiny")
         expect(opened.page.get_by_text("whisper-tiny is a download of 80 MB")).to_be_visible()
         expect(status(opened.page)).to_have_text(SAVED)
         opened.run(STORE, models)
+        opened.page.goto(f"{opened.url}embedder.html")
+        assert opened.page.evaluate("async () => (await (await createEngine()).speak('Oh.')).sampleRate") == 22050
         clear_http_cache(opened.page)
     with visit(opened.url, "static") as plane:
         assert max(plane.run(SPEAK)) > 0.05
