@@ -9,7 +9,8 @@ import sys
 from environment import ROOT, Environment, run
 
 
-def install(environment: Environment) -> None:
+def install_upstream(environment: Environment) -> None:
+    """PyTorch, transformers and omnivoice. scripts/peers.py times the same versions."""
     environment.install("torch==2.13.0", "transformers==5.27.1", "accelerate", "psutil", "pydub", "soundfile")
     environment.install("audioop-lts; python_version >= '3.13'")
     environment.install("--no-deps", "omnivoice==0.2.1", "torchaudio==2.11.1")
@@ -20,6 +21,6 @@ def install(environment: Environment) -> None:
 
 if __name__ == "__main__":
     upstream = Environment(".venv-upstream")
-    upstream.once("upstream", ["scripts/make_fixtures.py"], lambda: install(upstream))
+    upstream.once("upstream", ["scripts/make_fixtures.py"], lambda: install_upstream(upstream))
     os.environ["PYTHONPATH"] = str(ROOT / "py" / "tests")
     run(upstream.python, "-m", "upstream", *sys.argv[1:])
