@@ -28,9 +28,7 @@ def config(shape):
 
 def build(shape, folder, tiny_folder):
     """The tokenizer and the language list are whisper-tiny's, with Cantonese added."""
-    write_safetensors(
-        folder / "model.safetensors", read_tensor_table(FIXTURES / f"{shape}.tensors.tsv"), _exact_in_int8
-    )
+    write_safetensors(folder / "model.safetensors", read_tensor_table(FIXTURES / f"{shape}.tensors.tsv"), exact_in_int8)
     rules = json.loads((tiny_folder / "generation_config.json").read_text())
     rules["lang_to_id"]["<|yue|>"] = FIRST_LANGUAGE + 99
     rules |= dict(
@@ -43,7 +41,7 @@ def build(shape, folder, tiny_folder):
     return folder
 
 
-def _exact_in_int8(name, dimensions):
+def exact_in_int8(name, dimensions):
     values = draw(name, dimensions).astype(np.float32)
     if "embed_positions" in name:
         return 16 * values  # or every decoding step would give the same token

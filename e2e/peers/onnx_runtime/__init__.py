@@ -1,0 +1,1 @@
+"""ONNX Runtime's WebGPU provider, on graphs written for it as an expert would export them."""

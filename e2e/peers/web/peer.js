@@ -1,0 +1,44 @@
+/** Speaks with a Piper voice on onnxruntime-web's WebGPU back end, for ../browser.py. */
+
+/** @type {any} */
+let ort;
+/** @type {any} */
+let session;
+/** @type {Float32Array} */
+let samples;
+
+/**
+ * Logs verbosely while it loads, since that is the only way to learn where each node was placed.
+ * @param {string} build one of the package's entry points
+ * @returns {Promise<string>} the adapter, named as web/worker/gpu-bridge.js names it
+ */
+export async function open(build) {
+  ort = await import(`./dist/${build}`);
+  ort.env.webgpu.powerPreference = "high-performance";
+  const options = { executionProviders: ["webgpu"] };
+  const verbose = await ort.InferenceSession.create("voice.onnx", { ...options, logSeverityLevel: 0 });
+  await verbose.release();
+  session = await ort.InferenceSession.create("voice.onnx", { ...options, logSeverityLevel: 3 });
+  const { vendor, architecture, description } = (await ort.env.webgpu.device).adapterInfo;
+  return [vendor, architecture, description].filter(Boolean).join(" ");
+}
+
+/**
+ * The graph's shapes depend on the durations that it predicts, so it cannot be captured.
+ * @param {number[]} ids
+ * @returns {Promise<number>} seconds
+ */
+export async function speak(ids) {
+  const started = performance.now();
+  const { output } = await session.run({
+    input: new ort.Tensor("int64", ids, [1, ids.length]),
+    input_lengths: new ort.Tensor("int64", [ids.length]),
+    scales: new ort.Tensor("float32", [0, 1, 0]), // no noise, and the natural pace
+  });
+  samples = await output.getData();
+  return (performance.now() - started) / 1000;
+}
+
+export function lastSamples() {
+  return Array.from(samples);
+}
