@@ -1,0 +1,50 @@
+"""The method of scripts/peers.py, on contenders that are made up. The real peers have an environment of their own."""
+
+import json
+
+import numpy as np
+import pytest
+from e2e.peers import report
+from e2e.peers.contest import Contender, ContestError, Search, race, require_agreement
+
+EXPECTED = np.linspace(-1, 1, 12)
+
+
+def contender(name, seconds=1.0, output=EXPECTED, **options):
+    return Contender(name, "", lambda: seconds, lambda: output, **options)
+
+
+@pytest.mark.parametrize("rounds", [False, True])
+@pytest.mark.parametrize("output", [1.1 * EXPECTED, np.nan * EXPECTED, EXPECTED[None]])
+def test_wrong_outputs_are_refused(output, rounds):
+    with pytest.raises(ContestError, match="peer"):
+        race([contender("ours"), contender("peer", output=output, rounds=rounds)], EXPECTED, runs=1)
+
+
+def test_only_rounding_excuses_a_small_error():
+    assert require_agreement(contender("f16", output=1.01 * EXPECTED, rounds=True), EXPECTED) == pytest.approx(0.01)
+    with pytest.raises(ContestError):
+        require_agreement(contender("f32", output=1.01 * EXPECTED), EXPECTED)
+
+
+def test_search_keeps_the_fastest_that_agrees():
+    search = Search(EXPECTED)
+    assert not search.offer("wrong", lambda: contender("wrong", 1, output=-EXPECTED))
+    with pytest.raises(ContestError, match="LEFT OUT"):
+        search.winner()
+    for name, seconds in (("slow", 3), ("quick", 2), ("slowest", 4)):
+        search.offer(name, lambda name=name, seconds=seconds: contender(name, seconds))
+    assert search.winner().name == "quick"
+
+
+def test_contenders_take_turns_and_are_reported():
+    order = []
+
+    def logged(name, seconds):
+        return Contender(name, "", lambda: order.append(name) or seconds.pop(), lambda: EXPECTED)
+
+    timings = race([logged("a", [1, 2, 9]), logged("b", [5, 6, 7])], EXPECTED, runs=3)
+    assert "".join(order) == "abbaab"
+    result = report.Result("work", "adapter", True, timings)
+    assert json.loads(report.as_json([result]))[0]["timings"][1]["time_over_ours"] == 3
+    assert all(part in report.as_table(result) for part in ("SOFTWARE", "3.00x", "5000.00 to 7000.00"))
