@@ -7,22 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from playwright.sync_api import Error, Page, Route, sync_playwright
+from playwright.sync_api import Error, Page, sync_playwright
 
 from support.browser import visiting
 from support.server import serving
 
 from . import ours
-from .checkpoints import CACHE
 from .contest import Contender, ContestError, Search, log, race, warmed_output
+from .peer_page import serving_peer
 from .report import Result
 
 NAME = "onnxruntime-web"
 # The package has two WebGPU back ends: the C++ provider built for wasm, and the older one in JavaScript.
 _BUILDS = {"C++ provider": "ort.webgpu.bundle.min.mjs", "JSEP": "ort.bundle.min.mjs"}
 _HEAVY_OPS = {"Conv", "ConvTranspose", "FusedConv", "MatMul", "FusedMatMul", "Gemm"}
-# Isolation lets it run its CPU nodes on several threads.
-_ISOLATED = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp"}
 
 
 def contest(sentence: str, scratch: Path, *, runs: int, needs_hardware: bool) -> Result:
@@ -33,32 +31,24 @@ def contest(sentence: str, scratch: Path, *, runs: int, needs_hardware: bool) ->
     kind = "hardware" if needs_hardware else "software"
     with (
         serving("--models", folder.parent) as url,
+        serving_peer(model, scratch / "peer") as peer_url,
         sync_playwright() as playwright,
         visiting(playwright, url, scratch / "profile", kind) as visit,
     ):
         context, adapter = visit.page.context, ours.page_adapter(visit)
-        context.route(f"{url}peer/**", partial(_serve, model))
         contender = ours.in_page(visit, folder.name, sentence)
         expected = warmed_output(contender)
+        log(f"  ours is warm, and says {len(expected)} samples")
 
         search = Search(expected)
         for build in _BUILDS:
             page = context.new_page()
-            page.goto(f"{url}peer/")
+            page.goto(peer_url)
             if not search.offer(build, partial(_peer, page, build, ids, adapter)):
                 page.close()
         timings = race([contender, search.winner()], expected, runs)
     title = f"Starter voice in Chromium, {sentence!r} ({len(expected)} samples)"
     return Result(title, adapter, not needs_hardware, timings)
-
-
-def _serve(model: Path, route: Route) -> None:
-    path = route.request.url.partition("/peer/")[2]
-    files = {"voice.onnx": model, "peer.js": Path(__file__).with_name("web") / "peer.js"}
-    if path:
-        route.fulfill(path=files.get(path, CACHE / "node_modules" / NAME / path), headers=_ISOLATED)
-    else:
-        route.fulfill(body="<!doctype html>", content_type="text/html", headers=_ISOLATED)
 
 
 def _peer(page: Page, build: str, ids: list[int], our_adapter: str) -> Contender:
@@ -68,11 +58,10 @@ def _peer(page: Page, build: str, ids: list[int], our_adapter: str) -> Contender
         except Error as error:
             raise ContestError(f"{NAME} failed: {error.message.splitlines()[0]}") from error
 
-    messages: list[str] = []
-    page.on("console", lambda message: messages.append(message.text))
-    if (adapter := call("open", _BUILDS[build])) != our_adapter:
+    adapter, log_text = call("open", _BUILDS[build])
+    if adapter != our_adapter:
         raise ContestError(f"{NAME} took {adapter}, and we took {our_adapter}.")
-    _require_heavy_ops_on_gpu("\n".join(messages))
+    _require_heavy_ops_on_gpu(log_text)
     return Contender(NAME, build, partial(call, "speak", ids), lambda: np.array(call("lastSamples")))
 
 

@@ -8,11 +8,15 @@ let session;
 let samples;
 
 /**
- * Logs verbosely while it loads, since that is the only way to learn where each node was placed.
+ * Loads the voice twice, since only a verbose log tells where each node was placed, and it would slow the runs.
  * @param {string} build one of the package's entry points
- * @returns {Promise<string>} the adapter, named as web/worker/gpu-bridge.js names it
+ * @returns {Promise<[string, string]>} the adapter, named as web/worker/gpu-bridge.js names it, and the log
  */
 export async function open(build) {
+  /** @type {string[]} */
+  const log = [];
+  // Playwright would take minutes to relay so many lines.
+  console.log = console.warn = console.error = (...parts) => log.push(parts.join(" "));
   ort = await import(`./dist/${build}`);
   ort.env.webgpu.powerPreference = "high-performance";
   const options = { executionProviders: ["webgpu"] };
@@ -20,7 +24,7 @@ export async function open(build) {
   await verbose.release();
   session = await ort.InferenceSession.create("voice.onnx", { ...options, logSeverityLevel: 3 });
   const { vendor, architecture, description } = (await ort.env.webgpu.device).adapterInfo;
-  return [vendor, architecture, description].filter(Boolean).join(" ");
+  return [[vendor, architecture, description].filter(Boolean).join(" "), log.join("\n")];
 }
 
 /**
