@@ -33,7 +33,7 @@ def visit(playwright, tmp_path_factory, pytestconfig):
     """Opens the page. Visits to one address with one profile share what the browser stored."""
     scratch = tmp_path_factory.mktemp("profiles")
     adapter = "hardware" if pytestconfig.getoption("--gpu") else "software"
-    yield lambda url, profile="default", webgpu=True: visiting(
-        playwright, url, scratch / profile, adapter if webgpu else None
+    yield lambda url, profile="default", webgpu=True, **emulated: visiting(
+        playwright, url, scratch / profile, adapter if webgpu else None, **emulated
     )
     shutil.rmtree(scratch)

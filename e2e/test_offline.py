@@ -15,7 +15,7 @@ from vocoloco.assets import WEB
 from vocoloco_server.build import make_build
 
 CLIP = "en-lj-0008"
-SAVED = "The app is saved on this device. A model works offline once you have used it."
+SAVED = "The app is saved on this device. A model works offline once it is downloaded."
 SPEAK = "return Array.from((await engine.speak('Oh.', {seed: 1})).samples);"
 TRANSCRIBE = "return (await engine.transcribe(blob(given.clip), {model: given.model, language: 'en'})).text;"
 # Stops each job once its model is stored, so that the page has not yet asked for all that computing needs.
@@ -26,6 +26,9 @@ STORE = """const sound = { samples: new Float32Array(999).fill(0.5), sampleRate:
       const job = model.startsWith("piper") ? engine.speak("Oh.", options) : engine.transcribe(sound, options);
       await job.catch((error) => { if (error.name !== "AbortError") throw error; });
     }"""
+ONLY_TAB = """async () => {
+    while ((await navigator.locks.query()).held.filter(({name}) => name === "vocoloco is open").length > 1);
+}"""
 EMBEDDER = """<!doctype html><script type="module">
     import { createEngine } from "./vocoloco.js";
     window.createEngine = createEngine;
@@ -157,7 +160,7 @@ def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit
         update.click()
         expect(page.get_by_role("alert")).to_have_text("Close VocoLoco's other tabs first.")
         embedder.close()
-        page.evaluate("async () => { while ((await navigator.locks.query()).held.length > 1); }")
+        page.evaluate(ONLY_TAB)
 
         host.paths.clear()
         host.hold("models.json")  # the stored model must not depend on the site's answer
@@ -188,3 +191,18 @@ def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
     with visit(opened.url, "static") as plane:
         assert max(plane.run(SPEAK)) > 0.05
         assert transcribe(plane, "whisper-tiny") == CLIPS[CLIP]["whisper_tiny"]
+
+
+@pytest.mark.slow
+def test_our_start_up_adds_under_half_of_pyodides_and_numpys(visit, server):
+    """A ratio within one start, so the machine's speed cancels. It ends when the models and the GPU are known."""
+    with visit(server, "start-up") as first:
+        expect(status(first.page)).to_have_text(SAVED)
+    with visit(server, "start-up") as second:
+        ready = second.run("return performance.timeOrigin + performance.now();")
+        began, theirs = second.page.workers[0].evaluate(
+            "[performance.timeOrigin, performance.getEntriesByName('NumPy is ready')[0].startTime]"
+        )
+    ours = ready - began - theirs
+    print(f"Pyodide and NumPy: {theirs:.0f} ms; ours: {ours:.0f} ms")
+    assert 0 < ours < theirs / 2

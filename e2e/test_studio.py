@@ -145,7 +145,7 @@ def test_the_doctor_rejects_random_weights(page):
     page.get_by_label("What to check").select_option("omnivoice")
     assert run(page, "Run the check") == ""
     verdicts = [line.split(".")[0] for line in page.locator(".checks li").all_inner_texts()]
-    assert verdicts == ["Passed"] * 3 + ["Failed"] * 6
+    assert verdicts == ["Passed"] * 5 + ["Failed"] * 6
 
 
 @pytest.mark.slow

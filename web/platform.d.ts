@@ -21,6 +21,7 @@ interface WindowEventMap {
 }
 
 interface Navigator {
+  readonly deviceMemory?: number;
   readonly standalone?: boolean;
 }
 

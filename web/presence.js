@@ -9,6 +9,6 @@ export function announcePresence() {
 }
 
 export async function isOnlyTab() {
-  const { held = [] } = await navigator.locks.query();
+  const { held = [] } = (await navigator.locks?.query()) ?? {};
   return new Set(held.filter(({ name }) => name === LOCK).map(({ clientId }) => clientId)).size <= 1;
 }

@@ -7,7 +7,7 @@
  */
 import { announcePresence } from "./presence.js";
 
-/** @typedef {{stage: "download" | "load" | "compute", model: string, done: number, total: number}} Progress */
+/** @typedef {{stage: "download" | "load" | "compute" | "wait", model: string, done: number, total: number}} Progress */
 /** @typedef {{model?: string, signal?: AbortSignal, onProgress?: (progress: Progress) => void}} JobOptions */
 /** @typedef {{samples: Float32Array, sampleRate: number}} Audio */
 /** @typedef {{text: string, model: string}} Voice Its other fields are internal. */

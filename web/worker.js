@@ -1,9 +1,17 @@
 /** Passes messages between vocoloco.js and Python's hosts/browser/service.py. */
 import { bootPython } from "./worker/boot.js";
+import { TabTurn } from "./worker/tab-turn.js";
 
-const ready = bootPython().then((pyodide) =>
-  pyodide.pyimport("vocoloco.hosts.browser.service").Service((/** @type {unknown} */ reply) => postMessage(reply)),
-);
+const ready = bootPython().then((pyodide) => {
+  const turn = new TabTurn(post, () => service.give_way());
+  /** @param {any} reply */
+  function post(reply) {
+    postMessage(reply);
+    if (reply.progress && reply.progress.stage !== "wait") turn.share(reply.progress);
+  }
+  const service = pyodide.pyimport("vocoloco.hosts.browser.service").Service(post, turn);
+  return service;
+});
 
 addEventListener("message", async ({ data: { id, method, options, attachment } }) => {
   try {

@@ -65,7 +65,7 @@ class Ours:
         self._wait = runner.run
         self._host = _HostOn(device)
         self._engine = AsyncEngine(self._host)
-        self._gpu = self._wait(self._engine.open_gpu())
+        self._gpu = self._wait(self._engine.keeper.open())
         stock = [candidate for candidate in candidates_for(self.adapter) if candidate.needs != SUBGROUP_MATRICES]
         self._choices = self._wait(tune(self._gpu, stock))
 

@@ -129,7 +129,7 @@ def test_the_library_stays_usable_after_an_error():
 
 def test_doctor_names_the_adapter(command, gpu):
     status, output, _ = command("doctor", "--model=piper-ljspeech")
-    assert (status, output.count("ok  ")) == (0, 3)
+    assert (status, output.count("ok  ")) == (0, 5)
     assert gpu.device.adapter.name in output
 
 

@@ -1,5 +1,4 @@
 import asyncio
-import hashlib
 from dataclasses import replace
 
 import numpy as np
@@ -7,21 +6,25 @@ import pytest
 from huggingface_hub import constants
 
 from support import random_omnivoice as random
-from support.hub import mock_hub
+from support.hub import mock_hub, pins_of
 from vocoloco.errors import CheckpointError, DownloadError
 from vocoloco.hosts.native import hub as native_hub
-from vocoloco.hosts.native.folders import model_files
+from vocoloco.hosts.native.store import DiskStore
+from vocoloco.models.piper import checkpoint as piper_checkpoint
 from vocoloco.progress import ignore
 from vocoloco.weights import download
-from vocoloco.weights.catalogue import CATALOGUE, Pin
+from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.download import HttpSource, RemoteFile
+from vocoloco.weights.files import ModelFiles, Part
+from vocoloco.weights.origin import Origin
 
 CONTENT = np.random.default_rng(0).bytes(400_000)
 
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(download, "PATIENT_SECONDS", (0,) * len(download.PATIENT_SECONDS))
     (tmp_path / "file").write_bytes(CONTENT)
 
     def run(faults, start=1000, stop=301_000, size=400_000):
@@ -54,6 +57,50 @@ def test_lasting_faults_are_explained(read, faults, message):
         read(faults)
 
 
+def test_rate_limits_are_outlasted_for_over_five_minutes():
+    assert sum(download.PATIENT_SECONDS) > 300
+
+
+def test_a_file_needed_whole_resumes_and_is_later_mended_by_one_block(published, tmp_path):
+    entry, store = CATALOGUE["piper-ljspeech"], DiskStore(tmp_path)
+    path = next(path for path in entry.files if path.endswith(".onnx"))
+    part = Part("voice", path, "f32", piper_checkpoint.describe)
+
+    def run(job, on_progress=ignore):
+        hub.sent.clear()
+        remote = {path: RemoteFile(f"{hub.url}/{path}", pin.size) for path, pin in entry.files.items()}
+        origin = Origin.published(entry, HttpSource(entry.name, remote, native_hub._fetch, ""))
+        asyncio.run(job(ModelFiles(origin, store, on_progress)))
+        return [(start, stop) for sent, start, stop in hub.sent if sent == path]
+
+    def stop_at_40_mb(progress):
+        if progress.done > 40e6:
+            raise asyncio.CancelledError
+
+    async def read_all(index, file):
+        return [index.read(file, block) for block in index.blocks]
+
+    with mock_hub(published(entry.name)) as hub:
+        with pytest.raises(asyncio.CancelledError):
+            run(lambda files: files.prepare(part), stop_at_40_mb)
+        assert run(lambda files: files.prepare(part)) == [(38 << 20, entry.files[path].size)]
+        assert [folder.name for folder in tmp_path.iterdir()] == [entry.name]
+
+        pack = tmp_path / entry.name / "voice.bin"
+        whole = pack.read_bytes()
+        pack.write_bytes(b"damage" + whole[6:])
+        ((start, stop),) = run(lambda files: files.with_pack(part, read_all))
+        assert stop - start < 1e6
+        assert pack.read_bytes() == whole
+
+
+def test_a_model_that_cannot_fit_is_refused_with_the_figures(command, hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(DiskStore, "free_bytes", lambda _: asyncio.sleep(0, 3e6))
+    status, _, errors = command("say", "Bonjour.", "--language=fr", "-o", tmp_path / "a.wav")
+    assert status == 1
+    assert "omnivoice needs 11 MB more storage, and 3 MB is free" in errors
+
+
 def test_a_file_of_another_length_is_not_trusted(read):
     with pytest.raises(CheckpointError, match="400000 bytes, not 5"):
         read([], size=5)
@@ -63,10 +110,7 @@ def test_a_file_of_another_length_is_not_trusted(read):
 def hub(random_model, tmp_path, monkeypatch):
     """Publishes the small random checkpoint as `omnivoice`."""
     folder = random_model("small")
-    pins = {
-        path: Pin(file.stat().st_size, hashlib.sha256(file.read_bytes()).hexdigest())
-        for path, file in model_files(folder).items()
-    }
+    pins = pins_of(folder)
     pins[random.CODEC_FILE] = replace(pins[random.CODEC_FILE], speaking_bytes=1)
     monkeypatch.setitem(CATALOGUE, "omnivoice", replace(CATALOGUE["omnivoice"], files=pins, revision="0" * 40))
     monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path / "cache"))

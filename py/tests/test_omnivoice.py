@@ -15,11 +15,13 @@ import vocoloco
 from support import random_omnivoice as random
 from support.audio import read_wav
 from support.data import clip_path
+from vocoloco.engine import AsyncEngine
 from vocoloco.gpu import ops
 from vocoloco.hosts.native.folders import named_folders
-from vocoloco.hosts.native.host import models_directory
+from vocoloco.hosts.native.host import NativeHost, models_directory
 from vocoloco.hosts.native.hub import cached_files
 from vocoloco.hosts.native.media import read_audio
+from vocoloco.models.base import Cloner
 from vocoloco.models.higgs_codec import codec
 from vocoloco.models.omnivoice import network, sampler
 from vocoloco.models.omnivoice.model import OmniVoice
@@ -227,6 +229,27 @@ def test_the_doctor_measures_what_upstream_does(model_named, random_model, shape
     np.testing.assert_allclose(measured, random.expected(shape)["probe"], atol=1e-4)
 
 
+def test_int8_is_another_copy_of_the_same_folder_and_a_phones_default(random_model, gpu, tmp_path, monkeypatch):
+    (tmp_path / "omnivoice").symlink_to(random_model("heads128"))
+    monkeypatch.setattr(NativeHost, "is_small", True)
+    monkeypatch.setattr(NativeHost, "open_device", lambda _: asyncio.sleep(0, gpu.device))
+    phone = AsyncEngine(NativeHost(tmp_path))
+
+    async def measure(name):
+        model = await phone.find(name, Cloner)
+        (await phone.keeper.open()).pipelines = gpu.pipelines
+        measured, w = await model.probe(ignore), await model.load((await model.parts())[0])
+        assert list(phone.residents._loaded.values()) == [w], "a phone holds one model at a time"
+        return model.files.origin.name, w.matrix("llm.layers.0.mlp.gate_up").shape.precision, measured
+
+    *whole, expected = asyncio.run(measure("omnivoice"))
+    *halved, measured = asyncio.run(measure(None))
+    phone.forget_models()
+    assert (whole, halved) == (["omnivoice", "f16"], ["omnivoice-int8", "int8"])
+    after_one_layer = 3
+    assert 0 < np.abs(measured - expected)[after_one_layer].max() < 0.1 * np.abs(expected[after_one_layer]).max()
+
+
 def test_the_doctor_rejects_weights_that_are_not_the_published_ones(command, random_model):
     status, output, _ = command("doctor", "--model", random_model("small"))
     assert (status, output.count("FAIL")) == (1, 6)
@@ -248,10 +271,13 @@ def test_the_official_shape_has_the_published_file_sizes(random_model):
 
 
 @pytest.mark.slow
-def test_ten_cloned_seconds_at_the_official_shape_fit_in_1_3_gb(random_model):
-    library, folder = vocoloco.Engine(), random_model("official")
-    voice = library.clone(clip_path("en-lj-0001"), text="Printing, in the only sense.", model=folder)
+@pytest.mark.parametrize(("is_phone", "limit"), [(False, 1.3e9), (True, 0.8e9)])
+def test_ten_cloned_seconds_at_the_official_shape_fit(random_model, tmp_path, monkeypatch, is_phone, limit):
+    (tmp_path / "omnivoice").symlink_to(random_model("official"))
+    monkeypatch.setattr(NativeHost, "is_small", is_phone)
+    library = vocoloco.Engine(models_dir=tmp_path)
+    voice = library.clone(clip_path("en-lj-0001"), text="Printing, in the only sense.")
     assert library.speak("Ten seconds of speech. " * 6, voice=voice, duration=10, steps=1).duration == 10
     peak = library._engine.residents.gpu.pool.peak_bytes
     print(f"peak GPU buffers: {peak / 1e6:.0f} MB")
-    assert peak < 1.3e9
+    assert peak < limit

@@ -101,10 +101,19 @@ def test_the_choice_is_remembered_until_the_adapter_or_the_candidates_change(fre
     assert start([SOUND], store=files[0] / "not a folder") == 6
 
 
+def test_a_remembered_choice_that_now_gives_wrong_answers_is_dropped(fresh, monkeypatch, tmp_path):
+    monkeypatch.setattr(tuning, "candidates_for", lambda _: [WRONG])
+    with monkeypatch.context() as before_the_new_driver:
+        before_the_new_driver.setattr(tuning, "tune", lambda *_: asyncio.sleep(0, [WRONG]))
+        assert asyncio.run(tuning.apply_tuning(fresh, DiskStore(tmp_path))).choices == [WRONG]
+    assert asyncio.run(tuning.apply_tuning(fresh, DiskStore(tmp_path))).choices == []
+    assert fresh.variants == SOFTWARE
+
+
 def test_a_record_of_format_1_is_read():
     stored = gzip.decompress((DATA / "tuning-v1.json.gz").read_bytes())
     offered = [Candidate("wide_gemm", "subgroups, 8 rows", None), SOUND]
-    assert tuning.parse_choices(stored, offered) == offered[:1]
+    assert tuning.parse_tuning(stored, offered).choices == offered[:1]
 
 
 def test_a_software_adapter_never_chooses_for_a_gpu_or_rounds():

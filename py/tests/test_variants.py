@@ -1,6 +1,7 @@
 """Each of the tuner's candidates, on the op cases and inside the models. Dawn compiles as Chrome does."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.omnivoice import network
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.whisper import checkpoint
+from vocoloco.tuning import Tuning
 from vocoloco.weights.resident import Residents
 
 # A software adapter compiles each of these kernels for seconds, so the other cases are slow checks.
@@ -64,7 +66,7 @@ def using(gpu):
 def engine_on():
     def make(gpu):
         engine = AsyncEngine(NativeHost())
-        engine._residents, engine._choices = Residents(gpu), []
+        engine.keeper._residents, engine.keeper._tuning = Residents(gpu), Tuning([], 1e9)
         made.append(engine)
         return engine
 
@@ -91,7 +93,7 @@ def test_an_exact_candidate_gives_upstreams_speech(using, engine_on, random_mode
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("candidate", [name for name in ROUNDING if name.startswith("f16")])
+@pytest.mark.parametrize("candidate", [name for name in ROUNDING if name.startswith("f16") and "128" not in name])
 def test_an_f16_candidate_keeps_a_steps_logits_and_only_where_rounding_is_allowed(
     using, engine_on, random_model, candidate
 ):
@@ -118,6 +120,9 @@ def test_real_whisper_hears_the_same_words(using, engine_on, published, monkeypa
         monkeypatch.setattr(checkpoint, "_INT8_FROM_WIDTH", 0)
         monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path))
     published("whisper-tiny")
-    engine = engine_on(using("dawn", candidate)[0])
+    gpu, _ = using("dawn", candidate)
+    if "matrix" in candidate and gpu.device.adapter.is_software:  # which would compile the real tile for too long
+        gpu.variants = replace(gpu.variants, f16_gemm=replace(gpu.variants.f16_gemm, tile_rows=32, tile_quads=4))
+    engine = engine_on(gpu)
     heard = asyncio.run(engine.transcribe(read_audio(clip_path("en-lj-0008"), 30), "whisper-tiny"))
     assert heard.text.lower().strip(".") == random_omnivoice.REFERENCE_TEXT

@@ -36,7 +36,7 @@ def reads(monkeypatch):
     """The size of each read of a checkpoint's tensors, past its header."""
     sizes, read = [], FolderSource.read
 
-    def spy(self, path, start, stop, on_bytes):
+    def spy(self, path, start, stop, on_bytes, until=None):
         sizes.extend([stop - start] if start > 8 else [])
         return read(self, path, start, stop, on_bytes)
 
@@ -93,7 +93,7 @@ def test_only_a_damaged_block_is_converted_again(folder, gpu, reads):
 
 
 def test_a_cancelled_conversion_resumes(folder, gpu, reads, monkeypatch):
-    monkeypatch.setattr(convert, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(convert, "_BYTES_BETWEEN_PAUSES", 0)
 
     async def interrupted():
         task = asyncio.current_task()

@@ -3,24 +3,24 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Protocol, TypeVar
 
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
-from vocoloco.errors import CheckpointError, InputError
-from vocoloco.gpu.candidates import Candidate
+from vocoloco.doctor import check_gpu
+from vocoloco.errors import CheckpointError, GpuError, GpuMemoryError, InputError
 from vocoloco.gpu.device import Device
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tensor import ShapeError
-from vocoloco.gpu.trials import trials_for
+from vocoloco.keeper import GpuKeeper
 from vocoloco.models import FAMILIES
 from vocoloco.models.base import Check, Cloner, Model, Speaker, Transcriber
 from vocoloco.models.request import Segment, SpeechRequest, Voice, require_text
 from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
 from vocoloco.text.languages import find_language, require_language
 from vocoloco.transcript import Transcript, TranscriptSegment
-from vocoloco.tuning import apply_tuning
-from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
+from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
 from vocoloco.weights.resident import Residents
@@ -39,7 +39,12 @@ _PURPOSES: dict[type[Model], tuple[str, str]] = {
 
 
 class Host(Protocol):
-    store: Store
+    @property
+    def store(self) -> Store: ...
+
+    @property
+    def is_small(self) -> bool:
+        """Whether this is a phone, or has as little memory as one."""
 
     async def open_device(self) -> Device: ...
 
@@ -57,32 +62,26 @@ class AsyncEngine:
         self.host = host
         self._turn = asyncio.Lock()
         self._on_progress: OnProgress = ignore
-        self._residents: Residents | None = None
-        self._choices: list[Candidate] | None = None
         self._models: dict[str, Model] = {}
+        self.keeper = GpuKeeper(host.open_device, host.store, is_frugal=host.is_small)
         self.read_asset = host.read_asset
+        self.recovering = self.keeper.recovering
 
     @property
     def residents(self) -> Residents:
-        assert self._residents is not None, "a job opens the GPU before it needs it"
-        return self._residents
+        return self.keeper.residents
 
-    async def open_gpu(self) -> Gpu:
-        self._residents = self._residents or Residents(Gpu(await self.host.open_device()))
-        return self._residents.gpu
-
-    async def tuned_gpu(self) -> Gpu:
-        gpu = await self.open_gpu()
-        if self._choices is None:
-            self._choices = await apply_tuning(gpu, self.host.store)
-        return gpu
+    def forget_models(self) -> None:
+        """Unloads them, and drops what is known of their stored files, which are about to change."""
+        self.keeper.release_memory()
+        self._models.clear()
 
     @asynccontextmanager
     async def whole_gpu(self) -> AsyncIterator[Gpu]:
         """Takes a job's turn, and unloads every model. What the caller does to the variants is undone."""
         async with self._turn:
-            gpu = await self.open_gpu()
-            self.residents.unload_all()
+            gpu = await self.keeper.open()
+            self.keeper.release_memory()
             variants = gpu.variants
             try:
                 yield gpu
@@ -120,7 +119,7 @@ class AsyncEngine:
         if not text:
             raise InputError("No words were heard in the clip. Type what it says, or use a clearer one.")
         async with self._job(cloner, on_progress) as report:
-            return await cloner.clone(audio, clip, text, raw=raw, report=report)
+            return await self.recovering(partial(cloner.clone, audio, clip, text, raw=raw, report=report))
 
     async def transcribe(
         self, audio: Audio, model: str | None = None, language: str | None = None, on_progress: OnProgress = ignore
@@ -129,7 +128,7 @@ class AsyncEngine:
         language = require_language(language, transcriber.languages(), transcriber.files.origin.name)
         _require_duration(audio, transcriber.max_seconds, "Transcription")
         async with self._job(transcriber, on_progress) as report:
-            text, language = await transcriber.transcribe(audio, language, report)
+            text, language = await self.recovering(partial(transcriber.transcribe, audio, language, report))
         duration = round(audio.duration, 3)
         return Transcript(text, language, duration, (TranscriptSegment(0.0, duration, text),) if text else ())
 
@@ -142,12 +141,20 @@ class AsyncEngine:
     async def encode_audio(self, audio: Audio, model: str | None = None, on_progress: OnProgress = ignore) -> Ints:
         cloner = await self.find(model, Cloner)
         async with self._job(cloner, on_progress) as report:
-            return await cloner.encode_audio(audio, report)
+            return await self.recovering(partial(cloner.encode_audio, audio, report))
 
     async def decode_audio(self, codes: Ints, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
         cloner = await self.find(model, Cloner)
         async with self._job(cloner, on_progress) as report:
-            return await cloner.decode_audio(codes, report)
+            return await self.recovering(partial(cloner.decode_audio, codes, report))
+
+    async def download(self, name: str, on_progress: OnProgress = ignore, *, cloning: bool = False) -> None:
+        """Stores what a model's main job needs, and perhaps what cloning does. Cancelling it loses nothing."""
+        model = self.model(await self.host.locate(name))
+        async with self._job(model, on_progress):
+            for part in await model.parts():
+                if cloning or part.name in model.main_parts:
+                    await model.files.prepare(part)
 
     async def store_whole(self, origin: Origin, on_progress: OnProgress = ignore) -> None:
         """Converts every part of a model, or none, for a source that will not be there later."""
@@ -164,15 +171,17 @@ class AsyncEngine:
     async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Check]:
         checked = None if model is None else self.model(await self.host.locate(model))
         async with self._turn:
-            checks = await _check_gpu(await self.tuned_gpu(), self._choices or [])
+            tuning = await self.keeper.tuning()
+            checks = await self.recovering(lambda: check_gpu(self.residents.gpu, tuning))
         if checked:
             async with self._job(checked, on_progress) as report:
-                checks += await checked.check(report)
+                checks += await self.recovering(partial(checked.check, report))
         return checks
 
     async def find(self, name: str | None, kind: type[Kind]) -> Kind:
         """A model that can do what `kind` does. Without a name, the default one."""
         purpose, default = _PURPOSES[kind]
+        default = self._fitting(default)
         model = self.model(await self.host.locate(default if name is None else name))
         if not isinstance(model, kind):
             raise InputError(f"{name} cannot {purpose}. Use a model that can, such as {default}.")
@@ -190,6 +199,10 @@ class AsyncEngine:
         known.files.origin = origin  # its files may have been found in a better place since
         return known
 
+    def _fitting(self, name: str) -> str:
+        entry = CATALOGUE[name]
+        return entry.smaller if self.host.is_small and not entry.fits_phone and entry.smaller else name
+
     def _report(self, progress: Progress) -> None:
         self._on_progress(progress)
 
@@ -197,7 +210,7 @@ class AsyncEngine:
         if name is None and request.voice:
             name = request.voice.model
         elif name is None and (request.instruct or not find_language(request.language or "en", {"en": "English"})):
-            name = CLONING_MODEL
+            name = self._fitting(CLONING_MODEL)
         speaker = await self.find(name, Speaker)
         if unsupported := request.special_options() - speaker.controls:
             option = min(unsupported).replace("_", " ")
@@ -212,22 +225,19 @@ class AsyncEngine:
         async with self._turn:
             self._on_progress = on_progress
             if needs_gpu:
-                await self.tuned_gpu()  # before any download
+                await self.keeper.tuning()  # a GPU that cannot do the job is found before any download
             try:
                 yield lambda fraction: on_progress(Progress("compute", name, float(fraction), 1.0))
+            except GpuMemoryError as error:
+                smaller = CATALOGUE[name].smaller if name in CATALOGUE else None
+                raise GpuError(
+                    f"The GPU has too little memory for {name}, even by itself. "
+                    f"Close other tabs and programs that use it, or try {smaller or 'a shorter text or clip'}."
+                ) from error
             except ShapeError as error:
                 raise CheckpointError(
                     f"The weights of {name} do not match its config ({error}). Use the publisher's own files."
                 ) from error
-
-
-async def _check_gpu(gpu: Gpu, choices: list[Candidate]) -> list[Check]:
-    adapter = gpu.device.adapter
-    caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
-    wrong = [field for field, trial in trials_for(gpu).items() if not await trial.passes(gpu, gpu.variants)]
-    tuned = f"tuned to {'; '.join(map(str, choices))}" if choices else "the defaults are the fastest"
-    verdict = f"wrong answers from {', '.join(wrong)}. Update the GPU's driver." if wrong else "known answers hold"
-    return [Check("GPU", True, adapter.name + caveat), Check("Kernels", not wrong, f"{verdict} ({tuned})")]
 
 
 def _require_duration(audio: Audio, limit: int, job: str) -> None:

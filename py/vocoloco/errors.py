@@ -23,3 +23,15 @@ class StorageError(VocoLocoError):
 
 class GpuError(VocoLocoError):
     """There is no usable GPU, or it failed."""
+
+
+class DeviceLostError(GpuError):
+    """The driver was reset, or the browser took the GPU away. Everything on it is gone."""
+
+
+class GpuMemoryError(GpuError):
+    """The GPU had no room for a buffer."""
+
+
+class KernelError(GpuError):
+    """The driver would not compile a kernel."""

@@ -8,9 +8,12 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Progress:
-    """How far one stage of a job is. "download" and "load" count bytes; "compute" runs from 0 to 1."""
+    """How far one stage of a job is. "download" and "load" count bytes; "compute" runs from 0 to 1.
 
-    stage: Literal["download", "load", "compute"]
+    In a page, "wait" has the figures of another tab's job, which must end first.
+    """
+
+    stage: Literal["download", "load", "compute", "wait"]
     model: str
     done: float
     total: float

@@ -1,7 +1,7 @@
 /** The page's `vocoloco bench`. */
 import { html, nothing } from "../vendor/lit-html.js";
 import { selectField } from "./fields.js";
-import { canStart, runJob } from "./job.js";
+import { canStart, IN_DEVICE, runJob } from "./job.js";
 
 /** @typedef {{group: string, name: string, unit: string, runs: number, note: string} & Figures} Result */
 /** @typedef {Record<"median" | "low" | "high", number>} Figures */
@@ -20,12 +20,16 @@ const form = { group: "" };
 let latest;
 
 function measure() {
-  return runJob("Measuring", async (engine, controls) => {
-    const report = await engine.internalCall("bench", { only: form.group ? [form.group] : [], ...controls });
-    if (latest) URL.revokeObjectURL(latest.url);
-    const json = JSON.stringify(report, (_key, value) => value ?? null, 2);
-    latest = { report, url: URL.createObjectURL(new Blob([json], { type: "application/json" })) };
-  });
+  return runJob(
+    "Measuring",
+    async (engine, controls) => {
+      const report = await engine.internalCall("bench", { only: form.group ? [form.group] : [], ...controls });
+      if (latest) URL.revokeObjectURL(latest.url);
+      const json = JSON.stringify(report, (_key, value) => value ?? null, 2);
+      latest = { report, url: URL.createObjectURL(new Blob([json], { type: "application/json" })) };
+    },
+    { place: IN_DEVICE },
+  );
 }
 
 /** @param {Result} result */

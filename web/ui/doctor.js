@@ -2,7 +2,7 @@
 import { html, nothing } from "../vendor/lit-html.js";
 import { benchView } from "./bench.js";
 import { selectField } from "./fields.js";
-import { canStart, runJob } from "./job.js";
+import { canStart, IN_DEVICE, jobView, runJob } from "./job.js";
 import { modelTerms } from "./model-picker.js";
 import { state } from "./state.js";
 
@@ -11,16 +11,20 @@ const form = { checked: "" };
 let checks = [];
 
 function check() {
-  return runJob("Checking", async (engine, controls) => {
-    checks = [];
-    checks = await engine.internalCall("doctor", { model: form.checked || undefined, ...controls });
-  });
+  return runJob(
+    "Checking",
+    async (engine, controls) => {
+      checks = [];
+      checks = await engine.internalCall("doctor", { model: form.checked || undefined, ...controls });
+    },
+    { place: IN_DEVICE },
+  );
 }
 
 export function doctorView() {
   if (!state.device) return nothing;
   /** @type {[string, string][]} */
-  const models = state.models.map((model) => [model.name, `The GPU and ${model.name}`]);
+  const models = state.models.filter((model) => model.fits).map((model) => [model.name, `The GPU and ${model.name}`]);
   return html`<details>
     <summary>This device: ${state.device.adapter}</summary>
     <div class="card stack">
@@ -30,6 +34,6 @@ export function doctorView() {
         ${checks.map(({ name, passed, detail }) => html`<li class=${passed ? "" : "failed"}>${passed ? "Passed" : "Failed"}. ${name}: ${detail}</li>`)}
       </ul>
     </div>
-    ${benchView()}
+    ${benchView()} ${jobView((place) => place === IN_DEVICE)}
   </details>`;
 }

@@ -8,5 +8,6 @@ export function describeBytes(bytes) {
 
 /** @param {number} seconds */
 export function describeSeconds(seconds) {
+  if (seconds >= 5400) return `${Math.round(seconds / 3600)} h`;
   return seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }

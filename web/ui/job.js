@@ -1,6 +1,7 @@
 /** Runs the page's one job at a time, and shows its progress. */
 import { html, nothing } from "../vendor/lit-html.js";
 import { createEngine } from "../vocoloco.js";
+import { markLoading, markSurvived } from "./crash-note.js";
 import { describeBytes, describeSeconds } from "./format.js";
 import { messageOf, redraw, refreshModels, state } from "./state.js";
 
@@ -8,35 +9,55 @@ import { messageOf, redraw, refreshModels, state } from "./state.js";
 /** @typedef {{signal: AbortSignal, onProgress: (progress: Progress) => void}} Controls */
 /** @typedef {Progress & {at: number}} Timed */
 
-/** @type {{activity: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
+// Where a job's progress and its failure are shown: in the open tab, under "This device", or by a model's name.
+export const IN_TAB = "/tab";
+export const IN_DEVICE = "/device";
+const HELD_UP_MILLISECONDS = 8000;
+
+/** @type {{activity: string, stop: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
 let job;
+let lastPlace = IN_TAB;
 
 export function isBusy() {
   return Boolean(job) || state.isUpdating;
 }
 
+/** Storage can be managed without a GPU. */
+export function canManage() {
+  return !isBusy() && !state.storageProblem;
+}
+
+/** A job may start before the engine has, and then waits for it. */
 export function canStart() {
-  return Boolean(state.device) && !isBusy();
+  return canManage() && !state.fatal;
 }
 
 /**
  * @param {string} activity shown while the GPU works, such as "Speaking"
  * @param {(engine: Awaited<ReturnType<typeof createEngine>>, controls: Controls) => Promise<void>} work
+ * @param {{place?: string, stop?: string}} [look] `stop` is the label of the button that ends it
  */
-export async function runJob(activity, work) {
-  if (!canStart()) return;
+export async function runJob(activity, work, { place = IN_TAB, stop = "Cancel" } = {}) {
+  if (!canManage()) return;
   const abort = new AbortController();
-  job = { activity, abort };
+  job = { activity, stop, abort };
+  lastPlace = place;
   state.problem = "";
   redraw();
+  // A phone stops a page whose screen goes dark.
+  const wakeLock = navigator.wakeLock?.request().catch(() => undefined);
+  const clock = setInterval(redraw, HELD_UP_MILLISECONDS / 4);
   try {
     await work(await createEngine(), { signal: abort.signal, onProgress });
   } catch (error) {
     if (!abort.signal.aborted) state.problem = messageOf(error);
   }
+  clearInterval(clock);
+  wakeLock?.then((lock) => lock?.release());
+  markSurvived();
   job = undefined;
   redraw();
-  await refreshModels();
+  if (!state.isErased) await refreshModels().catch(() => {}); // an engine that cannot start has just been reported
 }
 
 /** @param {Progress} progress */
@@ -46,17 +67,20 @@ function onProgress(progress) {
   job.latest = { ...progress, at: performance.now() };
   const continues = latest?.stage === progress.stage && latest.total === progress.total && latest.done <= progress.done;
   if (!continues) job.first = job.latest;
+  if (!continues && progress.stage === "load") markLoading(progress.model);
   redraw();
 }
 
-export function jobView() {
-  if (!job) return nothing;
-  const { activity, abort, first, latest } = job;
+/** @param {(place: string) => boolean} isHere */
+export function jobView(isHere) {
+  if (!isHere(lastPlace)) return nothing;
+  if (!job) return state.problem ? html`<p class="problem" role="alert">${state.problem}</p>` : nothing;
+  const { activity, stop, abort, first, latest } = job;
   return html`<div class="card stack">
     <p role="status">${first && latest ? describe(activity, first, latest) : "Preparing…"}</p>
     <div class="row">
       <progress aria-label="Progress" value=${latest?.total ? latest.done / latest.total : nothing}></progress>
-      <button type="button" @click=${() => abort.abort()}>Cancel</button>
+      <button type="button" @click=${() => abort.abort()}>${stop}</button>
     </div>
   </div>`;
 }
@@ -67,10 +91,14 @@ export function jobView() {
  * @param {Timed} latest
  */
 function describe(activity, first, { stage, model, done, total, at }) {
+  const percent = `${Math.floor((100 * done) / (total || 1))}%`;
+  if (stage === "wait") return `Waiting for another tab, which is at ${percent} with ${model}`;
   const seconds = (at - first.at) / 1000;
   const left = seconds > 1 && done > first.done ? ((total - done) * seconds) / (done - first.done) : 0;
   const timeLeft = left >= 1 ? `, about ${describeSeconds(left)} left` : "";
-  if (stage === "compute") return `${activity}: ${Math.floor(100 * done)}%${timeLeft}`;
-  const verb = stage === "download" ? "Downloading" : "Loading";
-  return `${verb} ${model}: ${describeBytes(done)} of ${describeBytes(total)}${timeLeft}`;
+  if (stage === "compute") return `${activity}: ${percent}${timeLeft}`;
+  const amount = `${model}: ${describeBytes(done)} of ${describeBytes(total)}`;
+  if (stage === "load") return `Loading ${amount}${timeLeft}`;
+  const isHeldUp = done < total && performance.now() - at > HELD_UP_MILLISECONDS;
+  return `Downloading ${amount}${isHeldUp ? ". The server is busy or out of reach. Still trying…" : timeLeft}`;
 }

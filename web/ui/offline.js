@@ -8,7 +8,7 @@ const SCRIPT = new URL("../../service-worker.js", import.meta.url);
 
 const NOT_READY = {
   saving: "Saving the app for offline use…",
-  saved: "The app is saved on this device. A model works offline once you have used it.",
+  saved: "The app is saved on this device. A model works offline once it is downloaded.",
   failed: "The app could not be saved for offline use. Check the connection and the free space, and reload.",
   refused: "The app could not be saved for offline use. That needs a trusted certificate, and no private window.",
 };
@@ -42,7 +42,15 @@ async function register() {
   await verify();
 }
 
+export async function removeSavedApp() {
+  if (!registration) return;
+  await registration.unregister();
+  const ours = (await caches.keys()).filter((name) => name.startsWith(`vocoloco ${registration?.scope} `));
+  await Promise.all(ours.map((name) => caches.delete(name)));
+}
+
 async function checkAgain() {
+  if (state.isErased) return;
   await register();
   // Either may fail for want of a network or an engine, and what the page shows then still holds.
   await Promise.allSettled([registration?.update(), refreshModels()]);
@@ -50,6 +58,7 @@ async function checkAgain() {
 
 /** Asks the service worker itself, which looks at every file. */
 async function verify() {
+  if (state.isErased) return;
   const active = registration?.active;
   if (!active) return show(registration?.installing || registration?.waiting ? "saving" : "failed");
   const { port1, port2 } = new MessageChannel();

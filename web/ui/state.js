@@ -1,5 +1,6 @@
 /** What the views share. A view changes state and calls `redraw`. */
 import { createEngine } from "../vocoloco.js";
+import { recall, remember } from "./remembered.js";
 
 /**
  * @typedef {object} ModelInfo
@@ -14,18 +15,34 @@ import { createEngine } from "../vocoloco.js";
  * @property {boolean} takesFolder false where the server has a folder of its own
  * @property {number} bytes
  * @property {number} cloningBytes
+ * @property {string} [credit]
+ * @property {number} [operations] for 10 s of speech
+ * @property {string} [smaller]
+ * @property {boolean} fits false for a large model on a phone
+ * @property {boolean} isInt8
+ * @property {number} storedBytes
  * @property {boolean} isStored
  * @property {boolean} isCloningStored
  */
 
+// The last visit's list fills the pickers while Python starts.
+const lastListing = recall("models");
+
 export const state = {
   tab: "Speak",
   /** @type {ModelInfo[]} */
-  models: [],
+  models: lastListing?.build === import.meta.url ? lastListing.models : [],
+  /** @type {{used: number, free: number, isPersistent: boolean} | undefined} */
+  storage: undefined,
+  /** The GPU's operations a second, once it has passed its check. */
+  speed: 0,
+  isErased: false,
   /** @type {{adapter: string, isSoftware: boolean} | undefined} */
   device: undefined,
   /** Why nothing can run, if that is so. */
   fatal: "",
+  /** Why nothing can be stored, if that is so. */
+  storageProblem: "",
   /** Why the last action failed. */
   problem: "",
   /** The page is about to reload into a new build. */
@@ -52,7 +69,14 @@ export function modelNamed(name) {
 
 export async function refreshModels() {
   state.models = await (await createEngine()).internalCall("models");
+  remember("models", { build: import.meta.url, models: state.models });
+  state.storage = await measureStorage().catch(() => undefined);
   redraw();
+}
+
+async function measureStorage() {
+  const { usage = 0, quota = 0 } = await navigator.storage.estimate();
+  return { used: usage, free: Math.max(0, quota - usage), isPersistent: await navigator.storage.persisted() };
 }
 
 /** @param {unknown} error */

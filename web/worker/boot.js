@@ -14,16 +14,21 @@ export async function bootPython() {
   // Safari has no stack switching, and Chrome has crashed in it. Without it, every browser takes one path.
   for (const name of ["Suspending", "Suspender"]) Reflect.deleteProperty(WebAssembly, name);
 
-  const [pyodide, ...archives] = await Promise.all([
+  const [pyodide, libraries, engine] = await Promise.all([
     loadPyodide({ indexURL: new URL("vendor/pyodide/", BUILD_FOLDER).href, createPyodideModule }),
     fetchAsset("vendor/libraries.zip"),
     fetchAsset("python.zip"),
   ]);
   const extractDir = pyodide.pyimport("site").getsitepackages()[0];
-  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
+  pyodide.unpackArchive(libraries, "zip", { extractDir });
+  pyodide.runPython("import numpy");
+  performance.mark("NumPy is ready"); // the rest of the start-up is ours
+  pyodide.unpackArchive(engine, "zip", { extractDir });
 
   pyodide.registerJsModule("vocoloco_bridge", {
     root: new URL("../", BUILD_FOLDER).href,
+    // Safari does not tell its memory.
+    isSmallDevice: /Mobi|Android/.test(navigator.userAgent) || (navigator.deviceMemory ?? 8) < 4,
     decodeAudio,
     fetchAsset,
     openDevice,

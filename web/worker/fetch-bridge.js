@@ -28,6 +28,7 @@ export async function startFetch(url, range) {
 
   return {
     status: response.status,
+    redirected: response.redirected,
     contentRange: response.headers.get("Content-Range") ?? "",
     close: () => stop.abort(),
 

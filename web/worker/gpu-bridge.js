@@ -9,6 +9,7 @@ import { withBytes } from "./python-bytes.js";
 /** @typedef {{pipeline: GPUComputePipeline, group: GPUBindGroup, grid: Uint32Array}} Step */
 
 const PARAMS_BYTES = 256;
+const LOSS_MILLISECONDS = 200;
 /** @type {Record<string, GPUBufferBindingType>} */
 const BINDING_TYPES = { u: "uniform", r: "read-only-storage", w: "storage" };
 const OPTIONAL_FEATURES = ["shader-f16", "subgroups", "chromium-experimental-subgroup-matrix"];
@@ -18,12 +19,12 @@ export async function openDevice() {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) return undefined;
   const offered = /** @type {GPUFeatureName[]} */ (OPTIONAL_FEATURES.filter((name) => adapter.features.has(name)));
-  return new GpuBridge(await adapter.requestDevice({ requiredFeatures: offered }), adapter.info);
+  return new GpuBridge(await adapter.requestDevice({ requiredFeatures: offered }), adapter);
 }
 
 class GpuBridge {
   #device;
-  #info;
+  #adapter;
   #nextHandle = 1;
   /** A program's handle also names its parameter buffer. @type {Map<number, GPUBuffer>} */
   #buffers = new Map();
@@ -33,24 +34,25 @@ class GpuBridge {
   #programs = new Map();
   /** @type {Promise<unknown>[]} */
   #unfinished = [];
-  #lostMessage = "";
+  /** @type {Error | undefined} */
+  #loss;
 
   /**
    * @param {GPUDevice} device
-   * @param {GPUAdapterInfo} info
+   * @param {GPUAdapter} adapter
    */
-  constructor(device, info) {
+  constructor(device, adapter) {
     this.#device = device;
-    this.#info = info;
+    this.#adapter = adapter;
     device.lost.then((loss) => {
-      this.#lostMessage = `the device was lost: ${loss.message}`;
+      this.#loss = named("DeviceLost", loss.message || "the device was lost");
     });
     this.#watchForErrors();
   }
 
   /** JSON for Python's `Adapter`. */
   describe() {
-    const info = this.#info;
+    const { info, limits } = this.#adapter;
     const name = [info.vendor, info.architecture, info.description].filter(Boolean).join(" ") || "unnamed adapter";
     return JSON.stringify({
       name,
@@ -60,6 +62,11 @@ class GpuBridge {
       matrixUnits: Array.from(info.subgroupMatrixConfigs ?? [])
         .filter((unit) => unit.resultComponentType === "f32")
         .map((unit) => [unit.componentType, unit.M, unit.N, unit.K]),
+      limits: [
+        limits.maxStorageBufferBindingSize,
+        limits.maxComputeWorkgroupStorageSize,
+        limits.maxComputeInvocationsPerWorkgroup,
+      ],
     });
   }
 
@@ -97,6 +104,8 @@ class GpuBridge {
       this.#device.queue.submit([encoder.finish()]);
       await staging.mapAsync(GPUMapMode.READ);
       return new Uint8Array(staging.getMappedRange()).slice();
+    } catch (error) {
+      throw await this.#orLoss(error);
     } finally {
       staging.destroy();
     }
@@ -118,13 +127,17 @@ class GpuBridge {
     // In a scope of its own, so that a variant which this browser rejects does not fail the next job.
     device.pushErrorScope("validation");
     const module = device.createShaderModule({ code });
-    const rejection = await device.popErrorScope();
-    if (rejection) throw new Error(rejection.message);
-    const pipeline = await device.createComputePipelineAsync({
-      layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-      compute: { module },
-    });
-    return this.#register(this.#kernels, { pipeline, layout, bufferCount: access.length - 1 });
+    try {
+      const rejection = await device.popErrorScope();
+      if (rejection) throw rejection;
+      const pipeline = await device.createComputePipelineAsync({
+        layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+        compute: { module },
+      });
+      return this.#register(this.#kernels, { pipeline, layout, bufferCount: access.length - 1 });
+    } catch (error) {
+      throw await this.#orLoss(named("BadKernel", /** @type {Error} */ (error).message));
+    }
   }
 
   /**
@@ -178,8 +191,21 @@ class GpuBridge {
   async wait(leave) {
     const awaited = this.#unfinished.splice(0, Math.max(0, this.#unfinished.length - leave));
     if (leave === 0) awaited.push(this.#device.queue.onSubmittedWorkDone(), this.#raiseErrors());
-    await Promise.all(awaited);
-    if (this.#lostMessage) throw new Error(this.#lostMessage);
+    try {
+      await Promise.all(awaited);
+    } catch (error) {
+      throw await this.#orLoss(error);
+    }
+    if (this.#loss) throw this.#loss;
+  }
+
+  /**
+   * A lost device fails whatever was under way, in many words, and only then says that it is lost.
+   * @param {unknown} error
+   */
+  async #orLoss(error) {
+    await Promise.race([this.#device.lost, new Promise((done) => setTimeout(done, LOSS_MILLISECONDS))]);
+    return this.#loss ?? error;
   }
 
   /** WebGPU reports failures late, and carries on with zeros. Scopes are always open, so none is missed. */
@@ -192,7 +218,7 @@ class GpuBridge {
     const scopes = [this.#device.popErrorScope(), this.#device.popErrorScope()];
     this.#watchForErrors();
     const [outOfMemory, invalid] = await Promise.all(scopes);
-    if (outOfMemory) throw new Error("it ran out of memory");
+    if (outOfMemory) throw named("OutOfMemory", "it ran out of memory");
     if (invalid) throw new Error(invalid.message);
   }
 
@@ -216,4 +242,12 @@ function find(table, handle) {
   const value = table.get(handle);
   if (!value) throw new Error(`handle ${handle} is not in use`);
   return value;
+}
+
+/**
+ * @param {"DeviceLost" | "OutOfMemory" | "BadKernel"} name which Python turns into an exception's class
+ * @param {string} message
+ */
+function named(name, message) {
+  return Object.assign(new Error(message), { name });
 }

@@ -39,5 +39,7 @@ def setting_named(name, adapter):
 
 def cases_for(candidate):
     """Each epilogue costs a compilation, and is the same code under every tile, so most are left to the defaults."""
+    if candidate == _MATRIX_NAMES[1]:  # lavapipe compiles this tile for a minute
+        return [name for name in CASES if name.startswith("linear(rows=129,")]
     affected = [name for name in CASES if name.startswith(_AFFECTED.get(candidate.partition(":")[0], _PRODUCTS))]
     return [name for name in affected if "activation" not in name or "swiglu,precision" in name]

@@ -23,12 +23,12 @@ WEBGPU_FLAGS = {
 
 
 @contextmanager
-def visiting(playwright, url, profile, adapter):
+def visiting(playwright, url, profile, adapter, **emulated):
     """Fails, rather than skips, unless the page gets that kind of adapter."""
     flags = [*WEBGPU_FLAGS[adapter], "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
     executable = os.environ.get("CHROMIUM") or shutil.which("chromium")
     with closing(
-        playwright.chromium.launch_persistent_context(profile, executable_path=executable, args=flags)
+        playwright.chromium.launch_persistent_context(profile, executable_path=executable, args=flags, **emulated)
     ) as context:
         context.set_default_timeout(PATIENCE_MS)
         opened = Visit(context, url)

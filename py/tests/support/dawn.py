@@ -8,7 +8,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from vocoloco.errors import GpuError
+from vocoloco.errors import GpuError, KernelError
 from vocoloco.gpu.device import Adapter, WaitClock
 
 
@@ -58,5 +58,5 @@ class DawnDevice:
         self._node.stdin.flush()
         reply = json.loads(self._node.stdout.readline() or '{"error": "Node stopped"}')
         if "error" in reply:
-            raise GpuError(f"Dawn failed ({reply['error']}).")
+            raise (KernelError if method == "compile" else GpuError)(f"Dawn failed ({reply['error']}).")
         return self._node.stdout.read(reply["size"]) if "size" in reply else reply.get("result")

@@ -11,6 +11,7 @@ import pytest
 from vocoloco.engine import AsyncEngine
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
+from vocoloco.keeper import GpuKeeper
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.resident import Residents
 from vocoloco_server import cli
@@ -75,7 +76,7 @@ def engine():
 @pytest.fixture(scope="session")
 def gpu(engine, pytestconfig):
     """Fails, rather than skips, where there is no adapter."""
-    gpu = asyncio.run(engine.open_gpu())
+    gpu = asyncio.run(engine.keeper.open())
     assert not (pytestconfig.getoption("--gpu") and gpu.device.adapter.is_software), "wgpu found no hardware GPU"
     return gpu
 
@@ -97,7 +98,7 @@ def command(monkeypatch, capsys, gpu):
     def run(*arguments):
         status = 0
         with monkeypatch.context() as patch:
-            patch.setattr(AsyncEngine, "open_gpu", open_shared_gpu)
+            patch.setattr(GpuKeeper, "open", open_shared_gpu)
             patch.setattr(sys, "argv", ["vocoloco", *map(str, arguments)])
             try:
                 cli.main()

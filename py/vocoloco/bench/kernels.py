@@ -40,20 +40,20 @@ async def measure(rig: Rig) -> None:
             partial(trials.product, GEMM_ROWS, inputs, columns, "f16"),
         )
         operations = 2 * GEMM_ROWS * inputs * columns
-        rates = await posed_rates(rig, rig.baseline, pose, operations)
+        rates = await _posed_rates(rig, rig.baseline, pose, operations)
         watch.add(f"{name}, baseline", "GFLOP/s", rates, f"{median(rates) / ceiling:.0%} of the ceiling")
         for label, variants in (("tuned", rig.gpu.variants), ("subgroup matrices", rig.with_matrices)):
             if variants and variants != rig.baseline:
-                watch.add(f"{name}, {label}", "GFLOP/s", await posed_rates(rig, variants, pose, operations))
+                watch.add(f"{name}, {label}", "GFLOP/s", await _posed_rates(rig, variants, pose, operations))
 
     for rows, heads, size in ATTENTIONS:
-        rates = await posed_rates(
+        rates = await _posed_rates(
             rig, rig.gpu.variants, partial(trials.attention, rows, heads, size), 4 * rows**2 * heads * size
         )
         watch.add(f"Attention over {rows} rows, {heads} heads of {size}", "GFLOP/s", rates)
 
 
-async def posed_rates(rig: Rig, variants: Variants, pose: Pose, operations: float) -> list[float]:
+async def _posed_rates(rig: Rig, variants: Variants, pose: Pose, operations: float) -> list[float]:
     with Workspace(rig.gpu, variants) as space:
         return await _rates(rig, space, pose(space, 0).op, operations)
 

@@ -35,7 +35,7 @@ class RandomFiles(ModelFiles):
             position = header[name].stop
         spans = list(header.items())
 
-        async def read(start: int, stop: int, _on_bytes: OnBytes) -> Bytes:
+        async def read(start: int, stop: int, _on_bytes: OnBytes, _until: int) -> Bytes:
             data = bytearray()
             while (at := start + len(data)) < stop:
                 name, span = spans[bisect_right(spans, at, key=lambda named: named[1].start) - 1]
@@ -52,10 +52,10 @@ class _Documents:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._documents = checkpoint.documents
 
-    async def size(self, _path: str) -> None:
+    async def size(self, path: str) -> None:
         return None
 
-    async def read(self, path: str, _start: int, _stop: int | None, _on_bytes: OnBytes) -> Bytes:
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
         return json.dumps(self._documents[path]).encode()
 
 

@@ -23,6 +23,7 @@ from vocoloco.progress import ignore
 from vocoloco.weights.files import Part
 from vocoloco.weights.resident import Residents, Weights
 
+Outcome = TypeVar("Outcome")
 Kind = TypeVar("Kind", bound=Model)
 
 # Long enough that waiting for the GPU is a small part of a kernel's time.
@@ -44,6 +45,10 @@ class Rig:
 
     def __post_init__(self) -> None:
         self.residents = Residents(self.gpu)
+
+    async def recovering(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
+        """A run that met a fault is no measurement, so there is no second try."""
+        return await attempt()
 
     async def read_asset(self, path: str) -> bytes:
         return await self.host.read_asset(path)

@@ -2,8 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from statistics import median
 from time import perf_counter
 
 from vocoloco.bench import codec, kernels, omnivoice, starter, whisper
@@ -12,10 +10,9 @@ from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import Result, Stopwatch
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
-from vocoloco.gpu import trials
 from vocoloco.gpu.candidates import SUBGROUP_MATRICES, candidates_for
 from vocoloco.gpu.runtime import Gpu
-from vocoloco.gpu.tuner import tune, with_choices
+from vocoloco.gpu.tuner import product_rate, tune, with_choices
 from vocoloco.progress import OnProgress, Progress, ignore
 
 GROUPS: dict[str, Callable[[Rig], Awaitable[None]]] = {
@@ -82,10 +79,5 @@ async def _tuned_rig(
         flagged = await tune(gpu, offered)
         if any(choice.needs == SUBGROUP_MATRICES for choice in flagged):
             with_matrices = with_choices(gpu, flagged)
-    rig = Rig(engine.host, gpu, watch, checkpoint_of, baseline, with_matrices)
-
-    rates = await kernels.posed_rates(
-        rig, gpu.variants, partial(trials.product, 256, 512, 2048, "f16"), 2 * 256 * 512 * 2048
-    )
-    watch.operations_per_second = 1e9 * median(rates)
-    return rig, list(map(str, choices))
+    watch.operations_per_second = await product_rate(gpu)
+    return Rig(engine.host, gpu, watch, checkpoint_of, baseline, with_matrices), list(map(str, choices))

@@ -10,6 +10,11 @@ from vocoloco.arrays import Bytes
 MAX_BINDING_BYTES = 128 << 20
 MAX_WORKGROUPS = 65535
 PARAMS_BYTES = 256
+NEEDED_LIMITS = {
+    "max-storage-buffer-binding-size": MAX_BINDING_BYTES,
+    "max-compute-workgroup-storage-size": 16 << 10,
+    "max-compute-invocations-per-workgroup": 256,
+}
 
 # What a kernel variant may need, by its name in WebGPU or WGSL. The baseline needs none of them.
 Feature = Literal["shader-f16", "subgroups", "packed_4x8_integer_dot_product", "chromium-experimental-subgroup-matrix"]
@@ -32,6 +37,7 @@ class Adapter:
     features: frozenset[str] = frozenset()
     subgroup_sizes: tuple[int, int] = (4, 128)  # the least and the most
     matrix_units: tuple[MatrixUnit, ...] = ()
+    limits: tuple[int, ...] = tuple(NEEDED_LIMITS.values())  # its own, in that order
 
     @staticmethod
     def parse(fields: dict[str, Any]) -> "Adapter":
@@ -42,6 +48,7 @@ class Adapter:
             frozenset(fields["features"]),
             tuple(fields["subgroupSizes"]),
             tuple(MatrixUnit(*unit) for unit in fields["matrixUnits"]),
+            tuple(fields["limits"]),
         )
 
 
@@ -58,6 +65,8 @@ class WaitClock:
 
 
 class Device(Protocol):
+    """Failures raise GpuError, as DeviceLostError, GpuMemoryError or KernelError where that is the cause."""
+
     adapter: Adapter
     waiting: WaitClock  # for the GPU; the rest of a job's time is Python's and the bridge's
 

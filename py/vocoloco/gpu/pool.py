@@ -9,8 +9,6 @@ from vocoloco.errors import GpuError
 from vocoloco.gpu.device import MAX_BINDING_BYTES, Device
 
 _MAX_IDLE_BYTES = 320 << 20
-# Idle buffers make way before the total passes this.
-_TARGET_BYTES = 1_250_000_000
 
 
 class BufferPool:
@@ -18,6 +16,7 @@ class BufferPool:
         self._device = device
         self._sizes: dict[int, int] = {}
         self._idle: list[int] = []
+        self.target_bytes = 1_250_000_000  # idle buffers make way before the total passes this
         self.bytes_held = 0
         self.peak_bytes = 0
 
@@ -27,7 +26,7 @@ class BufferPool:
                 f"This job needs a GPU buffer of {size >> 20} MiB, and WebGPU guarantees "
                 f"{MAX_BINDING_BYTES >> 20}. Use a shorter text or recording."
             )
-        self._shed(self.bytes_held + size - _TARGET_BYTES)
+        self._shed(self.bytes_held + size - self.target_bytes)
         handle = self._device.create_buffer(size)
         self._sizes[handle] = size
         self.bytes_held += size

@@ -74,6 +74,7 @@ class Trial:
     large: Pose
     tolerance: float = 1e-4  # of the largest value
     rounds: bool = False
+    operations: float = 0  # of `large`
 
     def scope(self, variants: Variants) -> Variants:
         return variants if self.rounds else variants.exact()
@@ -87,12 +88,12 @@ class Trial:
 
 
 def _wide(precision: Precision) -> tuple[Pose, Pose]:
-    return partial(product, 131, 68, 1284, precision), partial(product, 640, 1024, 4096, precision)
+    return partial(product, 67, 257, 1284, precision), partial(product, 640, 1024, 4096, precision)
 
 
 # By the field of `Variants` that each decides, in the order that they are held. The large sizes are the models'.
 TRIALS = {
-    "wide_gemm": Trial(*_wide("f16")),
+    "wide_gemm": Trial(*_wide("f16"), operations=2 * 640 * 1024 * 4096),
     "f16_gemm": Trial(*_wide("f16"), tolerance=3e-3, rounds=True),
     "int8_gemm": Trial(*_wide("int8"), tolerance=2e-2, rounds=True),
     "split_tiles": Trial(partial(product, 67, 2052, 68, "f16"), partial(product, 640, 3072, 1024, "f16"), 3e-3, True),
@@ -102,7 +103,9 @@ TRIALS = {
     ),
 }
 _SOFTWARE_TRIALS = {
-    "wide_gemm": Trial(partial(product, 35, 68, 132, "f16"), partial(product, 128, 512, 512, "f16")),
+    "wide_gemm": Trial(
+        partial(product, 35, 257, 132, "f16"), partial(product, 128, 512, 512, "f16"), operations=2 * 128 * 512**2
+    ),
 }
 
 

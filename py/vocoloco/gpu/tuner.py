@@ -7,7 +7,7 @@ from functools import reduce
 from math import inf
 from time import perf_counter
 
-from vocoloco.errors import GpuError
+from vocoloco.errors import GpuError, KernelError
 from vocoloco.gpu.candidates import Candidate
 from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.runtime import Gpu, Workspace
@@ -48,17 +48,33 @@ async def tune(gpu: Gpu, candidates: Sequence[Candidate]) -> list[Candidate]:
     return choices
 
 
+async def failed_trials(gpu: Gpu) -> list[str]:
+    """The fields of the GPU's own variants whose kernels miss their known answers."""
+    in_use = {field: trial for field, trial in trials_for(gpu).items() if getattr(gpu.variants, field)}
+    return [field for field, trial in in_use.items() if not await _correct(gpu, trial, [gpu.variants])]
+
+
+async def product_rate(gpu: Gpu) -> float:
+    """Operations a second."""
+    trial = trials_for(gpu)["wide_gemm"]
+    with gpu.workspace(rounds=True) as space:
+        op = trial.large(space, 0).op
+        count = await batch_size(space, op, 2 * _BATCH_SECONDS)
+        plan = await record_batch(space, op, count)
+        return count * trial.operations / min([await _seconds(plan) for _ in range(_HEATS)])
+
+
 async def _correct(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> list[Variants]:
-    """The first entrant is the default, whose failure to run is the GPU's. The others may just not compile."""
+    """Those that compile and give the known answer."""
 
     async def compile_ahead(variants: Variants) -> None:
-        with Workspace(gpu, trial.scope(variants)) as space, suppress(GpuError):
+        with Workspace(gpu, trial.scope(variants)) as space, suppress(KernelError):
             await space.record(trial.small(space, 0).op)
 
     await asyncio.gather(*map(compile_ahead, entrants))  # browsers compile side by side
-    correct = entrants[:1] if await trial.passes(gpu, entrants[0]) else []
-    for variants in entrants[1:]:
-        with suppress(GpuError):
+    correct = []
+    for variants in entrants:
+        with suppress(KernelError):
             correct += [variants] if await trial.passes(gpu, variants) else []
     return correct
 

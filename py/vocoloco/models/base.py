@@ -1,9 +1,9 @@
 """What the engine expects of a model, and what it lends to one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, TypeVar
 
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
@@ -13,12 +13,17 @@ from vocoloco.progress import OnFraction
 from vocoloco.weights.files import ModelFiles, Part
 from vocoloco.weights.resident import Residents, Weights
 
+Result = TypeVar("Result")
+
 
 class Services(Protocol):
     @property
     def residents(self) -> Residents: ...
 
     async def read_asset(self, path: str) -> bytes: ...
+
+    async def recovering(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
+        """Runs `attempt`, and again after a GPU fault. A speaker does this for each segment."""
 
 
 @dataclass(frozen=True)

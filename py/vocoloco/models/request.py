@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Literal, get_args
 
+import numpy as np
+
 from vocoloco.arrays import Ints
 from vocoloco.errors import InputError
 
@@ -70,6 +72,10 @@ class SpeechRequest:
             kind, noun = (Integral, "a whole number") if name in _WHOLE_NUMBERS else (Real, "a number")
             if value is not None and not (isinstance(value, kind) and lowest <= float(value) <= highest):
                 raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give {noun} from {lowest} to {highest}.")
+
+    def segment_seeds(self, count: int) -> "list[np.random.SeedSequence]":
+        """Each segment has noise of its own, so that it comes out the same if it must be made again."""
+        return np.random.SeedSequence(self.seed).spawn(count)
 
     def special_options(self) -> set[str]:
         """The options given that only some models have."""

@@ -1,13 +1,13 @@
 """The models that VocoLoco knows by name, each pinned to one revision of its publisher's files."""
 
 import difflib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vocoloco.errors import InputError
 
 HUB = "https://huggingface.co"
 STARTER_VOICE = "piper-ljspeech"
-CLONING_MODEL = "omnivoice"
+CLONING_MODEL, SMALL_CLONING_MODEL = "omnivoice", "omnivoice-int8"
 DEFAULT_TRANSCRIBER = "whisper-base"
 
 
@@ -31,6 +31,12 @@ class Entry:
     licence: str
     licence_files: tuple[str, ...]
     files: dict[str, Pin]
+    operations: float  # to speak or to hear 10 s
+    smaller: str | None = None  # what to suggest when memory runs out
+    fits_phone: bool = True
+    credit: str = ""  # what its licence requires a product to display
+    # Another entry's files, converted to int8. A folder that stands in for that one stands in for this too.
+    int8_of: str | None = None
 
     @property
     def download_bytes(self) -> int:
@@ -48,14 +54,58 @@ class Entry:
         return f"{self.homepage}/resolve/{self.revision}/{path}"
 
 
+# The operations of one window, and the next size down.
+_WHISPER_SIZES = {
+    "tiny": (40e9, None),
+    "base": (100e9, "whisper-tiny"),
+    "small": (370e9, "whisper-base"),
+    "large-v3-turbo": (2.3e12, "whisper-small"),
+}
+
+
 def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> Entry:
     tokenizer = Pin(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566")
     files = {"README.md": Pin(), "tokenizer.json": tokenizer, **files}
-    name = f"whisper-{size}"
-    return Entry(name, f"Whisper {size}", "whisper", f"openai/{name}", revision, licence, ("README.md",), files)
+    name, (operations, smaller) = f"whisper-{size}", _WHISPER_SIZES[size]
+    entry = Entry(
+        name, f"Whisper {size}", "whisper", f"openai/{name}", revision, licence, ("README.md",), files, operations
+    )
+    return replace(entry, smaller=smaller, fits_phone="large" not in size)
 
 
 _VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+
+_OMNIVOICE = Entry(
+    name=CLONING_MODEL,
+    title="OmniVoice (646 languages, cloning)",
+    family="omnivoice",
+    repository="k2-fsa/OmniVoice",
+    revision="c5fdb5ccb189668d56333f77ba2629f4cd7535f4",
+    licence="CC BY-NC, so non-commercial use only; its codec has the Boson Higgs Audio 2 Community License",
+    licence_files=("README.md", "audio_tokenizer/LICENSE"),
+    files={
+        "README.md": Pin(),
+        "audio_tokenizer/LICENSE": Pin(9_171),
+        "config.json": Pin(2_238, "5e359117e13b420c5e0c925d4aba650d624767131f1d1746928f8b850d5dc372"),
+        "tokenizer.json": Pin(11_423_986, "408f669b7e2b045fdf54201d815bd364e6667dbd845115da81239c40bc6dcfd1"),
+        "audio_tokenizer/config.json": Pin(2_531, "eefb20806f7104e77c9a5277c9df0f9bb8826b08eb1d4e8ab2b9829b6ef9fac1"),
+        "model.safetensors": Pin(2_450_344_112, "730839316de585f4c8298ec0e1712efc10fb19c6fa4e36eb741cb8d51ebcf6aa"),
+        "audio_tokenizer/model.safetensors": Pin(
+            805_665_628,
+            "fe7c5e8785e0a05833e1bfc3e002ec7f55af21e306b2e7154a448c1f54ccfb0d",
+            speaking_bytes=86_229_124,
+            cloning_bytes=648_027_904,
+        ),
+    },
+    operations=10e12,
+    smaller=SMALL_CLONING_MODEL,
+    fits_phone=False,
+    credit=(
+        "Built with Higgs Materials licensed from Boson AI USA, Inc., Copyright Boson AI USA, Inc., All Rights "
+        "Reserved and Meta Llama 3 licensed under the Meta Llama 3 Community License, Copyright Meta Platforms, "
+        "Inc., All Rights Reserved."
+    ),
+)
 
 _ENTRIES = (
     Entry(
@@ -71,31 +121,16 @@ _ENTRIES = (
             f"{_VOICE}.json": Pin(4_972, "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"),
             _VOICE: Pin(63_531_379, "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22"),
         },
+        operations=50e9,
     ),
-    Entry(
-        name=CLONING_MODEL,
-        title="OmniVoice (646 languages, cloning)",
-        family="omnivoice",
-        repository="k2-fsa/OmniVoice",
-        revision="c5fdb5ccb189668d56333f77ba2629f4cd7535f4",
-        licence="CC BY-NC, so non-commercial use only; its codec has the Boson Higgs Audio 2 Community License",
-        licence_files=("README.md", "audio_tokenizer/LICENSE"),
-        files={
-            "README.md": Pin(),
-            "audio_tokenizer/LICENSE": Pin(9_171),
-            "config.json": Pin(2_238, "5e359117e13b420c5e0c925d4aba650d624767131f1d1746928f8b850d5dc372"),
-            "tokenizer.json": Pin(11_423_986, "408f669b7e2b045fdf54201d815bd364e6667dbd845115da81239c40bc6dcfd1"),
-            "audio_tokenizer/config.json": Pin(
-                2_531, "eefb20806f7104e77c9a5277c9df0f9bb8826b08eb1d4e8ab2b9829b6ef9fac1"
-            ),
-            "model.safetensors": Pin(2_450_344_112, "730839316de585f4c8298ec0e1712efc10fb19c6fa4e36eb741cb8d51ebcf6aa"),
-            "audio_tokenizer/model.safetensors": Pin(
-                805_665_628,
-                "fe7c5e8785e0a05833e1bfc3e002ec7f55af21e306b2e7154a448c1f54ccfb0d",
-                speaking_bytes=86_229_124,
-                cloning_bytes=648_027_904,
-            ),
-        },
+    _OMNIVOICE,
+    replace(
+        _OMNIVOICE,
+        name=SMALL_CLONING_MODEL,
+        title="OmniVoice in int8 (half the memory)",
+        smaller=STARTER_VOICE,
+        fits_phone=True,
+        int8_of=CLONING_MODEL,
     ),
     _whisper(
         "tiny",

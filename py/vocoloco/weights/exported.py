@@ -1,7 +1,7 @@
 """Models that a static site holds already converted. See docs/formats.md.
 
 A pack is cut into shards of a few megabytes. A host may then ignore Range, or limit the size of a
-file, and a broken download still loses one shard at most.
+file, and a broken download still loses little.
 """
 
 import hashlib
@@ -101,19 +101,22 @@ class ExportedSource:
     async def size(self, path: str) -> int | None:
         return self._manifest.documents[path].size if path in self._manifest.documents else None
 
-    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes) -> Bytes:
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
         return (await self._read_whole(self._manifest.documents[path], on_bytes))[start:stop]
 
-    async def copy_pack(self, part_name: str, file: StoredFile, report: Callable[[int, int], None]) -> Index:
+    async def read_index(self, part_name: str) -> Index:
+        return Index.from_json(bytes(await self._read_whole(self._part(part_name).index, ignore)))
+
+    async def copy_pack(
+        self, part_name: str, index: Index, file: StoredFile, report: Callable[[int, int], None]
+    ) -> None:
         """Fetches the blocks that `file` lacks. `report` hears how many bytes have arrived, and of how many."""
-        part = self._part(part_name)
-        index = Index.from_json(bytes(await self._read_whole(part.index, ignore)))
         wanted = [
             (shard, missing)
-            for shard, starts in _locate_blocks(index, part.shards)
+            for shard, starts in _locate_blocks(index, self._part(part_name).shards)
             if (missing := {block: start for block, start in starts.items() if not index.holds(file, block)})
         ]
-        done, total = 0, sum(len(_extent(starts)) for _, starts in wanted)
+        done, total = 0, sum(block.stored_size for _, starts in wanted for block in starts)
 
         def count(byte_count: int) -> None:
             nonlocal done
@@ -125,17 +128,17 @@ class ExportedSource:
             # Damage on the way is worth a second try. Damage at the host is not worth a third.
             if damaged and await self._copy_blocks(shard, damaged, index, file, ignore):
                 raise self._damaged(shard)
-        return index
 
     async def _copy_blocks(
         self, shard: Blob, starts: dict[Block, int], index: Index, file: StoredFile, on_bytes: OnBytes
     ) -> dict[Block, int]:
         """Stores those whose checksums hold, and returns the others."""
-        extent = _extent(starts)
-        data = memoryview(await self._site.read(shard.file_name, extent.start, extent.stop, on_bytes))
+        until = max(start + block.stored_size for block, start in starts.items())
         damaged = {}
         for block, start in starts.items():
-            stored = data[start - extent.start :][: block.stored_size]
+            stored = memoryview(
+                await self._site.read(shard.file_name, start, start + block.stored_size, on_bytes, until)
+            )
             if block.is_intact(stored):
                 index.write(file, block, stored[: block.size])
             else:
@@ -167,8 +170,3 @@ def _locate_blocks(index: Index, shards: list[Blob]) -> Iterator[tuple[Blob, dic
             starts[block] = position
             position += block.stored_size
         yield shard, starts
-
-
-def _extent(starts: dict[Block, int]) -> range:
-    """The one range of a shard that covers these blocks."""
-    return range(min(starts.values()), max(start + block.stored_size for block, start in starts.items()))

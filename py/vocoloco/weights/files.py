@@ -1,29 +1,28 @@
 """One model's files as the model sees them: from the store if they are there, else fetched and stored."""
 
-import hashlib
 import json
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from vocoloco.arrays import Bytes, Floats
-from vocoloco.errors import CheckpointError, StorageError
+from vocoloco.arrays import Floats
+from vocoloco.errors import StorageError
 from vocoloco.gpu.packing import Precision
 from vocoloco.progress import OnProgress, Progress
-from vocoloco.weights import onnx, safetensors
-from vocoloco.weights.catalogue import Pin
-from vocoloco.weights.convert import ReadRange, convert
+from vocoloco.weights import spool
+from vocoloco.weights.convert import ReadRange, convert, index_of
 from vocoloco.weights.exported import ExportedSource
+from vocoloco.weights.fetching import Fetcher
 from vocoloco.weights.header import Header, MalformedError
 from vocoloco.weights.layout import Layout
-from vocoloco.weights.origin import LICENCE_PATHS, OnBytes, Origin
+from vocoloco.weights.origin import LICENCE_PATHS, Origin
 from vocoloco.weights.pack import TABLE_BLOCK_ROWS, DamagedError, Index, TableShape
 from vocoloco.weights.resident import Residents, Weights
-from vocoloco.weights.store import Store, StoredFile, read_document, write_document
+from vocoloco.weights.store import Store, StoredFile, read_document, require_room, write_document
 
 FORMAT_VERSION = 1
 RECORD = "origin.json"
@@ -58,21 +57,21 @@ class ModelFiles:
         try:
             return parser(json.loads(content))
         except KeyError as error:
-            raise self._malformed(path, f"is not this model's: it has no {error}") from error
+            raise self._fetcher.malformed(path, f"is not this model's: it has no {error}") from error
         except (ValueError, TypeError, IndexError, AttributeError) as error:
-            raise self._malformed(path, f"cannot be used: {error}") from error
+            raise self._fetcher.malformed(path, f"cannot be used: {error}") from error
 
     async def document(self, path: str) -> bytes:
         await self._claim()
         content = await read_document(self._store, self.origin.key, path)
         if content is None:
-            content = bytes(await self._read_whole(path))
+            content = bytes(await self._fetcher.read_whole(path))
             await write_document(self._store, self.origin.key, path, content)
         return content
 
     async def weights(self, part: Part, residents: Residents) -> Weights:
         """Puts a part on the GPU. It stays there at least until another part is asked for."""
-        key = f"{self.origin.key}/{self.origin.fingerprint}/{part.name}"
+        key = f"{self.origin.key}/{self.origin.fingerprint}", part.name
         load = partial(residents.load, key, report=partial(self._report, "load"))
         return residents.find(key) or await self.with_pack(part, load)
 
@@ -118,62 +117,42 @@ class ModelFiles:
 
     async def _complete(self, part: Part) -> Index:
         """Stores the blocks that a pack lacks, and then its index."""
-        if isinstance(self.origin.source, ExportedSource):
-            with closing(await self._open(part)) as file:
-                index = await self.origin.source.copy_pack(part.name, file, self._report_transfer)
-        else:
-            index = await self._convert(part)
+        source = self.origin.source
+        with closing(await self._open(part)) as file:
+
+            async def reserve(index: Index) -> None:
+                await require_room(self._store, self.origin.name, index.stored_size - file.size())
+
+            if isinstance(source, ExportedSource):
+                index = await source.read_index(part.name)
+                await reserve(index)
+                await source.copy_pack(part.name, index, file, self._report_transfer)
+            else:
+                with self._blaming(part.path):
+                    header, read = await self.open_checkpoint(part.path)
+                    layout = Layout(header, part.precision)
+                    part.describe(layout)
+                    await reserve(index_of(layout))
+                    index = await convert(layout, read, file, self._report_transfer)
+        await spool.remove(self._store, self.origin)
         await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
         return index
 
-    async def _convert(self, part: Part) -> Index:
-        try:
-            header, read = await self.open_checkpoint(part.path)
-            layout = Layout(header, part.precision)
-            part.describe(layout)
-            with closing(await self._open(part)) as file:
-                return await convert(layout, read, file, self._report_transfer)
-        except MalformedError as error:
-            raise self._malformed(part.path, str(error)) from error
-        except (ValueError, TypeError) as error:
-            raise self._malformed(part.path, f"has tensors of the wrong shapes ({error})") from error
-
     async def open_checkpoint(self, path: str) -> tuple[Header, ReadRange]:
-        if path.endswith(".onnx"):
-            data = memoryview(await self._read_whole(path))
+        return await self._fetcher.open_checkpoint(path)
 
-            async def read(start: int, stop: int, _on_bytes: OnBytes) -> Bytes:
-                return data[start:stop]
+    @property
+    def _fetcher(self) -> Fetcher:
+        return Fetcher(self.origin, self._store, self._report_transfer)
 
-            return onnx.read_header(data), read
-        source = self.origin.source
-        return await safetensors.read_header(source, path, await self._size(path) or 0), partial(source.read, path)
-
-    async def _read_whole(self, path: str) -> Bytes:
-        size = await self._size(path)
-        done = 0
-
-        def count(byte_count: int) -> None:
-            nonlocal done
-            done += byte_count
-            self._report_transfer(done, size or done)
-
-        content = await self.origin.source.read(path, 0, None, count)
-        expected = self._pin(path).sha256
-        if expected and hashlib.sha256(content).hexdigest() != expected:
-            raise self._malformed(path, "does not match its published SHA-256")
-        return content
-
-    async def _size(self, path: str) -> int | None:
-        if path not in self.origin.paths:
-            raise CheckpointError(f"{self.origin.name} has no {path}. Use a folder with all of the publisher's files.")
-        size, expected = await self.origin.source.size(path), self._pin(path).size
-        if expected not in (None, size):
-            raise self._malformed(path, f"is truncated or altered: it has {size:,} bytes, not {expected:,}")
-        return size
-
-    def _pin(self, path: str) -> Pin:
-        return self.origin.entry.files[path] if self.origin.entry else Pin()
+    @contextmanager
+    def _blaming(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except MalformedError as error:
+            raise self._fetcher.malformed(path, str(error)) from error
+        except (ValueError, TypeError) as error:
+            raise self._fetcher.malformed(path, f"has tensors of the wrong shapes ({error})") from error
 
     async def _claim(self) -> None:
         """Empties the model's folder in the store if it holds other files' weights, and stores the licence."""
@@ -183,18 +162,13 @@ class ModelFiles:
         record = await read_record(self._store, origin.key)
         if record is None or record["fingerprint"] != origin.fingerprint:
             licences = LICENCE_PATHS & set(origin.paths)
-            texts = {path: await self._read_whole(path) for path in sorted(licences)}
+            texts = {path: await self._fetcher.read_whole(path) for path in sorted(licences)}
             await self._store.remove(origin.key)
             record = {"format": FORMAT_VERSION, "fingerprint": origin.fingerprint}
             record |= {"family": origin.family, "paths": origin.paths}
             for path, content in {**texts, RECORD: json.dumps(record).encode()}.items():
                 await write_document(self._store, origin.key, path, content)
         self._is_claimed = True
-
-    def _malformed(self, path: str, fault: str) -> CheckpointError:
-        return CheckpointError(
-            f"{path} of {self.origin.name} {fault}. Delete it and download the publisher's file again."
-        )
 
     def _report_transfer(self, done: int, total: int) -> None:
         self._report("download" if self.origin.source.is_remote else "load", done, total)

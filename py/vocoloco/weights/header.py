@@ -1,6 +1,7 @@
 """Where the tensors lie in a checkpoint file."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import astuple, dataclass, replace
 from math import prod
 
 import numpy as np
@@ -38,3 +39,11 @@ class Span:
 
 
 Header = dict[str, Span]
+
+
+def header_to_json(header: Header) -> bytes:
+    return json.dumps({name: astuple(span) for name, span in header.items()}).encode()
+
+
+def header_from_json(text: bytes) -> Header:
+    return {name: Span(start, dtype, tuple(shape)) for name, (start, dtype, shape) in json.loads(text).items()}

@@ -23,8 +23,11 @@ class Source(Protocol):
     async def size(self, path: str) -> int | None:
         """None if it cannot be known without reading the file."""
 
-    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes) -> Bytes:
-        """A range of a file, or the rest of it. `on_bytes` hears of each piece as it arrives."""
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
+        """A range of a file, or the rest of it. `on_bytes` hears of each piece as it arrives.
+
+        `until` promises that the next reads go on, in order, up to there.
+        """
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Origin:
     key: str
     fingerprint: str
     entry: Entry | None = None  # only the publisher's own files are held to the catalogue's hashes
+
+    @property
+    def is_int8(self) -> bool:
+        return self.name in CATALOGUE and CATALOGUE[self.name].int8_of is not None
 
     @staticmethod
     def published(entry: Entry, source: Source) -> "Origin":

@@ -79,6 +79,10 @@ class Index:
         shapes = {name: _KINDS[shape.pop("kind")](**shape) for name, shape in fields["tensors"].items()}
         return Index(shapes, [Block(*block) for block in fields["blocks"]])
 
+    @property
+    def stored_size(self) -> int:
+        return sum(block.stored_size for block in self.blocks)
+
     @cached_property
     def _positions(self) -> dict[Block, int]:
         sizes = (block.stored_size for block in self.blocks)

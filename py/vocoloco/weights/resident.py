@@ -11,8 +11,12 @@ from vocoloco.weights.store import StoredFile
 
 # OmniVoice and its decoder fit, and leave room under 1.3 GB for a job's scratch buffers.
 _BUDGET_BYTES = 1_100_000_000
+# iOS kills a page at about 1.5 GB, of which Python takes 250 MB. OmniVoice in int8 and its decoder fit these.
+_FRUGAL_BUDGET_BYTES, _FRUGAL_POOL_BYTES = 600_000_000, 750_000_000
 # Browsers stage uploads in memory of their own, until the GPU has taken them.
 _UPLOAD_BYTES_IN_FLIGHT = 32 << 20
+
+Key = tuple[str, str]  # a model, and one of its parts
 
 
 @dataclass(frozen=True)
@@ -53,19 +57,28 @@ class Residents:
 
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
-        self._loaded: dict[str, Weights] = {}
+        self._loaded: dict[Key, Weights] = {}
+        self._is_frugal = False
 
-    def find(self, key: str) -> Weights | None:
+    def be_frugal(self) -> None:
+        """For a phone: one model at a time, in about 1 GB with everything else."""
+        self._is_frugal = True
+        self.gpu.pool.target_bytes = _FRUGAL_POOL_BYTES
+
+    def find(self, key: Key) -> Weights | None:
         if key in self._loaded:
             self._loaded[key] = self._loaded.pop(key)
         return self._loaded.get(key)
 
-    async def load(self, key: str, index: Index, file: StoredFile, report: Callable[[int, int], None]) -> Weights:
+    async def load(self, key: Key, index: Index, file: StoredFile, report: Callable[[int, int], None]) -> Weights:
         buffers = {
             name: Buffer(shape.size) for name, shape in index.shapes.items() if not isinstance(shape, TableShape)
         }
         weights = Weights(index, buffers)
-        while self._loaded and weights.size + sum(other.size for other in self._loaded.values()) > _BUDGET_BYTES:
+        for other_key in [other for other in self._loaded if self._is_frugal and other[0] != key[0]]:
+            self._free(self._loaded.pop(other_key))
+        budget = _FRUGAL_BUDGET_BYTES if self._is_frugal else _BUDGET_BYTES
+        while self._loaded and weights.size + sum(other.size for other in self._loaded.values()) > budget:
             self._free(self._loaded.pop(next(iter(self._loaded))))
         try:
             await self._upload(weights, file, report)
@@ -82,6 +95,7 @@ class Residents:
     async def _upload(self, weights: Weights, file: StoredFile, report: Callable[[int, int], None]) -> None:
         device = self.gpu.device
         done = landed = 0
+        report(0, weights.size)  # the page notes this, in case loading kills it
         for block in weights.index.blocks:
             buffer = weights.buffers.get(block.tensor)
             if buffer is None:

@@ -6,6 +6,8 @@ from contextlib import closing
 from typing import Protocol
 
 from vocoloco.arrays import Bytes
+from vocoloco.errors import StorageError
+from vocoloco.weights.catalogue import describe_bytes
 
 
 class StoredFile(Protocol):
@@ -31,6 +33,17 @@ class Store(Protocol):
         """Creates the folder and the file if they are missing."""
 
     async def remove(self, folder: str) -> None: ...
+
+    async def free_bytes(self) -> float:
+        """Only a hint: a write may fail before this is used up."""
+
+
+async def require_room(store: Store, name: str, needed: int) -> None:
+    if needed > (free := await store.free_bytes()):
+        raise StorageError(
+            f"{name} needs {describe_bytes(needed)} more storage, and {describe_bytes(free)} is free. "
+            "Remove a model, free some disk space or leave private browsing: the download will then resume."
+        )
 
 
 async def has_document(store: Store, folder: str, path: str) -> bool:

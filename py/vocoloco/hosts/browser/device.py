@@ -6,7 +6,7 @@ from typing import Any
 import vocoloco_bridge as bridge
 
 from vocoloco.arrays import Bytes
-from vocoloco.errors import GpuError
+from vocoloco.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
 from vocoloco.gpu.device import Adapter, WaitClock
 from vocoloco.hosts.browser.interop import translated
 
@@ -18,7 +18,10 @@ _NO_ADAPTER = (
 
 def _failure(error: Any) -> GpuError:
     cause = " ".join(str(error.message).split())
-    return GpuError(f"The GPU failed ({cause}). Close other tabs that use it, then reload, or try a smaller model.")
+    if error.name == "DeviceLost":
+        return DeviceLostError(cause)
+    kind = {"OutOfMemory": GpuMemoryError, "BadKernel": KernelError}.get(error.name, GpuError)
+    return kind(f"The GPU failed ({cause}). Close other tabs that use it, then reload, or try a smaller model.")
 
 
 class BrowserDevice:

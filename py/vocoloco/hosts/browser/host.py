@@ -18,14 +18,14 @@ from vocoloco.weights.exported import ExportedSource, Manifest
 from vocoloco.weights.files import read_record
 from vocoloco.weights.offers import Listing, Offers
 from vocoloco.weights.origin import Origin, digest, folder_family, is_model_file
-from vocoloco.weights.store import Store
 
 
 class BrowserHost:
     """A name means the server's folder of that name, else a folder picked earlier, else the publisher's files."""
 
     def __init__(self) -> None:
-        self.store: Store = OpfsStore()
+        self.store = OpfsStore()
+        self.is_small = bool(bridge.isSmallDevice)
         self._offers = Offers(bridge.root, fetch, self.store)
         self._served: Listing = {}
 

@@ -22,6 +22,11 @@ def translated(make_error: Callable[[Any], Exception]) -> Iterator[None]:
         raise make_error(error) from error
 
 
+def is_named(error: Any, name: str) -> bool:
+    """Pyodide takes a DOMException without a stack for no error at all, and only quotes it in one of its own."""
+    return bool(error.name == name or f'"{name}:' in error.message)
+
+
 class ignoring:  # noqa: N801 (named like contextlib.suppress)
     """Suppresses the JavaScript errors of one name."""
 
@@ -32,4 +37,4 @@ class ignoring:  # noqa: N801 (named like contextlib.suppress)
         pass
 
     def __exit__(self, _kind: object, error: Any, _traceback: object) -> bool:
-        return isinstance(error, JsException) and error.name == self._name
+        return isinstance(error, JsException) and is_named(error, self._name)

@@ -6,7 +6,7 @@ from vocoloco.weights.exported import ExportedSource
 from vocoloco.weights.origin import Origin
 
 
-async def describe(model: Model) -> dict[str, object]:
+async def describe(model: Model, stored_bytes: int, *, is_small: bool) -> dict[str, object]:
     """web/ui/state.js has this as the type ModelInfo."""
     origin = model.files.origin
     named = CATALOGUE.get(origin.name)
@@ -24,6 +24,12 @@ async def describe(model: Model) -> dict[str, object]:
         "takesFolder": origin.entry is not None or not origin.source.is_remote,
         "bytes": main_bytes,
         "cloningBytes": cloning_bytes,
+        "credit": named and named.credit,
+        "operations": named and named.operations,
+        "smaller": named and named.smaller,
+        "fits": not (is_small and named and not named.fits_phone),
+        "isInt8": origin.is_int8,
+        "storedBytes": stored_bytes,
         "isStored": await model.files.are_stored(model.main_parts),
         "isCloningStored": await model.files.are_stored(cloning_parts),
     }

@@ -1,67 +1,36 @@
-"""Answers the messages of web/vocoloco.js. Each public coroutine is a method that the page can call."""
+"""Answers the messages of web/vocoloco.js. The page can call each public coroutine, and StudioCalls'."""
 
 import asyncio
 import inspect
 import json
 import re
-import time
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable
+from dataclasses import asdict, fields
 from typing import Any
 
-import js
 import numpy as np
-import vocoloco_bridge as bridge
 
 from vocoloco.arrays import as_codes
-from vocoloco.audio.clip import Audio, mix_down
-from vocoloco.engine import MAX_RECORDING_SECONDS, AsyncEngine
-from vocoloco.errors import CheckpointError, InputError, VocoLocoError
-from vocoloco.hosts.browser.host import BrowserHost, picked_origin
-from vocoloco.hosts.browser.interop import to_javascript, translated
-from vocoloco.hosts.browser.listing import describe
+from vocoloco.audio.clip import Audio
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError, VocoLocoError
+from vocoloco.hosts.browser.host import BrowserHost
+from vocoloco.hosts.browser.job import Job
+from vocoloco.hosts.browser.studio_calls import StudioCalls
 from vocoloco.models.request import SpeechRequest, Voice
-from vocoloco.progress import Progress
 
-_PROGRESS_SECONDS = 0.1
-
-
-@dataclass
-class Job:
-    id: int
-    attachment: Any
-    post: Callable[[object], None]
-    _reported_at: float = 0.0
-
-    def reply(self, **message: object) -> None:
-        self.post(to_javascript({"id": self.id, **message}))
-
-    def report(self, progress: Progress) -> None:
-        if progress.done >= progress.total or time.monotonic() > self._reported_at + _PROGRESS_SECONDS:
-            self._reported_at = time.monotonic()
-            self.reply(progress=vars(progress))
-
-    async def audio(self) -> Audio:
-        """The attachment: a Blob, or an object with samples and a sample rate."""
-        given = self.attachment
-        if js.Blob.prototype.isPrototypeOf(given):
-            with translated(_unreadable):
-                given = await bridge.decodeAudio(given, MAX_RECORDING_SECONDS)
-        if not (
-            js.Float32Array.prototype.isPrototypeOf(getattr(given, "samples", None)) and hasattr(given, "sampleRate")
-        ):
-            raise InputError("That is not a recording. Pass a Blob, or { samples, sampleRate } with a Float32Array.")
-        interleaved = np.frombuffer(given.samples.to_bytes(), np.float32)
-        return mix_down(interleaved.reshape(-1, getattr(given, "channels", 1)).T, int(given.sampleRate))
+# These write no model and load none, so they need not wait for another tab.
+_HARMLESS = {"ready", "status", "speed", "models"}
 
 
 class Service:
-    def __init__(self, post: Callable[[object], None]) -> None:
+    def __init__(self, post: Callable[[object], None], tab_turn: Any) -> None:
         self._post = post
+        self._tab_turn = tab_turn  # web/worker/tab-turn.js
         self._host = BrowserHost()
         self._engine = AsyncEngine(self._host)
+        self._studio = StudioCalls(self._host, self._engine)
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._turn = asyncio.Lock()
 
@@ -75,13 +44,23 @@ class Service:
         if job_id in self._tasks:
             self._tasks[job_id].cancel()
 
+    def give_way(self) -> None:
+        """Another tab is about to use the GPU and the store."""
+        self._engine.forget_models()
+
     async def _answer(self, job: Job, method: str, options: str) -> None:
         try:
-            handler = getattr(self, method)
+            handler = getattr(self, method, None) or getattr(self._studio, method)
             arguments = _arguments(handler, json.loads(options))
             async with self._turn:
-                await self._host.refresh()
-                job.reply(result=await handler(job, **arguments))
+                try:
+                    if method not in _HARMLESS:
+                        await asyncio.shield(self._tab_turn.begin(job.id))
+                    if method not in _HARMLESS or method == "models":
+                        await self._host.refresh()
+                    job.reply(result=await handler(job, **arguments))
+                finally:
+                    self._tab_turn.end()
         except VocoLocoError as error:
             job.reply(error={"name": type(error).__name__, "message": str(error)})
         except Exception as error:  # the page must hear of it, whatever it is
@@ -121,36 +100,6 @@ class Service:
     async def decode_audio(self, job: Job, codes: Any = (), model: str | None = None) -> object:
         return _audio_reply(await self._engine.decode_audio(as_codes(codes), model, job.report))
 
-    async def models(self, _job: Job) -> object:
-        described = []
-        for name in self._host.model_names():
-            with suppress(CheckpointError):  # a folder that holds something else
-                described.append(await describe(self._engine.model(await self._host.locate(name))))
-        return described
-
-    async def import_folder(self, job: Job, model: str) -> None:
-        origin = await picked_origin(
-            model, {file.webkitRelativePath.partition("/")[2]: file for file in job.attachment}
-        )
-        await self._engine.store_whole(origin, job.report)
-
-    async def doctor(self, job: Job, model: str | None = None) -> object:
-        return [vars(check) for check in await self._engine.doctor(model, job.report)]
-
-    async def bench(self, job: Job, only: Sequence[str] = ()) -> object:
-        from vocoloco.bench.run import benchmark  # noqa: PLC0415 (not on every start-up)
-
-        return asdict(await benchmark(self._engine, only, on_progress=job.report))
-
-    async def status(self, _job: Job) -> object:
-        gpu = await self._engine.open_gpu()
-        return {
-            "adapter": gpu.device.adapter.name,
-            "isSoftware": gpu.device.adapter.is_software,
-            "peakGpuBytes": gpu.pool.peak_bytes,
-            "heapBytes": bridge.heapBytes(),
-        }
-
 
 def _arguments(handler: Callable[..., object], options: dict[str, Any]) -> dict[str, Any]:
     """JavaScript's options in snake case, without those that are null."""
@@ -175,10 +124,3 @@ def _voice(given: Any) -> Voice:
 
 def _audio_reply(audio: Audio) -> object:
     return {"samples": np.ascontiguousarray(audio.samples, np.float32).data, "sampleRate": audio.sample_rate}
-
-
-def _unreadable(error: Any) -> InputError:
-    cause = str(error.message).rstrip(".")
-    return InputError(
-        f"That file is not audio that can be read ({cause}). Give a WAV, MP3, M4A, Ogg, FLAC or WebM file."
-    )

@@ -21,6 +21,7 @@ class FetchResponse:
         self._response = response
         self.status: int = response.status
         self.content_range: str = response.contentRange
+        self.was_redirected: bool = response.redirected
 
     async def read(self) -> Bytes:
         with translated(_broken):
@@ -46,7 +47,7 @@ class PickedFolder:
     async def size(self, path: str) -> int:
         return int(self._file(path).size)
 
-    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes) -> Bytes:
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
         file = self._file(path)
         with translated(
             lambda error: CheckpointError(f"Could not read {path} ({error.message}). Choose the folder again.")

@@ -1,31 +1,43 @@
 """The Store protocol on the browser's origin private file system (OPFS)."""
 
 import asyncio
+from contextlib import closing, suppress
 from typing import Any
+from uuid import uuid4
 
 import js
 import vocoloco_bridge as bridge
+from pyodide.ffi import JsException
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import StorageError
-from vocoloco.hosts.browser.interop import ignoring, translated
+from vocoloco.hosts.browser.interop import ignoring, is_named, translated
 
 _LOCKED = "NoModificationAllowedError"
 # A reloaded page's old worker keeps its files locked for a moment.
 _LOCK_WAITS_SECONDS = (0.05, 0.2, 0.5, 1, 2)
+_NO_STORAGE = (
+    "This window cannot store files, so it cannot keep a model. A private window is the usual cause: "
+    "open VocoLoco in an ordinary one, in a current browser, and allow it to keep site data."
+)
 
 
 def _failure(error: Any) -> StorageError:
-    if error.name == _LOCKED:
+    if is_named(error, _LOCKED):
         return StorageError("Another tab is using this model's files. Let it finish or close it, and try again.")
-    if error.name == "QuotaExceededError":
-        return StorageError("The browser's storage is full. Free some disk space: the download will then resume.")
+    if is_named(error, "QuotaExceededError"):
+        return StorageError(
+            "The browser's storage is full. Remove a model or free some disk space: the download will then resume."
+        )
     return StorageError(f"The browser's storage failed ({error.message}). Leave private browsing, or free some space.")
 
 
 class OpfsFile:
+    """A file has one handle at most, so those who have it open at the same time share this."""
+
     def __init__(self, handle: Any) -> None:
         self._handle = handle
+        self.users = 0
 
     def size(self) -> int:
         with translated(_failure):
@@ -54,6 +66,9 @@ class OpfsFile:
             self._handle.truncate(size)
 
     def close(self) -> None:
+        self.users -= 1
+        if self.users > 0:
+            return
         with translated(_failure):
             try:
                 self._handle.flush()
@@ -62,15 +77,30 @@ class OpfsFile:
 
 
 class OpfsStore:
+    def __init__(self) -> None:
+        self._open: dict[tuple[str, str], OpfsFile] = {}
+        self._opening = asyncio.Lock()
+
+    async def probe(self) -> str | None:
+        """Why nothing can be stored, if a real write fails. Private windows fail with misleading messages."""
+        try:
+            with closing(await self.open("@probe", uuid4().hex)) as file:
+                file.write(0, b"probe")
+        except StorageError as error:
+            return str(error)
+        with suppress(StorageError):  # another tab is probing
+            await self.remove("@probe")
+        return None
+
     async def exists(self, folder: str, name: str) -> bool:
-        with translated(_failure), ignoring("NotFoundError"):
+        with suppress(StorageError), translated(_failure):
             await (await (await _models()).getDirectoryHandle(folder)).getFileHandle(name)
             return True
         return False
 
     async def open(self, folder: str, name: str) -> OpfsFile:
         # Shielded: a handle that opened after a cancellation would keep its file locked.
-        opening = asyncio.ensure_future(_open(folder, name))
+        opening = asyncio.ensure_future(self._join(folder, name))
         try:
             return await asyncio.shield(opening)
         except asyncio.CancelledError:
@@ -81,6 +111,34 @@ class OpfsStore:
         with translated(_failure), ignoring("NotFoundError"):
             await (await _models()).removeEntry(folder, recursive=True)
 
+    async def erase(self) -> None:
+        with translated(_failure):
+            await _models()
+            await (await js.navigator.storage.getDirectory()).removeEntry("models", recursive=True)
+
+    async def free_bytes(self) -> float:
+        with translated(_failure):
+            estimate = await js.navigator.storage.estimate()
+        return float(estimate.quota - estimate.usage)
+
+    async def sizes(self) -> dict[str, int]:
+        """The bytes in each folder."""
+        found: dict[str, int] = {}
+        with suppress(StorageError), translated(_failure):
+            async for folder in (await _models()).values():
+                found[folder.name] = 0
+                with suppress(JsException):  # another tab is changing it
+                    async for file in folder.values():
+                        found[folder.name] += int((await file.getFile()).size)
+        return found
+
+    async def _join(self, folder: str, name: str) -> OpfsFile:
+        async with self._opening:
+            self._open = {path: file for path, file in self._open.items() if file.users}
+            file = self._open[folder, name] = self._open.get((folder, name)) or await _open(folder, name)
+            file.users += 1
+            return file
+
 
 def _close_unwanted(opening: asyncio.Future[OpfsFile]) -> None:
     if opening.exception() is None:
@@ -88,7 +146,11 @@ def _close_unwanted(opening: asyncio.Future[OpfsFile]) -> None:
 
 
 async def _models() -> Any:
-    return await (await js.navigator.storage.getDirectory()).getDirectoryHandle("models", create=True)
+    try:
+        root = await js.navigator.storage.getDirectory()
+    except (JsException, AttributeError) as error:
+        raise StorageError(_NO_STORAGE) from error
+    return await root.getDirectoryHandle("models", create=True)
 
 
 async def _open(folder: str, name: str) -> OpfsFile:

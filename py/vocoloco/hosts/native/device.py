@@ -11,15 +11,13 @@ from typing import Any
 import wgpu
 
 from vocoloco.arrays import Bytes
-from vocoloco.errors import GpuError
-from vocoloco.gpu.device import MAX_BINDING_BYTES, MAX_WORKGROUPS, PARAMS_BYTES, Adapter, Feature, WaitClock
+from vocoloco.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
+from vocoloco.gpu.device import MAX_WORKGROUPS, NEEDED_LIMITS, PARAMS_BYTES, Adapter, Feature, WaitClock
 
 # wgpu would grant the adapter's own limits, and hide a kernel that a browser must refuse.
 _DEFAULT_LIMITS: dict[str, int | None] = {
-    "max-storage-buffer-binding-size": MAX_BINDING_BYTES,
+    **NEEDED_LIMITS,
     "max-storage-buffers-per-shader-stage": 8,
-    "max-compute-workgroup-storage-size": 16 << 10,
-    "max-compute-invocations-per-workgroup": 256,
     "max-compute-workgroups-per-dimension": MAX_WORKGROUPS,
 }
 _FEATURES: dict[str, Feature] = {"shader-f16": "shader-f16", "subgroup": "subgroups"}
@@ -54,7 +52,12 @@ class WgpuDevice:
         info = adapter.info
         # wgpu emulates packed dot products where the driver lacks them.
         features = frozenset(["packed_4x8_integer_dot_product", *(_FEATURES[name] for name in offered)])
-        self.adapter = Adapter(f"{info['device']} on {info['backend_type']}", info["adapter_type"] == "CPU", features)
+        self.adapter = Adapter(
+            f"{info['device']} on {info['backend_type']}",
+            info["adapter_type"] == "CPU",
+            features,
+            limits=tuple(adapter.limits[name] for name in NEEDED_LIMITS),
+        )
         self.waiting = WaitClock()
         self._handles = count(1)
         self._buffers: dict[int, wgpu.GPUBuffer] = {}
@@ -88,7 +91,7 @@ class WgpuDevice:
             {"binding": number, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": _BINDING_TYPES[letter]}}
             for number, letter in enumerate(access)
         ]
-        with _explained():
+        with _explained(KernelError):
             layout = device.create_bind_group_layout(entries=entries)
             pipeline = device.create_compute_pipeline(
                 layout=device.create_pipeline_layout(bind_group_layouts=[layout]),
@@ -150,9 +153,13 @@ class WgpuDevice:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explained(kind: type[GpuError] = GpuError) -> Iterator[None]:
     try:
         yield
     except wgpu.GPUError as error:
         cause = " ".join(str(error).split())
-        raise GpuError(f"The GPU failed ({cause}). Close other GPU programs, or try a smaller model.") from error
+        if "device is lost" in cause.lower():
+            raise DeviceLostError(cause) from error
+        if isinstance(error, wgpu.GPUOutOfMemoryError) or "not enough memory" in cause.lower():
+            kind = GpuMemoryError
+        raise kind(f"The GPU failed ({cause}). Close other GPU programs, or try a smaller model.") from error

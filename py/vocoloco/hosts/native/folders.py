@@ -1,6 +1,6 @@
 """Model folders on this machine, in their publishers' layouts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vocoloco.arrays import Bytes
@@ -17,7 +17,7 @@ class FolderSource:
     async def size(self, path: str) -> int:
         return (self.root / path).stat().st_size
 
-    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes) -> Bytes:
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
         return read_range(self.root / path, start, stop, on_bytes)
 
 
@@ -43,7 +43,8 @@ def folder_origin(name: str, folder: Path) -> Origin:
     family = folder_family(name, files, files["config.json"].read_bytes() if "config.json" in files else None)
     fingerprint = digest({path: (file.stat().st_size, file.stat().st_mtime_ns) for path, file in files.items()})
     key = f"folder-{digest(str(folder.resolve()))}"
-    return Origin(name, family, tuple(files), FolderSource(folder), key, fingerprint)
+    origin = Origin(name, family, tuple(files), FolderSource(folder), key, fingerprint)
+    return replace(origin, key=f"{key}-int8") if origin.is_int8 else origin
 
 
 def named_folders(models_dir: Path | None) -> dict[str, Path]:
@@ -52,6 +53,8 @@ def named_folders(models_dir: Path | None) -> dict[str, Path]:
         return {}
     folders = {path.name: path for path in sorted(models_dir.iterdir()) if path.is_dir() and model_files(path)}
     for entry in CATALOGUE.values():
+        if entry.int8_of in folders:
+            folders.setdefault(entry.name, folders[entry.int8_of])
         for alias in (entry.repository, entry.repository.partition("/")[2]):
             if entry.name not in folders and model_files(models_dir / alias):
                 folders.pop(alias, None)

@@ -24,6 +24,8 @@ def models_directory(given: str | os.PathLike[str] | None) -> Path | None:
 
 
 class NativeHost:
+    is_small = False
+
     def __init__(self, models_dir: str | os.PathLike[str] | None = None) -> None:
         self._models_dir = models_directory(models_dir)
         cache = os.environ.get("VOCOLOCO_CACHE") or platformdirs.user_cache_path("vocoloco", appauthor=False)

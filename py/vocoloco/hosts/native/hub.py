@@ -48,10 +48,10 @@ class HubSource:
     async def size(self, path: str) -> int | None:
         return await self._ranges.size(path) if self._is_ranged(path) else self._download(path).stat().st_size
 
-    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes) -> Bytes:
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
         if self._is_ranged(path):
             self._announce()
-            return await self._ranges.read(path, start, stop, on_bytes)
+            return await self._ranges.read(path, start, stop, on_bytes, until)
         return read_range(self._download(path), start, stop, on_bytes)
 
     def _is_ranged(self, path: str) -> bool:
@@ -108,6 +108,7 @@ class _Response:
         self._pieces = response.iter_bytes()
         self.status: int = response.status_code
         self.content_range: str = response.headers.get("content-range", "")
+        self.was_redirected = bool(response.history)
 
     async def read(self) -> Bytes:
         try:

@@ -53,6 +53,10 @@ class DiskStore:
     async def remove(self, folder: str) -> None:
         shutil.rmtree(self._root / folder, ignore_errors=True)
 
+    async def free_bytes(self) -> float:
+        with _explained(self._root):
+            return shutil.disk_usage(self._root).free
+
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:

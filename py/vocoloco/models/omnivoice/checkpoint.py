@@ -11,8 +11,8 @@ PART = "backbone"
 TEXT_EMBEDDING = "llm.embed_tokens.weight"
 
 
-def part(config: Config) -> Part:
-    return Part(PART, "model.safetensors", "f16", partial(_describe, config))
+def part(config: Config, *, is_int8: bool = False) -> Part:
+    return Part(PART, "model.safetensors", "int8" if is_int8 else "f16", partial(_describe, config))
 
 
 def _describe(config: Config, layout: Layout) -> None:
@@ -23,8 +23,8 @@ def _describe(config: Config, layout: Layout) -> None:
             raise MalformedError(f"does not match its config.json: {key} should have {rows} rows")
 
     layout.table(TEXT_EMBEDDING)
-    layout.linear("audio_embeddings", bias=False)
-    layout.linear("audio_heads", bias=False)
+    layout.linear("audio_embeddings", bias=False, precision="f16")
+    layout.linear("audio_heads", bias=False, precision="f16")
     layout.vector("llm.norm.weight")
     for layer in (f"llm.layers.{index}" for index in range(config.layers)):
         layout.linear(f"{layer}.self_attn.qkv", *(f"{layer}.self_attn.{part}_proj" for part in "qkv"), bias=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -33,6 +34,7 @@ _DECODING_SHARE = 0.03
 @dataclass(frozen=True)
 class Settings:
     config: network.Config
+    backbone: Part
     tokenizer: QwenTokenizer
     codec: codec.Codec
 
@@ -87,8 +89,12 @@ class OmniVoice(Cloner):
         return finishing.prepare_reference(audio, has_text=has_text, raw=raw)
 
     async def settings(self) -> Settings:
-        self._settings = self._settings or Settings(
-            await self.files.parse("config.json", network.Config.parse),
+        if self._settings:
+            return self._settings
+        config = await self.files.parse("config.json", network.Config.parse)
+        self._settings = Settings(
+            config,
+            checkpoint.part(config, is_int8=self.files.origin.is_int8),
             await self.files.parse("tokenizer.json", QwenTokenizer),
             codec.Codec(self, await self.files.parse(codec.CONFIG_PATH, CodecConfig.parse)),
         )
@@ -96,31 +102,36 @@ class OmniVoice(Cloner):
 
     async def parts(self) -> list[Part]:
         settings = await self.settings()
-        return [checkpoint.part(settings.config), settings.codec.decoder, settings.codec.encoder]
+        return [settings.backbone, settings.codec.decoder, settings.codec.encoder]
 
     async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
         backbone, decoder, _ = await self.parts()
         # Both downloads come first, so that neither can fail after minutes of work.
         for part in (backbone, decoder):
             await self.files.prepare(part)
-        await self.load(backbone)  # before the lookahead, which reads the same file
-        shares, random = _boundaries(segments), np.random.default_rng(request.seed)
+        shares, seeds = _boundaries(segments), request.segment_seeds(len(segments))
 
         async def embed_text(index: int) -> Floats:
             # Without a reference, each segment would get a new speaker. The first becomes the others' reference.
             said_before = request.voice.text if request.voice else segments[0].spoken if index else None
             return await self._embed_prompt(request, segments[index].spoken, said_before)
 
+        async def say(index: int, text: Floats, voice: Voice | None) -> tuple[Ints, Audio]:
+            start, stop = shares[index : index + 2]
+            decoding = stop - _DECODING_SHARE * (stop - start)
+            frames, random = (
+                _frames(request, segments[index].spoken, voice, stop - start),
+                np.random.default_rng(seeds[index]),
+            )
+            codes = await self._generate(request, text, voice, frames, random, portion(report, start, decoding))
+            return codes, await self.decode_audio(codes, portion(report, decoding, stop))
+
         voice = request.voice
         with Lookahead(embed_text, len(segments)) as texts:
-            for segment, start, stop in zip(segments, shares, shares[1:], strict=False):
-                decoding = stop - _DECODING_SHARE * (stop - start)
-                frames = _frames(request, segment.spoken, voice, stop - start)
-                codes = await self._generate(
-                    request, await texts.take(), voice, frames, random, portion(report, start, decoding)
-                )
-                yield await self.decode_audio(codes, portion(report, decoding, stop))
+            for index, segment in enumerate(segments):
+                codes, clip = await self.services.recovering(partial(say, index, await texts.take(), voice))
                 voice = voice or Voice(segment.spoken, self.files.origin.name, codes, None)
+                yield clip
 
     def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio:
         if request.raw:
@@ -150,7 +161,7 @@ class OmniVoice(Cloner):
         reference = settings.codec.checked(voice.codes) if voice else np.empty((settings.config.codebooks, 0), np.int32)
         given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
         sampling = replace(QUALITIES[request.quality], **given)
-        w = await self.load(checkpoint.part(settings.config))
+        w = await self.load(settings.backbone)
         with self.gpu.workspace(rounds=not request.raw) as space:
             return await unmask(space, w, settings.config, Prompt(text, reference, frames), sampling, random, report)
 
@@ -183,13 +194,13 @@ class OmniVoice(Cloner):
             reference_text=None,
             raw=True,
         )
-        w = await self.load(checkpoint.part(settings.config))
+        w = await self.load(settings.backbone)
         with self.gpu.workspace(rounds=rounds) as space:
             computed = await probe.measure(space, w, settings.config, await self._embed(ids), probe.FRAMES, report)
         return np.concatenate([(await self._embed(probe.EMBEDDED_IDS))[:, :4], computed])
 
     async def _embed(self, ids: list[int]) -> Floats:
-        part = checkpoint.part((await self.settings()).config)
+        part = (await self.settings()).backbone
         return await self.files.table_rows(part, checkpoint.TEXT_EMBEDDING, ids)
 
 

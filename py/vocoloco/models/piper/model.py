@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -102,13 +102,19 @@ class Piper(Speaker):
         config = replace(config, length_scale=config.length_scale / (request.speed or 1))
         silence = sum(segment.pause_after for segment in segments)
         shares = boundaries(len(segment.spoken) for segment in segments)
-        random = np.random.default_rng(request.seed)
+        seeds = request.segment_seeds(len(segments))
+
+        async def say(index: int, ids: list[int]) -> Floats:
+            start, stop = shares[index : index + 2]
+            seconds, random = (
+                request.duration and (request.duration - silence) * (stop - start),
+                np.random.default_rng(seeds[index]),
+            )
+            return await self.synthesize(ids, config, random, seconds, portion(report, start, stop))
 
         with Lookahead(lambda index: self.phonemes(segments[index].spoken), len(segments)) as phonemes:
-            for start, stop in pairwise(shares):
-                seconds = request.duration and (request.duration - silence) * (stop - start)
-                ids = config.ids(await phonemes.take())
-                samples = await self.synthesize(ids, config, random, seconds, portion(report, start, stop))
+            for index in range(len(segments)):
+                samples = await self.services.recovering(partial(say, index, config.ids(await phonemes.take())))
                 yield Audio(samples, config.sample_rate)
 
     def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio:

@@ -1,0 +1,33 @@
+"""The lines of `vocoloco doctor` that are about the GPU."""
+
+from vocoloco.gpu.device import NEEDED_LIMITS
+from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.tuner import failed_trials
+from vocoloco.models.base import Check
+from vocoloco.tuning import Tuning
+from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
+
+
+async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
+    adapter, rate = gpu.device.adapter, tuning.operations_per_second
+    caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
+    limits = dict(zip(NEEDED_LIMITS, adapter.limits, strict=True))
+    binding, workgroup_memory, threads = adapter.limits
+
+    wrong = await failed_trials(gpu)
+    verdict = f"wrong answers from {', '.join(wrong)}. Update the GPU's driver." if wrong else "known answers hold"
+    tuned = f"tuned to {'; '.join(map(str, tuning.choices))}" if tuning.choices else "the defaults are the fastest"
+    estimates = (
+        f"{CATALOGUE[name].operations / rate:,.1f} s with {name}"
+        for name in (STARTER_VOICE, CLONING_MODEL, DEFAULT_TRANSCRIBER)
+    )
+    return [
+        Check("GPU", True, adapter.name + caveat),
+        Check(
+            "Limits",
+            all(limits[name] >= needed for name, needed in NEEDED_LIMITS.items()),
+            f"buffers of {binding >> 20} MiB; workgroups of {threads} threads and {workgroup_memory >> 10} KiB",
+        ),
+        Check("Kernels", not wrong, f"{verdict} ({tuned})"),
+        Check("Speed", True, f"{rate / 1e9:,.0f} GFLOP/s, so 10 s of speech takes roughly {', '.join(estimates)}"),
+    ]

@@ -1,0 +1,77 @@
+"""The calls that only the studio makes: models, storage and the device. They may change with any build."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+import vocoloco_bridge as bridge
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import CheckpointError, GpuError
+from vocoloco.hosts.browser.host import BrowserHost, picked_origin
+from vocoloco.hosts.browser.job import Job
+from vocoloco.hosts.browser.listing import describe
+
+
+class StudioCalls:
+    def __init__(self, host: BrowserHost, engine: AsyncEngine) -> None:
+        self._host = host
+        self._engine = engine
+
+    async def models(self, _job: Job) -> object:
+        described, sizes = [], await self._host.store.sizes()
+        for name in self._host.model_names():
+            with suppress(CheckpointError):  # a folder that holds something else
+                stored_bytes = sum(sizes[folder] for folder in _folders_of(name, sizes))
+                model = self._engine.model(await self._host.locate(name))
+                described.append(await describe(model, stored_bytes, is_small=self._host.is_small))
+        return described
+
+    async def download(self, job: Job, model: str, cloning: bool = False) -> None:
+        await self._engine.download(model, job.report, cloning=cloning)
+
+    async def import_folder(self, job: Job, model: str) -> None:
+        origin = await picked_origin(
+            model, {file.webkitRelativePath.partition("/")[2]: file for file in job.attachment}
+        )
+        await self._engine.store_whole(origin, job.report)
+
+    async def remove(self, _job: Job, model: str) -> None:
+        self._engine.forget_models()
+        for folder in _folders_of(model, await self._host.store.sizes()):
+            await self._host.store.remove(folder)
+
+    async def erase(self, _job: Job) -> None:
+        self._engine.forget_models()
+        await self._host.store.erase()
+
+    async def status(self, _job: Job) -> object:
+        """A missing GPU and missing storage are each reported, since a browser may lack both."""
+        status = {"storageProblem": await self._host.store.probe(), "heapBytes": bridge.heapBytes()}
+        try:
+            gpu = await self._engine.keeper.open()
+        except GpuError as error:
+            return status | {"gpuProblem": str(error)}
+        adapter = gpu.device.adapter
+        return status | {
+            "adapter": adapter.name,
+            "isSoftware": adapter.is_software,
+            "peakGpuBytes": gpu.pool.peak_bytes,
+        }
+
+    async def speed(self, _job: Job) -> float:
+        """Checks the kernels, and gives the operations a second that they reach."""
+        return (await self._engine.keeper.tuning()).operations_per_second
+
+    async def doctor(self, job: Job, model: str | None = None) -> object:
+        return [vars(check) for check in await self._engine.doctor(model, job.report)]
+
+    async def bench(self, job: Job, only: Sequence[str] = ()) -> object:
+        from vocoloco.bench.run import benchmark  # noqa: PLC0415 (not on every start-up)
+
+        return asdict(await benchmark(self._engine, only, on_progress=job.report))
+
+
+def _folders_of(model: str, sizes: dict[str, int]) -> list[str]:
+    """Every copy of a model, wherever it came from and however far it got."""
+    return [folder for folder in sizes if folder == model or folder.startswith(f"{model}@")]

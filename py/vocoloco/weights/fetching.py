@@ -1,0 +1,81 @@
+"""Reads an origin's files, and holds them to what the catalogue knows of them."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from vocoloco.arrays import Bytes
+from vocoloco.errors import CheckpointError
+from vocoloco.weights import onnx, safetensors, spool
+from vocoloco.weights.catalogue import Pin
+from vocoloco.weights.convert import ReadRange
+from vocoloco.weights.download import HttpSource
+from vocoloco.weights.header import Header, header_from_json, header_to_json
+from vocoloco.weights.origin import OnBytes, Origin
+from vocoloco.weights.store import Store, read_document, write_document
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    origin: Origin
+    store: Store
+    report: Callable[[int, int], None]  # bytes done, and of how many
+
+    async def open_checkpoint(self, path: str) -> tuple[Header, ReadRange]:
+        source = self.origin.source
+        if path.endswith(".onnx"):
+            return await self._open_onnx(path)
+        return await safetensors.read_header(source, path, await self._size(path) or 0), partial(source.read, path)
+
+    async def read_whole(self, path: str) -> Bytes:
+        origin, size = self.origin, await self._size(path)
+        done = 0
+
+        def count(byte_count: int) -> None:
+            nonlocal done
+            done += byte_count
+            self.report(done, size or done)
+
+        if isinstance(origin.source, HttpSource) and size and size > spool.STEP_BYTES:
+            content = await spool.read(self.store, origin, path, size, count)
+        else:
+            content = await origin.source.read(path, 0, None, count)
+        expected = self._pin(path).sha256
+        if expected and hashlib.sha256(content).hexdigest() != expected:
+            await spool.remove(self.store, origin)
+            raise self.malformed(path, "does not match its published SHA-256")
+        return content
+
+    def malformed(self, path: str, fault: str) -> CheckpointError:
+        return CheckpointError(
+            f"{path} of {self.origin.name} {fault}. Delete it and download the publisher's file again."
+        )
+
+    async def _open_onnx(self, path: str) -> tuple[Header, ReadRange]:
+        """Finding its tensors takes the whole file. Where they lie is stored, so that a repair fetches only its own."""
+        origin, header_path = self.origin, f"{path}.header"
+        stored = await read_document(self.store, origin.key, header_path)
+        if stored and not await spool.holds(self.store, origin, path):
+            return header_from_json(stored), partial(origin.source.read, path)
+
+        data = memoryview(await self.read_whole(path))
+        header = onnx.read_header(data)
+        if origin.source.is_remote:
+            await write_document(self.store, origin.key, header_path, header_to_json(header))
+
+        async def read(start: int, stop: int, _on_bytes: OnBytes, _until: int) -> Bytes:
+            return data[start:stop]
+
+        return header, read
+
+    async def _size(self, path: str) -> int | None:
+        if path not in self.origin.paths:
+            raise CheckpointError(f"{self.origin.name} has no {path}. Use a folder with all of the publisher's files.")
+        size, expected = await self.origin.source.size(path), self._pin(path).size
+        if expected not in (None, size):
+            raise self.malformed(path, f"is truncated or altered: it has {size:,} bytes, not {expected:,}")
+        return size
+
+    def _pin(self, path: str) -> Pin:
+        return self.origin.entry.files[path] if self.origin.entry else Pin()

@@ -1,0 +1,68 @@
+/** The Models tab: what each model costs and allows, and downloading, pausing and removing it. */
+import { html, nothing } from "../vendor/lit-html.js";
+import { describeBytes } from "./format.js";
+import { canManage, canStart, jobView, runJob } from "./job.js";
+import { folderButton, licenceView, speedView } from "./model-picker.js";
+import { state } from "./state.js";
+import { storageView } from "./storage.js";
+
+/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+
+/**
+ * @param {ModelInfo} model
+ * @param {boolean} cloning
+ */
+function download({ name }, cloning) {
+  navigator.storage.persist?.().catch(() => {}); // the storage card shows the answer
+  return runJob(
+    "Downloading",
+    (engine, controls) => engine.internalCall("download", { model: name, cloning, ...controls }),
+    {
+      place: name,
+      stop: "Pause",
+    },
+  );
+}
+
+/** @param {ModelInfo} model */
+function remove({ name, storedBytes }) {
+  if (!confirm(`Remove ${name} (${describeBytes(storedBytes)}) from this browser?`)) return;
+  runJob("Removing", (engine, controls) => engine.internalCall("remove", { model: name, ...controls }), {
+    place: name,
+  });
+}
+
+/** @param {ModelInfo} model */
+function describeState({ isStored, isCloningStored, storedBytes, bytes, cloningBytes }) {
+  const stored = describeBytes(storedBytes);
+  if (!isStored) {
+    return `${storedBytes ? `Partly downloaded: ${stored} stored` : "Not downloaded"}. A download of ${describeBytes(bytes)}.`;
+  }
+  return `Stored: ${stored}.${isCloningStored ? "" : ` Cloning needs a further download of ${describeBytes(cloningBytes)}.`}`;
+}
+
+/** @param {ModelInfo} model */
+function modelView(model) {
+  const { name, title, isStored, isCloningStored, storedBytes, fits } = model;
+  const label = isStored ? "Download for cloning" : storedBytes ? "Resume" : "Download";
+  return html`<section class="card stack" aria-label=${name}>
+    <h2>${title}</h2>
+    <p>${describeState(model)} ${fits ? nothing : "It needs more memory than this device gives a page."}</p>
+    <p class="hint">${licenceView(model)} ${fits ? speedView(model) : nothing}</p>
+    ${model.credit ? html`<p class="hint">${model.credit}</p>` : nothing}
+    <div class="row">
+      ${
+        fits && !(isStored && isCloningStored)
+          ? html`<button type="button" ?disabled=${!canStart()} @click=${() => download(model, isStored)}>${label}</button>`
+          : nothing
+      }
+      ${storedBytes ? html`<button type="button" ?disabled=${!canManage()} @click=${() => remove(model)}>Remove</button>` : nothing}
+      ${fits && !isStored ? folderButton(model, name) : nothing}
+    </div>
+    ${jobView((place) => place === name)}
+  </section>`;
+}
+
+export function modelsView() {
+  return html`${state.models.map(modelView)} ${storageView()}`;
+}

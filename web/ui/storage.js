@@ -1,0 +1,48 @@
+/** How much the browser has stored and will store, whether it promises to keep it, and erasing it all. */
+import { html, nothing } from "../vendor/lit-html.js";
+import { describeBytes } from "./format.js";
+import { canManage, runJob } from "./job.js";
+import { removeSavedApp } from "./offline.js";
+import { forgetAll } from "./remembered.js";
+import { redraw, refreshModels, state } from "./state.js";
+
+let wasRefused = false;
+
+async function askToKeep() {
+  wasRefused = !(await navigator.storage.persist());
+  await refreshModels();
+}
+
+async function erase() {
+  if (!confirm("Erase every model, the saved app and its settings from this browser? This cannot be undone.")) return;
+  await runJob("Erasing", async (engine, controls) => {
+    await engine.internalCall("erase", controls);
+    await removeSavedApp();
+    forgetAll();
+    state.isErased = true;
+    redraw();
+  });
+}
+
+export function storageView() {
+  if (!state.storage) return nothing;
+  const { used, free, isPersistent } = state.storage;
+  return html`<section class="card stack" aria-label="Storage">
+    <h2>Storage</h2>
+    <p>${describeBytes(used)} used, and about ${describeBytes(free)} free.</p>
+    <p class="hint">
+      ${isPersistent ? "Storage is persistent: the browser keeps it until you erase it." : "Storage is not persistent: the browser may clear it when space runs short."}
+      ${wasRefused && !isPersistent ? "The browser declined. It is likelier to agree once the app is installed." : nothing}
+    </p>
+    <div class="row">
+      ${isPersistent ? nothing : html`<button type="button" @click=${askToKeep}>Ask to keep it</button>`}
+      <button type="button" class="danger" ?disabled=${!canManage()} @click=${erase}>Erase everything</button>
+    </div>
+  </section>`;
+}
+
+export function erasedView() {
+  return html`<p class="note" role="status">
+    Everything has been erased. Close this tab, or <a href="./">start again</a>, which needs a connection.
+  </p>`;
+}
