@@ -40,7 +40,8 @@ def main() -> None:
     run("lint-imports", "--no-logo")
     run(npx, "biome", "ci", "--error-on-warnings")
     run(npx, "tsc")
-    run(environment.python, "-m", "pytest", *sys.argv[1:])
+    # Starting Python in a page and compiling kernels each keep one core busy, so two files run at a time.
+    run(environment.python, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
 
 
 if __name__ == "__main__":
