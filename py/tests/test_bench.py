@@ -80,7 +80,8 @@ def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypat
     monkeypatch.setattr(omnivoice, "_REQUEST", replace(omnivoice._REQUEST, duration=0.4))
     monkeypatch.setattr(omnivoice, "_SEGMENT_SECONDS", 0.4)
     monkeypatch.setattr("vocoloco.models.omnivoice.model.MAX_SEGMENT_SECONDS", 0.5)
-    variants = gpu.variants
+    engine.forget_models()
+    before = gpu.pool.bytes_held, gpu.variants
     results = run(engine, "omnivoice", limit=inf)
 
     assert all(result.median > 0 for result in results.values())
@@ -90,7 +91,7 @@ def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypat
     assert 80 < sum(result.median for name, result in results.items() if name.startswith("Step at (40, 25):")) < 100.1
     assert results["Recording a step of a new length"].note == "0 kernels compiled"
     assert results["Ten times the text: GPU memory"].median == pytest.approx(1, abs=0.01)
-    assert (gpu.pool.bytes_held, gpu.variants) == (0, variants)
+    assert (gpu.pool.bytes_held, gpu.variants) == before
     assert not Path(os.environ["VOCOLOCO_CACHE"], "models", random_files.FOLDER).exists()
 
 

@@ -23,7 +23,7 @@ CONTENT = np.random.default_rng(0).bytes(400_000)
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0, 0))
     monkeypatch.setattr(download, "PATIENT_SECONDS", (0,) * len(download.PATIENT_SECONDS))
     (tmp_path / "file").write_bytes(CONTENT)
 

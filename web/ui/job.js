@@ -92,7 +92,8 @@ export function jobView(isHere) {
  */
 function describe(activity, first, { stage, model, done, total, at }) {
   const percent = `${Math.floor((100 * done) / (total || 1))}%`;
-  if (stage === "wait") return `Waiting for another tab, which is at ${percent} with ${model}`;
+  if (stage === "wait")
+    return `Waiting for another tab${model ? `, which is at ${percent} with ${model}` : " to finish or close"}`;
   const seconds = (at - first.at) / 1000;
   const left = seconds > 1 && done > first.done ? ((total - done) * seconds) / (done - first.done) : 0;
   const timeLeft = left >= 1 ? `, about ${describeSeconds(left)} left` : "";

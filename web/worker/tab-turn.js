@@ -5,6 +5,7 @@
 
 const NAME = "vocoloco engine";
 const ASK_MILLISECONDS = 250;
+const ASKS_BEFORE_NOTICE = 4;
 
 export class TabTurn {
   #channel = new BroadcastChannel(NAME);
@@ -14,6 +15,8 @@ export class TabTurn {
   #release;
   /** The job that is waiting for the lock or using it. @type {number | undefined} */
   #jobId;
+  /** The holder's last progress. */
+  #theirs = {};
   #post;
   #beforeRelease;
 
@@ -46,9 +49,13 @@ export class TabTurn {
 
   /** @returns {Promise<void>} */
   #take() {
+    let asked = 0;
+    this.#theirs = { model: "", done: 0, total: 0 };
     const asking = setInterval(() => {
       if (this.#jobId === undefined) return; // it was cancelled
       this.#channel.postMessage("wanted");
+      // An idle holder would have given way by now, and a frozen one shares no progress.
+      if (++asked === ASKS_BEFORE_NOTICE) this.#relay(this.#theirs);
     }, ASK_MILLISECONDS);
     return new Promise((taken) => {
       const hold = () => {
@@ -72,6 +79,7 @@ export class TabTurn {
 
   /** @param {object} progress */
   #relay(progress) {
+    this.#theirs = progress;
     if (this.#jobId !== undefined && !this.#release)
       this.#post({ id: this.#jobId, progress: { ...progress, stage: "wait" } });
   }

@@ -12,10 +12,10 @@ from vocoloco.weights.origin import OnBytes
 
 log = logging.getLogger("vocoloco")
 
-# The pauses between tries that bring no bytes. A server that has never answered is given up on soon.
-RETRY_SECONDS = (0.2, 1.0)
+# Pauses, by how many tries in a row have brought no bytes. A server that has never answered is given up on soon.
+RETRY_SECONDS = (0.2, 0.2, 0.5, 1)
 # These outlast the hub's five-minute rate limit, whose headers a page may not read.
-PATIENT_SECONDS = (0.2, 1, 2, 4, 8, 15, 30, 60, 60, 60, 60, 60)
+PATIENT_SECONDS = (0.2, 0.5, 2, 4, 8, 15, 30, 60, 60, 60, 60, 60)
 _LINGER_SECONDS = 10
 
 
@@ -101,9 +101,8 @@ class HttpSource:
                 )
                 await self._receive(transfer, start, stop, received, on_bytes)
             except ConnectionError as error:
-                failures = 0 if len(received) > before else failures
+                failures = 0 if len(received) > before else failures + 1
                 await self._pause(failures, error)
-                failures += 1
             else:
                 return received
 
