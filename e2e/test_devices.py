@@ -132,7 +132,8 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
         expect(page.get_by_text("a seed or a design gives another speaker")).to_be_visible()
         page.get_by_label("Text").fill("A long text. " * 50)
         page.get_by_role("button", name="Speak").click()
-        page.wait_for_function("() => localStorage.getItem('vocoloco loading')")
+        note = page.wait_for_function("() => localStorage.getItem('vocoloco loading')").json_value()
+        assert note == '{"format":1,"value":"omnivoice-int8"}', "later releases must go on reading this"
         with pytest.raises(PageError):
             page.goto("chrome://crash")
         page.close()
@@ -160,6 +161,15 @@ def test_wrong_kernels_are_avoided_or_explained_before_any_download(visit, site,
             checks = {check["name"]: check for check in opened.run("return engine.internalCall('doctor');")}
             assert checks["Kernels"]["passed"]
             assert "subgroups" not in checks["Kernels"]["detail"]
+
+
+def test_a_disk_that_is_full_at_the_start_can_still_be_managed(visit, site):
+    site.start_with(fullAfterBytes=0)
+    with visit(site.url, "full") as opened:
+        expect(opened.page.get_by_text("On this GPU")).to_be_visible()
+        opened.page.get_by_role("tab", name="Models").click()
+        expect(opened.page.get_by_role("button", name="Erase everything")).to_be_enabled()
+        assert "storage is full" in opened.run(FAILURE, {})
 
 
 def test_a_private_window_and_an_insecure_address_each_get_their_explanation(visit, site):

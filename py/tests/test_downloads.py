@@ -16,6 +16,7 @@ from vocoloco.weights import download
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.download import HttpSource, RemoteFile
 from vocoloco.weights.files import ModelFiles, Part
+from vocoloco.weights.header import Span, header_from_json
 from vocoloco.weights.origin import Origin
 
 CONTENT = np.random.default_rng(0).bytes(400_000)
@@ -92,6 +93,10 @@ def test_a_file_needed_whole_resumes_and_is_later_mended_by_one_block(published,
         ((start, stop),) = run(lambda files: files.with_pack(part, read_all))
         assert stop - start < 1e6
         assert pack.read_bytes() == whole
+
+
+def test_a_stored_onnx_header_of_format_1_is_read():
+    assert header_from_json(b'{"sid": [96, "F32", [256, 192]]}') == {"sid": Span(96, "F32", (256, 192))}
 
 
 def test_a_model_that_cannot_fit_is_refused_with_the_figures(command, hub, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from vocoloco.weights.store import Store
 Result = TypeVar("Result")
 
 # A driver that has just been reset may need a moment. Browsers stop giving devices to a page that keeps losing them.
-PAUSES_AFTER_LOSS_SECONDS = (0.1, 1.0)
+_PAUSES_AFTER_LOSS_SECONDS = (0.1, 1.0)
 
 
 class GpuKeeper:
@@ -53,7 +53,7 @@ class GpuKeeper:
 
     async def recovering(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
         """Runs `attempt` again after a fault, so it must load its weights itself and change nothing until it ends."""
-        pauses, has_made_room = list(PAUSES_AFTER_LOSS_SECONDS), False
+        pauses, has_made_room = list(_PAUSES_AFTER_LOSS_SECONDS), False
         while True:
             try:
                 gpu = await self.open()

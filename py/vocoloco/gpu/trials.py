@@ -13,7 +13,7 @@ from vocoloco.gpu.runtime import Gpu, Workspace
 from vocoloco.gpu.tensor import Matrix, Tensor
 from vocoloco.gpu.variants import Variants
 
-# Larger matrices repeat these, which is quicker than drawing millions of values in Pyodide.
+# A multiple of a panel's width. Wider matrices repeat these, to spare Pyodide millions of random values.
 _DISTINCT_COLUMNS = 80
 
 Op = Callable[[], Tensor]
@@ -41,13 +41,11 @@ def product(
     op: Callable[..., Tensor] = ops.linear,
 ) -> Problem:
     shape = MatrixShape(columns, inputs, 1, precision)
-    x, weight = (
-        _normal(seed, rows, inputs),
-        _normal(seed, _DISTINCT_COLUMNS, inputs).astype(np.float16).astype(np.float32),
-    )
+    x = _normal(seed, rows, inputs)
+    weight = _normal(seed, _DISTINCT_COLUMNS, inputs).astype(np.float16).astype(np.float32)
     words = np.resize(np.frombuffer(pack_columns(weight, shape), np.int32), shape.size // 4)
     operands = space.upload(x), Matrix(space.upload(words.reshape(-1, 4)).buffer, shape)
-    return Problem(partial(op, *operands), lambda: x @ np.resize(weight, (columns, inputs)).T)
+    return Problem(partial(op, *operands), lambda: np.resize(weight @ x.T, (columns, rows)).T)
 
 
 def attention(rows: int, heads: int, head_size: int, space: Workspace, seed: int) -> Problem:
@@ -94,6 +92,7 @@ def _wide(precision: Precision) -> tuple[Pose, Pose]:
 # By the field of `Variants` that each decides, in the order that they are held. The large sizes are the models'.
 TRIALS = {
     "wide_gemm": Trial(*_wide("f16"), operations=2 * 640 * 1024 * 4096),
+    "narrow_gemm": Trial(partial(product, 67, 257, 68, "f32"), partial(product, 640, 512, 512, "f32")),
     "f16_gemm": Trial(*_wide("f16"), tolerance=3e-3, rounds=True),
     "int8_gemm": Trial(*_wide("int8"), tolerance=2e-2, rounds=True),
     "split_tiles": Trial(partial(product, 67, 2052, 68, "f16"), partial(product, 640, 3072, 1024, "f16"), 3e-3, True),

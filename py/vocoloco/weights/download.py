@@ -55,9 +55,8 @@ class _Transfer:
     unread: Bytes = b""
 
     def reaches(self, path: str, start: int, stop: int | None) -> bool:
-        return (
-            path == self.path and self.position <= start and (self.stop is None or (stop or self.stop + 1) <= self.stop)
-        )
+        is_long_enough = self.stop is None or (stop is not None and stop <= self.stop)
+        return path == self.path and self.position <= start and is_long_enough
 
     async def read(self, start: int, stop: int | None) -> Bytes:
         """Some of a range, from its start. Nothing at the end of the body."""
@@ -96,9 +95,8 @@ class HttpSource:
         while True:
             before = len(received)
             try:
-                transfer = self._reuse(path, start + before, stop) or await self._request(
-                    path, start + before, until or stop
-                )
+                transfer = self._reuse(path, start + before, stop)
+                transfer = transfer or await self._request(path, start + before, until or stop)
                 await self._receive(transfer, start, stop, received, on_bytes)
             except ConnectionError as error:
                 failures = 0 if len(received) > before else failures + 1
@@ -175,11 +173,9 @@ class HttpSource:
             raise ConnectionError(f"the server answered HTTP {response.status}")
         if response.status not in (200, 206):
             raise self.refused(path, response.status)
-        if (
-            response.status == 206
-            and response.content_range
-            and not response.content_range.startswith(f"bytes {start}-")
-        ):
+        # Another origin may hide this header.
+        sent = response.content_range if response.status == 206 else ""
+        if sent and not sent.startswith(f"bytes {start}-"):
             raise _WrongAnswerError("the server sent another range than was asked for")
         length, expected = response.content_range.rpartition("/")[2], self._files[path].size
         if length.isdigit() and expected not in (None, int(length)):

@@ -49,15 +49,9 @@ def _norm(
     threads = 256 if over_time else current().variants.line_threads
     name, alpha = unpack_activation(activation, x.channels)
     output = empty(x.rows, x.channels)
+    options = {"centred": bias is not None, "over_time": over_time, "in_parts": bool(parts), "activation": name}
     dispatch(
-        kernel(
-            "norm",
-            threads=threads,
-            centred=bias is not None,
-            over_time=over_time,
-            in_parts=bool(parts),
-            activation=name,
-        ),
+        kernel("norm", threads=threads, **options),
         folded(lines),
         x.rows * x.channels * WORK_PER_VALUE,
         weight=weight,

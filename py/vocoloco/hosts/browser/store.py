@@ -16,19 +16,29 @@ from vocoloco.hosts.browser.interop import ignoring, is_named, translated
 _LOCKED = "NoModificationAllowedError"
 # A reloaded page's old worker keeps its files locked for a moment.
 _LOCK_WAITS_SECONDS = (0.05, 0.2, 0.5, 1, 2)
-_NO_STORAGE = (
-    "This window cannot store files, so it cannot keep a model. A private window is the usual cause: "
-    "open VocoLoco in an ordinary one, in a current browser, and allow it to keep site data."
-)
+
+
+class _NoStorageError(StorageError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This window cannot store files, so it cannot keep a model. A private window is the usual cause: "
+            "open VocoLoco in an ordinary one, in a current browser, and allow it to keep site data."
+        )
+
+
+class _FullError(StorageError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The browser's storage is full. Remove a model, free some disk space or leave private browsing: "
+            "the download will then resume."
+        )
 
 
 def _failure(error: Any) -> StorageError:
     if is_named(error, _LOCKED):
         return StorageError("Another tab is using this model's files. Let it finish or close it, and try again.")
     if is_named(error, "QuotaExceededError"):
-        return StorageError(
-            "The browser's storage is full. Remove a model or free some disk space: the download will then resume."
-        )
+        return _FullError()
     return StorageError(f"The browser's storage failed ({error.message}). Leave private browsing, or free some space.")
 
 
@@ -56,9 +66,7 @@ class OpfsFile:
             while done < len(data):
                 count = bridge.writeFile(self._handle, offset + done, memoryview(data)[done:])
                 if not 0 < count <= len(data) - done:
-                    raise StorageError(
-                        "The browser's storage is full. Free some disk space, or leave private browsing."
-                    )
+                    raise _FullError
                 done += count
 
     def truncate(self, size: int) -> None:
@@ -83,17 +91,18 @@ class OpfsStore:
 
     async def probe(self) -> str | None:
         """Why nothing can be stored, if a real write fails. Private windows fail with misleading messages."""
+        folder = f"@probe-{uuid4().hex}"
         try:
-            with closing(await self.open("@probe", uuid4().hex)) as file:
+            # A full disk is no reason to give up on the window: removing a model mends it.
+            with suppress(_FullError), closing(await self.open(folder, "probe")) as file:
                 file.write(0, b"probe")
+            await self.remove(folder)
         except StorageError as error:
             return str(error)
-        with suppress(StorageError):  # another tab is probing
-            await self.remove("@probe")
         return None
 
     async def exists(self, folder: str, name: str) -> bool:
-        with suppress(StorageError), translated(_failure):
+        with suppress(_NoStorageError), translated(_failure), ignoring("NotFoundError"):
             await (await (await _models()).getDirectoryHandle(folder)).getFileHandle(name)
             return True
         return False
@@ -149,7 +158,7 @@ async def _models() -> Any:
     try:
         root = await js.navigator.storage.getDirectory()
     except (JsException, AttributeError) as error:
-        raise StorageError(_NO_STORAGE) from error
+        raise _NoStorageError from error
     return await root.getDirectoryHandle("models", create=True)
 
 
