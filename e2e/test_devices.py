@@ -163,6 +163,29 @@ def test_wrong_kernels_are_avoided_or_explained_before_any_download(visit, site,
             assert "subgroups" not in checks["Kernels"]["detail"]
 
 
+@pytest.mark.slow
+def test_the_search_for_hardware_runs_in_the_page(visit, site):
+    """On small problems, with every candidate offered: one whose feature is missing must only fail to compile."""
+    site.start_with()
+    with visit(site.url, "hardware") as opened:
+        opened.run("await engine.internalCall('speed');")
+        script = """
+from dataclasses import replace
+from vocoloco.gpu import candidates, runtime, trials, tuner
+from vocoloco.hosts.browser.device import BrowserDevice
+
+device = await BrowserDevice.open()
+has_f16 = "shader-f16" in device.adapter.features
+device.adapter = replace(device.adapter, is_software=False)
+trials.TRIALS.update({field: replace(trial, large=trial.small) for field, trial in trials.TRIALS.items()})
+gpu, race, raced = runtime.Gpu(device), tuner.race, []
+tuner.race = lambda *given: raced.extend(given[2][1:]) or race(*given)
+gpu.variants = tuner.with_choices(gpu, await tuner.tune(gpu, candidates.FOR_HARDWARE))
+assert len(raced) == len(candidates.FOR_HARDWARE) - (not has_f16), len(raced)
+len(await tuner.failed_trials(gpu))"""
+        assert opened.page.workers[0].evaluate("(script) => pyodide.runPythonAsync(script)", script) == 0
+
+
 def test_a_disk_that_is_full_at_the_start_can_still_be_managed(visit, site):
     site.start_with(fullAfterBytes=0)
     with visit(site.url, "full") as opened:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from support import random_omnivoice
 from support.data import CLIPS, clip_path
 from support.server import serving
 from support.static_host import static_host
@@ -191,6 +192,21 @@ def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
     with visit(opened.url, "static") as plane:
         assert max(plane.run(SPEAK)) > 0.05
         assert transcribe(plane, "whisper-tiny") == CLIPS[CLIP]["whisper_tiny"]
+
+
+@pytest.mark.slow
+def test_an_exported_omnivoice_speaks_in_both_precisions(visit, random_model, tmp_path, monkeypatch):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/omnivoice").symlink_to(random_model("small"))
+    monkeypatch.setenv("VOCOLOCO_MODELS", str(tmp_path / "models"))
+    export(tmp_path / "site", "omnivoice", "omnivoice-int8")
+    speak = "return Array.from((await engine.speak(given.text, given)).samples);"
+    request = random_omnivoice.REQUESTS["auto"] | dict(raw=True, quality="best", positionTemperature=0)
+    with static_host(tmp_path / "site") as host, visit(host.url, "exported") as opened:
+        whole, halved = (opened.run(speak, request | dict(model=name)) for name in ("omnivoice", "omnivoice-int8"))
+    expected = random_omnivoice.expected("small")["auto_waveform"]
+    assert whole[:: random_omnivoice.SAMPLE_STEP] == pytest.approx(expected, abs=1e-5)
+    assert (len(halved), halved == whole) == (len(whole), False)
 
 
 @pytest.mark.slow
