@@ -73,6 +73,7 @@ def test_cancelling_stops_within_a_submit_and_keeps_the_model_loaded(plain):
     assert plain.run(f"{stages} {SPEAK}; return [...stages];", {}) == ["compute"]
 
 
+@pytest.mark.slow
 def test_a_hundred_generations_leave_the_heap_the_proxies_and_the_buffers_flat(plain):
     def after(count):
         plain.run(
@@ -148,7 +149,7 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
         assert again.run("return (await engine.internalCall('status')).peakGpuBytes;") < 1e6, "a model was loaded"
 
 
-@pytest.mark.parametrize("wrong", ["subgroupBroadcast", "fn finish"])
+@pytest.mark.parametrize("wrong", [pytest.param("subgroupBroadcast", marks=pytest.mark.slow), "fn finish"])
 def test_wrong_kernels_are_avoided_or_explained_before_any_download(visit, site, wrong):
     site.start_with(wrongKernels=wrong)
     site.hub.sent.clear()
@@ -186,6 +187,7 @@ len(await tuner.failed_trials(gpu))"""
         assert opened.page.workers[0].evaluate("(script) => pyodide.runPythonAsync(script)", script) == 0
 
 
+@pytest.mark.slow
 def test_a_disk_that_is_full_at_the_start_can_still_be_managed(visit, site):
     site.start_with(fullAfterBytes=0)
     with visit(site.url, "full") as opened:

@@ -158,13 +158,15 @@ def test_a_second_tab_waits_shows_progress_and_takes_over(tab, site):
     tab.opened = second
     assert stored_files(second) == tab.clean_files
 
-    # Both may speak, but the weights are on the GPU for one at a time.
-    third = tab.another()
-    for speaker, other in ((second, third), (third, second)):
+
+@pytest.mark.slow
+def test_two_tabs_may_speak_but_only_one_has_the_weights(tab):
+    second = tab.another()
+    for speaker in (tab.opened, second):
         speaker.run(f"{SPEAK};", {})
         assert speaker.page.workers[0].evaluate("counts.gpuBytes") > 1e6
-        assert other is third or other.page.workers[0].evaluate("counts.gpuBytes") == 0
-    third.page.close()
+    assert tab.counts()["gpuBytes"] == 0
+    second.page.close()
 
 
 def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from op_cases.cases import CASES
-from op_cases.settings import CANDIDATES, DEFAULTS, cases_for
+from op_cases.settings import CANDIDATES, cases_for
 from support.data import DATA
 
 
@@ -28,7 +28,8 @@ def run(page, variants, name):
 
 
 @pytest.mark.parametrize("name", CASES)
-@pytest.mark.parametrize("variants", DEFAULTS)
+# The other tests in the page run on the software kernels, and only these reach the ones for hardware.
+@pytest.mark.parametrize("variants", ["hardware", pytest.param("software", marks=pytest.mark.slow)])
 def test_op_matches_its_reference(page, variants, name):
     assert run(page, variants, name) == "passed"
 

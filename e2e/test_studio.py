@@ -180,6 +180,7 @@ def test_a_second_visit_downloads_and_converts_nothing(visit, server):
 @pytest.mark.skipif(
     bool(cached_files(CATALOGUE["omnivoice"])), reason="the server has OmniVoice, so the page asks no hub"
 )
+@pytest.mark.slow
 def test_after_a_refused_download_a_folder_serves_for_good(visit, random_model):
     with serving() as url:
         with visit(url, "refused") as opened:

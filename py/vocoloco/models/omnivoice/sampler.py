@@ -82,11 +82,8 @@ class Unmasking:
         self._text = space.upload(prompt.text)
         self._reference = space.upload(prompt.reference.T) if prompt.reference.size else None
         self._codes = space.upload(np.full((prompt.frames, config.codebooks), config.mask_id))
-        self._bias, self._count, self._seed = (
-            space.empty(prompt.frames, config.codebooks),
-            space.empty(1, 1),
-            space.empty(1, 1),
-        )
+        self._bias = space.empty(prompt.frames, config.codebooks)
+        self._count, self._seed = space.empty(1, 1), space.empty(1, 1)
         self._memory = new_memory(space, config, prompt) if sampling.reuses else None
         self._plans: dict[network.Rows, Plan[Tensor]] = {}
         self.counts = [count for count in schedule(prompt.frames * config.codebooks, sampling.steps) if count]
