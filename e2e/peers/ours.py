@@ -14,7 +14,7 @@ import numpy as np
 from support.dawn import dawn_device
 from vocoloco.engine import AsyncEngine
 from vocoloco.gpu import ops
-from vocoloco.gpu.candidates import SUBGROUP_MATRICES, Candidate, candidates_for, on_matrix_units
+from vocoloco.gpu.candidates import SUBGROUP_MATRICES, Candidate, on_matrix_units, stock_candidates_for
 from vocoloco.gpu.device import Device
 from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
@@ -66,8 +66,7 @@ class Ours:
         self._host = _HostOn(device)
         self._engine = AsyncEngine(self._host)
         self._gpu = self._wait(self._engine.keeper.open())
-        stock = [candidate for candidate in candidates_for(self.adapter) if candidate.needs != SUBGROUP_MATRICES]
-        self._choices = self._wait(tune(self._gpu, stock))
+        self._choices = self._wait(tune(self._gpu, stock_candidates_for(self.adapter)))
 
     def expected(self, work: Workload) -> np.ndarray:
         """From the untuned kernels in f32, which are what the parity tests hold against upstream."""

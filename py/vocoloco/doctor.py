@@ -11,7 +11,6 @@ from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCR
 async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
     adapter, rate = gpu.device.adapter, tuning.operations_per_second
     caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
-    limits = dict(zip(NEEDED_LIMITS, adapter.limits, strict=True))
     binding, workgroup_memory, threads = adapter.limits
 
     wrong = await failed_trials(gpu)
@@ -25,7 +24,7 @@ async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
         Check("GPU", True, adapter.name + caveat),
         Check(
             "Limits",
-            all(limits[name] >= needed for name, needed in NEEDED_LIMITS.items()),
+            all(own >= needed for own, needed in zip(adapter.limits, NEEDED_LIMITS.values(), strict=True)),
             f"buffers of {binding >> 20} MiB; workgroups of {threads} threads and {workgroup_memory >> 10} KiB",
         ),
         Check("Kernels", not wrong, f"{verdict} ({tuned})"),

@@ -48,8 +48,7 @@ class GpuKeeper:
 
     def release_memory(self) -> None:
         if self._residents:
-            self._residents.unload_all()
-            self._residents.gpu.pool.trim()
+            self._residents.release_memory()
 
     async def recovering(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
         """Runs `attempt` again after a fault, so it must load its weights itself and change nothing until it ends."""

@@ -6,6 +6,7 @@ from statistics import median
 from vocoloco.bench.rig import Rig
 from vocoloco.gpu import trials
 from vocoloco.gpu.kernels import kernel
+from vocoloco.gpu.ops.common import WORK_PER_VALUE
 from vocoloco.gpu.recording import dispatch
 from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
@@ -85,7 +86,7 @@ def _copy(space: Workspace) -> tuple[Op, float]:
         dispatch(
             kernel("ceiling_copy", threads=_THREADS),
             grid,
-            400 * _COPY_QUADS,
+            4 * _COPY_QUADS * WORK_PER_VALUE,
             input=source,
             output=output,
             quads=_COPY_QUADS,

@@ -1,4 +1,4 @@
-"""What the groups of measurements share: a GPU of their own, random models, and the measurements that recur."""
+"""What the groups of measurements share: the tuned GPU, random models, and the measurements that recur."""
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from vocoloco.audio.clip import Audio
 from vocoloco.bench.checkpoints import Checkpoint
 from vocoloco.bench.random_files import FOLDER, RandomFiles
-from vocoloco.bench.stopwatch import Job, Stopwatch, seconds_of
+from vocoloco.bench.stopwatch import Stopwatch, seconds_of
 from vocoloco.engine import Host
 from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.recording import Dispatch
@@ -54,8 +54,7 @@ class Rig:
         return await self.host.read_asset(path)
 
     async def clear(self) -> None:
-        self.residents.unload_all()
-        self.gpu.pool.trim()
+        self.residents.release_memory()
         await self.host.store.remove(FOLDER)
 
     def model(self, kind: type[Kind], family: str) -> Kind:
@@ -123,8 +122,8 @@ class Rig:
 
 
 async def _replay(space: Workspace, steps: list[Dispatch], repeats: int) -> float:
-    job: Job = (await space.link(steps * repeats, None)).run
-    return await seconds_of(job) / repeats
+    plan = await space.link(steps * repeats, None)
+    return await seconds_of(plan.run) / repeats
 
 
 def _label(step: Dispatch) -> str:

@@ -10,7 +10,7 @@ from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import Result, Stopwatch
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
-from vocoloco.gpu.candidates import SUBGROUP_MATRICES, candidates_for
+from vocoloco.gpu.candidates import SUBGROUP_MATRICES, candidates_for, stock_candidates_for
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tuner import product_rate, tune, with_choices
 from vocoloco.progress import OnProgress, Progress, ignore
@@ -66,7 +66,7 @@ async def _tuned_rig(
 ) -> tuple[Rig, list[str]]:
     """Tunes afresh, since the engine's own choice may use a feature that browsers keep behind a flag."""
     offered = candidates_for(gpu.device.adapter)
-    stock = [candidate for candidate in offered if candidate.needs != SUBGROUP_MATRICES]
+    stock = stock_candidates_for(gpu.device.adapter)
     started = perf_counter()
     choices = await tune(gpu, stock)
     watch.group = "kernels"

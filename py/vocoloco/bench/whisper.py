@@ -5,8 +5,9 @@ import numpy as np
 from vocoloco.bench.rig import Rig
 from vocoloco.models.whisper import decoding, network
 from vocoloco.models.whisper.model import Whisper
+from vocoloco.weights.catalogue import CATALOGUE
 
-_ENCODER_OPERATIONS = 2.3e12
+_ENCODER_OPERATIONS = CATALOGUE["whisper-large-v3-turbo"].operations
 # A token's arithmetic is a tenth of this, but it is limited by memory.
 _TOKEN_OPERATIONS = 3e9
 _READBACKS = 5

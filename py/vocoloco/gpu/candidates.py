@@ -50,6 +50,11 @@ def candidates_for(adapter: Adapter) -> list[Candidate]:
     return [candidate for candidate in listed if candidate.needs is None or candidate.needs in adapter.features]
 
 
+def stock_candidates_for(adapter: Adapter) -> list[Candidate]:
+    """Without what browsers keep behind a flag."""
+    return [candidate for candidate in candidates_for(adapter) if candidate.needs != SUBGROUP_MATRICES]
+
+
 def on_matrix_units(adapter: Adapter) -> list[Candidate]:
     """Tiles for the adapter's largest unit, each within 16 KiB of workgroup memory and 256 threads."""
     units = [

@@ -5,9 +5,6 @@ from typing import ClassVar, Literal
 
 from vocoloco.gpu.device import MatrixUnit
 
-# What a product's inputs are rounded to before they are multiplied.
-Arithmetic = Literal["f32", "f16", "int8"]
-
 
 @dataclass(frozen=True)
 class _RegisterTile:

@@ -71,7 +71,8 @@ async def _correct(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> list[Var
         with Workspace(gpu, trial.scope(variants)) as space, suppress(KernelError):
             await space.record(trial.small(space, 0).op)
 
-    await asyncio.gather(*map(compile_ahead, entrants))  # browsers compile side by side
+    if len(entrants) > 1:
+        await asyncio.gather(*map(compile_ahead, entrants))  # browsers compile side by side
     correct = []
     for variants in entrants:
         with suppress(KernelError):

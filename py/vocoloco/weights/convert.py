@@ -25,9 +25,11 @@ def index_of(layout: Layout) -> Index:
     return Index(layout.shapes, [piece.block for piece in sorted(layout.pieces, key=lambda piece: max(piece.spans))])
 
 
-async def convert(layout: Layout, read: ReadRange, file: StoredFile, report: Callable[[int, int], None]) -> Index:
+async def convert(
+    layout: Layout, index: Index, read: ReadRange, file: StoredFile, report: Callable[[int, int], None]
+) -> None:
     """`report` hears how many of the checkpoint's bytes have been read, and of how many."""
-    index, pieces = index_of(layout), {piece.block: piece for piece in layout.pieces}
+    pieces = {piece.block: piece for piece in layout.pieces}
     missing = [pieces[block] for block in index.blocks if not index.holds(file, block)]
     reader = _SpanReader([span for piece in missing for span in piece.spans], read, report)
     unbroken = 0
@@ -37,7 +39,6 @@ async def convert(layout: Layout, read: ReadRange, file: StoredFile, report: Cal
         if unbroken > _BYTES_BETWEEN_PAUSES:
             unbroken = 0
             await asyncio.sleep(0)
-    return index
 
 
 class _SpanReader:

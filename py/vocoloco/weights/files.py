@@ -132,8 +132,9 @@ class ModelFiles:
                     header, read = await self.open_checkpoint(part.path)
                     layout = Layout(header, part.precision)
                     part.describe(layout)
-                    await reserve(index_of(layout))
-                    index = await convert(layout, read, file, self._report_transfer)
+                    index = index_of(layout)
+                    await reserve(index)
+                    await convert(layout, index, read, file, self._report_transfer)
         await spool.remove(self._store, self.origin)
         await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
         return index

@@ -92,6 +92,11 @@ class Residents:
         while self._loaded:
             self._free(self._loaded.popitem()[1])
 
+    def release_memory(self) -> None:
+        """Frees the idle scratch buffers too."""
+        self.unload_all()
+        self.gpu.pool.trim()
+
     async def _upload(self, weights: Weights, file: StoredFile, report: Callable[[int, int], None]) -> None:
         device = self.gpu.device
         done = landed = 0

@@ -46,13 +46,9 @@ async def require_room(store: Store, name: str, needed: int) -> None:
         )
 
 
-async def has_document(store: Store, folder: str, path: str) -> bool:
-    return await store.exists(folder, _file_name(path))
-
-
 async def read_document(store: Store, folder: str, path: str) -> bytes | None:
     """None if the document is missing, partial or damaged. gzip supplies the checksum."""
-    if not await has_document(store, folder, path):
+    if not await store.exists(folder, _file_name(path)):
         return None
     with closing(await store.open(folder, _file_name(path))) as file:
         packed = file.read(0, file.size())
