@@ -11,6 +11,7 @@ from support.data import CLIPS, clip_path
 from vocoloco import Audio, InputError
 from vocoloco.gpu import ops
 from vocoloco.hosts.native.media import read_audio
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.whisper import checkpoint, decoding, network
 from vocoloco.models.whisper.model import listen
 from vocoloco.progress import ignore
@@ -93,9 +94,12 @@ def test_int8_keeps_the_words_of_real_weights(engine, published, int8):
 
 def test_a_given_language_is_kept(engine, random_model, int8):
     clip = read_audio(clip_path(random.CLIP), 30)
-    assert asyncio.run(engine.transcribe(clip, str(random_model("narrow")), "Cantonese")).language == "yue"
+    assert (
+        asyncio.run(engine.transcribe(clip, str(random_model("narrow")), ListeningRequest("Cantonese"))).language
+        == "yue"
+    )
     with pytest.raises(InputError, match="Unknown language 'yue' for whisper-tiny"):
-        asyncio.run(engine.transcribe(clip, "whisper-tiny", "yue"))
+        asyncio.run(engine.transcribe(clip, "whisper-tiny", ListeningRequest("yue")))
 
 
 def test_every_language_of_the_checkpoint_is_offered(model_named, random_model):

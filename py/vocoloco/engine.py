@@ -1,13 +1,14 @@
 """Speak, clone and transcribe, on any host. `vocoloco.Engine` and web/vocoloco.js are thin layers over this."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from typing import Protocol, TypeVar
 
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
+from vocoloco.audio.tape import Tape
 from vocoloco.doctor import check_gpu
 from vocoloco.errors import CheckpointError, GpuError, GpuMemoryError, InputError
 from vocoloco.gpu.device import Device
@@ -16,10 +17,11 @@ from vocoloco.gpu.tensor import ShapeError
 from vocoloco.keeper import GpuKeeper
 from vocoloco.models import FAMILIES
 from vocoloco.models.base import Check, Cloner, Model, Speaker, Transcriber
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import Segment, SpeechRequest, Voice, require_text
 from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
 from vocoloco.text.languages import find_language, require_language
-from vocoloco.transcript import Transcript, TranscriptSegment
+from vocoloco.transcript import Passage, Transcript
 from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
@@ -121,16 +123,35 @@ class AsyncEngine:
         async with self._job(cloner, on_progress) as report:
             return await self.recovering(partial(cloner.clone, audio, clip, text, raw=raw, report=report))
 
-    async def transcribe(
-        self, audio: Audio, model: str | None = None, language: str | None = None, on_progress: OnProgress = ignore
-    ) -> Transcript:
+    async def transcriber(self, request: ListeningRequest, model: str | None = None) -> Transcriber:
+        """The model that would listen, or why it would refuse. Nothing is downloaded."""
         transcriber = await self.find(model, Transcriber)
-        language = require_language(language, transcriber.languages(), transcriber.files.origin.name)
-        _require_duration(audio, transcriber.max_seconds, "Transcription")
+        name = transcriber.files.origin.name
+        for language in request.named_languages():
+            require_language(language, transcriber.languages(), name)
+        if request.translate and not transcriber.translates(name):
+            raise InputError(f"{name} was not trained to translate. Use {DEFAULT_TRANSCRIBER} or whisper-small.")
+        return transcriber
+
+    async def passages(
+        self, tape: Tape, request: ListeningRequest, model: str | None = None, on_progress: OnProgress = ignore
+    ) -> AsyncGenerator[Passage]:
+        """Holds the engine's turn until it ends, so close it: `async with aclosing(...)`."""
+        transcriber = await self.transcriber(request, model)
         async with self._job(transcriber, on_progress) as report:
-            text, language = await self.recovering(partial(transcriber.transcribe, audio, language, report))
-        duration = round(audio.duration, 3)
-        return Transcript(text, language, duration, (TranscriptSegment(0.0, duration, text),) if text else ())
+            async for passage in transcriber.passages(tape, request, report):
+                yield passage
+
+    async def transcribe(
+        self,
+        audio: Audio | Tape,
+        model: str | None = None,
+        request: ListeningRequest | None = None,
+        on_progress: OnProgress = ignore,
+    ) -> Transcript:
+        tape = audio if isinstance(audio, Tape) else Tape.of(audio)
+        async with aclosing(self.passages(tape, request or ListeningRequest(), model, on_progress)) as passages:
+            return Transcript.of([passage async for passage in passages], tape.duration)
 
     async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:
         require_text(text)

@@ -1,23 +1,60 @@
-"""The result of transcribing."""
+"""The result of transcribing. Times are in seconds."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Word:
+    """`word` has its punctuation, and a space before it where the text has one. `probability` is from 0 to 1."""
+
     word: str
     start: float
     end: float
+    probability: float = 1.0
 
 
 @dataclass(frozen=True)
 class TranscriptSegment:
-    """Times are in seconds. `words` is empty where word times are not known."""
+    """`words` is empty where word times were not asked for. Otherwise, joined and stripped, they are `text`."""
 
     start: float
     end: float
     text: str
     words: tuple[Word, ...] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What the reader should know about a stretch of the recording."""
+
+    start: float
+    end: float
+    message: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How one window was decoded, in the terms of OpenAI's verbose format. `tokens` has a list for each segment."""
+
+    start: float = 0.0
+    tokens: tuple[tuple[int, ...], ...] = ()
+    temperature: float = 0.0
+    avg_logprob: float = 0.0
+    compression_ratio: float = 0.0
+    no_speech_prob: float = 0.0
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What one window added. `language` is the recording's main one, and `bookmark` is JSON."""
+
+    segments: tuple[TranscriptSegment, ...]
+    language: str
+    bookmark: Mapping[str, Any]
+    notices: tuple[Notice, ...] = ()
+    evidence: Evidence = Evidence()
 
 
 @dataclass(frozen=True)
@@ -28,3 +65,11 @@ class Transcript:
     language: str
     duration: float
     segments: tuple[TranscriptSegment, ...]
+    notices: tuple[Notice, ...] = ()
+
+    @staticmethod
+    def of(passages: Sequence[Passage], duration: float) -> "Transcript":
+        segments = tuple(segment for passage in passages for segment in passage.segments)
+        notices = tuple(notice for passage in passages for notice in passage.notices)
+        text = " ".join(segment.text for segment in segments)
+        return Transcript(text, passages[-1].language, round(duration, 3), segments, notices)

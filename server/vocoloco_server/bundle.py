@@ -9,7 +9,7 @@ from vocoloco.assets import PACKAGE, WEB
 def python_bundle() -> bytes:
     sources = [
         path
-        for pattern in ("*.py", "*.tsv")
+        for pattern in ("*.py", "*.tsv", "*.json")
         for path in PACKAGE.rglob(pattern)
         if "native" not in path.relative_to(PACKAGE).parts
     ]

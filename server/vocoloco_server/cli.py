@@ -19,6 +19,7 @@ from vocoloco.hosts.native.host import NativeHost, models_directory
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.base import Cloner
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import Quality, SpeechRequest
 from vocoloco.progress import OnProgress
 from vocoloco.weights.catalogue import CLONING_MODEL, DEFAULT_TRANSCRIBER, describe_bytes, entry_named
@@ -153,7 +154,7 @@ def transcribe(
     if output:
         require_writable(output, file)
     engine, audio = AsyncEngine(NativeHost(models)), read_audio(file, MAX_RECORDING_SECONDS)
-    transcript = _run(lambda show: engine.transcribe(audio, model, language, show))
+    transcript = _run(lambda show: engine.transcribe(audio, model, ListeningRequest(language), show))
     if not transcript.text:
         click.echo("No speech was heard in the recording.", err=True)
     content = _json(asdict(transcript)) if style == "json" else f"{transcript.text}\n"

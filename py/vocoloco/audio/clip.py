@@ -6,7 +6,7 @@ from os import PathLike
 
 import numpy as np
 
-from vocoloco.arrays import Floats
+from vocoloco.arrays import Bytes, Floats
 from vocoloco.errors import InputError
 
 _LOWEST_RATE, _HIGHEST_RATE = 4_000, 384_000
@@ -26,10 +26,18 @@ class Audio:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a 16-bit WAV file."""
-        pcm = np.clip(np.rint(self.samples * 32768), -32768, 32767).astype("<i2")
         with open(path, "wb") as file, wave.open(file, "wb") as writer:
-            writer.setparams((1, 2, self.sample_rate, len(pcm), "NONE", ""))
-            writer.writeframes(pcm.tobytes())
+            writer.setparams((1, 2, self.sample_rate, len(self.samples), "NONE", ""))
+            writer.writeframes(to_pcm(self.samples))
+
+
+def to_pcm(samples: Floats) -> bytes:
+    """16-bit, little-endian."""
+    return np.clip(np.rint(samples * 32768), -32768, 32767).astype("<i2").tobytes()
+
+
+def from_pcm(pcm: Bytes, sample_rate: int) -> Audio:
+    return Audio(np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768), sample_rate)
 
 
 def mix_down(channels: Floats, sample_rate: int) -> Audio:

@@ -7,9 +7,12 @@ from typing import ClassVar, Protocol, TypeVar
 
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
+from vocoloco.audio.tape import Tape
 from vocoloco.gpu.runtime import Gpu
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import Segment, SpeechRequest, Voice
 from vocoloco.progress import OnFraction
+from vocoloco.transcript import Passage
 from vocoloco.weights.files import ModelFiles, Part
 from vocoloco.weights.resident import Residents, Weights
 
@@ -111,8 +114,11 @@ class Cloner(Speaker):
 
 
 class Transcriber(Model):
-    max_seconds: ClassVar[int]
+    @classmethod
+    @abstractmethod
+    def translates(cls, name: str) -> bool:
+        """Whether the model of that name was trained to translate into English."""
 
     @abstractmethod
-    async def transcribe(self, audio: Audio, language: str | None, report: OnFraction) -> tuple[str, str]:
-        """The text, and the code of its language."""
+    def passages(self, tape: Tape, request: ListeningRequest, report: OnFraction) -> AsyncIterator[Passage]:
+        """What is heard, in order, as soon as it is final. There is at least one passage, even for silence."""

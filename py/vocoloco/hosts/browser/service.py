@@ -18,6 +18,7 @@ from vocoloco.errors import InputError, VocoLocoError
 from vocoloco.hosts.browser.host import BrowserHost
 from vocoloco.hosts.browser.job import Job
 from vocoloco.hosts.browser.studio_calls import StudioCalls
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import SpeechRequest, Voice
 
 # These write no model and load none, so they need not wait for another tab.
@@ -89,7 +90,7 @@ class Service:
         return vars(voice) | {"codes": voice.codes.tolist()}
 
     async def transcribe(self, job: Job, model: str | None = None, language: str | None = None) -> object:
-        return asdict(await self._engine.transcribe(await job.audio(), model, language, job.report))
+        return asdict(await self._engine.transcribe(await job.audio(), model, ListeningRequest(language), job.report))
 
     async def tokenize(self, job: Job, text: str = "", model: str | None = None) -> object:
         return await self._engine.tokenize(text, model, job.report)

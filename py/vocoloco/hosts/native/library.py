@@ -17,6 +17,7 @@ from vocoloco.engine import MAX_RECORDING_SECONDS, AsyncEngine
 from vocoloco.errors import InputError
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.media import read_audio
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import Quality, SpeechRequest, Voice
 from vocoloco.progress import OnProgress, ignore
 from vocoloco.transcript import Transcript
@@ -100,7 +101,9 @@ class Engine:
         on_progress: OnProgress = ignore,
     ) -> Transcript:
         """Takes up to 30 s. The language is detected unless it is given."""
-        return self._wait(self._engine.transcribe(_recording(audio), _name(model), language, on_progress))
+        return self._wait(
+            self._engine.transcribe(_recording(audio), _name(model), ListeningRequest(language), on_progress)
+        )
 
     def tokenize(self, text: str, *, model: PathLike | None = None) -> list[int]:
         """The ids of OmniVoice's text tokenizer."""

@@ -1,22 +1,27 @@
 """Transcribes one window of audio."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from vocoloco.audio import mel
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.resample import resample
+from vocoloco.audio.tape import Tape
+from vocoloco.errors import InputError
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.base import Transcriber
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.whisper import checkpoint, network
 from vocoloco.models.whisper.decoding import Rules, decode
 from vocoloco.progress import OnFraction, ignore, portion
 from vocoloco.text.bpe import Vocabulary
 from vocoloco.text.languages import language_names, require_language
+from vocoloco.transcript import Passage, TranscriptSegment
 from vocoloco.weights.files import Part
 from vocoloco.weights.resident import Weights
 
@@ -46,7 +51,6 @@ class Settings:
 
 class Whisper(Transcriber):
     main_parts = (checkpoint.PART,)
-    max_seconds = 30
     _settings: Settings | None = None
 
     @classmethod
@@ -64,7 +68,18 @@ class Whisper(Transcriber):
     async def parts(self) -> list[Part]:
         return [checkpoint.part((await self.settings()).config)]
 
-    async def transcribe(self, audio: Audio, language: str | None, report: OnFraction) -> tuple[str, str]:
+    @classmethod
+    def translates(cls, name: str) -> bool:
+        return False
+
+    async def passages(self, tape: Tape, request: ListeningRequest, report: OnFraction) -> AsyncIterator[Passage]:
+        if tape.duration > 30:
+            raise InputError(f"Transcription takes clips of up to 30 s, and this one lasts {tape.duration:.1f} s.")
+        audio = tape.excerpt(0, tape.duration)
+        text, language = await self.services.recovering(partial(self._transcribe, audio, request.language, report))
+        yield Passage((TranscriptSegment(0.0, round(tape.duration, 3), text),) if text else (), language, {})
+
+    async def _transcribe(self, audio: Audio, language: str | None, report: OnFraction) -> tuple[str, str]:
         settings = await self.settings()
         # Only the large sizes know Cantonese.
         known = {code: name for code, name in self.languages().items() if code in settings.rules.language_ids}

@@ -1,0 +1,1 @@
+"""What people keep and come back to: voices, narrations, dubs and transcripts. Internal."""
