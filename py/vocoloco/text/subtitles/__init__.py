@@ -1,0 +1,17 @@
+"""Reads, builds and writes subtitles."""
+
+from vocoloco.text.subtitles.build import TimedWord, build_cues, spread_words
+from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles
+from vocoloco.text.subtitles.read import read_subtitles
+from vocoloco.text.subtitles.write import write_subtitles
+
+__all__ = [
+    "Cue",
+    "Skipped",
+    "Subtitles",
+    "TimedWord",
+    "build_cues",
+    "read_subtitles",
+    "spread_words",
+    "write_subtitles",
+]
