@@ -4,15 +4,19 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
-from vocoloco.arrays import Bytes
+from vocoloco.arrays import Bytes, Floats
 from vocoloco.audio.clip import Audio, from_pcm, to_pcm
-from vocoloco.audio.resample import resample
+from vocoloco.audio.mixer import NO_SOUND
+from vocoloco.audio.resample import Resampler, resample_quickly
+from vocoloco.errors import InputError
 from vocoloco.progress import OnFraction
 
 SAMPLE_RATE = 16_000
+# 1.4 GB of tape, whose offsets fit the 32-bit integers of Pyodide.
+MAX_HOURS = 12
 _BYTES_PER_SECOND = 2 * SAMPLE_RATE
+# Only the progress bar of a file without a duration depends on this guess.
+_TYPICAL_SECONDS = 600
 
 
 class ByteFile(Protocol):
@@ -25,7 +29,7 @@ class ByteFile(Protocol):
 
 @dataclass(frozen=True)
 class Decoding:
-    """A file that a host is decoding. `seconds` is what its container claims, if anything."""
+    """A file that a host is decoding. The pieces' rate may change. `seconds` is the container's claim, if any."""
 
     pieces: AsyncIterator[Audio]
     seconds: float | None
@@ -65,9 +69,32 @@ class Tape:
         return from_pcm(self._file.read(2 * first, 2 * max(0, last - first)), SAMPLE_RATE)
 
     def append(self, audio: Audio) -> None:
-        self._file.write(self._file.size(), to_pcm(resample(audio, SAMPLE_RATE)))
+        _require_within_limit(self.duration + audio.duration)
+        self._write(resample_quickly(audio, SAMPLE_RATE))
 
     async def record(self, decoding: Decoding, report: OnFraction) -> None:
-        pieces = [piece async for piece in decoding.pieces]
-        self.append(Audio(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate))
+        """Appends a whole file, holding only a few seconds of it at a time."""
+        before = self.duration
+        _require_within_limit(before + (decoding.seconds or 0))
+        rate, resampler = SAMPLE_RATE, Resampler(SAMPLE_RATE, SAMPLE_RATE)
+        async for piece in decoding.pieces:
+            if piece.sample_rate != rate:
+                self._write(resampler.flush())
+                rate, resampler = piece.sample_rate, Resampler(piece.sample_rate, SAMPLE_RATE)
+            self._write(resampler.push(piece.samples))
+            _require_within_limit(self.duration)
+            done = self.duration - before
+            report(min(done / (decoding.seconds or done + _TYPICAL_SECONDS), 0.99))
+        self._write(resampler.flush())
+        if self.duration == before:
+            raise InputError(NO_SOUND)
         report(1)
+
+    def _write(self, samples: Floats) -> None:
+        if len(samples):
+            self._file.write(self._file.size(), to_pcm(samples))
+
+
+def _require_within_limit(seconds: float) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise InputError(f"The recording lasts more than {MAX_HOURS} hours, which is the limit. Cut it into parts.")

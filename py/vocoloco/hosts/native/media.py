@@ -1,41 +1,106 @@
-"""Decodes audio files with FFmpeg's libraries. A file is known by its content, not by its name."""
+"""Decodes audio and video files with FFmpeg's libraries. A file is known by its content, not by its name."""
 
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import av
 import numpy as np
+from av.container import InputContainer
 
-from vocoloco.audio.clip import Audio, mix_down
+from vocoloco.audio.clip import Audio
+from vocoloco.audio.mixer import Mixer, joined
+from vocoloco.audio.tape import Decoding
 from vocoloco.errors import InputError
 
 # Without playlists and the like, so that a file cannot make FFmpeg open other files or URLs.
 _FORMATS = "wav,w64,aiff,au,caf,flac,mp3,aac,ogg,mov,matroska,amr,asf,avi,mpegts"
 # Before version 19, PyAV refused a file whose tags were not UTF-8, as Windows recorders write them.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+# These store no times. FFmpeg makes some up, and they go astray when the rate changes.
+_UNTIMED_FORMATS = ("mp3", "aac")
 
 
-def read_audio(path: Path, max_seconds: float) -> Audio:
+@contextmanager
+def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[Decoding]:
+    """`name` is what errors call the file."""
+
+    async def taking_turns(pieces: Iterator[Audio]) -> AsyncIterator[Audio]:
+        for piece in pieces:
+            yield piece
+            await asyncio.sleep(0)
+
+    with _opened(source, name) as (pieces, seconds):
+        yield Decoding(taking_turns(pieces), seconds)
+
+
+def read_audio(source: Path | BinaryIO, max_seconds: float, name: str | None = None) -> Audio:
     """Stops just past `max_seconds`."""
-    try:
-        with path.open("rb") as file:
-            return _decode(file, max_seconds)
-    except (av.FFmpegError, LookupError) as error:
-        raise InputError(
-            f"{path} is not audio that can be read. Give a WAV, MP3, M4A, Ogg, FLAC or WebM file."
-        ) from error
-    except OSError as error:
-        raise InputError(f"Could not read {path} ({error.strerror}). Check the path.") from error
-
-
-def _decode(file: BinaryIO, max_seconds: float) -> Audio:
-    pieces, seconds, rate = [], 0.0, 0
-    with av.open(file, "r", options={"format_whitelist": _FORMATS}, **_LENIENT_TAGS) as container:
-        to_planar = av.AudioResampler(format="fltp")
-        for decoded in container.decode(container.streams.audio[0]):
-            for frame in to_planar.resample(decoded):
-                pieces.append(frame.to_ndarray())
-                seconds, rate = seconds + frame.samples / frame.sample_rate, frame.sample_rate
-            if seconds > max_seconds:
+    kept, seconds = [], 0.0
+    with _opened(source, name) as (pieces, _):
+        for piece in pieces:
+            kept.append(piece)
+            if (seconds := seconds + piece.duration) > max_seconds:
                 break
-    return mix_down(np.concatenate(pieces or [np.empty((1, 0))], axis=1, dtype=np.float32), rate)
+    return joined(kept)
+
+
+@contextmanager
+def _opened(source: Path | BinaryIO, name: str | None) -> Iterator[tuple[Iterator[Audio], float | None]]:
+    name = name or (str(source) if isinstance(source, Path) else "That file")
+    with ExitStack() as stack:
+        with _explaining(name):
+            file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if file.seekable():
+                file.seek(0)
+            container = av.open(file, "r", options={"format_whitelist": _FORMATS}, **_LENIENT_TAGS)
+            stack.enter_context(container)
+        stream = container.streams.best("audio")
+        if not isinstance(stream, av.AudioStream):
+            raise _unreadable(name, " (it has no audio track that can be decoded)")
+        yield _pieces(container, stream, name), container.duration / av.time_base if container.duration else None
+
+
+def _pieces(container: InputContainer, stream: av.AudioStream, name: str) -> Iterator[Audio]:
+    mixer, converter, form = Mixer(), av.AudioResampler(), None
+    is_timed, origin = container.format.name not in _UNTIMED_FORMATS, max(0, container.start_time or 0) / av.time_base
+    with _explaining(name):
+        for frame in _frames(container, stream):
+            if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
+                converter = av.AudioResampler(format="flt")
+            start = frame.time - origin if is_timed and frame.time is not None else None
+            for converted in converter.resample(frame):
+                block = np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
+                yield from mixer.push(block, frame.sample_rate, start)
+    yield from mixer.flush()
+
+
+def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
+    """Skips damaged packets, and stops at a damaged end. It fails only if nothing at all can be decoded."""
+    has_decoded, failure = False, None
+    with suppress(av.InvalidDataError, av.EOFError):
+        for packet in container.demux(stream):
+            try:
+                frames = stream.decode(packet)
+            except av.FFmpegError as error:
+                frames, failure = [], error
+            has_decoded |= bool(frames)
+            yield from frames
+    if failure and not has_decoded:
+        raise failure
+
+
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (av.FFmpegError, LookupError) as error:
+        raise _unreadable(name) from error
+    except OSError as error:
+        raise InputError(f"Could not read {name} ({error.strerror}). Check the path.") from error
+
+
+def _unreadable(name: str, cause: str = "") -> InputError:
+    return InputError(f"{name} is not audio that can be read{cause}. Give a WAV, MP3, M4A, Ogg, FLAC or WebM file.")

@@ -1,0 +1,38 @@
+/** Records a Blob onto a tape in Pyodide, through the product's own decoder. Only the first minute is kept. */
+import { bootPython } from "./worker/boot.js";
+
+const ready = bootPython().then((pyodide) =>
+  pyodide.runPython(`
+import time
+import vocoloco_bridge as bridge
+from vocoloco.audio.tape import Tape
+from vocoloco.hosts.browser.interop import to_javascript
+from vocoloco.hosts.browser.media import decoding
+
+class Sieve:
+    kept, count = b"", 0
+
+    def size(self):
+        return self.count
+
+    def write(self, offset, data):
+        self.kept += data if offset < 60 * 32000 else b""
+        self.count += len(data)
+
+async def record(given):
+    tape, began = Tape(file := Sieve()), time.monotonic()
+    async with decoding(given) as opened:
+        await tape.record(opened, id)
+    figures = {"duration": tape.duration, "heapBytes": bridge.heapBytes(), "took": time.monotonic() - began}
+    return to_javascript({"pcm": file.kept.hex(), **figures})
+
+record`),
+);
+
+addEventListener("message", async ({ data }) => {
+  try {
+    postMessage(await (await ready)(data));
+  } catch (error) {
+    postMessage({ error: String(error) });
+  }
+});

@@ -1,0 +1,81 @@
+"""Decodes what a page passes as a recording: a Blob, or { samples, sampleRate }. See web/worker/decode-audio.js."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import js
+import numpy as np
+import vocoloco_bridge as bridge
+
+from vocoloco.audio.clip import Audio
+from vocoloco.audio.mixer import Mixer, joined
+from vocoloco.audio.tape import Decoding
+from vocoloco.errors import InputError
+from vocoloco.hosts.browser.interop import translated
+
+_BLOCK_FRAMES = 1 << 17
+
+
+@asynccontextmanager
+async def decoding(given: Any) -> AsyncIterator[Decoding]:
+    if not js.Blob.prototype.isPrototypeOf(given):
+        yield _of_samples(given)
+        return
+    with translated(_unreadable):
+        decoder = await bridge.decodeAudio(given)
+    try:
+        yield Decoding(_decoded_pieces(decoder), decoder.seconds or None)
+    finally:
+        decoder.close()
+
+
+async def read_audio(given: Any, max_seconds: float) -> Audio:
+    """Stops just past `max_seconds`."""
+    kept, seconds = [], 0.0
+    async with decoding(given) as opened:
+        async for piece in opened.pieces:
+            kept.append(piece)
+            if (seconds := seconds + piece.duration) > max_seconds:
+                break
+    return joined(kept)
+
+
+async def _decoded_pieces(decoder: Any) -> AsyncIterator[Audio]:
+    mixer = Mixer()
+    while True:
+        with translated(_unreadable):
+            block = await decoder.read()
+        if block is None:
+            break
+        frames = np.frombuffer(block.samples.to_bytes(), np.float32).reshape(-1, block.channels)
+        for piece in mixer.push(frames, block.sampleRate, block.start):
+            yield piece
+    for piece in mixer.flush():
+        yield piece
+
+
+def _of_samples(given: Any) -> Decoding:
+    samples, rate = getattr(given, "samples", None), getattr(given, "sampleRate", None)
+    if not (js.Float32Array.prototype.isPrototypeOf(samples) and isinstance(rate, int | float) and 1 <= rate < 1e9):
+        raise InputError("That is not a recording. Pass a Blob, or { samples, sampleRate } with a Float32Array.")
+
+    async def pieces() -> AsyncIterator[Audio]:
+        mixer = Mixer()
+        for first in range(0, given.samples.length, _BLOCK_FRAMES):
+            block = np.frombuffer(given.samples.subarray(first, first + _BLOCK_FRAMES).to_bytes(), np.float32)
+            for piece in mixer.push(block[:, None], int(given.sampleRate)):
+                yield piece
+            await asyncio.sleep(0)
+        for piece in mixer.flush():
+            yield piece
+
+    return Decoding(pieces(), given.samples.length / rate)
+
+
+def _unreadable(error: Any) -> InputError:
+    cause = str(error.message).rstrip(".")
+    return InputError(
+        f"That file is not audio that can be read ({cause}). Give a WAV, MP3, M4A, Ogg, FLAC or WebM file."
+    )
