@@ -1,4 +1,4 @@
-"""Language codes and names. languages.tsv lists OmniVoice's 646, from its Apache-2.0 source."""
+"""Language codes, names and what we can do in each. languages.tsv lists OmniVoice's 646, from its Apache-2.0 source."""
 
 import difflib
 import re
@@ -7,13 +7,40 @@ from functools import cache
 from pathlib import Path
 
 from vocoloco.errors import InputError
+from vocoloco.text.guess import guess_language
+from vocoloco.text.numbers import reads_numbers
+from vocoloco.text.writing import is_unspaced
+
+__all__ = [
+    "find_language",
+    "guess_language",
+    "is_unspaced",
+    "language_names",
+    "reads_numbers",
+    "require_language",
+    "training_hours",
+]
+
+# Whisper's codes for languages that OmniVoice lists under another.
+_SYNONYMS = {"ar": "arb", "jw": "jv", "ne": "npi", "tl": "fil"}
+
+
+@cache
+def _table() -> dict[str, tuple[str, float]]:
+    lines = Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines()
+    return {code: (name, float(hours)) for code, name, hours in (line.split("\t") for line in lines)}
 
 
 @cache
 def language_names() -> dict[str, str]:
     """English names by code."""
-    lines = Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines()
-    return dict(line.split("\t") for line in lines)
+    return {code: name for code, (name, _) in _table().items()}
+
+
+def training_hours(code: str) -> float | None:
+    """How much speech in the language OmniVoice was trained on. None if it does not list the language."""
+    row = _table().get(_SYNONYMS.get(code, code))
+    return row[1] if row else None
 
 
 def find_language(wanted: str, names: Mapping[str, str]) -> str | None:

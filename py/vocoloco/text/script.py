@@ -1,64 +1,135 @@
-"""Turns what someone wrote into the segments that a model speaks."""
+"""Turns what someone wrote into the segments that a model speaks. docs/text.md gives the rules.
+
+The stages are `turns` (who speaks), `markup` (what is not read as written), `sentences` and `cuts` (where to stop),
+`spelling` (what to say), and here the joining of pieces that are too short to stand alone.
+"""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 
 from vocoloco.errors import InputError
-from vocoloco.text import split
-from vocoloco.text.english.spoken import spoken_form
+from vocoloco.text.dictionary import parse_dictionary, require_dictionary
+from vocoloco.text.languages import guess_language, language_names, reads_numbers, training_hours
+from vocoloco.text.markup import require_pause
+from vocoloco.text.pieces import Piece, Reader
+from vocoloco.text.reading import Reading, Segment
+from vocoloco.text.sentences import Ending
+from vocoloco.text.turns import speakers, turns
+from vocoloco.text.writing import WIDE_PUNCTUATION
 
+__all__ = ["Reading", "Segment", "parse_dictionary", "require_dictionary", "segments", "speakers", "spoken", "warnings"]
 
-@dataclass(frozen=True)
-class Reading:
-    """How one model and voice want their text."""
-
-    seconds: Callable[[str], float]
-    language: str | None = None
-    longest: float = 20
-    shortest: float = 0.8
-    tags: frozenset[str] = frozenset()
-    dictionary: Mapping[str, str] = field(default_factory=dict)
-    is_ascii: bool = False
-
-
-@dataclass(frozen=True)
-class Segment:
-    text: str
-    spoken: str
-    pause_after: float
-    speaker: str = ""
-    duration: float | None = None
+_PAUSE_SECONDS = {Ending.CUT: 0.1, Ending.SENTENCE: 0.25, Ending.PARAGRAPH: 0.6}
+# Nothing plays until the first segment is ready.
+_FIRST_SECONDS = 8
+_FEW_TRAINING_HOURS = 20
 
 
 def segments(text: str, reading: Reading, cast: Mapping[str, Reading] | None = None) -> list[Segment]:
-    if not any(map(str.isalnum, text)):
+    """About one segment per sentence. Their `text` fields add up to the text."""
+    pieces = [piece for reader in _readers(text, reading, cast or {}) for piece in reader.pieces()]
+    if not any(piece.spoken for piece in pieces):
         raise InputError("The text has nothing that can be spoken. Give some words.")
-    pieces = split.sentences(text, lambda piece: reading.seconds(spoken(piece, reading)), reading.longest)
+    pieces = _without_silent(_with_short_start(pieces))
+    # A short piece goes with the next, unless it belongs more closely to the one before or the next has no room.
+    pieces = _joined(
+        pieces, lambda first, second: _is_short(first) or (_is_short(second) and first.ending < second.ending)
+    )
+    pieces = _joined(pieces, lambda first, second: _is_short(first) or _is_short(second))
     return [
-        Segment(piece, spoken(piece, reading), 0.25 * (number < len(pieces))) for number, piece in enumerate(pieces, 1)
+        Segment(text[piece.start : piece.stop], piece.spoken, _pause_after(piece, len(text)), piece.reader.speaker)
+        for piece in pieces
     ]
 
 
 def spoken(text: str, reading: Reading) -> str:
-    return spoken_form(text) if reading.is_ascii else " ".join(text.split())
-
-
-def speakers(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"(?m)^(\w{1,30})[:：]", text)))
-
-
-def require_dictionary(entries: object) -> dict[str, str]:
-    if not isinstance(entries, Mapping) or not all(isinstance(part, str) for pair in entries.items() for part in pair):
-        raise InputError("A dictionary maps written words to how they are said. Give text for both.")
-    return dict(entries)
-
-
-def parse_dictionary(content: str) -> dict[str, str]:
-    pairs = (line.partition("=") for line in content.splitlines() if line.strip())
-    return require_dictionary({written.strip(): said.strip() for written, _, said in pairs})
+    """The spoken copy of a text, in one piece and without its pauses. Empty if nothing can be spoken."""
+    said = [piece.spoken for reader in _readers(text, reading, {}) for piece in reader.sentences() if piece.spoken]
+    return "".join(sentence + _space_after(sentence) for sentence in said).rstrip()
 
 
 def warnings(segments: Sequence[Segment], reading: Reading) -> list[str]:
-    has_digits = any(re.search(r"\d", segment.spoken) for segment in segments)
-    return ["Digits are left as written. Write them out in words."] if has_digits else []
+    """One-line notices of what may not be read well."""
+    notices = []
+    code = reading.language
+    name = code and language_names().get(code, code)
+    digits = next(filter(None, (re.search(r"\d{1,20}", segment.spoken) for segment in segments)), None)
+    if digits:
+        if code is None:
+            cause, remedy = "the language is unknown", "Choose the language, or write them in words"
+        elif reads_numbers(code):
+            cause, remedy = f"the rules for {name} do not cover their form", "Write them in words"
+        else:
+            cause, remedy = f"there are no number rules for {name}", "Write them in words"
+        notices.append(f"Digits such as {digits[0]} are left as written, because {cause}. {remedy}.")
+    hours = training_hours(code) if code else None
+    if hours is not None and hours < _FEW_TRAINING_HOURS:
+        notices.append(
+            f"OmniVoice was trained on only {hours:g} hours of {name}. "
+            "Use a native speaker's recording as the voice, and check the result."
+        )
+    return notices
+
+
+def _readers(text: str, reading: Reading, cast: Mapping[str, Reading]) -> Iterator[Reader]:
+    is_needed = any(each.language is None for each in (reading, *cast.values()))
+    likely_language = guess_language(text) if is_needed else None
+    for turn in turns(text, cast):
+        yield Reader(turn, cast[turn.speaker] if turn.speaker else reading, likely_language)
+
+
+def _with_short_start(pieces: list[Piece]) -> list[Piece]:
+    """Shortens the piece that will complete the first segment."""
+    for index, seconds in enumerate(accumulate(piece.seconds for piece in pieces)):
+        piece = pieces[index]
+        if piece.spoken and seconds >= piece.reader.reading.shortest:
+            if seconds > _FIRST_SECONDS:
+                pieces[index : index + 1] = piece.reader.cut_at_clause(piece, _FIRST_SECONDS - seconds + piece.seconds)
+            break
+    return pieces
+
+
+def _without_silent(pieces: Iterable[Piece]) -> list[Piece]:
+    """Gives what has nothing to say, and its pause, to the piece before. Only an opening pause stands alone."""
+    kept: list[Piece] = []
+    for piece in pieces:
+        if not kept and (piece.spoken or piece.pause):
+            piece.start = 0
+            kept.append(piece)
+        elif piece.spoken:
+            kept.append(piece)
+        elif kept:
+            last = kept[-1]
+            last.stop, last.ending = piece.stop, max(last.ending, piece.ending)
+            if piece.pause is not None:
+                last.pause = require_pause((last.pause or 0) + piece.pause)
+    return kept
+
+
+def _joined(pieces: Iterable[Piece], is_wanted: Callable[[Piece, Piece], bool]) -> list[Piece]:
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if last and last.pause is None and last.reader.speaker == piece.reader.speaker and is_wanted(last, piece):
+            said = last.spoken + _space_after(last.spoken) + piece.spoken
+            seconds = last.reader.reading.seconds(said)
+            if seconds <= last.reader.reading.longest:
+                joined[-1] = Piece(last.reader, last.start, piece.stop, said, seconds, piece.ending, piece.pause)
+                continue
+        joined.append(piece)
+    return joined
+
+
+def _is_short(piece: Piece) -> bool:
+    return piece.seconds < piece.reader.reading.shortest
+
+
+def _space_after(sentence: str) -> str:
+    return "" if sentence[-1] in WIDE_PUNCTUATION else " "
+
+
+def _pause_after(piece: Piece, end: int) -> float:
+    if piece.pause is not None:
+        return piece.pause
+    return 0.0 if piece.stop == end else _PAUSE_SECONDS[piece.ending]

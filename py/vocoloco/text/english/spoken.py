@@ -2,106 +2,104 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import cache
 
-from unicode_rbnf import RbnfEngine
+from vocoloco.text.english import quantities
+from vocoloco.text.english.numbers import cardinal, from_roman, ordinal
+from vocoloco.text.english.quantities import Match, Rule, any_of
+from vocoloco.text.english.words import DIVISIONS, LEADING, PLAIN_TITLES, RULERS, SYMBOLS, TITLES, TRAILING
+from vocoloco.text.writing import with_ascii_digits
 
-_LONGEST_NUMBER = 15
-_CURRENCIES = {"$": ("dollar", "cent", "cents"), "€": ("euro", "cent", "cents"), "£": ("pound", "penny", "pence")}
-_SYMBOLS = {"&": "and", "%": "percent", "+": "plus", "=": "equals", "@": "at", "°": "degrees", "×": "times"}
-_TITLES = {"Mr": "Mister", "Mrs": "Missus", "Ms": "Miz", "Dr": "Doctor", "Prof": "Professor", "Mt": "Mount"}
-_ABBREVIATIONS = {"e.g.": "for example", "i.e.": "that is", "vs.": "versus", "Jr.": "Junior", "Sr.": "Senior"}
-_UNITS = {
-    "kg": "kilogram",
-    "km": "kilometer",
-    "cm": "centimeter",
-    "mm": "millimeter",
-    "mg": "milligram",
-    "μm": "micrometer",
-    "μg": "microgram",
-}
 _LOOKALIKES = str.maketrans(
     {"’": "'", "‘": "'", "ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
     | {"đ": "d", "Đ": "D", "ð": "th", "þ": "th", "Þ": "Th", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}
-    | {"½": " one half ", "¼": " one quarter ", "¾": " three quarters ", "²": " squared", "³": " cubed"}
 )
-_WHOLE = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
-_NUMBER = rf"{_WHOLE}(?:\.[0-9]+)*"
+# Fractions, Roman numerals and circled or lowered digits that are one character.
+_COMPOSED_NUMBER = re.compile("[¼-¾⅐-⅞Ⅰ-Ⅻ①-⑳₀-₉]")
+_ROMAN = r"(?=[IVXLC])(C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))\b(?<=[IVXLC])"
+_NUMERAL_ALONE = re.compile(rf"{_ROMAN}(\.?)")
+_DOMAINS = ("com", "org", "net", "edu", "gov", "io")
+_DIGIT = re.compile("[0-9]")
+_SYMBOL = re.compile(f"[{re.escape(''.join(SYMBOLS))}]")
+_TOKEN = re.compile(r"[A-Za-z]+")
+
+
+def spelled_out(text: str) -> str:
+    """May leave extra spaces."""
+    if not text.isascii():
+        text = with_ascii_digits(_COMPOSED_NUMBER.sub(_decomposed, text))
+    # Most sentences need no rule at all, and a look at their words is far quicker than trying each.
+    if not _SIGNS.isdisjoint(_TOKEN.findall(text)):
+        text = _apply(_WORD_RULES, text)
+    if (heading := _NUMERAL_ALONE.fullmatch(text.strip())) and heading[1] not in ("I", "L", "C"):
+        return cardinal(str(from_roman(heading[1]))) + heading[2]
+    if _DIGIT.search(text):
+        text = _apply(quantities.RULES, text)
+    return _SYMBOL.sub(lambda match: f" {SYMBOLS[match[0]]} ", text)
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    decomposed = unicodedata.normalize("NFKD", text.translate(_LOOKALIKES))
+    return re.sub(
+        "[^\0-\x7f]", lambda match: match[0] * (unicodedata.category(match[0]) not in ("Mn", "Cf")), decomposed
+    )
 
 
 def spoken_form(text: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", text.translate(_LOOKALIKES))
-    text = "".join(character for character in decomposed if unicodedata.category(character) not in ("Mn", "Cf"))
-    for pattern, say in _RULES:
-        text = re.sub(pattern, say, text)
-    return re.sub(r" (?=[.,;:!?)])", "", " ".join(text.split()))
+    """All that the starter voice needs done to a text that is not split or cleaned."""
+    return re.sub(r" (?=[.,;:!?)])", "", " ".join(without_accents(spelled_out(" ".join(text.split()))).split()))
+
+
+def _decomposed(match: Match) -> str:
+    return " " + unicodedata.normalize("NFKD", match[0]).replace("\N{FRACTION SLASH}", "/")
 
 
 @cache
-def _engine() -> RbnfEngine:
-    return RbnfEngine.for_language("en")
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
-def _spell(digits: str, rules: str = "spellout-numbering") -> str:
-    digits = digits.replace(",", "")
-    if len(digits) > _LONGEST_NUMBER or (len(digits) > 1 and digits[0] == "0"):
-        return " ".join(map(_spell, digits))
-    return str(_engine().format_number(int(digits), ruleset_names=[rules]).text)
+def _apply(rules: tuple[Rule, ...], text: str) -> str:
+    needs_digits = rules is quantities.RULES
+    for pattern, say in rules:
+        text, count = _compiled(pattern).subn(say, text)
+        if count and needs_digits and not _DIGIT.search(text):
+            break
+    return text
 
 
-def _number(number: str) -> str:
-    whole, *fractions = number.split(".")
-    return " point ".join([_spell(whole), *(" ".join(map(_spell, fraction)) for fraction in fractions)])
+def _division(match: Match) -> str:
+    word, numeral = match.groups()
+    # "The part I like", and "Type C".
+    is_letter = numeral in ("L", "C") or (numeral == "I" and word.islower())
+    return match[0] if is_letter else f"{word} {cardinal(str(from_roman(numeral)))}"
 
 
-def _counted(number: str, unit: str) -> str:
-    return f"{_number(number)} {unit}{'' if number == '1' else 's'}"
+def _ruler(match: Match) -> str:
+    title, name, numeral = match.groups()
+    # "I told Henry I would", and "John V. Smith".
+    is_doubtful = _compiled(r"I(?:['’]| (?!of\b)[a-z])|[IVX]\. [A-Z]").match(match.string, match.start(3))
+    if numeral in ("L", "C") or (is_doubtful and not title):
+        return match[0]
+    return f"{title or ''}{name} the {ordinal(from_roman(numeral))}"
 
 
-def _money(match: re.Match[str]) -> str:
-    symbol, amount, scale = match.groups()
-    unit, small_unit, small_units = _CURRENCIES[symbol]
-    whole, _, fraction = amount.partition(".")
-    if scale:
-        return f" {_number(amount)}{scale} {unit}s "
-    if len(fraction) != 2 or not fraction.isdigit():
-        return f" {_counted(amount, unit)} "
-    cents = int(fraction)
-    parts = [_counted(whole, unit)] if whole != "0" or not cents else []
-    parts += [f"{_spell(str(cents))} {small_unit if cents == 1 else small_units}"] if cents else []
-    return f" {' and '.join(parts)} "
-
-
-def _time(match: re.Match[str]) -> str:
-    minutes = "o'clock" if match[2] == "00" else _spell(match[2]).replace("zero", "oh")
-    return f" {_spell(str(int(match[1])))} {minutes} "
-
-
-def _year(match: re.Match[str]) -> str:
-    year = _spell(match[1], "spellout-numbering-year")
-    return re.sub(r"ys$", "ies", year + match[2])
-
-
-def _any_of(words: dict[str, str]) -> str:
-    return "|".join(map(re.escape, words))
-
-
-# In order: each rule sees what the earlier ones left.
-_RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
-    (rf"\b({_any_of(_TITLES)})\b\.?", lambda match: f"{_TITLES[match[1]]} "),
-    (rf"\b({_any_of(_ABBREVIATIONS)})", lambda match: f"{_ABBREVIATIONS[match[1]]} "),
-    (r"\bSt\.? (?=[A-Z])", "Saint "),
-    (r"\bSt\b", "Street"),
-    (r"\betc\b", "et cetera"),
-    (r"(?:\bNo\. ?|#)(?=[0-9])", "number "),
-    (r"(?<![\w.])[-\N{MINUS SIGN}](?=[0-9$€£])", "minus "),
-    (rf"([$€£])({_NUMBER})( (?:thousand|million|billion|trillion)\b)?", _money),
-    (r"\b([01]?[0-9]|2[0-3]):([0-5][0-9])(?![0-9])", _time),
-    (rf"\b({_WHOLE})(?:st|nd|rd|th)\b", lambda match: _spell(match[1], "spellout-ordinal")),
-    (rf"\b({_NUMBER}) ?({_any_of(_UNITS)})\b", lambda match: _counted(match[1], _UNITS[match[2]])),
-    (r"(?<![0-9][.,])\b(1[1-9][0-9]{2}|20[0-9]{2}|[2-9]0(?=s))(s?)\b(?![.,][0-9])", _year),
-    (r"(?<![\w.])\.(?=[0-9])", "0."),
-    (_NUMBER, lambda match: f" {_number(match[0])} "),
-    (f"[{''.join(_SYMBOLS)}]", lambda match: f" {_SYMBOLS[match[0]]} "),
+_DIVISIONS = [form for word in DIVISIONS for form in (word, word.upper(), word.lower())]
+_WORD_RULES: tuple[Rule, ...] = (
+    (r"(\b\d+(?:st|nd|rd|th)|\d [A-Z][a-z]+|(?<=[a-z] )[A-Z][a-z]+) St\b", r"\1 Street"),
+    (rf"(?<=\w)\.(?=(?:{any_of(_DOMAINS)})\b)", " dot "),
+    (r"(\d [A-Z][a-z]+) Dr\b", r"\1 Drive"),
+    (r"\b(Street|Drive)\.(?=,| [a-z])", r"\1"),
+    (
+        rf"\b({any_of(TITLES)})\. ?(?=[A-Z\U000f0000-\U0010ffffÀ-Þ])|\b(St) (?=[A-Z])",
+        lambda match: f"{TITLES[match[1] or match[2]]} ",
+    ),
+    (rf"\b({any_of(PLAIN_TITLES)})\b(?:\.(?= ))?", lambda match: TITLES[match[1]]),
+    (rf"\b({any_of(LEADING)})\b\.?", lambda match: f"{LEADING[match[1]]} "),
+    (rf"\b({any_of(TRAILING)})\b(?:\.(?=[,;:)'’]| [a-z(]))?", lambda match: TRAILING[match[1]]),
+    (rf"\b({any_of(_DIVISIONS)}) +{_ROMAN}", _division),
+    (rf"\b((?:King|Queen|Pope|Emperor|Tsar) )?({any_of(RULERS)}) +{_ROMAN}", _ruler),
 )
+_SIGNS = frozenset([*TITLES, *TRAILING, *_DIVISIONS, *RULERS, *_DOMAINS, *(word.split(".")[-1] for word in LEADING)])

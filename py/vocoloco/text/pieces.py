@@ -1,0 +1,97 @@
+"""Gives the sentences of one turn their spoken copies, cutting those that are too long for the model."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vocoloco.text.cuts import CLAUSE_END, cut_before
+from vocoloco.text.languages import guess_language
+from vocoloco.text.markup import PAUSE, STAND_IN, Mask
+from vocoloco.text.reading import Reading
+from vocoloco.text.sentences import Ending, sentence_ends
+from vocoloco.text.spelling import spelled
+from vocoloco.text.turns import Turn
+from vocoloco.text.writing import closed
+
+# No more characters than this are measured at once, which keeps the work linear where nothing ends a sentence.
+_WIDEST_REACH = 4000
+# Aiming a little under the cap saves most second tries.
+_AIM = 0.95
+_SPEAKABLE = re.compile(rf"[^\W_]|{STAND_IN.pattern}")
+
+
+@dataclass(slots=True)
+class Piece:
+    reader: "Reader"
+    # Places in the whole text.
+    start: int
+    stop: int
+    spoken: str
+    seconds: float
+    ending: Ending
+    # The seconds that a marker asks for.
+    pause: float | None = None
+
+
+class Reader:
+    def __init__(self, turn: Turn, reading: Reading, likely_language: str | None) -> None:
+        self.speaker, self.reading = turn.speaker, reading
+        self._offset = turn.start
+        self._mask = Mask(turn.text, reading)
+        self._likely_language = likely_language
+
+    def sentences(self) -> Iterator[Piece]:
+        """Whole, however long they are."""
+        start = 0
+        for stop, ending in sentence_ends(self._mask):
+            yield self._piece(start, stop, ending)
+            start = stop
+
+    def pieces(self) -> Iterator[Piece]:
+        start = 0
+        for stop, ending in sentence_ends(self._mask):
+            yield from self._fitted(start, stop, ending)
+            start = stop
+
+    def cut_at_clause(self, piece: Piece, seconds: float) -> list[Piece]:
+        """Cuts at the last clause that ends within `seconds`, or else at the first after that."""
+        start, stop = piece.start - self._offset, piece.stop - self._offset
+        best = [piece]
+        for clause in CLAUSE_END.finditer(self._mask.text, start, min(stop, start + _WIDEST_REACH)):
+            halves = [self._piece(start, clause.end(), Ending.CUT), self._piece(clause.end(), stop, piece.ending)]
+            if halves[0].seconds > seconds and len(best) > 1:
+                break
+            if all(half.spoken and self.reading.shortest <= half.seconds <= self.reading.longest for half in halves):
+                best = halves
+        return best
+
+    def _fitted(self, start: int, stop: int, ending: Ending) -> Iterator[Piece]:
+        """Guesses how far the cap reaches from the pace so far, and measures: a spoken copy depends on its context."""
+        cap, reach, failed = self.reading.longest, _WIDEST_REACH, stop + 1
+        while start < stop:
+            end = stop
+            if stop - start > reach:
+                # Leaves at least a quarter, so that the last piece is no scrap.
+                end = cut_before(self._mask.text, start, start + min(reach, (stop - start) * 3 // 4), stop)
+            piece = self._piece(start, end, ending if end == stop else Ending.CUT)
+            share = _AIM * cap / piece.seconds if piece.seconds else _WIDEST_REACH
+            is_one_letter = end >= failed and reach == 0
+            if piece.seconds <= cap or is_one_letter:
+                yield piece
+                reach, start, failed = int(min((end - start) * share, _WIDEST_REACH)), end, stop + 1
+            else:
+                reach, failed = int(min((end - start) * share, reach * _AIM)) if end < failed else reach // 2, end
+
+    def _piece(self, start: int, stop: int, ending: Ending) -> Piece:
+        text = self._mask.text
+        spoken = self._mask.words(start, stop, self._spell) if _SPEAKABLE.search(text, start, stop) else ""
+        spoken = closed(spoken, is_cut=ending is Ending.CUT) if _SPEAKABLE.search(spoken) else ""
+        seconds = self.reading.seconds(spoken) if spoken else 0.0
+        pause = self._mask.pauses.get(text.find(PAUSE, start, stop))
+        return Piece(self, self._offset + start, self._offset + stop, spoken, seconds, ending, pause)
+
+    def _spell(self, text: str) -> str:
+        language = "en" if self.reading.is_ascii else self.reading.language
+        if language is None:
+            language = (re.search(r"\d", text) and guess_language(text)) or self._likely_language
+        return spelled(text, language, is_ascii=self.reading.is_ascii)

@@ -1,0 +1,40 @@
+"""What a model asks of its text, and what it is given."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from vocoloco.text.dictionary import Dictionary
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one model and voice want their text."""
+
+    # The estimated time to say a spoken string. It must add up over concatenation.
+    seconds: Callable[[str], float]
+    language: str | None = None
+    # The hard cap on a segment's seconds, and the length under which it joins a neighbour.
+    longest: float = 20
+    shortest: float = 0.8
+    # With "laughter" here, "[laughter]" stays in the spoken copy.
+    tags: frozenset[str] = frozenset()
+    # Pronunciations, from written to said.
+    dictionary: Mapping[str, str] = field(default_factory=dict)
+    # For a voice that reads only unaccented English.
+    is_ascii: bool = False
+
+    @cached_property
+    def pronunciations(self) -> Dictionary:
+        return Dictionary(self.dictionary)
+
+
+@dataclass(frozen=True)
+class Segment:
+    text: str
+    spoken: str
+    pause_after: float
+    # A name in the cast, or "" for the narrator.
+    speaker: str = ""
+    # The seconds that the speech must fill, where something else sets them.
+    duration: float | None = None

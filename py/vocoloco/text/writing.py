@@ -1,0 +1,74 @@
+"""What the world's scripts do about spaces, punctuation and letters made of several characters."""
+
+import re
+import unicodedata
+
+# The contents of regular expressions' character classes.
+KANA = "\u3041-\u30ff\u31f0-\u31ff\uff66-\uff9f"
+HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"
+THAI_AND_LAO = "\u0e01-\u0eff"
+# Also Tibetan, Burmese, Khmer, the Tai scripts and Yi.
+UNSPACED = f"{KANA}{HAN}{THAI_AND_LAO}\u0f00-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\ua000-\ua48f"
+
+# Marks that also stand in numbers, abbreviations and names, and marks that only ever end a sentence.
+WEAK_STOPS = ".!?…．"
+STRONG_STOPS = "。｡！？।॥۔؟։።፧။។៕།༎᱾꯫\N{GREEK QUESTION MARK}"
+WEAK_COMMAS = ",;:"
+STRONG_COMMAS = "，；：、､،؛՝፣፤፥၊៖\N{GREEK ANO TELEIA}"
+CLOSERS = "\"'”’“‘»«›)]}）」』】〉》"
+WIDE_PUNCTUATION = "。！？，；：、）」』】〉》"
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+_VIRAMA_CLASS = 9
+# Letters that lean on the one before: Thai and Lao vowels, Hangul's vowels and finals, small kana and length marks.
+_TRAILING = re.compile(f"[{_JOINERS}ะาำๅະາຳ\u1160-\u11ffぁぃぅぇぉゃゅょっァィゥェォャュョッーﾞﾟ]")
+_LEADING = f"{_JOINERS}เแโใไເແໂໃໄ"
+_LAST_LETTER = re.compile(r".*([^\W\d_])", re.DOTALL)
+_URDU_LETTER = re.compile("[ٹڈڑںےہھ]")
+# A script's letters, its full stop and its comma.
+_PUNCTUATION = (
+    (re.compile(f"[{KANA}]"), "。", "、"),
+    (re.compile(f"[{HAN}]"), "。", "，"),
+    (re.compile("[\u0900-\u0a7f\u0b00-\u0b7f]"), "।", ","),
+    (re.compile("[\u0600-\u06ff\u0750-\u077f]"), ".", "،"),
+    (re.compile("[\u0531-\u0587]"), "։", ","),
+    (re.compile("[\u1200-\u139f]"), "።", "፣"),
+    (re.compile("[\u1000-\u109f]"), "။", "၊"),
+    (re.compile("[\u1780-\u17ff]"), "។", ","),
+    (re.compile("[\u0f00-\u0fff]"), "།", "།"),
+)
+_ENDINGS = tuple(WEAK_STOPS + STRONG_STOPS + WEAK_COMMAS + STRONG_COMMAS)
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether its script is written without spaces between words."""
+    return _UNSPACED.match(character) is not None
+
+
+def is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M"
+
+
+def are_inseparable(before: str, after: str) -> bool:
+    """Whether two neighbouring characters are parts of what a reader sees as one."""
+    is_leading = before in _LEADING or unicodedata.combining(before) == _VIRAMA_CLASS
+    return is_leading or is_mark(after) or _TRAILING.match(after) is not None
+
+
+def closed(text: str, *, is_cut: bool) -> str:
+    """Ends the text with its script's full stop, or with its comma if the sentence goes on."""
+    if text.rstrip(CLOSERS + " ").endswith(_ENDINGS):
+        return text
+    text = text.rstrip("-–— ")
+    last = _LAST_LETTER.match(text)
+    letter = last[1] if last else ""
+    stop, comma = next(((stop, comma) for script, stop, comma in _PUNCTUATION if script.match(letter)), (".", ","))
+    if comma == "،" and _URDU_LETTER.search(text):
+        stop = "۔"
+    return text + (comma if is_cut else stop)
+
+
+def with_ascii_digits(text: str) -> str:
+    return text if text.isascii() else re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
