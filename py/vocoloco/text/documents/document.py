@@ -1,6 +1,10 @@
-"""What every reader of documents gives."""
+"""What every reader of documents gives, and how its paragraphs become chapters."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+
+from vocoloco.errors import InputError
 
 MAX_CHARACTERS = 2_000_000
 MAX_FILE_BYTES = 100_000_000
@@ -23,3 +27,36 @@ class Document:
     language: str | None = None
     encoding: str | None = None
     is_guess: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, or with a `level` from 1 a heading."""
+
+    text: str
+    level: int = 0
+
+
+def require_length(characters: int, name: str) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Split it into parts.")
+
+
+def top_headings(levels: Mapping[int, int]) -> list[int]:
+    """Where chapters begin, given each heading's place and level. One heading above all others is the book's title."""
+    ranked = sorted(levels.values())
+    has_title = len(ranked) > 2 and ranked[0] < ranked[1] and next(iter(levels.values())) == ranked[0]
+    return [place for place, level in levels.items() if level <= ranked[1 if has_title else 0]]
+
+
+def heading_titles(blocks: Sequence[Block]) -> dict[int, str]:
+    levels = {index: block.level for index, block in enumerate(blocks) if block.level}
+    return {index: " ".join(blocks[index].text.split()) for index in top_headings(levels)}
+
+
+def chapters_of(blocks: Sequence[Block], titles: Mapping[int, str]) -> list[Chapter]:
+    """`titles` has the first block of each chapter. What comes before them all is a chapter without a title."""
+    return [
+        Chapter(titles.get(start, ""), "\n\n".join(block.text for block in blocks[start:stop]))
+        for start, stop in pairwise(sorted({0, *titles, len(blocks)}))
+    ]

@@ -1,11 +1,14 @@
 """Reads, builds and writes subtitles."""
 
-from vocoloco.text.subtitles.build import TimedWord, build_cues, spread_words
+from vocoloco.text.subtitles.build import TimedWord, build_cues
 from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles
-from vocoloco.text.subtitles.read import read_subtitles
+from vocoloco.text.subtitles.measure import spread_words
+from vocoloco.text.subtitles.read import MAX_CUES, MAX_SUBTITLE_BYTES, read_subtitles
 from vocoloco.text.subtitles.write import write_subtitles
 
 __all__ = [
+    "MAX_CUES",
+    "MAX_SUBTITLE_BYTES",
     "Cue",
     "Skipped",
     "Subtitles",

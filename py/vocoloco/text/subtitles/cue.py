@@ -2,6 +2,18 @@
 
 from dataclasses import dataclass
 
+# U+2060 WORD JOINER has no width. SRT has no escapes, so the writer breaks up whatever looks like syntax with one, and
+# the reader drops it last.
+GUARD = "\u2060"
+# No guard stops a player from hiding what is between braces in SRT. These look alike, and the reader changes them back.
+BRACES = {"{": "｛" + GUARD, "}": "｝" + GUARD}
+
+
+def unguarded(text: str) -> str:
+    for brace, stand_in in BRACES.items():
+        text = text.replace(stand_in, brace)
+    return text.replace(GUARD, "")
+
 
 @dataclass(frozen=True)
 class Cue:

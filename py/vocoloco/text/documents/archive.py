@@ -1,0 +1,111 @@
+"""Reads the parts of an EPUB's ZIP archive, trusting nothing that it says of itself."""
+
+import html
+import io
+import posixpath
+import re
+import unicodedata
+import zipfile
+import zlib
+from contextlib import suppress
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from vocoloco.errors import InputError
+from vocoloco.text.encoding import decode, is_utf8
+
+MAX_EXPANDED_BYTES = 30_000_000
+
+_DECLARED_ENCODING = re.compile(rb"""(?:<\?xml[^<>]*?encoding|<meta[^<>]*?charset) ?= ?["']?([\w-]+)""", re.IGNORECASE)
+_DOCTYPE = re.compile(r"<!DOCTYPE[^<>\[]*+(?:\[[^\]]{0,20000}+\]\s*+)?>", re.IGNORECASE)
+# The only kind that books need: a name for a character or two. No expansion of these can be large.
+_SHORT_ENTITY = re.compile(r"""<!ENTITY\s++(\w++)\s++["']((?:&#\w{1,7};|[^&%<"']){0,8})["']\s*+>""")
+_REFERENCE = re.compile(r"&(?:(#?\w{1,32});)?")
+
+
+def resolve(base: str, href: str) -> tuple[str, str]:
+    """The path and the fragment that a link in the part at `base` points to."""
+    path, _, fragment = href.partition("#")
+    joined = posixpath.join(posixpath.dirname(base), unquote(path)) if path else base
+    return posixpath.normpath(joined).lstrip("/"), unquote(fragment)
+
+
+def _key(path: str) -> str:
+    """Books made on Windows and macOS get away with the wrong case and slashes."""
+    return unicodedata.normalize("NFC", unquote(path[:1000]).replace("\\", "/")).lower()
+
+
+def _path_of(entry: zipfile.ZipInfo) -> str:
+    """An EPUB's names are UTF-8, even where the archive's flag says otherwise."""
+    with suppress(UnicodeError):
+        return entry.filename if entry.flag_bits & 0x800 else entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
+class Archive:
+    def __init__(self, content: bytes, name: str) -> None:
+        self.name = name
+        self._bytes_left = MAX_EXPANDED_BYTES
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            raise self.damaged("it is cut short, or is not a ZIP archive") from error
+        self._entries = {_key(_path_of(entry)): entry for entry in self._zip.infolist()}
+
+    def __contains__(self, path: str) -> bool:
+        return _key(path) in self._entries
+
+    def find(self, ending: str) -> str | None:
+        return next((path for path in self._entries if path.endswith(ending) and "__macosx/" not in path), None)
+
+    def damaged(self, cause: str) -> InputError:
+        return InputError(f"{self.name} is damaged: {cause}. Download or export it again.")
+
+    def locked(self) -> InputError:
+        return InputError(f"{self.name} is locked by DRM or a password. Use a copy without it.")
+
+    def text(self, path: str, language: str | None = None) -> str:
+        """A part's markup, without its document type."""
+        content = self._read(path)
+        declared = _DECLARED_ENCODING.search(content[:1024])
+        text = None
+        # Converters often rewrite a part as UTF-8 and leave its old declaration.
+        if declared and not declared[1].lower().startswith(b"utf") and not is_utf8(content):
+            encoding = declared[1].decode().lower()
+            with suppress(InputError):
+                text = decode(content, path, encoding="cp1252" if encoding == "iso-8859-1" else encoding).text
+        text = text or decode(content, f"{path[-80:]!r} in {self.name}", language=language).text
+        entities = _SHORT_ENTITY.findall(text)
+        if text.count("<!ENTITY") > len(entities):
+            raise InputError(f"{self.name} defines XML entities that could expand without limit. Export it again.")
+        values = dict(entities)
+        text = _DOCTYPE.sub("", text, count=1)
+        return _REFERENCE.sub(lambda found: values.get(found[1], found[0]), text) if values else text
+
+    def xml(self, path: str) -> ElementTree.Element:
+        # HTML's entities and bare ampersands are common in these files, and are not XML.
+        text = _REFERENCE.sub(lambda found: html.escape(html.unescape(found[0])), self.text(path))
+        try:
+            return ElementTree.fromstring(text.lstrip())
+        except ElementTree.ParseError as error:
+            raise self.damaged(f"{path[-80:]!r} is not valid XML") from error
+
+    def _read(self, path: str) -> bytes:
+        entry = self._entries.get(_key(path))
+        if entry is None:
+            raise self.damaged(f"{path[-80:]!r} is missing")
+        if entry.flag_bits & 1:
+            raise self.locked()
+        # EPUB allows only these two, and zipfile cannot stop the others partway.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise self.damaged("it is compressed in a way that EPUB does not allow")
+        try:
+            with self._zip.open(entry) as part:
+                content = part.read(self._bytes_left + 1)
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+            raise self.damaged(f"{path[-80:]!r} cannot be unpacked") from error
+        self._bytes_left -= len(content)
+        if self._bytes_left < 0:
+            limit = MAX_EXPANDED_BYTES // 10**6
+            raise InputError(f"The text of {self.name} unpacks to over the limit of {limit} MB. Split it into parts.")
+        return content

@@ -1,0 +1,91 @@
+"""Reads the text of a Markdown file."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from vocoloco.text.documents.document import Block
+from vocoloco.text.documents.markup import TAGS, read_html
+from vocoloco.text.documents.reflow import gap_between, names_speaker
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(
+    r"\s*+(---|\+\+\+) *\n((?:#.*\n)*+[\w-]++ *[:=].*\n(?:.*\n){0,200}?)(?:\1|\.\.\.) *(?:\n|\Z)"
+)
+_FIELD = re.compile(r"^(title|lang|language) *[:=](.*)", re.MULTILINE)
+_ADDRESS = re.compile(r"[/#]|\w\.\w")
+_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,40}\](?:: )?")
+_TAG_NAME = re.compile(r"</?(\w*)")
+_SYNTAX = re.compile(r"[*_`\[<&\\~]| {2}\n")
+# markdown-it takes quadratic time on some long paragraphs, so it gets them in pieces.
+_PIECE = re.compile(r".{1,2000}(?:\s|\Z)|.{2000}", re.DOTALL)
+_HARD_BREAK = "\u2028"
+
+
+def split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The title and language that the front matter gives, and the text after it."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        return {}, text
+    return {key: value.strip().strip("\"'") for key, value in _FIELD.findall(found[2])}, text[found.end() :]
+
+
+def markdown_blocks(text: str) -> Iterator[Block]:
+    from markdown_it import MarkdownIt  # noqa: PLC0415
+
+    outline = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline")
+    # Or `[Anna]: Hello` would define a link, and vanish.
+    outline.validateLink = lambda url: bool(_ADDRESS.search(url))  # type: ignore[method-assign]
+    inline = MarkdownIt("commonmark").enable("strikethrough")
+    inline.validateLink = lambda url: True  # type: ignore[method-assign]
+    links: dict[str, Any] = {}
+    level, number = 0, ""
+    cells: list[str] = []
+    for token in outline.parse(_FOOTNOTE_MARK.sub("", text), links):
+        if token.type == "inline":
+            cells.append(_joined(_inline_text(inline, token.content, links)))
+        elif token.type == "html_block":
+            yield from read_html(token.content).blocks
+        elif token.type == "heading_open":
+            level = int(token.tag[1])
+        elif token.type == "list_item_open":
+            number = f"{token.info}{token.markup} " if token.info else ""
+        elif token.type in ("paragraph_close", "heading_close", "tr_close"):
+            if any(cells):
+                yield Block(number + ", ".join(filter(None, cells)), level)
+            level, number, cells = 0, "", []
+
+
+def _inline_text(parser: "MarkdownIt", source: str, links: dict[str, Any]) -> str:
+    if not _SYNTAX.search(source):
+        return source
+    pieces = []
+    for piece in _PIECE.findall(source):
+        for token in parser.parseInline(piece, links)[0].children or ():
+            if token.type in ("text", "code_inline"):
+                pieces.append(token.content)
+            elif token.type in ("softbreak", "hardbreak"):
+                pieces.append("\n" if token.type == "softbreak" else _HARD_BREAK + "\n")
+            elif token.type == "html_inline" and (tag := _TAG_NAME.match(token.content)):
+                # "<Enter>" is the writer's own word.
+                is_text = tag[1] and tag[1].lower() not in TAGS
+                pieces.append(_HARD_BREAK + "\n" if tag[1].lower() == "br" else token.content if is_text else "")
+    return "".join(pieces)
+
+
+def _joined(text: str) -> str:
+    pieces: list[str] = []
+    is_hard = False
+    for line in text.split("\n"):
+        words = " ".join(line.split())
+        if words and pieces:
+            # Editors leave spaces at the end of wrapped lines, which Markdown takes for a hard break.
+            is_wrapped = len(pieces[-1]) >= 60 and not names_speaker(words)
+            is_kept = (is_hard and not is_wrapped) or names_speaker(words)
+            pieces.append("\n" if is_kept else gap_between(pieces[-1], words))
+        if words:
+            pieces.append(words)
+            is_hard = line.endswith(_HARD_BREAK)
+    return "".join(pieces)
