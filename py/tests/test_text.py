@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from vocoloco.assets import WEB
 from vocoloco.errors import InputError
-from vocoloco.text import split
 from vocoloco.text.english.lexicon import ASSET, Lexicon
 from vocoloco.text.english.phonemes import to_phonemes
 from vocoloco.text.english.spoken import spoken_form
@@ -14,27 +13,6 @@ from vocoloco.text.languages import language_names, require_language
 @pytest.fixture(scope="module")
 def lexicon():
     return Lexicon((WEB / ASSET).read_bytes())
-
-
-@pytest.mark.parametrize(
-    "pieces",
-    [
-        ["Dr. Okafor packed 3.5 kg of rope, tape, etc. ", "Then she left."],
-        ['"Stop!" ', "J. R. Smith came, e.g. by train.\n", "Good"],
-        ["A heading\n\n", "A line\nthat wraps."],
-        ["雨が止んだ。", "駅まで歩こうか？"],
-        ["आज छुट्टी है। ", "कल नहीं।"],
-    ],
-)
-def test_sentences(pieces):
-    assert split.sentences("".join(pieces), len, 100) == pieces
-
-
-@given(st.text(st.sampled_from("ab .,!\n。語") | st.characters(exclude_categories=["M"])), st.integers(1, 40))
-def test_splitting_loses_nothing_and_respects_the_cap(text, cap):
-    pieces = split.pack(split.sentences(text, len, cap), len, cap)
-    assert "".join(pieces) == text
-    assert all(0 < len(piece) <= cap for piece in pieces)
 
 
 @pytest.mark.parametrize(

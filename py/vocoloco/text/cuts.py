@@ -4,7 +4,16 @@ import re
 
 from vocoloco.text.markup import REST, SILENT
 from vocoloco.text.sentences import TITLES
-from vocoloco.text.writing import CLOSERS, STRONG_COMMAS, WEAK_COMMAS, WEAK_STOPS, are_inseparable, is_mark, is_unspaced
+from vocoloco.text.writing import (
+    CLOSERS,
+    STRONG_COMMAS,
+    WEAK_COMMAS,
+    WEAK_STOPS,
+    are_inseparable,
+    compiled,
+    is_mark,
+    is_unspaced,
+)
 
 _CLOSERS = rf"[{re.escape(CLOSERS + SILENT)}]{{0,8}}+"
 _BEFORE_WORD = r"(?=[^\s\0])"
@@ -20,8 +29,8 @@ _AFTER_TITLE = "".join(
 )
 
 
-def _last(pattern: str) -> re.Pattern[str]:
-    return re.compile(f".*{pattern}", re.DOTALL)
+def _last(pattern: str) -> str:
+    return f"(?s).*{pattern}"
 
 
 _LAST_WORD_END = _last(rf"\s{_BEFORE_WORD}")
@@ -43,12 +52,12 @@ def cut_before(text: str, start: int, limit: int, stop: int) -> int:
     # Not so early that a scrap is left.
     earliest = start + (limit - start) // 3
     for pattern in _LAST_PLACES:
-        if (match := pattern.match(text, earliest, limit + 1)) and not is_mark(text[match.end()]):
+        if (match := compiled(pattern).match(text, earliest, limit + 1)) and not is_mark(text[match.end()]):
             return match.end()
-    match = None if is_unspaced(text[limit]) else _LAST_WORD_END.match(text, start, limit + 1)
+    match = None if is_unspaced(text[limit]) else compiled(_LAST_WORD_END).match(text, start, limit + 1)
     if match and not is_mark(text[match.end()]):
         return match.end()
-    match = _LAST_BEFORE_NUMBER.match(text, start, limit + 1)
+    match = compiled(_LAST_BEFORE_NUMBER).match(text, start, limit + 1)
     latest = min(limit, match.end()) if match else limit
     places = (range(latest, start, -1), range(latest + 1, stop))
     return next((place for tried in places for place in tried if _is_between_letters(text, place)), stop)

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from vocoloco.errors import InputError
-from vocoloco.text.writing import HANGUL, UNSPACED, is_mark
+from vocoloco.text.writing import HANGUL, UNSPACED, compiled, is_mark
 
 MAX_ENTRIES = 5000
 MAX_ENTRY_CHARACTERS = 100
 
 # Korean has spaces, but joins its particles to the word before.
 _SPACED_LETTER = rf"[^\W_{UNSPACED}{HANGUL}]"
-_INSIDE_WORD = re.compile(
-    rf"(?<={_SPACED_LETTER})(?:{_SPACED_LETTER}|['’]t\b)|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[{HANGUL}])(?P<particle>[{HANGUL}])"
+_INSIDE_WORD = (
+    rf"(?<={_SPACED_LETTER})(?:{_SPACED_LETTER}|['’]t\b)|(?<=\d)[.,]\d|(?<=\d[.,])\d"
+    rf"|(?<=[{HANGUL}])(?P<particle>[{HANGUL}])"
 )
 _SPACE = re.compile(r"[^\S\n]*\n?[^\S\n]*")
-_LETTER = re.compile(_SPACED_LETTER)
 
 
 def require_dictionary(entries: object) -> dict[str, str]:
@@ -105,12 +105,13 @@ class Dictionary:
 
 
 def _is_whole(text: str, start: int, stop: int) -> bool:
-    follows_mark = start > 0 and is_mark(text[start - 1]) and _LETTER.match(text, start)
-    if follows_mark or _INSIDE_WORD.match(text, start):
+    letter, inside_word = compiled(_SPACED_LETTER), compiled(_INSIDE_WORD)
+    follows_mark = start > 0 and is_mark(text[start - 1]) and letter.match(text, start)
+    if follows_mark or inside_word.match(text, start):
         return False
-    if stop < len(text) and (is_mark(text[stop]) or (is_mark(text[stop - 1]) and _LETTER.match(text, stop))):
+    if stop < len(text) and (is_mark(text[stop]) or (is_mark(text[stop - 1]) and letter.match(text, stop))):
         return False
-    runs_on = _INSIDE_WORD.match(text, stop)
+    runs_on = inside_word.match(text, stop)
     return not runs_on or bool(runs_on["particle"])
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from vocoloco.errors import InputError
 from vocoloco.text.reading import Reading
+from vocoloco.text.writing import compiled
 
 MAX_PAUSE_SECONDS = 30
 _DEFAULT_PAUSE_SECONDS = 1.0
@@ -48,25 +49,22 @@ _PICTURE = (
     "\U0001f000-\U0001faff\U000e0020-\U000e007f©®™•◦‣†‡"
 )
 # In order: a few characters that a text must have for the pattern to be worth trying, the pattern, and its mask.
-_DECORATION = tuple(
-    (re.compile(hint), re.compile(pattern, re.MULTILINE), kind)
-    for hint, pattern, kind in (
-        ("<", r"<!--[^<>]*+>", GAP),
-        ("<", rf"(?i)</?(?:{_BLOCKS}){_ATTRIBUTES}", BREAK),
-        ("<", rf"(?i)</?(?:{_INLINES}){_ATTRIBUTES}", NOTHING),
-        (r"://|www\.", rf"<\w{{3,5}}://[^\s<>]*+>|(?ai:\b(?:https?://|ftp://|www\.)){_ADDRESS}", GAP),
-        (r"\[\^", r"\[\^\w{1,20}\]:?", NOTHING),
-        (r"[-=*_`~]", r"^ {0,3}(?:(?:[-=*_~] ?){3,}+|```[\w+-]*+|\|[-:| ]++)[ \t]*+$", BREAK),
-        (">", r"^ {0,3}>[> ]*", NOTHING),
-        (r"[-*+•◦‣・]", r"^[ \t\0\1]*+(?:[-*+][ \t]++(?:\[[ xX]\] )?|[•◦‣・][ \t]*+)", BREAK),
-        # A star between numbers or spaces is arithmetic, and an underscore inside a word is part of it.
-        (r"\*", r"(?<![\d ])\*+|\*(?![\d ])\**|(?<= )\*(?=\d)|(?<=\d)\*(?= )", NOTHING),
-        (r"[_`~\\]", r"(?<!\w)_++|(?<!_)_++(?!\w)|`+|~~+|\\(?=[^\w\s])", NOTHING),
-        ("[:;]-?[()DP]|<3", r"(?<!\S)(?:[:;]-?[()DP]|<3)(?!\S)", GAP),
-        ("\u20e3", "[0-9#\1]\ufe0f?\u20e3", GAP),
-        (f"[{_PICTURE}]", f"[{_PICTURE}][{_PICTURE}\u200d\ufe0e\ufe0f]*", GAP),
-        ("[\ufe0e\ufe0f]", "[\ufe0e\ufe0f]", REST),
-    )
+_DECORATION = (
+    ("<", r"<!--[^<>]*+>", GAP),
+    ("<", rf"(?i)</?(?:{_BLOCKS}){_ATTRIBUTES}", BREAK),
+    ("<", rf"(?i)</?(?:{_INLINES}){_ATTRIBUTES}", NOTHING),
+    (r"://|www\.", rf"<\w{{3,5}}://[^\s<>]*+>|(?ai:\b(?:https?://|ftp://|www\.)){_ADDRESS}", GAP),
+    (r"\[\^", r"\[\^\w{1,20}\]:?", NOTHING),
+    (r"[-=*_`~]", r"^ {0,3}(?:(?:[-=*_~] ?){3,}+|```[\w+-]*+|\|[-:| ]++)[ \t]*+$", BREAK),
+    (">", r"^ {0,3}>[> ]*", NOTHING),
+    (r"[-*+•◦‣・]", r"^[ \t\0\1]*+(?:[-*+][ \t]++(?:\[[ xX]\] )?|[•◦‣・][ \t]*+)", BREAK),
+    # A star between numbers or spaces is arithmetic, and an underscore inside a word is part of it.
+    (r"\*", r"(?<![\d ])\*+|\*(?![\d ])\**|(?<= )\*(?=\d)|(?<=\d)\*(?= )", NOTHING),
+    (r"[_`~\\]", r"(?<!\w)_++|(?<!_)_++(?!\w)|`+|~~+|\\(?=[^\w\s])", NOTHING),
+    ("[:;]-?[()DP]|<3", r"(?<!\S)(?:[:;]-?[()DP]|<3)(?!\S)", GAP),
+    ("\u20e3", "[0-9#\1]\ufe0f?\u20e3", GAP),
+    (f"[{_PICTURE}]", f"[{_PICTURE}][{_PICTURE}\u200d\ufe0e\ufe0f]*", GAP),
+    ("[\ufe0e\ufe0f]", "[\ufe0e\ufe0f]", REST),
 )
 _UNMASK = {REST: "", NOTHING: "", DOT: "", GAP: " ", BREAK: " ", PAUSE: " "}
 _MASKED = re.compile("[\0-\5]")
@@ -152,7 +150,7 @@ def _undecorated(text: str) -> str:
     if "#" in text:
         text = _HEADING.sub(_heading, text)
     for hint, pattern, kind in _DECORATION:
-        if hint.search(text):
+        if compiled(hint).search(text):
             text = _covered(text, pattern, kind)
     if "|" in text:
         text = _TABLE_ROW.sub(lambda row: BREAK + row[0][1:-1].replace("|", ",") + BREAK, text)
@@ -165,5 +163,5 @@ def _heading(line: re.Match[str]) -> str:
     return cover(len(marks), BREAK) + kept.ljust(len(title), NOTHING) + ending
 
 
-def _covered(text: str, pattern: re.Pattern[str], kind: str) -> str:
-    return pattern.sub(lambda match: cover(len(match[0]), kind), text)
+def _covered(text: str, pattern: str, kind: str) -> str:
+    return compiled(pattern, re.MULTILINE).sub(lambda match: cover(len(match[0]), kind), text)

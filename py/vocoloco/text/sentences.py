@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from vocoloco.text.markup import BREAK, DOT, PAUSE, SILENT, STAND_IN, Mask
 from vocoloco.text.number_forms import GERMAN_MONTHS
-from vocoloco.text.writing import CLOSERS, HAN, KANA, STRONG_STOPS, THAI_AND_LAO, WEAK_STOPS, is_unspaced
+from vocoloco.text.writing import CLOSERS, HAN, KANA, STRONG_STOPS, THAI_AND_LAO, WEAK_STOPS, compiled, is_unspaced
 
 
 class Ending(IntEnum):
@@ -46,11 +46,11 @@ _MARK = re.compile(rf"(?P<marks>[{_STOPS};:][{_STOPS}]*+(?: [.།](?!\w))*+){_AF
 _AFTER_PAUSE = re.compile(rf"{PAUSE}\0*+(?P<marks>[{_STOPS},;:，、]*+){_AFTER_MARK}")
 _SPACE = re.compile(rf"(?:{BREAK}\0*+|\s)\s*+")
 _CANDIDATE = re.compile(rf"[{_STOPS};:\n{BREAK}{PAUSE}]")
-_CANDIDATE_OR_SPACE = re.compile(
+_CANDIDATE_OR_SPACE = (
     rf"{_CANDIDATE.pattern}|(?<=[{THAI_AND_LAO}]) ++(?=[{THAI_AND_LAO}])(?![ๆໆฯ])"
     rf"|(?<=[{KANA}{HAN}])[ \t\u3000]{{2,}}+(?=\w)"
 )
-_SPACE_DIVIDES = re.compile(rf"[{THAI_AND_LAO}{KANA}{HAN}]")
+_SPACE_DIVIDES = f"[{THAI_AND_LAO}{KANA}{HAN}]"
 _NEXT_WORD = re.compile(rf"[\s{SILENT}\"'“‘«„(¿¡—–-]{{0,200}}+")
 _LAST_WORD = re.compile(r"[^\s\0-\5\"'“‘«„(\[*_—–]*\Z")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.-?)*[^\W\d_]")
@@ -66,7 +66,7 @@ _SHORTEST_THAI_SENTENCE = 20
 def sentence_ends(mask: Mask) -> Iterator[tuple[int, Ending]]:
     """The place after each sentence and its white space, and after each pause. The last is the end of the text."""
     text = mask.text
-    candidates = _CANDIDATE_OR_SPACE if _SPACE_DIVIDES.search(text) else _CANDIDATE
+    candidates = compiled(_CANDIDATE_OR_SPACE) if compiled(_SPACE_DIVIDES).search(text) else _CANDIDATE
     start = place = 0
     while (found := candidates.search(text, place)) and (match := _whole(text, found.start())).end() < len(text):
         place = match.end()

@@ -4,9 +4,9 @@ import re
 
 from vocoloco.text.english.spoken import spelled_out, without_accents
 from vocoloco.text.numbers import spell_numbers
-from vocoloco.text.writing import UNSPACED, WIDE_PUNCTUATION
+from vocoloco.text.writing import UNSPACED, WIDE_PUNCTUATION, compiled
 
-_WRAP_INSIDE_WORDS = re.compile(rf"(?<=[{UNSPACED}{WIDE_PUNCTUATION}])[ \t]*+\n[ \t]*+(?=[{UNSPACED}])")
+_WRAP_INSIDE_WORDS = rf"(?<=[{UNSPACED}{WIDE_PUNCTUATION}])[ \t]*+\n[ \t]*+(?=[{UNSPACED}])"
 _EMPTY_BRACKETS = re.compile(r"\( ?\)|\[ ?\]|（ ?）")
 _SPACE_BY_PUNCTUATION = re.compile(rf" (?:(?=[.,;:!?)](?!\w)|[{WIDE_PUNCTUATION}،؟।])|(?<=\( ))")
 _REPEATED_MARK = re.compile(r"([^\w\s])\1{3,}")
@@ -14,7 +14,7 @@ _REPEATED_MARK = re.compile(r"([^\w\s])\1{3,}")
 
 def spelled(text: str, language: str | None, *, is_ascii: bool) -> str:
     if "\n" in text and not text.isascii():
-        text = _WRAP_INSIDE_WORDS.sub("", text)
+        text = compiled(_WRAP_INSIDE_WORDS).sub("", text)
     text = " ".join(text.replace("\N{ZERO WIDTH SPACE}", "").split())
     if language == "en":
         text = spelled_out(text)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 # The contents of regular expressions' character classes.
 KANA = "\u3041-\u30ff\u31f0-\u31ff\uff66-\uff9f"
@@ -19,7 +20,7 @@ STRONG_COMMAS = "，；：、､،؛՝፣፤፥၊៖\N{GREEK ANO TELEIA}"
 CLOSERS = "\"'”’“‘»«›)]}）」』】〉》"
 WIDE_PUNCTUATION = "。！？，；：、）」』】〉》"
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = f"[{UNSPACED}]"
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 _VIRAMA_CLASS = 9
 # Letters that lean on the one before: Thai and Lao vowels, Hangul's vowels and finals, small kana and length marks.
@@ -29,22 +30,28 @@ _LAST_LETTER = re.compile(r".*([^\W\d_])", re.DOTALL)
 _URDU_LETTER = re.compile("[ٹڈڑںےہھ]")
 # A script's letters, its full stop and its comma.
 _PUNCTUATION = (
-    (re.compile(f"[{KANA}]"), "。", "、"),
-    (re.compile(f"[{HAN}]"), "。", "，"),
-    (re.compile("[\u0900-\u0a7f\u0b00-\u0b7f]"), "।", ","),
-    (re.compile("[\u0600-\u06ff\u0750-\u077f]"), ".", "،"),
-    (re.compile("[\u0531-\u0587]"), "։", ","),
-    (re.compile("[\u1200-\u139f]"), "።", "፣"),
-    (re.compile("[\u1000-\u109f]"), "။", "၊"),
-    (re.compile("[\u1780-\u17ff]"), "។", ","),
-    (re.compile("[\u0f00-\u0fff]"), "།", "།"),
+    (f"[{KANA}]", "。", "、"),
+    (f"[{HAN}]", "。", "，"),
+    ("[\u0900-\u0a7f\u0b00-\u0b7f]", "।", ","),
+    ("[\u0600-\u06ff\u0750-\u077f]", ".", "،"),
+    ("[\u0531-\u0587]", "։", ","),
+    ("[\u1200-\u139f]", "።", "፣"),
+    ("[\u1000-\u109f]", "။", "၊"),
+    ("[\u1780-\u17ff]", "។", ","),
+    ("[\u0f00-\u0fff]", "།", "།"),
 )
 _ENDINGS = tuple(WEAK_STOPS + STRONG_STOPS + WEAK_COMMAS + STRONG_COMMAS)
 
 
+@cache
+def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """For patterns that many texts never need. One with whole scripts in it is slow to compile at start-up."""
+    return re.compile(pattern, flags)
+
+
 def is_unspaced(character: str) -> bool:
     """Whether its script is written without spaces between words."""
-    return _UNSPACED.match(character) is not None
+    return not character.isascii() and compiled(_UNSPACED).match(character) is not None
 
 
 def is_mark(character: str) -> bool:
@@ -64,7 +71,8 @@ def closed(text: str, *, is_cut: bool) -> str:
     text = text.rstrip("-–— ")
     last = _LAST_LETTER.match(text)
     letter = last[1] if last else ""
-    stop, comma = next(((stop, comma) for script, stop, comma in _PUNCTUATION if script.match(letter)), (".", ","))
+    scripts = () if letter.isascii() else _PUNCTUATION
+    stop, comma = next(((stop, comma) for script, stop, comma in scripts if compiled(script).match(letter)), (".", ","))
     if comma == "،" and _URDU_LETTER.search(text):
         stop = "۔"
     return text + (comma if is_cut else stop)

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from functools import cache
 
 from vocoloco.text.english import quantities
 from vocoloco.text.english.numbers import cardinal, from_roman, ordinal
 from vocoloco.text.english.quantities import Match, Rule, any_of
 from vocoloco.text.english.words import DIVISIONS, LEADING, PLAIN_TITLES, RULERS, SYMBOLS, TITLES, TRAILING
-from vocoloco.text.writing import with_ascii_digits
+from vocoloco.text.writing import compiled, with_ascii_digits
 
 _LOOKALIKES = str.maketrans(
     {"’": "'", "‘": "'", "ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
@@ -56,15 +55,10 @@ def _decomposed(match: Match) -> str:
     return " " + unicodedata.normalize("NFKD", match[0]).replace("\N{FRACTION SLASH}", "/")
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
-
-
 def _apply(rules: tuple[Rule, ...], text: str) -> str:
     needs_digits = rules is quantities.RULES
     for pattern, say in rules:
-        text, count = _compiled(pattern).subn(say, text)
+        text, count = compiled(pattern).subn(say, text)
         if count and needs_digits and not _DIGIT.search(text):
             break
     return text
@@ -80,7 +74,7 @@ def _division(match: Match) -> str:
 def _ruler(match: Match) -> str:
     title, name, numeral = match.groups()
     # "I told Henry I would", and "John V. Smith".
-    is_doubtful = _compiled(r"I(?:['’]| (?!of\b)[a-z])|[IVX]\. [A-Z]").match(match.string, match.start(3))
+    is_doubtful = compiled(r"I(?:['’]| (?!of\b)[a-z])|[IVX]\. [A-Z]").match(match.string, match.start(3))
     if numeral in ("L", "C") or (is_doubtful and not title):
         return match[0]
     return f"{title or ''}{name} the {ordinal(from_roman(numeral))}"
