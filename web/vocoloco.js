@@ -7,18 +7,27 @@
  */
 import { announcePresence } from "./presence.js";
 
-/** @typedef {{stage: "download" | "load" | "compute" | "wait", model: string, done: number, total: number}} Progress */
+/** @typedef {{stage: "read" | "download" | "load" | "compute" | "wait", model: string, done: number, total: number}} Progress */
 /** @typedef {{model?: string, signal?: AbortSignal, onProgress?: (progress: Progress) => void}} JobOptions */
 /** @typedef {{samples: Float32Array, sampleRate: number}} Audio */
-/** @typedef {{text: string, model: string}} Voice Its other fields are internal. */
+/** @typedef {{text: string, model: string, file: Blob}} Voice `file` is a voice file, to keep or to ship. */
 /** @typedef {"best" | "balanced" | "fast"} Quality */
-/** @typedef {{word: string, start: number, end: number}} Word */
+/** @typedef {{word: string, start: number, end: number, probability: number}} Word */
 /** @typedef {{start: number, end: number, text: string, words: Word[]}} Segment */
-/** @typedef {{text: string, language: string, duration: number, segments: Segment[]}} Transcript */
+/** @typedef {{start: number, end: number, message: string}} Notice */
+/** @typedef {{text: string, language: string, duration: number, segments: Segment[], notices: Notice[]}} Transcript */
+/**
+ * @typedef {object} ListeningOptions
+ * @property {string} [language]
+ * @property {string} [prompt]
+ * @property {boolean} [translate]
+ * @property {boolean} [timestamps]
+ * @property {(segment: Segment) => void} [onSegment]
+ */
 /**
  * @typedef {object} SpeechOptions
  * @property {string} [language]
- * @property {Voice} [voice]
+ * @property {Voice | Blob} [voice]
  * @property {string} [instruct]
  * @property {number} [speed]
  * @property {number} [duration]
@@ -28,8 +37,10 @@ import { announcePresence } from "./presence.js";
  * @property {number} [guidanceScale]
  * @property {number} [positionTemperature]
  * @property {number} [classTemperature]
+ * @property {Record<string, string>} [dictionary]
  * @property {boolean} [raw]
  */
+/** @typedef {JobOptions & {onEvent?: (event: any) => void}} CallOptions @internal */
 
 announcePresence(); // so that the studio does not update under this page
 
@@ -49,7 +60,7 @@ export function createEngine() {
 class Engine {
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   #nextId = 1;
-  /** @type {Map<number, {resolve(result: any): void, reject(error: unknown): void} & JobOptions>} */
+  /** @type {Map<number, {resolve(result: any): void, reject(error: unknown): void} & CallOptions>} */
   #jobs = new Map();
 
   /** @internal */
@@ -66,9 +77,10 @@ class Engine {
   }
 
   constructor() {
-    this.#worker.onmessage = ({ data: { id, progress, error, result } }) => {
+    this.#worker.onmessage = ({ data: { id, progress, event, error, result } }) => {
       const job = this.#jobs.get(id);
       if (progress) job?.onProgress?.(progress);
+      else if (event) job?.onEvent?.(event);
       else if (error) job?.reject(Object.assign(new Error(error.message), { name: error.name }));
       else job?.resolve(result);
     };
@@ -83,7 +95,49 @@ class Engine {
    * @returns {Promise<Audio>}
    */
   speak(text, options) {
-    return this.internalCall("speak", { ...options, text });
+    return this.#say("speak", text, options);
+  }
+
+  /**
+   * Each segment's speech, with its pause, as soon as it is made. Leaving the loop cancels the rest.
+   * @param {string} text
+   * @param {SpeechOptions & JobOptions} [options]
+   * @returns {AsyncGenerator<Audio, void>}
+   */
+  async *stream(text, { signal, ...options } = {}) {
+    const leaving = new AbortController();
+    const stop = signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal;
+    /** @type {ReadableStream<Audio>} */
+    const pieces = new ReadableStream({
+      start: (queue) => {
+        const job = this.#say("stream", text, { ...options, signal: stop, onEvent: (audio) => queue.enqueue(audio) });
+        job.then(
+          () => queue.close(),
+          (error) => queue.error(error),
+        );
+      },
+    });
+    try {
+      // Safari cannot loop over a stream itself.
+      for (const reader = pieces.getReader(); ; ) {
+        const { value } = await reader.read();
+        stop.throwIfAborted();
+        if (!value) return;
+        yield value;
+      }
+    } finally {
+      leaving.abort();
+    }
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} text
+   * @param {SpeechOptions & CallOptions} [options]
+   */
+  #say(method, text, { voice, ...options } = {}) {
+    const { file, model } = voice instanceof Blob ? { file: voice, model: undefined } : { ...voice };
+    return this.internalCall(method, { ...options, text, voice: voice === undefined || voice === null ? undefined : { model } }, file);
   }
 
   /**
@@ -92,17 +146,18 @@ class Engine {
    * @param {{text?: string, transcriber?: string, raw?: boolean} & JobOptions} [options]
    * @returns {Promise<Voice>}
    */
-  clone(audio, options) {
-    return this.internalCall("clone", options, audio);
+  async clone(audio, options) {
+    const voice = await this.internalCall("clone", options, audio);
+    return { ...voice, file: new Blob([voice.file]) };
   }
 
   /**
-   * @param {Blob | Audio} audio up to 30 s
-   * @param {{language?: string} & JobOptions} [options]
+   * @param {Blob | Audio} audio or video, of any usual length
+   * @param {ListeningOptions & JobOptions} [options]
    * @returns {Promise<Transcript>}
    */
-  transcribe(audio, options) {
-    return this.internalCall("transcribe", options, audio);
+  transcribe(audio, { onSegment, ...options } = {}) {
+    return this.internalCall("transcribe", { ...options, onEvent: onSegment }, audio);
   }
 
   /**
@@ -136,11 +191,11 @@ class Engine {
    * Calls a method of the worker's service. Only the studio may rely on this.
    * @internal
    * @param {string} method
-   * @param {JobOptions & Record<string, unknown>} [options]
+   * @param {CallOptions & Record<string, unknown>} [options]
    * @param {unknown} [attachment] what JSON cannot carry
    * @returns {Promise<any>}
    */
-  async internalCall(method, { signal, onProgress, ...options } = {}, attachment = undefined) {
+  async internalCall(method, { signal, onProgress, onEvent, ...options } = {}, attachment = undefined) {
     signal?.throwIfAborted();
     const id = this.#nextId++;
     const cancel = () => {
@@ -150,7 +205,7 @@ class Engine {
     signal?.addEventListener("abort", cancel);
     try {
       return await new Promise((resolve, reject) => {
-        this.#jobs.set(id, { resolve, reject, onProgress });
+        this.#jobs.set(id, { resolve, reject, onProgress, onEvent });
         this.#worker.postMessage({ id, method, options: JSON.stringify(options, keepMeaning), attachment });
       });
     } finally {

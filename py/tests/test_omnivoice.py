@@ -32,6 +32,7 @@ from vocoloco.weights.catalogue import CATALOGUE
 SHAPES = ["small", "heads128"]
 EXACT = dict(raw=True, quality="best", position_temperature=0, class_temperature=0)
 REFERENCE = clip_path(random.REFERENCE_CLIP)
+SENTENCE = "This is long enough to be a segment by itself. "
 USERS_FOLDERS = named_folders(models_directory(None))
 
 
@@ -90,7 +91,7 @@ def test_no_guidance_runs_one_branch(speak, generated):
 @pytest.mark.parametrize("shape", [*SHAPES, pytest.param("official", marks=pytest.mark.slow)])
 def test_the_encoder_gives_upstreams_codes(engine, random_model, shape):
     cloning = engine.clone(read_audio(REFERENCE, 30), random.REFERENCE_TEXT, str(random_model(shape)), raw=True)
-    np.testing.assert_array_equal(asyncio.run(cloning).codes, random.expected(shape)["reference_codes"])
+    np.testing.assert_array_equal([*asyncio.run(cloning).codes.values()], [random.expected(shape)["reference_codes"]])
 
 
 @pytest.mark.parametrize("norm", ["self_attn.k_norm", "post_attention_layernorm"])
@@ -136,22 +137,33 @@ def test_a_seed_fixes_the_speech(speak, noise):
     assert not np.array_equal(first, other)
 
 
-def test_finished_speech_is_levelled_and_padded_unless_its_length_is_given(speak):
+def test_finished_speech_is_levelled_and_keeps_a_given_length(speak):
     samples = speak("Hi.", steps=1).samples
-    assert len(samples) == 22 * 960 + 2 * 2400
-    assert not samples[:2400].any()
-    assert 0.3 < np.abs(samples).max() <= 0.5
+    assert len(samples) == 22 * 960
+    assert samples.std() == pytest.approx(0.1, rel=0.05)
     assert speak("Hi.", steps=1, duration=1.0).duration == 1.0
 
 
-def test_later_segments_take_the_first_as_their_reference(speak, generated, monkeypatch):
-    prompts = []
-    monkeypatch.setattr("vocoloco.models.omnivoice.model.MAX_SEGMENT_SECONDS", 1)
+@pytest.fixture
+def references(monkeypatch):
+    """The reference of every segment that gets generated."""
+    found = []
     monkeypatch.setattr(
-        "vocoloco.models.omnivoice.model.unmask", lambda *given: prompts.append(given[3]) or sampler.unmask(*given)
+        "vocoloco.models.omnivoice.model.unmask",
+        lambda *given: found.append(given[3].reference.tolist()) or sampler.unmask(*given),
     )
-    speak("Good morning. Good evening.", steps=1)
-    assert [prompt.reference.tolist() for prompt in prompts] == [[[]] * 8, generated[0].tolist()]
+    return found
+
+
+def test_later_segments_take_the_first_as_their_reference(speak, generated, references):
+    speak(3 * SENTENCE, steps=1)
+    assert references == [[[]] * 8, generated[0].tolist(), generated[0].tolist()]
+
+
+def test_a_short_text_is_given_a_reference_that_is_not_heard(speak, generated, references):
+    assert speak("Yes.", steps=1).duration == generated[1].shape[1] / 25
+    assert references == [[[]] * 8, generated[0].tolist()]
+    assert generated[0].shape[1] > 3 * 25
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -190,18 +202,17 @@ def test_fast_skips_rows_and_equals_balanced_when_it_refreshes_every_step(speak,
 
 def test_the_next_segments_text_is_prepared_while_the_gpu_works(speak, monkeypatch):
     events, embed, codes = [], OmniVoice._embed, sampler.Unmasking.codes
-    monkeypatch.setattr("vocoloco.models.omnivoice.model.MAX_SEGMENT_SECONDS", 1)
     monkeypatch.setattr(OmniVoice, "_embed", lambda *given: events.append("text") or embed(*given))
     monkeypatch.setattr(sampler.Unmasking, "codes", lambda self: events.append("codes") or codes(self))
-    speak("Good morning. Good evening. Good night.", steps=2)
+    speak(3 * SENTENCE, steps=2)
     assert events == ["text", "text", "codes", "text", "codes", "codes"]
 
 
 def test_an_utterance_reads_back_only_its_codes_and_its_samples(speak, gpu, monkeypatch):
-    speak("Hi.", steps=1)
+    speak(SENTENCE, steps=1)
     reads, read = [], gpu.device.read
     monkeypatch.setattr(gpu.device, "read", lambda *given: reads.append(given) or read(*given))
-    speak("Hi.", steps=6)
+    speak(SENTENCE, steps=6)
     assert len(reads) == 2
 
 

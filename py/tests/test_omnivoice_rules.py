@@ -9,11 +9,11 @@ import pytest
 from support import signals
 from support.data import DATA
 from support.random_omnivoice import FIXTURES
-from vocoloco import Audio, InputError, Voice
+from vocoloco import Audio, InputError
 from vocoloco.models.omnivoice import probe
 from vocoloco.models.omnivoice.design import normalise_design
 from vocoloco.models.omnivoice.duration import estimate_frames, text_weight
-from vocoloco.models.omnivoice.finishing import prepare_reference
+from vocoloco.models.omnivoice.finishing import finish, prepare_reference
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.omnivoice.sampler import schedule
 from vocoloco.models.request import SpeechRequest
@@ -25,8 +25,8 @@ UPSTREAM = np.load(DATA / "upstream.rules.npz")
 @pytest.mark.parametrize("vector", VECTORS["prompts"], ids=lambda vector: vector["request"]["text"][:20])
 def test_published_durations(vector):
     request = vector["request"]
-    voice = Voice(request["ref_text"], "", np.zeros((8, request["ref_frames"])), 0.1) if "ref_text" in request else None
-    assert estimate_frames(request["text"], voice, 1.0) == vector["target_frames"]
+    pace = (request["ref_text"], request["ref_frames"]) if "ref_text" in request else None
+    assert estimate_frames(request["text"], pace, 1.0) == vector["target_frames"]
 
 
 def test_every_character_weighs_what_it_does_upstream():
@@ -68,25 +68,22 @@ def test_bad_designs_are_explained(instruct, message):
         normalise_design(instruct, "Hi")
 
 
-@pytest.mark.parametrize("text", ["A short sentence. " * 200, "word " * 700, "雨が止んだ" * 200])
+@pytest.mark.parametrize("text", ["word " * 700, "雨が止んだ" * 200])
 def test_long_text_is_cut_into_segments_of_at_most_20_seconds(text):
     segments = OmniVoice.segments(SpeechRequest(text, speed=0.8))
     assert "".join(segment.text for segment in segments) == text
     assert 450 < max(estimate_frames(segment.spoken, None, 0.8) for segment in segments) <= 500
 
 
-def test_a_long_reference_is_cut_at_a_pause_unless_it_has_a_transcript():
-    phrases = Audio(np.tile(np.pad(signals.noise(24000 * 4), (0, 7200)), 8), 24000)
-    assert prepare_reference(phrases, has_text=False, raw=False).duration == pytest.approx(12.8, abs=0.02)
-    with pytest.raises(InputError, match="limit is 20"):
-        prepare_reference(phrases, has_text=True, raw=False)
-
-
-def test_a_quiet_reference_is_levelled_and_a_silent_one_refused():
-    quiet = prepare_reference(Audio(signals.noise(48000) * 0.002, 24000), has_text=True, raw=False)
+def test_a_quiet_reference_is_levelled():
+    quiet = prepare_reference(Audio(signals.noise(48000) * 0.002, 24000), raw=False)
     assert (quiet.duration, quiet.samples.std()) == (2, pytest.approx(0.1, rel=0.01))
-    with pytest.raises(InputError, match="microphone"):
-        prepare_reference(Audio(np.zeros(48000, np.float32), 24000), has_text=True, raw=False)
+
+
+def test_finishing_does_not_fade_over_speech_that_reaches_the_end():
+    finished = finish(Audio(signals.noise(24000), 24000), keep_length=False).samples
+    assert finished[-1200:-100].std() == pytest.approx(finished.std(), rel=0.1)
+    assert finished[-1] == 0
 
 
 def test_the_doctor_accepts_f16_rounding_and_nothing_much_larger():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vocoloco.audio.clip import Audio
 from vocoloco.errors import InputError, VocoLocoError
-from vocoloco.models.request import Voice
+from vocoloco.models.voice import Voice
 from vocoloco.progress import Progress
 from vocoloco.transcript import Transcript
 

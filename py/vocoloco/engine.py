@@ -3,12 +3,16 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Protocol, TypeVar
+
+import numpy as np
 
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.tape import Tape
+from vocoloco.cloning import draft_voice
 from vocoloco.doctor import check_gpu
 from vocoloco.errors import CheckpointError, GpuError, GpuMemoryError, InputError
 from vocoloco.gpu.device import Device
@@ -16,20 +20,19 @@ from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tensor import ShapeError
 from vocoloco.keeper import GpuKeeper
 from vocoloco.models import FAMILIES
-from vocoloco.models.base import Check, Cloner, Model, Speaker, Transcriber
+from vocoloco.models.base import Check, Cloner, Model, Speaker, Speech, Transcriber
 from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import Segment, SpeechRequest, Voice, require_text
+from vocoloco.models.request import SpeechRequest, require_text
+from vocoloco.models.voice import Voice
 from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
 from vocoloco.text.languages import find_language, require_language
+from vocoloco.text.script import Segment
 from vocoloco.transcript import Passage, Transcript
 from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
 from vocoloco.weights.resident import Residents
 from vocoloco.weights.store import Store
-
-# Hosts stop decoding a recording just past this, so a long one is refused at once.
-MAX_RECORDING_SECONDS = 120
 
 Kind = TypeVar("Kind", bound=Model)
 
@@ -90,15 +93,43 @@ class AsyncEngine:
             finally:
                 gpu.variants = variants
 
-    async def segments(self, request: SpeechRequest, model: str | None = None) -> list[Segment]:
-        """What `speak` would say, or why it would refuse. No model is loaded."""
-        return (await self._speaker(request, model)).segments(request)
+    async def speaker(self, request: SpeechRequest, name: str | None = None) -> Speaker:
+        """The model that would speak, or why it would refuse the options. Nothing is downloaded."""
+        if name is None and request.voice:
+            name = request.voice.model or self._fitting(CLONING_MODEL)
+        elif name is None and (request.instruct or not find_language(request.language or "en", {"en": "English"})):
+            name = self._fitting(CLONING_MODEL)
+        speaker = await self.find(name, Speaker)
+        if unsupported := request.special_options() - speaker.controls:
+            option = min(unsupported).replace("_", " ")
+            raise InputError(
+                f"{speaker.files.origin.name} has no {option} option. Leave it out, or use {CLONING_MODEL}."
+            )
+        return speaker
 
-    async def speak(self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
-        speaker = await self._speaker(request, model)
+    async def stream(
+        self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore
+    ) -> AsyncGenerator[Audio]:
+        """Each segment's speech with its pause. Like `passages`, it holds the engine's turn until it is closed."""
+        require_text(request.text)
+        speaker = await self.speaker(request, model)
         segments = speaker.segments(request)
         async with self._job(speaker, on_progress) as report:
-            return await speaker.speak(request, segments, report)
+            async for audio in speaker.stream(request, segments, report):
+                yield audio
+
+    async def speak(self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
+        async with aclosing(self.stream(request, model, on_progress)) as stream:
+            pieces = [audio async for audio in stream]
+        return Audio(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
+
+    async def say(
+        self, speaker: Speaker, request: SpeechRequest, segment: Segment, on_progress: OnProgress = ignore
+    ) -> Speech:
+        """One segment, exactly as its spoken form has it."""
+        async with self._job(speaker, on_progress) as report:
+            (speech,) = [speech async for speech in speaker.clips(request, [segment], report)]
+        return speech
 
     async def clone(
         self,
@@ -110,18 +141,23 @@ class AsyncEngine:
         on_progress: OnProgress = ignore,
     ) -> Voice:
         cloner = await self.find(model, Cloner)
-        require_text(text or "")
-        _require_duration(audio, MAX_RECORDING_SECONDS, "Cloning")
-        text = text if text and text.strip() else None
-        clip = cloner.reference_clip(audio, has_text=text is not None, raw=raw)
-        if text is None:
+
+        async def listen(clip: Audio) -> Transcript:
             async with self._job(cloner, on_progress):
                 await cloner.parts()  # a refused download should not wait for the transcript
-            text = (await self.transcribe(clip, transcriber, on_progress=on_progress)).text
-        if not text:
-            raise InputError("No words were heard in the clip. Type what it says, or use a clearer one.")
+            return await self.transcribe(clip, transcriber, on_progress=on_progress)
+
+        voice = replace(await draft_voice(audio, text, listen, raw=raw), model=cloner.files.origin.name)
+        await self.encode_voice(voice, voice.model, on_progress, raw=raw)
+        return voice
+
+    async def encode_voice(
+        self, voice: Voice, model: str | None = None, on_progress: OnProgress = ignore, *, raw: bool = False
+    ) -> None:
+        """Adds a model's codes to a voice, so that speaking with it needs no encoder."""
+        cloner = await self.find(model, Cloner)
         async with self._job(cloner, on_progress) as report:
-            return await self.recovering(partial(cloner.clone, audio, clip, text, raw=raw, report=report))
+            await self.recovering(partial(cloner.voice_codes, voice, report, raw=raw))
 
     async def transcriber(self, request: ListeningRequest, model: str | None = None) -> Transcriber:
         """The model that would listen, or why it would refuse. Nothing is downloaded."""
@@ -227,19 +263,6 @@ class AsyncEngine:
     def _report(self, progress: Progress) -> None:
         self._on_progress(progress)
 
-    async def _speaker(self, request: SpeechRequest, name: str | None) -> Speaker:
-        if name is None and request.voice:
-            name = request.voice.model
-        elif name is None and (request.instruct or not find_language(request.language or "en", {"en": "English"})):
-            name = self._fitting(CLONING_MODEL)
-        speaker = await self.find(name, Speaker)
-        if unsupported := request.special_options() - speaker.controls:
-            option = min(unsupported).replace("_", " ")
-            raise InputError(
-                f"{speaker.files.origin.name} has no {option} option. Leave it out, or use {CLONING_MODEL}."
-            )
-        return speaker
-
     @asynccontextmanager
     async def _job(self, model: Model, on_progress: OnProgress, *, needs_gpu: bool = True) -> AsyncIterator[OnFraction]:
         name = model.files.origin.name
@@ -259,9 +282,3 @@ class AsyncEngine:
                 raise CheckpointError(
                     f"The weights of {name} do not match its config ({error}). Use the publisher's own files."
                 ) from error
-
-
-def _require_duration(audio: Audio, limit: int, job: str) -> None:
-    if audio.duration > limit:
-        length = f"{audio.duration:.1f}" if audio.duration <= MAX_RECORDING_SECONDS else f"over {MAX_RECORDING_SECONDS}"
-        raise InputError(f"{job} takes clips of up to {limit} s, and this one lasts {length} s. Cut it shorter.")

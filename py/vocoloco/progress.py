@@ -8,12 +8,12 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Progress:
-    """How far one stage of a job is. "download" and "load" count bytes; "compute" runs from 0 to 1.
+    """How far one stage of a job is. "download" and "load" count bytes; the others run from 0 to 1.
 
-    In a page, "wait" has the figures of another tab's job, which must end first.
+    "read" is the decoding of a recording. In a page, "wait" has the figures of another tab's job, which must end first.
     """
 
-    stage: Literal["download", "load", "compute", "wait"]
+    stage: Literal["read", "download", "load", "compute", "wait"]
     model: str
     done: float
     total: float

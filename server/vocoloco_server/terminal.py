@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from rich.console import Console
@@ -12,14 +12,11 @@ from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBars
 
 from vocoloco.errors import InputError
-from vocoloco.models.request import MAX_TEXT_CHARACTERS
 from vocoloco.progress import OnProgress, Progress
 from vocoloco.weights.catalogue import describe_bytes
 
-_VERBS = {"download": "Downloading", "load": "Loading", "compute": "Running"}
+_VERBS = {"read": "Reading", "download": "Downloading", "load": "Loading", "compute": "Running"}
 _SMALL_BYTES = 20e6
-_MAX_TEXT_BYTES = 4 * (MAX_TEXT_CHARACTERS + 1)
-_MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
 class _Notices(logging.Handler):
@@ -45,10 +42,11 @@ def progress_bar() -> Iterator[OnProgress]:
 
     def show(progress: Progress) -> None:
         # Small files come before the large download, whose bar huggingface_hub draws in the same place.
-        if not console.is_terminal or (progress.stage != "compute" and progress.total < _SMALL_BYTES):
+        counts_bytes = progress.stage in ("download", "load")
+        if not console.is_terminal or (counts_bytes and progress.total < _SMALL_BYTES):
             return
         label = f"{_VERBS[progress.stage]} {progress.model}"
-        if progress.stage != "compute":
+        if counts_bytes:
             label += f": {describe_bytes(progress.done)} of {describe_bytes(progress.total)}"
         if progress.done < bars.tasks[0].completed or progress.total != bars.tasks[0].total:
             bars.reset(task)
@@ -61,24 +59,16 @@ def progress_bar() -> Iterator[OnProgress]:
         bars.live.stop()
 
 
-def read_text(path: Path) -> str:
-    """A text file, or standard input for "-". Without a byte-order mark it must be UTF-8."""
+def read_file(path: Path, max_bytes: int) -> bytes:
+    """A file, or standard input for "-"."""
     try:
-        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
-            content = file.read(_MAX_TEXT_BYTES + 1)
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            content = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"Could not read {path} ({error.strerror}). Check the path.") from error
-    if len(content) > _MAX_TEXT_BYTES:
-        raise InputError(f"{path} is too long. Give at most {MAX_TEXT_CHARACTERS:,} characters at a time.")
-    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8 and try again.")
-    # How an editor ends lines must not change the speech: OmniVoice counts white space in its length.
-    return "\n".join(line.rstrip() for line in text.splitlines()).strip()
+    if len(content) > max_bytes:
+        raise InputError(f"{path} is over {describe_bytes(max_bytes)}. Divide it.")
+    return content
 
 
 def require_writable(path: Path, *inputs: Path | None) -> None:

@@ -2,6 +2,7 @@
 import createPyodideModule from "../vendor/pyodide/pyodide.asm.js";
 import { loadPyodide } from "../vendor/pyodide/pyodide.js";
 import { decodeAudio } from "./decode-audio.js";
+import { encodeAudio } from "./encode-audio.js";
 import { startFetch } from "./fetch-bridge.js";
 import { openDevice } from "./gpu-bridge.js";
 import { withBytes } from "./python-bytes.js";
@@ -30,6 +31,7 @@ export async function bootPython() {
     // Safari does not tell its memory.
     isSmallDevice: /Mobi|Android/.test(navigator.userAgent) || (navigator.deviceMemory ?? 8) < 4,
     decodeAudio,
+    encodeAudio,
     fetchAsset,
     openDevice,
     startFetch,

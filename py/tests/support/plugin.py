@@ -37,6 +37,7 @@ def pytest_collection_modifyitems(config, items):
 def _private_cache(tmp_path_factory):
     os.environ.pop("VOCOLOCO_MODELS", None)
     os.environ["VOCOLOCO_CACHE"] = str(folder := tmp_path_factory.mktemp("cache"))
+    os.environ["VOCOLOCO_VOICES"] = str(folder / "voices")
     yield
     shutil.rmtree(folder)
 

@@ -24,6 +24,11 @@ class Audio:
         """In seconds."""
         return len(self.samples) / self.sample_rate
 
+    def between(self, start: float, stop: float) -> "Audio":
+        """Internal. The part between two times in seconds."""
+        first, last = (max(0, round(seconds * self.sample_rate)) for seconds in (start, stop))
+        return Audio(self.samples[first:last], self.sample_rate)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a 16-bit WAV file."""
         with open(path, "wb") as file, wave.open(file, "wb") as writer:

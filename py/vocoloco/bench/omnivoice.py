@@ -6,8 +6,9 @@ from time import perf_counter
 
 import numpy as np
 
+from vocoloco.audio.clip import Audio
 from vocoloco.bench.codec import DECODER_OPERATIONS_PER_SECOND
-from vocoloco.bench.rig import Rig
+from vocoloco.bench.rig import Rig, speak_repeatedly
 from vocoloco.bench.stopwatch import seconds_of
 from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.recording import Dispatch
@@ -16,8 +17,9 @@ from vocoloco.gpu.variants import Variants
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.omnivoice.network import Config
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, Sampling, Unmasking
-from vocoloco.models.request import Quality, SpeechRequest, Voice
-from vocoloco.progress import ignore
+from vocoloco.models.request import Quality, SpeechRequest
+from vocoloco.models.voice import Voice
+from vocoloco.text.script import Segment
 from vocoloco.weights.resident import Weights
 
 # (L, T): the conditional branch's rows, and how many of them are the target's frames.
@@ -26,9 +28,7 @@ _TYPICAL = SIZES[1]
 _QUALITIES: tuple[Quality, ...] = ("best", "balanced", "fast")
 _OPERATIONS_PER_ROW = 1e9
 # With a token a byte, this prompt has 40 tokens. Its 4 s reference and 10 s of speech then make the typical size.
-_VOICE = Voice("A reference.", "omnivoice", np.arange(800, dtype=np.int32).reshape(8, 100), 0.1)
-_REQUEST = SpeechRequest("Ten seconds.", voice=_VOICE, duration=10, seed=0)
-# Too long for two sentences to share a segment.
+_REFERENCE, _TEXT = "A reference.", "Ten seconds."
 _SEGMENT_SECONDS = 11
 
 
@@ -53,9 +53,12 @@ async def measure(rig: Rig) -> None:
         await steps.time(f"Step at {_TYPICAL}, subgroup matrices", _TYPICAL, rig.with_matrices, profiles=False)
 
     rig.gpu.pool.trim()
+    codes = {(await model.settings()).codec_name: np.arange(800, dtype=np.int32).reshape(8, 100)}
+    voice = Voice(_REFERENCE, Audio(np.zeros(4 * 8000, np.float32), 8000), codes=codes)
+    cloned = SpeechRequest(_TEXT, voice=voice, duration=10, seed=0)
     times = {}
     for quality in _QUALITIES:
-        request = replace(_REQUEST, quality=quality)
+        request = replace(cloned, quality=quality)
         times[quality] = await rig.utterance(f"10 s cloned, {quality}", model, request, _operations(QUALITIES[quality]))
     if times["best"]:
         rig.watch.add("Time of fast over best", "x", [fast / np.median(times["best"]) for fast in times["fast"]])
@@ -63,8 +66,8 @@ async def measure(rig: Rig) -> None:
         rig.add_peak_memory("Peak GPU memory, speaking 10 s")
 
     async def speak(count: int) -> None:
-        request = replace(_REQUEST, text=" ".join([_REQUEST.text] * count), duration=count * _SEGMENT_SECONDS, steps=2)
-        await model.speak(request, model.segments(request), ignore)
+        segment = Segment(_TEXT, _TEXT, 0, duration=_SEGMENT_SECONDS)
+        await speak_repeatedly(model, replace(cloned, steps=2), segment, count)
 
     await rig.scaling("the text", speak, _operations(Sampling(steps=2)))
 
@@ -86,7 +89,7 @@ class _Steps:
     def _unmasking(self, space: Workspace, size: tuple[int, int]) -> Unmasking:
         length, frames = size
         text = self._random.standard_normal((length - frames, self._w.matrix("audio_heads").shape.inputs), np.float32)
-        return Unmasking(space, self._w, self._config, Prompt(text, _VOICE.codes[:, :0], frames), Sampling())
+        return Unmasking(space, self._w, self._config, Prompt(text, np.empty((8, 0), np.int32), frames), Sampling())
 
     async def _run(self, unmasking: Unmasking, count: int) -> None:
         for _ in range(count):

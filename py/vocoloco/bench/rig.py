@@ -8,7 +8,6 @@ from statistics import median
 from time import perf_counter
 from typing import Any, TypeVar
 
-from vocoloco.audio.clip import Audio
 from vocoloco.bench.checkpoints import Checkpoint
 from vocoloco.bench.random_files import FOLDER, RandomFiles
 from vocoloco.bench.stopwatch import Stopwatch, seconds_of
@@ -20,6 +19,7 @@ from vocoloco.gpu.variants import Variants
 from vocoloco.models.base import Model, Speaker
 from vocoloco.models.request import SpeechRequest
 from vocoloco.progress import ignore
+from vocoloco.text.script import Segment
 from vocoloco.weights.files import Part
 from vocoloco.weights.resident import Residents, Weights
 
@@ -77,13 +77,8 @@ class Rig:
 
         async def speak() -> None:
             started, waited = perf_counter(), self.gpu.device.waiting.seconds
-            clips: list[Audio] = []
-            segments = speaker.segments(request)
-            async for clip in speaker.clips(request, segments, ignore):
-                if not clips:
-                    first_audio.append(1000 * (perf_counter() - started))
-                clips.append(clip)
-            speaker.assemble(request, segments, clips)
+            arrivals = [perf_counter() async for _ in speaker.stream(request, speaker.segments(request), ignore)]
+            first_audio.append(1000 * (arrivals[0] - started))
             python_shares.append(100 * (1 - (self.gpu.device.waiting.seconds - waited) / (perf_counter() - started)))
 
         assert request.duration is not None
@@ -124,6 +119,11 @@ class Rig:
 async def _replay(space: Workspace, steps: list[Dispatch], repeats: int) -> float:
     plan = await space.link(steps * repeats, None)
     return await seconds_of(plan.run) / repeats
+
+
+async def speak_repeatedly(speaker: Speaker, request: SpeechRequest, segment: Segment, count: int) -> None:
+    async for _ in speaker.stream(request, count * [segment], ignore):
+        pass
 
 
 def _label(step: Dispatch) -> str:

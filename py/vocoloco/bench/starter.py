@@ -1,13 +1,13 @@
 """The starter voice."""
 
-from vocoloco.bench.rig import Rig
+from vocoloco.bench.rig import Rig, speak_repeatedly
 from vocoloco.models.piper.model import Piper
 from vocoloco.models.request import SpeechRequest
-from vocoloco.progress import ignore
+from vocoloco.text.script import Segment
 
 _OPERATIONS_PER_SECOND = 7e9
 _SENTENCE, _SENTENCE_SECONDS = "This sentence takes about five seconds to say at a natural pace, give or take. ", 5
-_SHORT, _SHORT_SECONDS = "Good morning. ", 1
+_SHORT, _SHORT_SECONDS = "Good morning.", 1
 
 
 async def measure(rig: Rig) -> None:
@@ -19,8 +19,6 @@ async def measure(rig: Rig) -> None:
     rig.add_peak_memory()
 
     async def speak(count: int) -> None:
-        segments = model.segments(SpeechRequest(count * _SHORT))
-        duration = count * _SHORT_SECONDS + sum(segment.pause_after for segment in segments)
-        await model.speak(SpeechRequest(count * _SHORT, duration=duration, seed=0), segments, ignore)
+        await speak_repeatedly(model, request, Segment(_SHORT, _SHORT, 0, duration=_SHORT_SECONDS), count)
 
     await rig.scaling("the text", speak, _SHORT_SECONDS * _OPERATIONS_PER_SECOND)

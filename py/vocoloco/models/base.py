@@ -2,16 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, TypeVar
+
+import numpy as np
 
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
+from vocoloco.audio.edit import padded
 from vocoloco.audio.tape import Tape
+from vocoloco.errors import InputError
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import Segment, SpeechRequest, Voice
-from vocoloco.progress import OnFraction
+from vocoloco.models.request import MAX_SEGMENT_SECONDS, SpeechRequest
+from vocoloco.models.voice import Voice
+from vocoloco.progress import OnFraction, boundaries
+from vocoloco.text import script
+from vocoloco.text.script import Reading, Segment
 from vocoloco.transcript import Passage
 from vocoloco.weights.files import ModelFiles, Part
 from vocoloco.weights.resident import Residents, Weights
@@ -69,38 +76,91 @@ class Model(ABC):
         return [Check("Weights", True, f"{len(weights.buffers)} tensors loaded, and their checksums hold")]
 
 
+@dataclass(frozen=True)
+class Speech:
+    """One segment's audio. `voice` keeps later segments the same person, even if none was asked for."""
+
+    audio: Audio
+    voice: Voice | None = None
+
+
 class Speaker(Model):
     # The options of SpeechRequest that it takes, beyond those that every speaker does.
     controls: ClassVar[frozenset[str]] = frozenset()
     # The attributes of voice design, by group.
     attributes: ClassVar[Mapping[str, list[str]]] = {}
+    # The sounds that it performs for [tag] in a text.
+    tags: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     @abstractmethod
+    def natural_reading(cls, request: SpeechRequest) -> Reading:
+        """How it wants text, at its own pace. Refuses a language or a design that it does not have."""
+
+    @classmethod
+    @abstractmethod
+    def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None: ...
+
+    @abstractmethod
+    def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+        """Each segment's finished speech, without its pause, as soon as it is made."""
+
+    @classmethod
+    def raw_spoken(cls, text: str, reading: Reading) -> str:
+        return text
+
+    @classmethod
+    def reading(cls, request: SpeechRequest) -> Reading:
+        natural = replace(
+            cls.natural_reading(request),
+            tags=frozenset(cls.tags),
+            dictionary=script.require_dictionary(request.dictionary or {}),
+        )
+        speed = request.speed or 1
+        if request.duration:
+            speed = natural.seconds(script.spoken(request.text, natural)) / request.duration
+        return replace(natural, longest=MAX_SEGMENT_SECONDS * min(1, max(speed, 0.1)))
+
+    @classmethod
     def segments(cls, request: SpeechRequest) -> list[Segment]:
         """Refuses a request that the model cannot speak."""
+        reading = cls.reading(request)
+        if request.raw:
+            segments = [Segment(request.text, cls.raw_spoken(request.text, reading), 0.0)]
+        else:
+            segments = script.segments(request.text, reading)
+        segments = timed(segments, reading, request.duration)
+        for segment in segments:
+            if segment.spoken or request.raw:
+                cls.require_speakable(request, segment)
+        return segments
 
-    @abstractmethod
-    def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
-        """Each segment's speech, as soon as it is made."""
+    async def stream(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
+        """Each segment's speech with its pause."""
+        said = [segment for segment in segments if segment.spoken]
+        lead, pauses = sum(segment.pause_after for segment in segments if not segment.spoken), iter(said)
+        async for speech in self.clips(request, said, report):
+            yield padded(speech.audio, lead, next(pauses).pause_after)
+            lead = 0
 
-    @abstractmethod
-    def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio: ...
 
-    async def speak(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> Audio:
-        return self.assemble(request, segments, [clip async for clip in self.clips(request, segments, report)])
+def timed(segments: list[Segment], reading: Reading, duration: float | None) -> list[Segment]:
+    """Shares out a total duration, less the pauses."""
+    if duration is None:
+        return segments
+    speaking = duration - sum(segment.pause_after for segment in segments)
+    if speaking <= 0:
+        raise InputError(f"The pauses alone take more than {duration} s. Give a longer duration.")
+    shares = np.diff(boundaries(reading.seconds(segment.spoken) or 1e-9 for segment in segments)).tolist()
+    return [replace(segment, duration=speaking * share) for segment, share in zip(segments, shares, strict=True)]
 
 
 class Cloner(Speaker):
     cloning_parts: ClassVar[tuple[str, ...]]
 
-    @classmethod
     @abstractmethod
-    def reference_clip(cls, audio: Audio, *, has_text: bool, raw: bool) -> Audio:
-        """The part of a recording that a voice is made from, ready to be transcribed."""
-
-    @abstractmethod
-    async def clone(self, audio: Audio, clip: Audio, text: str, *, raw: bool, report: OnFraction) -> Voice: ...
+    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Ints:
+        """From the voice if it has this codec's, and otherwise encoded from its clip and added to it."""
 
     @abstractmethod
     async def tokenize(self, text: str) -> list[int]: ...

@@ -1,16 +1,20 @@
 """What a caller asks a speech model for."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal, get_args
 
 import numpy as np
 
-from vocoloco.arrays import Ints
 from vocoloco.errors import InputError
+from vocoloco.models.voice import Voice
+from vocoloco.text.documents import MAX_CHARACTERS
 
 Quality = Literal["best", "balanced", "fast"]
 
+# For speech that is returned whole. A narration, which is written as it goes, takes a whole book.
 MAX_TEXT_CHARACTERS = 20_000
 MAX_SEGMENT_SECONDS = 20
 # The lowest and highest value of each numeric option.
@@ -25,16 +29,6 @@ _RANGES = {
 }
 _WHOLE_NUMBERS = ("seed", "steps")
 _SPECIAL_OPTIONS = ("voice", "instruct", "steps", "guidance_scale", "position_temperature", "class_temperature")
-
-
-@dataclass(frozen=True, eq=False)
-class Voice:
-    """A cloned voice, to be passed to `speak`. `text` is what its clip says; the other fields are internal."""
-
-    text: str
-    model: str
-    codes: Ints = field(repr=False)
-    rms: float | None = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -53,10 +47,11 @@ class SpeechRequest:
     guidance_scale: float | None = None
     position_temperature: float | None = None
     class_temperature: float | None = None
+    dictionary: Mapping[str, str] | None = None
     raw: bool = False
 
     def __post_init__(self) -> None:
-        require_text(self.text)
+        require_text(self.text, MAX_CHARACTERS)
         if not self.text.strip():
             raise InputError("The text is empty. Give some words to speak.")
         if self.quality not in get_args(Quality):
@@ -64,37 +59,33 @@ class SpeechRequest:
         if self.speed is not None and self.duration is not None:
             raise InputError("Speed and duration both set the pace. Give one of them.")
         if not isinstance(self.voice, Voice | None):
-            raise InputError("That is not a cloned voice. Pass what clone() returned.")
+            raise InputError("That is not a cloned voice. Pass what clone() returned, or a loaded voice file.")
         if not isinstance(self.language, str | None) or not isinstance(self.instruct, str | None):
             raise InputError("The language and the voice design must be strings.")
-        for name, (lowest, highest) in _RANGES.items():
-            value = getattr(self, name)
-            kind, noun = (Integral, "a whole number") if name in _WHOLE_NUMBERS else (Real, "a number")
-            if value is not None and not (isinstance(value, kind) and lowest <= float(value) <= highest):
-                raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give {noun} from {lowest} to {highest}.")
+        for name in _RANGES:
+            require_number(name, getattr(self, name))
 
-    def segment_seeds(self, count: int) -> "list[np.random.SeedSequence]":
-        """Each segment has noise of its own, so that it comes out the same if it must be made again."""
-        return np.random.SeedSequence(self.seed).spawn(count)
+    def noise(self, index: int) -> "np.random.Generator":
+        """Each segment has noise of its own, so that it comes out the same when it is made again by itself."""
+        return np.random.default_rng(None if self.seed is None else int(self.seed) + index)
 
     def special_options(self) -> set[str]:
         """The options given that only some models have."""
         return {name for name in _SPECIAL_OPTIONS if getattr(self, name) not in (None, "")}
 
 
-@dataclass(frozen=True)
-class Segment:
-    """What is spoken in one go, and the seconds of silence after it."""
+def require_number(name: str, value: object) -> None:
+    """That a numeric option is in its range, if it is given."""
+    lowest, highest = _RANGES[name]
+    kind, noun = (Integral, "a whole number") if name in _WHOLE_NUMBERS else (Real, "a number")
+    if value is not None and not (isinstance(value, kind) and lowest <= float(value) <= highest):
+        raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give {noun} from {lowest} to {highest}.")
 
-    text: str
-    spoken: str
-    pause_after: float
 
-
-def require_text(text: object) -> None:
+def require_text(text: object, limit: int = MAX_TEXT_CHARACTERS) -> None:
     if not isinstance(text, str):
         raise InputError(f"The text is a {type(text).__name__}. Give a string.")
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"The text has {len(text):,} characters. Give at most {MAX_TEXT_CHARACTERS:,} at a time.")
-    if any("\ud800" <= character <= "\udfff" for character in text):
+    if len(text) > limit:
+        raise InputError(f"The text has {len(text):,} characters. Give at most {limit:,} at a time.")
+    if re.search("[\ud800-\udfff]", text):
         raise InputError("The text is not valid Unicode. Save it as UTF-8 and try again.")

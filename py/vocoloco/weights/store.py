@@ -34,6 +34,8 @@ class Store(Protocol):
 
     async def remove(self, folder: str) -> None: ...
 
+    async def folders(self) -> list[str]: ...
+
     async def free_bytes(self) -> float:
         """Only a hint: a write may fail before this is used up."""
 

@@ -24,10 +24,10 @@ class BrowserHost:
     """A name means the server's folder of that name, else a folder picked earlier, else the publisher's files."""
 
     def __init__(self) -> None:
-        self.store = OpfsStore()
+        self.store = OpfsStore("models")
         self.is_small = bool(bridge.isSmallDevice)
         self._offers = Offers(bridge.root, fetch, self.store)
-        self._served: Listing = {}
+        self._served: Listing | None = None
 
     async def open_device(self) -> BrowserDevice:
         return await BrowserDevice.open()
@@ -46,9 +46,11 @@ class BrowserHost:
         self._served = await self._offers.latest()
 
     def model_names(self) -> list[str]:
-        return list(dict.fromkeys([*CATALOGUE, *self._served]))
+        return list(dict.fromkeys([*CATALOGUE, *(self._served or {})]))
 
     async def locate(self, model: str) -> Origin:
+        if self._served is None:
+            self._served = await self._offers.latest()
         served = self._served.get(model, {})
         if "error" in served:
             raise CheckpointError(served["error"])

@@ -5,11 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import js
+import numpy as np
+
 from vocoloco.audio.clip import Audio
-from vocoloco.engine import MAX_RECORDING_SECONDS
+from vocoloco.cloning import MAX_RECORDING_SECONDS
+from vocoloco.errors import InputError
 from vocoloco.hosts.browser.interop import to_javascript
 from vocoloco.hosts.browser.media import read_audio
 from vocoloco.progress import Progress
+from vocoloco.studio.records import to_json
 
 _PROGRESS_SECONDS = 0.1
 
@@ -23,6 +28,7 @@ class Job:
     _reported_at: float = 0.0
 
     def reply(self, **message: object) -> None:
+        """With a `result` or an `error`, which end the call, or with `progress` or an `event`."""
         self.post(to_javascript({"id": self.id, **message}))
 
     def report(self, progress: Progress) -> None:
@@ -31,6 +37,24 @@ class Job:
             self._stage, self._reported_at = progress.stage, time.monotonic()
             self.reply(progress=vars(progress))
 
+    def report_fraction(self, done: float) -> None:
+        """For work that needs no model."""
+        self.report(Progress("compute", "", done, 1))
+
     async def audio(self) -> Audio:
         """The attachment: a Blob, or an object with samples and a sample rate."""
         return await read_audio(self.attachment, MAX_RECORDING_SECONDS)
+
+
+def audio_reply(audio: Audio) -> dict[str, object]:
+    return {"samples": np.ascontiguousarray(audio.samples, np.float32).data, "sampleRate": audio.sample_rate}
+
+
+def records_reply(value: object) -> object:
+    """Dataclasses too. For thousands of values, JSON is many times faster than converting each."""
+    return js.JSON.parse(to_json(value))
+
+
+def require_known(options: dict[str, Any], known: set[str]) -> None:
+    if unknown := options.keys() - known:
+        raise InputError(f"Unknown option {min(unknown)!r}. Check its spelling against docs/reference.md.")

@@ -1,6 +1,6 @@
 """What the page shows about each model before anything is downloaded."""
 
-from vocoloco.models.base import Cloner, Model, Speaker
+from vocoloco.models.base import Cloner, Model, Speaker, Transcriber
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.exported import ExportedSource
 from vocoloco.weights.origin import Origin
@@ -18,6 +18,8 @@ async def describe(model: Model, stored_bytes: int, *, is_small: bool) -> dict[s
         "speaks": isinstance(model, Speaker),
         "clones": isinstance(model, Cloner),
         "attributes": dict(model.attributes) if isinstance(model, Speaker) else {},
+        "tags": model.tags if isinstance(model, Speaker) else (),
+        "translates": isinstance(model, Transcriber) and model.translates(origin.name),
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",
         "homepage": named and named.homepage,

@@ -13,6 +13,7 @@ from vocoloco.arrays import Bytes
 from vocoloco.errors import StorageError
 from vocoloco.hosts.browser.interop import ignoring, is_named, translated
 
+_ROOTS = ("models", "voices", "projects", "scratch")
 _LOCKED = "NoModificationAllowedError"
 # A reloaded page's old worker keeps its files locked for a moment.
 _LOCK_WAITS_SECONDS = (0.05, 0.2, 0.5, 1, 2)
@@ -29,14 +30,14 @@ class _NoStorageError(StorageError):
 class _FullError(StorageError):
     def __init__(self) -> None:
         super().__init__(
-            "The browser's storage is full. Remove a model, free some disk space or leave private browsing: "
-            "the download will then resume."
+            "The browser's storage is full. Remove a model or a project, free some disk space or leave private "
+            "browsing. What was saved so far is kept, and the job will resume."
         )
 
 
-def _failure(error: Any) -> StorageError:
+def storage_failure(error: Any) -> StorageError:
     if is_named(error, _LOCKED):
-        return StorageError("Another tab is using this model's files. Let it finish or close it, and try again.")
+        return StorageError("Another tab is using these files. Let it finish or close it, and try again.")
     if is_named(error, "QuotaExceededError"):
         return _FullError()
     return StorageError(f"The browser's storage failed ({error.message}). Leave private browsing, or free some space.")
@@ -50,19 +51,19 @@ class OpfsFile:
         self.users = 0
 
     def size(self) -> int:
-        with translated(_failure):
+        with translated(storage_failure):
             return int(self._handle.getSize())
 
     def read(self, offset: int, size: int) -> Bytes:
         data, done = memoryview(bytearray(size)), 0
-        with translated(_failure):
+        with translated(storage_failure):
             while done < size and (count := bridge.readFile(self._handle, offset + done, data[done:])):
                 done += count
         return data[:done]
 
     def write(self, offset: int, data: Bytes) -> None:
         done = 0
-        with translated(_failure):
+        with translated(storage_failure):
             while done < len(data):
                 count = bridge.writeFile(self._handle, offset + done, memoryview(data)[done:])
                 if not 0 < count <= len(data) - done:
@@ -70,14 +71,14 @@ class OpfsFile:
                 done += count
 
     def truncate(self, size: int) -> None:
-        with translated(_failure):
+        with translated(storage_failure):
             self._handle.truncate(size)
 
     def close(self) -> None:
         self.users -= 1
         if self.users > 0:
             return
-        with translated(_failure):
+        with translated(storage_failure):
             try:
                 self._handle.flush()
             finally:
@@ -85,7 +86,9 @@ class OpfsFile:
 
 
 class OpfsStore:
-    def __init__(self) -> None:
+    def __init__(self, root: str) -> None:
+        assert root in _ROOTS
+        self._root = root
         self._open: dict[tuple[str, str], OpfsFile] = {}
         self._opening = asyncio.Lock()
 
@@ -102,8 +105,8 @@ class OpfsStore:
         return None
 
     async def exists(self, folder: str, name: str) -> bool:
-        with suppress(_NoStorageError), translated(_failure), ignoring("NotFoundError"):
-            await (await (await _models()).getDirectoryHandle(folder)).getFileHandle(name)
+        with suppress(_NoStorageError), translated(storage_failure), ignoring("NotFoundError"):
+            await (await (await root_folder(self._root)).getDirectoryHandle(folder)).getFileHandle(name)
             return True
         return False
 
@@ -117,24 +120,29 @@ class OpfsStore:
             raise
 
     async def remove(self, folder: str) -> None:
-        with translated(_failure), ignoring("NotFoundError"):
-            await (await _models()).removeEntry(folder, recursive=True)
+        with translated(storage_failure), ignoring("NotFoundError"):
+            await (await root_folder(self._root)).removeEntry(folder, recursive=True)
 
-    async def erase(self) -> None:
-        with translated(_failure):
-            await _models()
-            await (await js.navigator.storage.getDirectory()).removeEntry("models", recursive=True)
+    async def folders(self) -> list[str]:
+        with translated(storage_failure):
+            return [name async for name in (await root_folder(self._root)).keys()]  # noqa: SIM118 (it is no dict)
+
+    async def handle(self, folder: str, name: str) -> Any:
+        """JavaScript's, of a file that is made if it is missing."""
+        with translated(storage_failure):
+            directory = await (await root_folder(self._root)).getDirectoryHandle(folder, create=True)
+            return await directory.getFileHandle(name, create=True)
 
     async def free_bytes(self) -> float:
-        with translated(_failure):
+        with translated(storage_failure):
             estimate = await js.navigator.storage.estimate()
         return float(estimate.quota - estimate.usage)
 
     async def sizes(self) -> dict[str, int]:
         """The bytes in each folder."""
         found: dict[str, int] = {}
-        with suppress(StorageError), translated(_failure):
-            async for folder in (await _models()).values():
+        with suppress(StorageError), translated(storage_failure):
+            async for folder in (await root_folder(self._root)).values():
                 found[folder.name] = 0
                 with suppress(JsException):  # another tab is changing it
                     async for file in folder.values():
@@ -144,7 +152,9 @@ class OpfsStore:
     async def _join(self, folder: str, name: str) -> OpfsFile:
         async with self._opening:
             self._open = {path: file for path, file in self._open.items() if file.users}
-            file = self._open[folder, name] = self._open.get((folder, name)) or await _open(folder, name)
+            file = self._open[folder, name] = self._open.get((folder, name)) or await _open(
+                await self.handle(folder, name)
+            )
             file.users += 1
             return file
 
@@ -154,17 +164,26 @@ def _close_unwanted(opening: asyncio.Future[OpfsFile]) -> None:
         opening.result().close()
 
 
-async def _models() -> Any:
+async def root_folder(name: str) -> Any:
+    return await (await _origin()).getDirectoryHandle(name, create=True)
+
+
+async def erase_everything() -> None:
+    """Only our own folders, since other apps may share the origin."""
+    for name in _ROOTS:
+        with translated(storage_failure), ignoring("NotFoundError"):
+            await (await _origin()).removeEntry(name, recursive=True)
+
+
+async def _origin() -> Any:
     try:
-        root = await js.navigator.storage.getDirectory()
+        return await js.navigator.storage.getDirectory()
     except (JsException, AttributeError) as error:
         raise _NoStorageError from error
-    return await root.getDirectoryHandle("models", create=True)
 
 
-async def _open(folder: str, name: str) -> OpfsFile:
-    with translated(_failure):
-        file = await (await (await _models()).getDirectoryHandle(folder, create=True)).getFileHandle(name, create=True)
+async def _open(file: Any) -> OpfsFile:
+    with translated(storage_failure):
         for seconds in _LOCK_WAITS_SECONDS:
             with ignoring(_LOCKED):
                 return OpfsFile(await file.createSyncAccessHandle())

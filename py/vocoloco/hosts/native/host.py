@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 from vocoloco.assets import WEB
 from vocoloco.errors import InputError
 from vocoloco.hosts.native.device import WgpuDevice
+from vocoloco.hosts.native.files import cache_directory
 from vocoloco.hosts.native.folders import folder_origin, named_folders
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.hosts.native.store import DiskStore
@@ -28,8 +27,7 @@ class NativeHost:
 
     def __init__(self, models_dir: str | os.PathLike[str] | None = None) -> None:
         self._models_dir = models_directory(models_dir)
-        cache = os.environ.get("VOCOLOCO_CACHE") or platformdirs.user_cache_path("vocoloco", appauthor=False)
-        self.store: Store = DiskStore(Path(cache) / "models")
+        self.store: Store = DiskStore(cache_directory() / "models")
 
     async def open_device(self) -> WgpuDevice:
         return WgpuDevice()

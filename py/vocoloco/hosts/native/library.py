@@ -13,12 +13,14 @@ from numpy.typing import ArrayLike
 
 from vocoloco.arrays import Ints, as_codes
 from vocoloco.audio.clip import Audio, mix_down
-from vocoloco.engine import MAX_RECORDING_SECONDS, AsyncEngine
+from vocoloco.cloning import MAX_RECORDING_SECONDS
+from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import Quality, SpeechRequest, Voice
+from vocoloco.models.request import Quality, SpeechRequest
+from vocoloco.models.voice import Voice
 from vocoloco.progress import OnProgress, ignore
 from vocoloco.transcript import Transcript
 

@@ -53,6 +53,9 @@ class DiskStore:
     async def remove(self, folder: str) -> None:
         shutil.rmtree(self._root / folder, ignore_errors=True)
 
+    async def folders(self) -> list[str]:
+        return [path.name for path in self._root.glob("*") if path.is_dir()]
+
     async def free_bytes(self) -> float:
         with _explained(self._root):
             return shutil.disk_usage(self._root).free

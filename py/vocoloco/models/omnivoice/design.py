@@ -5,6 +5,7 @@ import re
 
 from vocoloco.errors import InputError
 from vocoloco.models.omnivoice.prompt import CHINESE
+from vocoloco.models.request import SpeechRequest
 
 _TRANSLATED = {
     "gender": {"male": "男", "female": "女"},
@@ -47,3 +48,10 @@ def normalise_design(instruct: str | None, text: str) -> str | None:
     if "dialect" in chosen or ("accent" not in chosen and CHINESE.search(text)):
         return "，".join(_TO_CHINESE.get(name, name) for name in chosen.values()) or None
     return ", ".join(chosen.values()) or None
+
+
+def sample_sentence(request: SpeechRequest) -> str:
+    """What a voice is made up on, when the text begins with too few words for that."""
+    if CHINESE.search(request.text):
+        return "今天天气很好，我们一起去河边走走吧。"
+    return "The weather is fine today, so let us take a walk along the river."

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from vocoloco.models.request import Voice
+# A text, and the frames that a speaker took for it.
+Pace = tuple[str, float]
 
 # The time that a character takes, in Latin letters: by Unicode category, or failing that by script.
 _CATEGORY_WEIGHTS = {"M": 0.0, "Z": 0.2, "P": 0.5, "S": 0.5, "N": 3.5}
@@ -34,13 +35,13 @@ def text_weight(text: str) -> float:
     return total
 
 
-def weight_per_frame(voice: Voice | None) -> float:
-    text, frames = (voice.text, voice.codes.shape[1]) if voice and text_weight(voice.text) else _DEFAULT_PACE
+def weight_per_frame(pace: Pace | None) -> float:
+    text, frames = pace if pace and text_weight(pace[0]) else _DEFAULT_PACE
     return text_weight(text) / frames
 
 
-def estimate_frames(text: str, voice: Voice | None, speed: float) -> int:
-    frames = text_weight(text) / weight_per_frame(voice)
+def estimate_frames(text: str, pace: Pace | None, speed: float) -> int:
+    frames = text_weight(text) / weight_per_frame(pace)
     if frames < _SHORT_FRAMES:
         frames = _SHORT_FRAMES * (frames / _SHORT_FRAMES) ** (1 / 3)
     return max(1, int(frames / speed))

@@ -9,24 +9,28 @@ import numpy as np
 from vocoloco.arrays import Floats, Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.errors import InputError
-from vocoloco.models.base import Check, Cloner
+from vocoloco.models.base import Check, Cloner, Speech
 from vocoloco.models.higgs_codec import codec
 from vocoloco.models.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
-from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design
-from vocoloco.models.omnivoice.duration import estimate_frames, text_weight, weight_per_frame
-from vocoloco.models.omnivoice.prompt import prompt_ids, with_closing_punctuation
+from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sample_sentence
+from vocoloco.models.omnivoice.duration import Pace, estimate_frames, text_weight, weight_per_frame
+from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
-from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest, Voice
-from vocoloco.progress import OnFraction, boundaries, portion
-from vocoloco.text import split
+from vocoloco.models.request import SpeechRequest
+from vocoloco.models.voice import Voice
+from vocoloco.progress import OnFraction, boundaries, ignore, portion
 from vocoloco.text.bpe import QwenTokenizer
 from vocoloco.text.languages import language_names, require_language
+from vocoloco.text.script import Reading, Segment
 from vocoloco.weights.files import Part
+from vocoloco.weights.origin import digest
 
 _SAMPLING_OPTIONS = ("steps", "guidance_scale", "position_temperature", "class_temperature")
 _MAX_PASS_SECONDS = 60
+# Upstream finds speech under two seconds unreliable.
+_SHORT_SECONDS = 2
 # The codec's share of the work, for the progress bar.
 _DECODING_SHARE = 0.03
 
@@ -37,6 +41,8 @@ class Settings:
     backbone: Part
     tokenizer: QwenTokenizer
     codec: codec.Codec
+    # Under which a voice keeps its codes. Every copy of the model has it, wherever it came from.
+    codec_name: str
 
 
 class OmniVoice(Cloner):
@@ -44,6 +50,7 @@ class OmniVoice(Cloner):
     cloning_parts = (codec.ENCODER,)
     controls = frozenset({"voice", "instruct", *_SAMPLING_OPTIONS})
     attributes = ATTRIBUTES
+    tags = TAGS
     _settings: Settings | None = None
 
     @classmethod
@@ -51,42 +58,18 @@ class OmniVoice(Cloner):
         return language_names()
 
     @classmethod
-    def segments(cls, request: SpeechRequest) -> list[Segment]:
-        _style(request)
-        segments = [Segment(request.text, request.text, 0.0)] if request.raw else cls._split(request)
-        shares = np.diff(_boundaries(segments))
-        frames = max(
-            _frames(request, part.spoken, request.voice, share) for part, share in zip(segments, shares, strict=True)
-        )
-        if frames > _MAX_PASS_SECONDS * finishing.FRAME_RATE:
-            raise InputError(
-                f"OmniVoice says up to {_MAX_PASS_SECONDS} s in one go, not {frames // finishing.FRAME_RATE}. "
-                "Give a shorter text or duration, or leave raw mode off."
-            )
-        return segments
-
-    @staticmethod
-    def _split(request: SpeechRequest) -> list[Segment]:
-        if not any(character.isalnum() for character in request.text):
-            raise InputError("The text has nothing that can be spoken. Give some words.")
-
-        if request.duration:
-            weight_per_second = text_weight(request.text) / request.duration
-        else:
-            weight_per_second = weight_per_frame(request.voice) * finishing.FRAME_RATE * (request.speed or 1)
-        cap = MAX_SEGMENT_SECONDS * weight_per_second
-        texts = [
-            text
-            for text in split.pack(split.sentences(request.text, text_weight, cap), text_weight, cap)
-            if text.strip()
-        ]
-        pauses = [finishing.PAUSE_SECONDS] * (len(texts) - 1) + [0.0]
-        # Upstream deletes line breaks, which would run wrapped words together.
-        return [Segment(text, " ".join(text.split()), pause) for text, pause in zip(texts, pauses, strict=True)]
+    def natural_reading(cls, request: SpeechRequest) -> Reading:
+        weight_per_second = weight_per_frame(_rough_pace(request.voice)) * finishing.FRAME_RATE
+        return Reading(lambda text: text_weight(text) / weight_per_second, _style(request)[0], shortest=_SHORT_SECONDS)
 
     @classmethod
-    def reference_clip(cls, audio: Audio, *, has_text: bool, raw: bool) -> Audio:
-        return finishing.prepare_reference(audio, has_text=has_text, raw=raw)
+    def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None:
+        seconds = _frames(request, segment, _rough_pace(request.voice)) / finishing.FRAME_RATE
+        if seconds > _MAX_PASS_SECONDS:
+            raise InputError(
+                f"OmniVoice says up to {_MAX_PASS_SECONDS} s in one go, not {seconds:.0f}. "
+                "Give a shorter text or duration, or leave raw mode off."
+            )
 
     async def settings(self) -> Settings:
         if self._settings:
@@ -97,6 +80,7 @@ class OmniVoice(Cloner):
             checkpoint.part(config, is_int8=self.files.origin.is_int8),
             await self.files.parse("tokenizer.json", QwenTokenizer),
             codec.Codec(self, await self.files.parse(codec.CONFIG_PATH, CodecConfig.parse)),
+            f"omnivoice-{await self.files.parse(codec.CONFIG_PATH, digest)}",
         )
         return self._settings
 
@@ -104,40 +88,40 @@ class OmniVoice(Cloner):
         settings = await self.settings()
         return [settings.backbone, settings.codec.decoder, settings.codec.encoder]
 
-    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
+    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
         backbone, decoder, _ = await self.parts()
         # Both downloads come first, so that neither can fail after minutes of work.
         for part in (backbone, decoder):
             await self.files.prepare(part)
-        shares, seeds = _boundaries(segments), request.segment_seeds(len(segments))
+        voice, codec_name = request.voice, (await self.settings()).codec_name
+        if voice:
+            await self.services.recovering(partial(self.voice_codes, voice, ignore))
+        # Without a reference each segment would get a new speaker, so the first becomes the others' reference.
+        # A word or two is too little for that, and by itself often comes out as noise. So a sentence goes first.
+        is_short = text_weight(segments[0].spoken) < weight_per_frame(None) * finishing.FRAME_RATE * _SHORT_SECONDS
+        unheard = [] if voice or request.raw or not is_short else [Segment("", sample_sentence(request), 0)]
+        segments = unheard + segments
+        shares = boundaries(text_weight(segment.spoken) or 1 for segment in segments)
 
         async def embed_text(index: int) -> Floats:
-            # Without a reference, each segment would get a new speaker. The first becomes the others' reference.
             said_before = request.voice.text if request.voice else segments[0].spoken if index else None
             return await self._embed_prompt(request, segments[index].spoken, said_before)
 
         async def say(index: int, text: Floats, voice: Voice | None) -> tuple[Ints, Audio]:
             start, stop = shares[index : index + 2]
             decoding = stop - _DECODING_SHARE * (stop - start)
-            frames, random = (
-                _frames(request, segments[index].spoken, voice, stop - start),
-                np.random.default_rng(seeds[index]),
-            )
-            codes = await self._generate(request, text, voice, frames, random, portion(report, start, decoding))
+            noise = request.noise(max(0, index - len(unheard)))
+            codes = await self._generate(request, segments[index], text, voice, noise, portion(report, start, decoding))
             return codes, await self.decode_audio(codes, portion(report, decoding, stop))
 
-        voice = request.voice
         with Lookahead(embed_text, len(segments)) as texts:
             for index, segment in enumerate(segments):
                 codes, clip = await self.services.recovering(partial(say, index, await texts.take(), voice))
-                voice = voice or Voice(segment.spoken, self.files.origin.name, codes, None)
-                yield clip
-
-    def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio:
-        if request.raw:
-            return clips[0]
-        pauses, rms = [segment.pause_after for segment in segments], request.voice.rms if request.voice else None
-        return finishing.finish(clips, pauses, rms, keep_length=request.duration is not None)
+                if not request.raw:
+                    clip = finishing.finish(clip, keep_length=segment.duration is not None)
+                voice = voice or Voice(segment.spoken, clip, design=request.instruct or "", codes={codec_name: codes})
+                if index >= len(unheard):
+                    yield Speech(clip, voice)
 
     async def _embed_prompt(self, request: SpeechRequest, text: str, reference_text: str | None) -> Floats:
         tokenizer, (language, instruct) = (await self.settings()).tokenizer, _style(request)
@@ -150,26 +134,29 @@ class OmniVoice(Cloner):
     async def _generate(
         self,
         request: SpeechRequest,
+        segment: Segment,
         text: Floats,
         voice: Voice | None,
-        frames: int,
         random: np.random.Generator,
         report: OnFraction,
     ) -> Ints:
         """The codes of one segment."""
         settings = await self.settings()
-        reference = settings.codec.checked(voice.codes) if voice else np.empty((settings.config.codebooks, 0), np.int32)
+        no_reference = np.empty((settings.config.codebooks, 0), np.int32)
+        reference = await self.voice_codes(voice, ignore) if voice else no_reference
+        frames = _frames(request, segment, (voice.text, reference.shape[1]) if voice else None)
         given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
         sampling = replace(QUALITIES[request.quality], **given)
         w = await self.load(settings.backbone)
         with self.gpu.workspace(rounds=not request.raw) as space:
             return await unmask(space, w, settings.config, Prompt(text, reference, frames), sampling, random, report)
 
-    async def clone(self, audio: Audio, clip: Audio, text: str, *, raw: bool, report: OnFraction) -> Voice:
-        text = text if raw else with_closing_punctuation(" ".join(text.split()))
-        return Voice(
-            text, self.files.origin.name, await self.encode_audio(clip, report), finishing.reference_rms(audio)
-        )
+    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Ints:
+        settings = await self.settings()
+        if settings.codec_name not in voice.codes:
+            clip = finishing.prepare_reference(voice.clip, raw=raw)
+            voice.codes[settings.codec_name] = await self.encode_audio(clip, report)
+        return settings.codec.checked(voice.codes[settings.codec_name])
 
     async def tokenize(self, text: str) -> list[int]:
         return (await self.settings()).tokenizer.encode(text)
@@ -209,11 +196,12 @@ def _style(request: SpeechRequest) -> tuple[str | None, str | None]:
     return language, normalise_design(request.instruct, request.text)
 
 
-def _boundaries(segments: list[Segment]) -> list[float]:
-    return boundaries(text_weight(segment.spoken) or 1 for segment in segments)
+def _rough_pace(voice: Voice | None) -> Pace | None:
+    """From the clip, since a voice may have no codes yet."""
+    return (voice.text, voice.clip.duration * finishing.FRAME_RATE) if voice else None
 
 
-def _frames(request: SpeechRequest, text: str, voice: Voice | None, share: float) -> int:
-    if request.duration is None:
-        return estimate_frames(text, voice, request.speed or 1)
-    return max(1, int(request.duration * share * finishing.FRAME_RATE))
+def _frames(request: SpeechRequest, segment: Segment, pace: Pace | None) -> int:
+    if segment.duration is None:
+        return estimate_frames(segment.spoken, pace, request.speed or 1)
+    return max(1, int(segment.duration * finishing.FRAME_RATE))

@@ -4,10 +4,10 @@ import re
 
 from vocoloco.text.bpe import QwenTokenizer
 
-TAGS = (
+TAGS = tuple(
     "laughter sigh confirmation-en question-en question-ah question-oh question-ei question-yi "
-    "surprise-ah surprise-oh surprise-wa surprise-yo dissatisfaction-hnn"
-).split()
+    "surprise-ah surprise-oh surprise-wa surprise-yo dissatisfaction-hnn".split()
+)
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _TAG = re.compile(rf"(\[(?:{'|'.join(TAGS)})\])")
 _SPACE_BY_CHINESE = re.compile(rf"(?<={CHINESE.pattern})\s+|\s+(?={CHINESE.pattern})")
@@ -27,12 +27,14 @@ def prompt_ids(
     denoise = "" if reference_text is None else "<|denoise|>"
     style = f"{denoise}<|lang_start|>{language}<|lang_end|><|instruct_start|>{instruct}<|instruct_end|>"
     encode = tokenizer.encode if raw else tokenizer.encode_plain
+    if reference_text and not raw:
+        reference_text = _with_closing_punctuation(reference_text)
     # Tags are tokenized apart, so that their ids do not depend on their neighbours.
     body = [token for piece in _TAG.split(_clean(reference_text, text)) for token in encode(piece)]
     return [*tokenizer.encode(f"{style}<|text_start|>"), *body, *tokenizer.encode("<|text_end|>")]
 
 
-def with_closing_punctuation(text: str) -> str:
+def _with_closing_punctuation(text: str) -> str:
     if text.endswith(_CLOSING_PUNCTUATION):
         return text
     return text + ("。" if CHINESE.search(text) else ".")

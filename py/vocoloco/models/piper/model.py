@@ -10,28 +10,24 @@ import numpy as np
 
 from vocoloco.arrays import Floats
 from vocoloco.audio.clip import Audio
-from vocoloco.audio.edit import join
 from vocoloco.errors import InputError
 from vocoloco.gpu import ops
 from vocoloco.gpu.ops.attention import MAX_ROW_KEYS
 from vocoloco.gpu.tensor import Tensor
-from vocoloco.models.base import Speaker
+from vocoloco.models.base import Speaker, Speech
 from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.piper import checkpoint, network
-from vocoloco.models.request import MAX_SEGMENT_SECONDS, Segment, SpeechRequest
+from vocoloco.models.request import SpeechRequest
 from vocoloco.progress import OnFraction, boundaries, ignore, portion
-from vocoloco.text import split
 from vocoloco.text.english import lexicon
 from vocoloco.text.english.phonemes import to_phonemes
 from vocoloco.text.english.spoken import spoken_form
 from vocoloco.text.languages import find_language
+from vocoloco.text.script import Reading, Segment
 from vocoloco.weights.files import Part
 
 _FRAME_SAMPLES = 256
 _LETTERS_PER_SECOND = 14
-# A digit is several letters when it is spelled out.
-_LETTERS_PER_DIGIT = 9
-_SENTENCE_PAUSE_SECONDS = 0.25
 # The decoder's activations must fit one buffer.
 _MAX_FRAMES = 4000
 
@@ -71,19 +67,24 @@ class Piper(Speaker):
         return {"en": "English"}
 
     @classmethod
-    def segments(cls, request: SpeechRequest) -> list[Segment]:
+    def natural_reading(cls, request: SpeechRequest) -> Reading:
         if request.language is not None and find_language(request.language, cls.languages()) is None:
             raise InputError(f"The starter voice speaks English, not {request.language!r}. Use the omnivoice model.")
-        cap = MAX_SEGMENT_SECONDS * _LETTERS_PER_SECOND * min(1, _speed(request))
-        texts = [request.text] if request.raw else split.sentences(request.text, _letters, cap)
+        return Reading(_seconds, "en", is_ascii=True)
+
+    @classmethod
+    def raw_spoken(cls, text: str, reading: Reading) -> str:
         # Even raw text is spelled out, because upstream's phonemizer does that too.
-        segments = [Segment(text, spoken_form(text), _SENTENCE_PAUSE_SECONDS) for text in texts]
-        for segment in segments:
-            _require_readable(segment.spoken)
-        segments = [segment for segment in segments if re.search("[A-Za-z]", segment.spoken)]
-        if not segments:
-            raise InputError("The text has nothing that can be spoken. Give some words.")
-        return [*segments[:-1], replace(segments[-1], pause_after=0.0)]
+        return spoken_form(text)
+
+    @classmethod
+    def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None:
+        _require_readable(segment.spoken)
+        natural = _seconds(segment.spoken)
+        if segment.duration is not None and not 0.1 <= natural / segment.duration <= 4:
+            raise InputError(
+                f"The text takes about {_seconds(request.text):.1f} s to say. Give a duration nearer to that."
+            )
 
     async def config(self) -> Config:
         return await self.files.parse(self.files.path_ending(".onnx.json"), Config.parse)
@@ -97,28 +98,19 @@ class Piper(Speaker):
         self._lexicon = self._lexicon or lexicon.Lexicon(await self.services.read_asset(lexicon.ASSET))
         return to_phonemes(spoken, self._lexicon)
 
-    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
+    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
         config = await self.config()
         config = replace(config, length_scale=config.length_scale / (request.speed or 1))
-        silence = sum(segment.pause_after for segment in segments)
         shares = boundaries(len(segment.spoken) for segment in segments)
-        seeds = request.segment_seeds(len(segments))
 
         async def say(index: int, ids: list[int]) -> Floats:
-            start, stop = shares[index : index + 2]
-            seconds, random = (
-                request.duration and (request.duration - silence) * (stop - start),
-                np.random.default_rng(seeds[index]),
-            )
-            return await self.synthesize(ids, config, random, seconds, portion(report, start, stop))
+            report_part = portion(report, *shares[index : index + 2])
+            return await self.synthesize(ids, config, request.noise(index), segments[index].duration, report_part)
 
         with Lookahead(lambda index: self.phonemes(segments[index].spoken), len(segments)) as phonemes:
             for index in range(len(segments)):
                 samples = await self.services.recovering(partial(say, index, config.ids(await phonemes.take())))
-                yield Audio(samples, config.sample_rate)
-
-    def assemble(self, request: SpeechRequest, segments: list[Segment], clips: list[Audio]) -> Audio:
-        return join([clip.samples for clip in clips], [part.pause_after for part in segments], clips[0].sample_rate)
+                yield Speech(Audio(samples, config.sample_rate))
 
     async def synthesize(
         self,
@@ -152,26 +144,19 @@ class Piper(Speaker):
             return (await self.gpu.evaluate(render, portion(report, 0.1, 1)))[:, 0]
 
 
-def _letters(text: str) -> float:
-    return len(text) + (_LETTERS_PER_DIGIT - 1) * sum(map(str.isdigit, text))
-
-
-def _speed(request: SpeechRequest) -> float:
-    if request.duration is None:
-        return request.speed or 1
-    natural = _letters(request.text) / _LETTERS_PER_SECOND
-    if not 0.1 <= natural / request.duration <= 4:
-        raise InputError(f"The text takes about {natural:.1f} s to say. Give a duration nearer to that.")
-    return natural / request.duration
+def _seconds(spoken: str) -> float:
+    return len(spoken) / _LETTERS_PER_SECOND
 
 
 def _require_readable(spoken: str) -> None:
     """Refuses what would otherwise be left out in silence."""
-    for word in spoken.split():
+    for word in [] if spoken.isascii() and not re.search("[0-9]", spoken) else spoken.split():
         if any(character.isalnum() and not (character.isascii() and character.isalpha()) for character in word):
             raise InputError(
                 f"The starter voice cannot read {word[:40]!r}. Spell it in English, or use the omnivoice model."
             )
+    if not re.search("[A-Za-z]", spoken):
+        raise InputError("The text has nothing that can be spoken. Give some words.")
 
 
 def _require_short(is_short: bool) -> None:

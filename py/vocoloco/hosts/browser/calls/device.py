@@ -1,4 +1,4 @@
-"""The calls that only the studio makes: models, storage and the device. They may change with any build."""
+"""Models, storage and the GPU."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,24 +8,34 @@ import vocoloco_bridge as bridge
 
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import CheckpointError, GpuError
+from vocoloco.hosts.browser.calls import at_once, beside_other_tabs
 from vocoloco.hosts.browser.host import BrowserHost, picked_origin
-from vocoloco.hosts.browser.job import Job
+from vocoloco.hosts.browser.job import Job, records_reply
 from vocoloco.hosts.browser.listing import describe
+from vocoloco.hosts.browser.store import erase_everything
+from vocoloco.text.languages import language_names, reads_numbers, training_hours
 
 
-class StudioCalls:
+class DeviceCalls:
     def __init__(self, host: BrowserHost, engine: AsyncEngine) -> None:
         self._host = host
         self._engine = engine
 
+    @at_once
+    async def languages(self, _job: Job) -> object:
+        """For each code, its hours of training, and whether numbers are spelled out in it."""
+        return records_reply({code: [training_hours(code), reads_numbers(code)] for code in language_names()})
+
+    @beside_other_tabs
     async def models(self, _job: Job) -> object:
+        await self._host.refresh()
         described, sizes = [], await self._host.store.sizes()
         for name in self._host.model_names():
             with suppress(CheckpointError):  # a folder that holds something else
                 stored_bytes = sum(sizes[folder] for folder in _folders_of(name, sizes))
                 model = self._engine.model(await self._host.locate(name))
                 described.append(await describe(model, stored_bytes, is_small=self._host.is_small))
-        return described
+        return records_reply(described)
 
     async def download(self, job: Job, model: str, cloning: bool = False) -> None:
         await self._engine.download(model, job.report, cloning=cloning)
@@ -43,8 +53,9 @@ class StudioCalls:
 
     async def erase(self, _job: Job) -> None:
         self._engine.forget_models()
-        await self._host.store.erase()
+        await erase_everything()
 
+    @beside_other_tabs
     async def status(self, _job: Job) -> object:
         """A missing GPU and missing storage are each reported, since a browser may lack both."""
         status = {"storageProblem": await self._host.store.probe(), "heapBytes": bridge.heapBytes()}
@@ -59,6 +70,7 @@ class StudioCalls:
             "peakGpuBytes": gpu.pool.peak_bytes,
         }
 
+    @beside_other_tabs
     async def speed(self, _job: Job) -> float:
         """Checks the kernels, and gives the operations a second that they reach."""
         return (await self._engine.keeper.tuning()).operations_per_second

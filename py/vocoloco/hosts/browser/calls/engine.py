@@ -1,0 +1,90 @@
+"""The calls of vocoloco.js."""
+
+from contextlib import aclosing
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+from vocoloco.arrays import as_codes
+from vocoloco.audio.tape import Tape
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.hosts.browser.calls import at_once
+from vocoloco.hosts.browser.files import Scratch, is_blob, read_blob
+from vocoloco.hosts.browser.job import Job, audio_reply, require_known
+from vocoloco.hosts.browser.media import decoding
+from vocoloco.models.listening import ListeningRequest
+from vocoloco.models.request import SpeechRequest
+from vocoloco.models.voice import MAX_FILE_BYTES, pack_voice, unpack_voice
+from vocoloco.progress import Progress
+from vocoloco.transcript import Transcript
+from vocoloco.weights.catalogue import DEFAULT_TRANSCRIBER
+
+
+class EngineCalls:
+    def __init__(self, engine: AsyncEngine, scratch: Scratch) -> None:
+        self._engine = engine
+        self._scratch = scratch
+
+    @at_once
+    async def ready(self, _job: Job) -> None:
+        """Answers once Python has started."""
+
+    async def speak(self, job: Job, model: str | None = None, **options: Any) -> object:
+        return audio_reply(await self._engine.speak(await _speech_request(job, **options), model, job.report))
+
+    async def stream(self, job: Job, model: str | None = None, **options: Any) -> None:
+        async with aclosing(self._engine.stream(await _speech_request(job, **options), model, job.report)) as pieces:
+            async for audio in pieces:
+                job.reply(event=audio_reply(audio))
+
+    async def clone(
+        self,
+        job: Job,
+        text: str | None = None,
+        model: str | None = None,
+        transcriber: str | None = None,
+        raw: bool = False,
+    ) -> object:
+        voice = await self._engine.clone(await job.audio(), text, model, transcriber, raw, job.report)
+        return {"text": voice.text, "model": voice.model, "file": memoryview(pack_voice(voice))}
+
+    async def transcribe(
+        self,
+        job: Job,
+        model: str | None = None,
+        language: str | None = None,
+        prompt: str | None = None,
+        translate: bool = False,
+        timestamps: bool = True,
+    ) -> object:
+        request = ListeningRequest(language, prompt=prompt, translate=translate, timestamps=timestamps)
+        await self._engine.transcriber(request, model)
+        async with decoding(job.attachment) as opened, self._scratch.temporary() as file:
+            tape, heard = Tape(file), []
+            await tape.record(opened, lambda done: job.report(Progress("read", model or DEFAULT_TRANSCRIBER, done, 1)))
+            async with aclosing(self._engine.passages(tape, request, model, job.report)) as passages:
+                async for passage in passages:
+                    heard.append(passage)
+                    for segment in passage.segments:
+                        job.reply(event=asdict(segment))
+            return asdict(Transcript.of(heard, tape.duration))
+
+    async def tokenize(self, job: Job, text: str = "", model: str | None = None) -> object:
+        return await self._engine.tokenize(text, model, job.report)
+
+    async def encode_audio(self, job: Job, model: str | None = None) -> object:
+        return (await self._engine.encode_audio(await job.audio(), model, job.report)).tolist()
+
+    async def decode_audio(self, job: Job, codes: Any = (), model: str | None = None) -> object:
+        return audio_reply(await self._engine.decode_audio(as_codes(codes), model, job.report))
+
+
+async def _speech_request(job: Job, text: str = "", voice: Any = None, **options: Any) -> SpeechRequest:
+    """A voice's file is the attachment. `voice` then holds the model that cloned it, if that is known."""
+    require_known(options, {field.name for field in fields(SpeechRequest)})
+    if voice is not None:
+        if not is_blob(job.attachment):
+            raise InputError("That is not a cloned voice. Pass what clone() returned, or a voice file as a Blob.")
+        loaded = unpack_voice(await read_blob(job.attachment, MAX_FILE_BYTES), "That")
+        voice = replace(loaded, model=voice.get("model"))
+    return SpeechRequest(text, voice=voice, **options)

@@ -1,0 +1,172 @@
+"""Making, editing, rendering and exporting narrations and dubs."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.hosts.browser.calls import at_once
+from vocoloco.hosts.browser.calls.projects import OpenProjects
+from vocoloco.hosts.browser.files import is_blob, read_blob
+from vocoloco.hosts.browser.job import Job, audio_reply
+from vocoloco.studio.narration.captions import caption_words
+from vocoloco.studio.narration.casting import Casting, cast_of
+from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, subtitle_notes
+from vocoloco.studio.narration.editor import Editor
+from vocoloco.studio.narration.narrator import Narrator
+from vocoloco.studio.narration.project import NARRATOR, Narration, read_take
+from vocoloco.studio.transcription.project import Transcription
+from vocoloco.studio.voices import VoiceLibrary
+from vocoloco.text import script
+from vocoloco.text.documents import MAX_FILE_BYTES, Document, pasted_document, read_document
+from vocoloco.text.encoding import ENCODINGS
+from vocoloco.text.languages import guess_language
+from vocoloco.text.subtitles import Subtitles, read_subtitles
+
+_PREVIEW_CHARACTERS = 400
+_GUESSED_CHARACTERS = 5000
+
+
+class NarrationCalls:
+    """A source is the attachment, which is a File or a string, or else the id of a transcript."""
+
+    def __init__(self, engine: AsyncEngine, projects: OpenProjects, library: VoiceLibrary) -> None:
+        self._engine = engine
+        self._projects = projects
+        self._library = library
+        self._rendering: dict[str, Narrator] = {}
+
+    @at_once
+    async def inspect_source(
+        self,
+        job: Job,
+        kind: Kind,
+        encoding: str | None = None,
+        language: str | None = None,
+        transcript: str | None = None,
+    ) -> object:
+        """What the form for a new project shows, and fills itself in from."""
+        read: Document | Subtitles
+        if kind == "dub":
+            title, read = await self._subtitles(job, encoding, language, transcript)
+            text, count, stated = "\n".join(cue.text for cue in read.cues), len(read.cues), None
+            speakers = list(dict.fromkeys(cue.speaker for cue in read.cues if cue.speaker))
+        else:
+            read = await _document(job, encoding, language)
+            text, count, stated = "".join(chapter.text for chapter in read.chapters), len(read.chapters), read.language
+            title, speakers = read.title, script.speakers(text)
+        return {
+            "title": title,
+            "preview": text[:_PREVIEW_CHARACTERS],
+            "characters": len(text),
+            "count": count,
+            "speakers": speakers,
+            "language": stated or guess_language(text[:_GUESSED_CHARACTERS]),
+            "encoding": read.encoding,
+            "encodings": list(ENCODINGS.items()) if read.is_guess or encoding else [],
+        }
+
+    @at_once
+    async def create_narration(
+        self,
+        job: Job,
+        kind: Kind,
+        title: str,
+        cast: dict[str, Any],
+        settings: dict[str, Any],
+        encoding: str | None = None,
+        transcript: str | None = None,
+        **setup: Any,
+    ) -> str:
+        shelf, language = self._projects.shelf, settings.get("language")
+        whole_setup = Setup(await self._castings(cast), settings, **setup)
+        if kind == "dub":
+            _, read = await self._subtitles(job, encoding, language, transcript)
+            draft = await draft_dub(self._engine, shelf.store, title, read.cues, whole_setup, subtitle_notes(read))
+        else:
+            document = replace(await _document(job, encoding, language), title=title)
+            draft = await draft_narration(self._engine, shelf.store, document, whole_setup, kind)
+        async with shelf.new_folder() as folder:
+            return self._projects.keep(await draft.save_as(folder)).id
+
+    async def render(self, job: Job, project: str, lines: list[int] | None = None) -> None:
+        narrator = self._rendering[project] = Narrator(self._engine, await self._narration(project), job.report)
+        try:
+            await narrator.run(lines)
+        finally:
+            del self._rendering[project]
+
+    @at_once
+    async def rewrite_line(self, _job: Job, project: str, line: int, text: str) -> object:
+        return await self._edit(project, lambda editor: editor.rewrite(line, text))
+
+    @at_once
+    async def respell_line(self, _job: Job, project: str, line: int, spoken: str) -> object:
+        return await self._edit(project, lambda editor: editor.respell(line, spoken))
+
+    @at_once
+    async def recast_line(self, _job: Job, project: str, line: int, speaker: str) -> object:
+        return await self._edit(project, lambda editor: editor.recast(line, speaker))
+
+    @at_once
+    async def retake_line(self, _job: Job, project: str, line: int, seed: int | None = None) -> object:
+        return await self._edit(project, lambda editor: editor.retake(line, seed))
+
+    @at_once
+    async def choose_take(self, _job: Job, project: str, line: int, take: int) -> object:
+        return await self._edit(project, lambda editor: editor.choose(line, take))
+
+    @at_once
+    async def configure(self, _job: Job, project: str, head: dict[str, Any], cast: dict[str, Any]) -> object:
+        castings = await self._castings(cast)
+        return await self._edit(project, lambda editor: editor.configure(castings, **head))
+
+    @at_once
+    async def take_audio(self, _job: Job, project: str, line: int, take: int) -> object:
+        narration = await self._narration(project)
+        chosen = narration.by_id[line].takes[take]
+        async with narration.audio_file() as file:
+            audio = read_take(file, chosen)
+        return audio_reply(audio) | {
+            "words": list(map(vars, caption_words(narration.by_id[line].text.strip(), chosen)))
+        }
+
+    async def audition(self, job: Job, project: str, text: str) -> object:
+        """A few words in the narrator's voice, as for an entry of the dictionary."""
+        narrator = (await cast_of(self._engine, await self._narration(project)))[NARRATOR]
+        request = replace(narrator.request, text=text, dictionary=None)
+        return audio_reply(await self._engine.speak(request, narrator.speaker.files.origin.name, job.report))
+
+    async def _narration(self, project: str) -> Narration:
+        return await self._projects.get(project, Narration)
+
+    async def _edit(self, project: str, edit: Callable[[Editor], Awaitable[list[int]]]) -> object:
+        """Gives the lines that the page should have rendered: none, if a render under way will see to them."""
+        changed = await edit(Editor(self._engine, await self._narration(project)))
+        if project in self._rendering:
+            self._rendering[project].hurry(changed)
+            return []
+        return changed
+
+    async def _castings(self, cast: dict[str, Any]) -> dict[str, Casting]:
+        return {
+            name: Casting(role["model"], await self._library.get(role["voice"]) if role.get("voice") else None)
+            for name, role in cast.items()
+        }
+
+    async def _subtitles(
+        self, job: Job, encoding: str | None, language: str | None, transcript: str | None
+    ) -> tuple[str, Subtitles]:
+        if transcript:
+            source = await self._projects.get(transcript, Transcription)
+            return source.head.title, Subtitles(source.cues(), [], "utf-8", is_guess=False)
+        file = job.attachment
+        content = await read_blob(file, MAX_FILE_BYTES)
+        return file.name.rpartition(".")[0], read_subtitles(content, file.name, encoding=encoding, language=language)
+
+
+async def _document(job: Job, encoding: str | None, language: str | None) -> Document:
+    source = job.attachment
+    if not is_blob(source):
+        return pasted_document(source)
+    return read_document(await read_blob(source, MAX_FILE_BYTES), source.name, encoding=encoding, language=language)

@@ -1,0 +1,98 @@
+"""What every kind of project has: listing, opening, following its changes, and backups."""
+
+import asyncio
+from functools import partial
+from typing import Any, TypeVar
+
+from vocoloco.hosts.browser.calls import at_once
+from vocoloco.hosts.browser.files import BlobFile, Scratch
+from vocoloco.hosts.browser.job import Job, records_reply
+from vocoloco.hosts.browser.views import change_view
+from vocoloco.studio import backup
+from vocoloco.studio.files import as_stream, file_stem
+from vocoloco.studio.project import Change
+from vocoloco.studio.shelf import AnyProject, Shelf
+
+Kind = TypeVar("Kind", bound=AnyProject)
+
+_KEPT_OPEN = 4
+
+
+class OpenProjects:
+    """One object for each project in use, whose changes all go to the page."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self.watcher: Job | None = None
+        self._open: dict[str, AnyProject] = {}
+
+    async def get(self, project_id: str, kind: type[Kind]) -> Kind:
+        project = await self.any(project_id)
+        assert isinstance(project, kind), "the page knows each project's kind"
+        return project
+
+    async def any(self, project_id: str) -> AnyProject:
+        return self.keep(self._open.get(project_id) or await self.shelf.open(project_id))
+
+    def keep(self, project: AnyProject) -> AnyProject:
+        """One that is dropped from here while it renders goes on reporting, and the journal keeps the two in step."""
+        project = self._open.pop(project.id, project)
+        project.on_change = partial(self._tell, project)
+        self._open = dict([*self._open.items(), (project.id, project)][-_KEPT_OPEN:])
+        return project
+
+    async def remove(self, project_id: str) -> None:
+        self._open.pop(project_id, None)
+        await self.shelf.store.remove(project_id)
+
+    def _tell(self, project: AnyProject, change: Change[Any, Any]) -> None:
+        if self.watcher:
+            self.watcher.reply(event=records_reply(change_view(project, change)))
+
+
+class ProjectCalls:
+    def __init__(self, projects: OpenProjects, scratch: Scratch) -> None:
+        self._projects = projects
+        self._scratch = scratch
+
+    @at_once
+    async def watch_projects(self, job: Job) -> None:
+        """Never answers. Its events are the changes."""
+        self._projects.watcher = job
+        await asyncio.Future()
+
+    @at_once
+    async def projects(self, _job: Job) -> object:
+        await self._scratch.tidy()
+        return records_reply(await self._projects.shelf.summaries())
+
+    @at_once
+    async def open_project(self, _job: Job, project: str) -> object:
+        opened: Any = await self._projects.any(project)
+        await opened.refresh()
+        await opened.save_summary()  # a page that was closed in mid-job left an old one
+        return records_reply(change_view(opened, Change(opened.head, list(opened))))
+
+    @at_once
+    async def rename_project(self, _job: Job, project: str, title: str) -> None:
+        await (await self._projects.any(project)).change_head(title=title.strip())
+
+    @at_once
+    async def remove_project(self, _job: Job, project: str) -> None:
+        await self._projects.remove(project)
+        await self._scratch.tidy(everything=True)  # they may be its exports
+
+    @at_once
+    async def export_backup(self, job: Job, project: str) -> object:
+        opened = await self._projects.any(project)
+        async with self._scratch.download(file_stem(opened.head.title, "Project") + backup.SUFFIX) as download:
+            await backup.write_backup(opened, download.stream, job.report_fraction)
+        return [await download.offer()]
+
+    @at_once
+    async def import_backup(self, job: Job) -> str:
+        file = job.attachment
+        project = await backup.read_backup(
+            self._projects.shelf, as_stream(BlobFile(file)), file.name, job.report_fraction
+        )
+        return self._projects.keep(project).id

@@ -1,0 +1,23 @@
+"""The studio's calls, over its stores (docs/formats.md)."""
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.hosts.browser.calls.exports import ExportCalls
+from vocoloco.hosts.browser.calls.narration import NarrationCalls
+from vocoloco.hosts.browser.calls.projects import OpenProjects, ProjectCalls
+from vocoloco.hosts.browser.calls.transcripts import TranscriptCalls
+from vocoloco.hosts.browser.calls.voices import VoiceCalls
+from vocoloco.hosts.browser.files import OpfsFolder, Scratch
+from vocoloco.hosts.browser.store import OpfsStore
+from vocoloco.studio.shelf import Shelf
+from vocoloco.studio.voices import VoiceLibrary
+
+
+def studio_calls(engine: AsyncEngine, scratch: Scratch) -> tuple[object, ...]:
+    projects, library = OpenProjects(Shelf(OpfsStore("projects"))), VoiceLibrary(OpfsFolder("voices"))
+    return (
+        VoiceCalls(engine, library),
+        ProjectCalls(projects, scratch),
+        NarrationCalls(engine, projects, library),
+        TranscriptCalls(engine, projects),
+        ExportCalls(projects, scratch),
+    )

@@ -1,0 +1,83 @@
+"""Making and correcting transcripts."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.hosts.browser.calls import at_once
+from vocoloco.hosts.browser.calls.projects import OpenProjects
+from vocoloco.hosts.browser.job import Job, audio_reply
+from vocoloco.hosts.browser.media import decoding
+from vocoloco.studio.transcription.editor import TranscriptEditor
+from vocoloco.studio.transcription.project import Transcription, TranscriptionHead
+
+
+class TranscriptCalls:
+    """Each correction gives how many steps can now be undone, and redone."""
+
+    def __init__(self, engine: AsyncEngine, projects: OpenProjects) -> None:
+        self._engine = engine
+        self._projects = projects
+        self._editors: dict[str, TranscriptEditor] = {}
+
+    @at_once
+    async def create_transcript(self, job: Job, title: str, model: str, settings: dict[str, Any]) -> str:
+        """Of the attachment; without one, for dictation."""
+        shelf, head = self._projects.shelf, TranscriptionHead(title=title, model=model, options=settings)
+        source = nullcontext() if job.attachment is None else decoding(job.attachment)
+        async with source as opened, shelf.new_folder() as folder:
+            project = await Transcription.begin(self._engine, shelf.store, folder, head, opened, job.report)
+        return self._projects.keep(project).id
+
+    @at_once
+    async def add_dictation(self, job: Job, project: str) -> None:
+        transcription, audio = await self._transcription(project), await job.audio()
+        async with transcription.tape() as tape:
+            tape.append(audio)
+            await transcription.change_head(duration=tape.duration)
+
+    async def listen(self, job: Job, project: str) -> None:
+        await (await self._transcription(project)).listen(self._engine, job.report)
+
+    @at_once
+    async def tape_audio(self, _job: Job, project: str, start: float, stop: float) -> object:
+        async with (await self._transcription(project)).tape() as tape:
+            return audio_reply(tape.excerpt(start, stop))
+
+    @at_once
+    async def correct(self, _job: Job, project: str, paragraph: int, text: str) -> object:
+        await (editor := await self._editor(project)).correct(paragraph, text)
+        return editor.history
+
+    @at_once
+    async def replace_all(self, _job: Job, project: str, wanted: str, replacement: str) -> object:
+        await (editor := await self._editor(project)).replace_all(wanted, replacement)
+        return editor.history
+
+    @at_once
+    async def name_speaker(self, _job: Job, project: str, paragraph: int, name: str, everywhere: bool) -> object:
+        await (editor := await self._editor(project)).name_speaker(paragraph, name, everywhere=everywhere)
+        return editor.history
+
+    async def hear_again(self, job: Job, project: str, first: int, last: int, language: str) -> object:
+        await (editor := await self._editor(project)).hear_again(self._engine, first, last, language, job.report)
+        return editor.history
+
+    @at_once
+    async def undo(self, _job: Job, project: str) -> object:
+        await (editor := await self._editor(project)).undo()
+        return editor.history
+
+    @at_once
+    async def redo(self, _job: Job, project: str) -> object:
+        await (editor := await self._editor(project)).redo()
+        return editor.history
+
+    async def _transcription(self, project: str) -> Transcription:
+        return await self._projects.get(project, Transcription)
+
+    async def _editor(self, project: str) -> TranscriptEditor:
+        """Only the latest transcript keeps its steps."""
+        if project not in self._editors:
+            self._editors = {project: TranscriptEditor(await self._transcription(project))}
+        return self._editors[project]

@@ -1,0 +1,112 @@
+"""The voice library, and making a voice from a memo or from attributes."""
+
+from dataclasses import replace
+
+from vocoloco.audio import reference
+from vocoloco.audio.clip import Audio
+from vocoloco.cloning import closed, exact_voice, require_memo, transcribed
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.hosts.browser.calls import at_once
+from vocoloco.hosts.browser.files import read_blob
+from vocoloco.hosts.browser.job import Job, audio_reply
+from vocoloco.models.request import SpeechRequest
+from vocoloco.models.voice import MAX_FILE_BYTES, SUFFIX, Voice, pack_voice, unpack_voice
+from vocoloco.studio.designing import SAMPLE, design_voice
+from vocoloco.studio.voices import VoiceLibrary
+
+
+class VoiceCalls:
+    def __init__(self, engine: AsyncEngine, library: VoiceLibrary) -> None:
+        self._engine = engine
+        self._library = library
+        self._memo: Audio | None = None
+        self._designed: Voice | None = None
+        self._removed: dict[str, Voice] = {}
+
+    @at_once
+    async def voices(self, _job: Job) -> object:
+        described: list[dict[str, object]] = []
+        for name in await self._library.names():
+            try:
+                voice = await self._library.get(name)
+                described.append(
+                    {"name": name, "text": voice.text, "design": voice.design, "seconds": voice.clip.duration}
+                )
+            except InputError as error:
+                described.append({"name": name, "problem": str(error)})
+        return described
+
+    @at_once
+    async def voice_clip(self, _job: Job, name: str) -> object:
+        return audio_reply((await self._library.get(name)).clip)
+
+    @at_once
+    async def rename_voice(self, _job: Job, name: str, new_name: str) -> None:
+        await self._library.rename(name, new_name.strip())
+
+    @at_once
+    async def remove_voice(self, _job: Job, name: str, can_restore: bool = True) -> None:
+        """It can be restored until the page closes."""
+        if can_restore:
+            self._removed[name] = await self._library.get(name)
+        await self._library.remove(name)
+
+    @at_once
+    async def restore_voice(self, _job: Job, name: str) -> None:
+        await self._library.add_beside(self._removed[name])
+
+    @at_once
+    async def export_voice(self, _job: Job, name: str) -> object:
+        return {"name": name + SUFFIX, "bytes": memoryview(pack_voice(await self._library.get(name)))}
+
+    @at_once
+    async def import_voice(self, job: Job) -> str:
+        file = job.attachment
+        voice = unpack_voice(await read_blob(file, MAX_FILE_BYTES), file.name)
+        return await self._library.add_beside(replace(voice, name=voice.name or file.name.removesuffix(SUFFIX)))
+
+    @at_once
+    async def open_memo(self, job: Job) -> object:
+        audio = await job.audio()
+        require_memo(audio)
+        self._memo = audio
+        start, stop = reference.propose(audio)
+        return audio_reply(audio) | {"start": start, "stop": stop}
+
+    @at_once
+    async def memo_flaws(self, _job: Job, start: float, stop: float) -> object:
+        return reference.flaws(self._excerpt(start, stop))
+
+    async def transcribe_memo(self, job: Job, start: float, stop: float, transcriber: str) -> object:
+        """`stop` moves back if it cuts a word in two."""
+        clip, text = await transcribed(
+            self._excerpt(start, stop), lambda clip: self._engine.transcribe(clip, transcriber, on_progress=job.report)
+        )
+        return {"text": text, "stop": start + clip.duration}
+
+    @at_once
+    async def save_memo(self, _job: Job, name: str, start: float, stop: float, text: str) -> None:
+        await self._library.add(replace(exact_voice(closed(self._excerpt(start, stop)), text), name=name.strip()))
+        self._memo = None
+
+    async def encode_voice(self, job: Job, name: str, model: str) -> None:
+        voice = await self._library.get(name)
+        await self._engine.encode_voice(voice, model, job.report)
+        await self._library.update(voice)
+
+    async def design_voice(
+        self, job: Job, model: str, instruct: str, text: str = "", language: str | None = None
+    ) -> object:
+        request = SpeechRequest(text.strip() or SAMPLE, language, instruct=instruct)
+        self._designed = await design_voice(self._engine, request, model, job.report)
+        return audio_reply(self._designed.clip)
+
+    @at_once
+    async def save_designed(self, _job: Job, name: str) -> None:
+        assert self._designed is not None, "the page auditions a design first"
+        await self._library.add(replace(self._designed, name=name.strip()))
+
+    def _excerpt(self, start: float, stop: float) -> Audio:
+        assert self._memo is not None, "the page opens a memo first"
+        return reference.excerpt(self._memo, start, stop)

@@ -1,0 +1,55 @@
+"""Writes compressed audio with Mediabunny. See web/worker/encode-audio.js."""
+
+from typing import Any, BinaryIO
+
+import numpy as np
+import vocoloco_bridge as bridge
+
+from vocoloco.arrays import Floats
+from vocoloco.audio.encoding import BITS_PER_SECOND, AudioFormat, Encoder, Tags, WavEncoder
+from vocoloco.audio.resample import Resampler
+from vocoloco.errors import VocoLocoError
+from vocoloco.hosts.browser.interop import translated
+
+_RATES = {"mp3": (16_000, 22_050, 24_000, 32_000, 44_100, 48_000), "opus": (48_000,)}
+
+
+async def open_encoder(file: BinaryIO, audio_format: AudioFormat, sample_rate: int, tags: Tags) -> Encoder:
+    if audio_format == "wav":
+        return WavEncoder(file, sample_rate, tags)
+    rate = next((rate for rate in _RATES[audio_format] if rate >= sample_rate), 48_000)
+    with translated(_failure):
+        encoder = await bridge.encodeAudio(audio_format, rate, BITS_PER_SECOND[audio_format], tags.title, tags.comment)
+    return _MediabunnyEncoder(file, encoder, Resampler(sample_rate, rate))
+
+
+class _MediabunnyEncoder:
+    def __init__(self, file: BinaryIO, encoder: Any, resampler: Resampler) -> None:
+        self._file = file
+        self._encoder = encoder
+        self._resampler = resampler
+
+    async def write(self, samples: Floats) -> None:
+        await self._encode(self._resampler.push(samples))
+
+    async def finish(self) -> None:
+        await self._encode(self._resampler.flush())
+        with translated(_failure):
+            self._store(await self._encoder.finish())
+
+    def close(self) -> None:
+        self._encoder.close()
+
+    async def _encode(self, samples: Floats) -> None:
+        if len(samples):
+            with translated(_failure):
+                self._store(await self._encoder.write(np.clip(samples, -1, 1).astype(np.float32).data.cast("B")))
+
+    def _store(self, chunks: Any) -> None:
+        for chunk in chunks:
+            self._file.seek(chunk.position)
+            self._file.write(chunk.data.to_bytes())
+
+
+def _failure(error: Any) -> VocoLocoError:
+    return VocoLocoError(f"This browser could not encode the audio ({error.message}). Export another format.")

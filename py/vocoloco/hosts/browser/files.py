@@ -1,0 +1,136 @@
+"""The user's files in a browser: those that they pick, their voices, and those that they are about to save."""
+
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import js
+
+from vocoloco.arrays import Bytes
+from vocoloco.errors import InputError, StorageError
+from vocoloco.hosts.browser.interop import ignoring, to_javascript, translated
+from vocoloco.hosts.browser.store import OpfsStore, root_folder, storage_failure
+from vocoloco.studio.files import as_stream
+from vocoloco.studio.project import opened
+from vocoloco.weights.catalogue import describe_bytes
+from vocoloco.weights.store import StoredFile
+
+# Long enough to press the link, and for the browser to copy a large file.
+_DOWNLOAD_SECONDS = 3600
+_CONTENT = "content"
+
+
+def is_blob(given: Any) -> bool:
+    return bool(js.Blob.prototype.isPrototypeOf(given))
+
+
+async def read_blob(blob: Any, max_bytes: int) -> bytes:
+    if blob.size > max_bytes:
+        raise InputError(f"{getattr(blob, 'name', 'That')} is over {describe_bytes(max_bytes)}. Choose a smaller file.")
+    with translated(_unreadable):
+        content: bytes = (await blob.arrayBuffer()).to_bytes()
+    return content
+
+
+class BlobFile:
+    """A picked file of any size, read a piece at a time."""
+
+    def __init__(self, blob: Any) -> None:
+        self._blob = blob
+
+    def size(self) -> int:
+        return int(self._blob.size)
+
+    def read(self, offset: int, size: int) -> Bytes:
+        with translated(_unreadable):
+            content: bytes = (
+                js.FileReaderSync.new().readAsArrayBuffer(self._blob.slice(offset, offset + size)).to_bytes()
+            )
+        return content
+
+    def write(self, offset: int, data: Bytes) -> None:
+        raise OSError("a picked file is only read")
+
+
+class OpfsFolder:
+    """The Folder protocol. The browser swaps a file's new content in when its writer closes."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    async def names(self) -> list[str]:
+        """An empty file is one whose first writer never closed."""
+        with translated(storage_failure):
+            files = [file async for file in (await root_folder(self._name)).values()]
+            return [file.name for file in files if file.kind == "file" and (await file.getFile()).size]
+
+    async def read(self, name: str) -> bytes:
+        with translated(storage_failure):
+            file = await (await (await root_folder(self._name)).getFileHandle(name)).getFile()
+            content: bytes = (await file.arrayBuffer()).to_bytes()
+        return content
+
+    async def write(self, name: str, content: bytes) -> None:
+        with translated(storage_failure):
+            writer = await (await (await root_folder(self._name)).getFileHandle(name, create=True)).createWritable()
+            await writer.write(to_javascript(memoryview(content)))
+            await writer.close()
+
+    async def remove(self, name: str) -> None:
+        with translated(storage_failure), ignoring("NotFoundError"):
+            await (await root_folder(self._name)).removeEntry(name)
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    stream: BinaryIO
+    _handle: Any
+
+    async def offer(self) -> object:
+        """For the page, once it is closed. The content stays on the disk."""
+        with translated(storage_failure):
+            return {"name": self.name, "content": await self._handle.getFile()}
+
+
+class Scratch:
+    """Files that may be too large for memory, and are not kept."""
+
+    def __init__(self, store: OpfsStore) -> None:
+        self.store = store
+
+    @asynccontextmanager
+    async def temporary(self) -> AsyncIterator[StoredFile]:
+        folder = _new_folder()
+        try:
+            async with opened(self.store, folder, _CONTENT) as file:
+                yield file
+        finally:
+            await self.store.remove(folder)
+
+    @asynccontextmanager
+    async def download(self, name: str) -> AsyncIterator[Download]:
+        folder = _new_folder()
+        try:
+            async with opened(self.store, folder, _CONTENT) as file:
+                yield Download(name, as_stream(file), await self.store.handle(folder, _CONTENT))
+        except BaseException:
+            await self.store.remove(folder)
+            raise
+
+    async def tidy(self, *, everything: bool = False) -> None:
+        for folder in await self.store.folders():
+            if everything or time.time() > int(folder.partition("-")[0]) + _DOWNLOAD_SECONDS:
+                with suppress(StorageError):  # it is being written
+                    await self.store.remove(folder)
+
+
+def _new_folder() -> str:
+    return f"{int(time.time())}-{secrets.token_hex(4)}"
+
+
+def _unreadable(error: Any) -> InputError:
+    return InputError(f"That file could not be read ({error.message}). Choose it again.")

@@ -1,0 +1,47 @@
+"""Writes compressed audio with FFmpeg's libraries."""
+
+from fractions import Fraction
+from typing import BinaryIO
+
+import av
+
+from vocoloco.arrays import Floats
+from vocoloco.audio.encoding import BITS_PER_SECOND, AudioFormat, Encoder, Tags, WavEncoder
+
+# The container and the codec.
+_FORMATS = {"mp3": ("mp3", "libmp3lame"), "opus": ("ogg", "libopus")}
+
+
+async def open_encoder(file: BinaryIO, audio_format: AudioFormat, sample_rate: int, tags: Tags) -> Encoder:
+    if audio_format == "wav":
+        return WavEncoder(file, sample_rate, tags)
+    return FfmpegEncoder(file, audio_format, sample_rate, tags)
+
+
+class FfmpegEncoder:
+    def __init__(self, file: BinaryIO, audio_format: str, sample_rate: int, tags: Tags) -> None:
+        container, codec = _FORMATS[audio_format]
+        rates = av.Codec(codec, "w").audio_rates or [sample_rate]
+        rate = min((rate for rate in rates if rate >= sample_rate), default=max(rates))
+        self._container = av.open(file, "w", format=container)
+        self._container.metadata.update({name: text for name, text in vars(tags).items() if text})
+        stream = self._container.add_stream(codec, rate=rate, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        stream.bit_rate = BITS_PER_SECOND[audio_format]
+        self._stream = stream
+        self._rate = sample_rate
+        self._written = 0
+
+    async def write(self, samples: Floats) -> None:
+        if len(samples):
+            frame = av.AudioFrame.from_ndarray(samples[None].clip(-1, 1), format="flt", layout="mono")
+            frame.sample_rate, frame.time_base, frame.pts = self._rate, Fraction(1, self._rate), self._written
+            self._written += len(samples)
+            self._container.mux(self._stream.encode(frame))
+
+    async def finish(self) -> None:
+        self._container.mux(self._stream.encode(None))
+        self._container.close()
+
+    def close(self) -> None:
+        self._container.close()

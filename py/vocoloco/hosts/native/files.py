@@ -1,0 +1,82 @@
+"""Where users' own files are kept, and writing them so that none is ever half there."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import platformdirs
+
+from vocoloco.errors import StorageError
+from vocoloco.models.voice import MAX_FILE_BYTES
+from vocoloco.studio.voices import VoiceLibrary
+
+
+def cache_directory() -> Path:
+    return Path(os.environ.get("VOCOLOCO_CACHE") or platformdirs.user_cache_path("vocoloco", appauthor=False))
+
+
+def voice_directory(given: str | os.PathLike[str] | None = None) -> Path:
+    chosen = given or os.environ.get("VOCOLOCO_VOICES")
+    return Path(chosen) if chosen else platformdirs.user_data_path("vocoloco", appauthor=False) / "voices"
+
+
+def voice_library(given: str | os.PathLike[str] | None = None) -> VoiceLibrary:
+    return VoiceLibrary(DiskFolder(voice_directory(given)))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A seekable file that becomes `path` if the block succeeds. Until then, what was there stays."""
+    if path.exists() and not path.is_file():  # a pipe or a device
+        with tempfile.TemporaryFile() as scratch, path.open("wb") as target:
+            yield cast(BinaryIO, scratch)
+            scratch.seek(0)
+            shutil.copyfileobj(scratch, target)
+        return
+    path = path.resolve()
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("x+b") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class DiskFolder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    async def names(self) -> list[str]:
+        with self._explained():
+            return [file.name for file in self._path.iterdir()] if self._path.exists() else []
+
+    async def read(self, name: str) -> bytes:
+        with self._explained(), (self._path / name).open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+
+    async def write(self, name: str, content: bytes) -> None:
+        with self._explained():
+            self._path.mkdir(parents=True, exist_ok=True)
+            with replacing(self._path / name) as file:
+                file.write(content)
+
+    async def remove(self, name: str) -> None:
+        with self._explained():
+            (self._path / name).unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(
+                f"Could not use the voices in {self._path} ({error.strerror}). Give another folder with --voice-dir."
+            ) from error

@@ -1,0 +1,1 @@
+"""Narrations and dubs: segments of text, and their takes."""

@@ -1,0 +1,87 @@
+"""Each role of a project with its model, its options and its way of reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.models.base import Speaker
+from vocoloco.models.listening import ListeningRequest
+from vocoloco.models.request import SpeechRequest
+from vocoloco.models.voice import Voice
+from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, Role
+from vocoloco.text.script import Reading, Segment
+
+MAX_ROLES = 100
+# The rest belong to a role or to a line.
+_SHARED_OPTIONS = {field.name for field in fields(SpeechRequest)} - {"text", "voice", "instruct", "seed", "duration"}
+# A line that was edited or taken from a cue may be longer than splitting would make it, by this much.
+_LONGEST_FACTOR = 2
+
+
+@dataclass(frozen=True)
+class Casting:
+    """What a caller wants for a role. Without a model, the engine chooses as it does for `speak`."""
+
+    model: str | None = None
+    voice: Voice | None = None
+    instruct: str | None = None
+
+
+@dataclass(frozen=True)
+class Performer:
+    speaker: Speaker
+    request: SpeechRequest
+    reading: Reading
+
+    def reviewed(self, line: Line) -> Line:
+        """With its estimate, and its problem if it has one."""
+        seconds, problem = self.reading.seconds(line.spoken), ""
+        try:
+            if line.spoken:
+                self.speaker.require_speakable(self.request, segment_of(line))
+            if seconds > _LONGEST_FACTOR * self.reading.longest and not self.request.raw:
+                raise InputError(f"This would take {seconds:.0f} s, which is too long for one segment. Divide it.")
+        except InputError as error:
+            problem = str(error)
+        return replace(line, estimate=round(line.duration or seconds / (self.request.speed or 1), 2), problem=problem)
+
+
+Cast = Mapping[str, Performer]
+
+
+async def cast_of(engine: AsyncEngine, project: Narration, head: NarrationHead | None = None) -> Cast:
+    """Refuses a head whose models lack what it asks of them."""
+    head = head or project.head
+    if NARRATOR not in head.cast or len(head.cast) > MAX_ROLES:
+        raise InputError(f"A cast has a narrator, and at most {MAX_ROLES} voices. Let some speakers share one.")
+    if head.check:
+        await engine.transcriber(ListeningRequest(), head.transcriber)
+    cast = {}
+    for name, role in head.cast.items():
+        request = _request(head.options, await project.voice(role), role.instruct)
+        speaker = await engine.speaker(request, role.model)
+        cast[name] = Performer(speaker, request, speaker.reading(request))
+    return cast
+
+
+async def role_of(engine: AsyncEngine, project: Narration, options: Mapping[str, Any], casting: Casting) -> Role:
+    voice = casting.voice
+    speaker = await engine.speaker(_request(options, voice, casting.instruct), casting.model)
+    file, name = (project.adopt(voice), voice.name) if voice else (None, "")
+    return Role(speaker.files.origin.name, file, name, casting.instruct)
+
+
+def named_readings(cast: Cast) -> dict[str, Reading]:
+    return {name: performer.reading for name, performer in cast.items() if name != NARRATOR}
+
+
+def segment_of(line: Line) -> Segment:
+    return Segment(line.text, line.spoken, line.pause_after, line.speaker, line.duration)
+
+
+def _request(options: Mapping[str, Any], voice: Voice | None, instruct: str | None) -> SpeechRequest:
+    if unknown := options.keys() - _SHARED_OPTIONS:
+        raise InputError(f"Unknown option {min(unknown)!r}. Leave it out.")
+    return SpeechRequest("Each line has its own text.", voice=voice, instruct=instruct, **options)

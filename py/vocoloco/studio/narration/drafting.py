@@ -1,0 +1,150 @@
+"""Makes a narration from a document, or a dub from subtitles. Nothing is saved, and no model is loaded."""
+
+import asyncio
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.models.base import timed
+from vocoloco.models.request import require_number, require_text
+from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
+from vocoloco.studio.narration.fitting import slots
+from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead
+from vocoloco.studio.project import Change
+from vocoloco.text import script
+from vocoloco.text.documents import MAX_CHARACTERS, Document
+from vocoloco.text.script import Segment
+from vocoloco.text.subtitles import Cue, Skipped, Subtitles
+from vocoloco.weights.store import Store
+
+Kind = Literal["narration", "quick", "dub"]
+_CHAPTER_PAUSE_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`options` are those of SpeechRequest that every role shares."""
+
+    cast: Mapping[str, Casting]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    duration: float | None = None
+    check: bool = False
+    transcriber: str | None = None
+
+
+def new_seed() -> int:
+    return secrets.randbelow(10**9)
+
+
+async def draft_narration(
+    engine: AsyncEngine, store: Store, document: Document, setup: Setup, kind: Kind = "narration"
+) -> Narration:
+    project, cast = await _empty(engine, store, kind, document.title, setup)
+    whole, narrator = "".join(chapter.text for chapter in document.chapters), cast[NARRATOR]
+    require_text(whole, MAX_CHARACTERS)
+    request = replace(narrator.request, text=whole, duration=setup.duration)
+    if request.raw:
+        titles, parts = [""], [narrator.speaker.segments(request)]
+    else:
+        titles, parts = await _split(document, narrator.speaker.reading(request), cast)
+    chapters = [index for index, part in enumerate(parts) for _ in part]
+    segments = timed([segment for part in parts for segment in part], narrator.reading, setup.duration)
+
+    lines, seed = [], _first_seed(setup)
+    for chapter, segment in zip(chapters, segments, strict=True):
+        lines.append(cast[segment.speaker].reviewed(line_of(project.new_id(), segment, seed, chapter)))
+        seed += bool(segment.spoken)
+    notes = [*_guess_note(document.encoding, document.is_guess), *script.warnings(segments, narrator.reading)]
+    project.apply(Change(replace(project.head, chapters=tuple(titles), notes=tuple(notes)), lines))
+    return project
+
+
+async def draft_dub(
+    engine: AsyncEngine, store: Store, title: str, cues: Sequence[Cue], setup: Setup, notes: Sequence[str] = ()
+) -> Narration:
+    """A speaker who is not in the cast gets the narrator's voice. `notes` are what reading the file left out."""
+    names = {name.casefold(): name for name in setup.cast}
+    understudies = {cue.speaker: setup.cast[NARRATOR] for cue in cues if cue.speaker.casefold() not in names}
+    project, cast = await _empty(engine, store, "dub", title, replace(setup, cast={**setup.cast, **understudies}))
+    said, unsaid = [], []
+    for cue in cues:
+        speaker = names.get(cue.speaker.casefold(), cue.speaker)
+        spoken = script.spoken(cue.text, cast[speaker].reading)
+        if any(character.isalnum() for character in spoken):
+            said.append((cue, Segment(cue.text, spoken, 0, speaker)))
+        else:
+            unsaid.append(Skipped(cue.line, "nothing in it can be spoken", cue.text))
+    if not said:
+        raise InputError("No cue has anything that can be spoken. Choose another subtitle file.")
+
+    seed = _first_seed(setup)
+    lines = [
+        cast[segment.speaker].reviewed(replace(line_of(project.new_id(), segment, seed + index), slot=slot))
+        for index, ((_, segment), slot) in enumerate(zip(said, slots([cue for cue, _ in said]), strict=True))
+    ]
+    warnings = script.warnings([segment for _, segment in said], cast[NARRATOR].reading)
+    project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), lines))
+    return project
+
+
+def subtitle_notes(read: Subtitles) -> list[str]:
+    return [*_guess_note(read.encoding, read.is_guess), *_skip_notes(read.skipped)]
+
+
+def _skip_notes(skipped: Sequence[Skipped]) -> list[str]:
+    return [f"Line {cue.line} is skipped: {cue.reason}. ({' '.join(cue.text.split())[:80]})" for cue in skipped]
+
+
+def _guess_note(encoding: str | None, is_guess: bool) -> list[str]:
+    return [f"The file is not Unicode, and was read as {encoding}. Check its accents."] if is_guess else []
+
+
+def line_of(line_id: int, segment: Segment, seed: int, chapter: int = 0) -> Line:
+    return Line(
+        line_id, segment.text, segment.spoken, segment.pause_after, segment.speaker, seed, 0, chapter, segment.duration
+    )
+
+
+def _first_seed(setup: Setup) -> int:
+    require_number("seed", setup.seed)
+    return new_seed() if setup.seed is None else setup.seed
+
+
+async def _empty(engine: AsyncEngine, store: Store, kind: Kind, title: str, setup: Setup) -> tuple[Narration, Cast]:
+    options = {name: value for name, value in setup.options.items() if value is not None}
+    head = NarrationHead(
+        kind=kind, title=title, cast={}, options=options, check=setup.check, transcriber=setup.transcriber
+    )
+    project = Narration.unsaved(store, head)
+    roles = {name: await role_of(engine, project, options, casting) for name, casting in setup.cast.items()}
+    project.apply(Change(replace(head, cast=roles)))
+    return project, await cast_of(engine, project)
+
+
+async def _split(document: Document, reading: script.Reading, cast: Cast) -> tuple[list[str], list[list[Segment]]]:
+    """The titles and the segments of the chapters that have something to say."""
+    titles: list[str] = []
+    parts: list[list[Segment]] = []
+    unspeakable, refusal = "", None
+    for chapter in document.chapters:
+        try:
+            first, *rest = script.segments(chapter.text, reading, named_readings(cast))
+        except InputError as error:
+            if any(character.isalnum() for character in script.spoken(chapter.text, reading)):
+                raise
+            unspeakable, refusal = unspeakable + chapter.text, error
+            continue
+        if parts and not parts[-1][-1].pause_after:
+            parts[-1][-1] = replace(parts[-1][-1], pause_after=_CHAPTER_PAUSE_SECONDS)
+        titles.append(chapter.title)
+        parts.append([replace(first, text=unspeakable + first.text), *rest])
+        unspeakable = ""
+        await asyncio.sleep(0)
+    if not parts:
+        raise refusal or InputError("The text is empty. Give some words to speak.")
+    parts[-1][-1] = replace(parts[-1][-1], text=parts[-1][-1].text + unspeakable)
+    return titles, parts

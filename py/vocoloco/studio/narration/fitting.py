@@ -1,0 +1,32 @@
+"""Fits speech to a subtitle's cue: into the gap after it first, then faster, and never by cutting it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from vocoloco.studio.narration.project import Line, Slot, Take
+from vocoloco.text.subtitles import Cue
+
+MAX_SPEED = 1.2
+
+
+def slots(cues: Sequence[Cue]) -> list[Slot]:
+    """For cues in order. One that overlaps the next in the file may go on doing so."""
+    starts = [cue.start for cue in cues]
+    found = []
+    for cue in cues:
+        following = bisect_right(starts, cue.start)
+        room = round(max(cue.end, starts[following]) - cue.start, 3) if following < len(starts) else None
+        found.append(Slot(cue.start, cue.end, room, cue.line))
+    return found
+
+
+def fitting_seconds(line: Line, natural: Take) -> float:
+    """How long to ask the model to take, after it overran at its own pace."""
+    assert line.slot is not None
+    assert line.slot.room is not None
+    return round(natural.made_seconds * max(line.slot.room / natural.seconds, 1 / MAX_SPEED), 3)
+
+
+def expected_speed(line: Line) -> float:
+    """The speed at which the line would just fit, going by its estimate. Past 1 it is tight."""
+    return line.estimate / max(line.slot.room, 0.01) if line.slot and line.slot.room is not None else 0

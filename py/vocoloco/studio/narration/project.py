@@ -1,0 +1,202 @@
+"""What a narration or a dub holds. Which take is current, and what is left to do, follow from these facts."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from vocoloco.audio.clip import Audio, from_pcm, to_pcm
+from vocoloco.models.voice import SUFFIX, Voice, pack_voice, unpack_voice
+from vocoloco.studio.checking.verdict import Verdict
+from vocoloco.studio.project import Head, Project, opened
+from vocoloco.weights.origin import digest
+from vocoloco.weights.store import Store, StoredFile
+
+NARRATOR = ""
+# Less than this is not heard, and is within the error of a subtitle's times.
+OVERRUN_TOLERANCE_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Role:
+    """Who speaks. A project keeps its own copy of a voice, so the library can change without it."""
+
+    model: str
+    voice_file: str | None = None
+    voice_name: str = ""
+    instruct: str | None = None
+    # The model made the voice up for the first take, and it was kept so that the speaker stays the same.
+    is_made_up: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class NarrationHead(Head):
+    kind: Literal["narration", "quick", "dub"]
+    cast: dict[str, Role]
+    chapters: tuple[str, ...] = ("",)
+    # Those of SpeechRequest that every role shares, such as the language and the dictionary.
+    options: dict[str, Any] = field(default_factory=dict)
+    check: bool = False
+    transcriber: str | None = None
+    # What was left out of the source, or guessed about it.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A cue's times. `room` is the seconds that it may take, with the gap after it; the last has no limit."""
+
+    start: float
+    end: float
+    room: float | None
+    source_line: int = 0
+
+
+@dataclass(frozen=True)
+class Take:
+    text: str
+    spoken: str
+    # A digest of the voice and the options.
+    recipe: str
+    seed: int
+    # From 0. A take that failed its check is followed by another attempt, with other noise.
+    attempt: int
+    # In samples, within the project's audio.
+    offset: int
+    length: int
+    sample_rate: int
+    loudness: float | None
+    # What the model made, before silence was trimmed from a cue.
+    made_seconds: float
+    # The length that it was asked to fill, to fit a cue or to finish a word.
+    wanted_seconds: float | None = None
+    verdict: Verdict | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self.sample_rate
+
+
+@dataclass(frozen=True)
+class Line:
+    """A segment. `estimate` is in seconds, and `problem` says why its model cannot speak it."""
+
+    id: int
+    text: str
+    spoken: str
+    pause_after: float
+    speaker: str
+    seed: int
+    estimate: float
+    chapter: int = 0
+    duration: float | None = None
+    slot: Slot | None = None
+    is_spoken_edited: bool = False
+    problem: str = ""
+    takes: tuple[Take, ...] = ()
+    # The index of the take that the user chose, whatever the check says of it.
+    chosen: int | None = None
+
+    def overrun(self, take: Take) -> float:
+        """The seconds by which a take runs into the next cue."""
+        over = take.seconds - self.slot.room if self.slot and self.slot.room is not None else 0
+        return round(over, 2) if over > OVERRUN_TOLERANCE_SECONDS else 0
+
+
+class Narration(Project[NarrationHead, Line]):
+    head_type, item_type = NarrationHead, Line
+
+    def __init__(self, store: Store, folder: str) -> None:
+        super().__init__(store, folder)
+        self._voices: dict[str, Voice] = {}
+        self._recipes: tuple[NarrationHead | None, dict[str, str]] = None, {}
+
+    def recipe(self, speaker: str) -> str:
+        if self._recipes[0] is not self.head:
+            options = {name: value for name, value in self.head.options.items() if name != "dictionary"}
+            self._recipes = (
+                self.head,
+                {
+                    name: digest([role.model, None if role.is_made_up else role.voice_file, role.instruct, options])
+                    for name, role in self.head.cast.items()
+                },
+            )
+        return self._recipes[1][speaker]
+
+    def fits(self, line: Line, take: Take) -> bool:
+        """Whether a take is of the line's present words, voice and seed."""
+        return (take.spoken, take.seed, take.recipe) == (line.spoken, line.seed, self.recipe(line.speaker))
+
+    def candidates(self, line: Line) -> list[int]:
+        return [index for index, take in enumerate(line.takes) if self.fits(line, take)]
+
+    def current(self, line: Line) -> int | None:
+        """The index of the take to play: the chosen one, or else the best."""
+        candidates = self.candidates(line)
+        if line.chosen in candidates:
+            return line.chosen
+        return min(candidates, key=lambda index: _badness(line, line.takes[index]), default=None)
+
+    def current_take(self, line: Line) -> Take | None:
+        index = self.current(line)
+        return None if index is None else line.takes[index]
+
+    def is_flagged(self, line: Line) -> bool:
+        index = self.current(line)
+        return index is not None and index != line.chosen and any(_badness(line, line.takes[index]))
+
+    def summary(self) -> dict[str, object]:
+        takes = [self.current_take(line) for line in self if line.spoken]
+        return super().summary() | {
+            "segments": len(takes),
+            "rendered": sum(take is not None for take in takes),
+            "flagged": sum(map(self.is_flagged, self)),
+            "seconds": sum(take.seconds for take in takes if take),
+        }
+
+    def attachments(self) -> list[str]:
+        return sorted({role.voice_file for role in self.head.cast.values() if role.voice_file})
+
+    def require_whole(self, audio_bytes: int) -> None:
+        takes = [take for line in self for take in line.takes]
+        if not (
+            NARRATOR in self.head.cast
+            and all(re.fullmatch(rf"\w+{SUFFIX}", name) for name in self.attachments())
+            and all(line.speaker in self.head.cast and 0 <= line.chapter < len(self.head.chapters) for line in self)
+            and all(0 <= take.offset <= audio_bytes / 2 - take.length < audio_bytes / 2 for take in takes)
+            and all(4000 <= take.sample_rate <= 384_000 for take in takes)
+        ):
+            raise ValueError("it refers to something that it lacks")
+
+    async def voice(self, role: Role) -> Voice | None:
+        if role.voice_file and role.voice_file not in self._voices:
+            async with opened(self.store, self.id, role.voice_file) as file:
+                self._voices[role.voice_file] = unpack_voice(bytes(file.read(0, file.size())), "This project's voice")
+        return self._voices.get(role.voice_file or "")
+
+    def adopt(self, voice: Voice) -> str:
+        """Names a voice after how it sounds. Call `save_voices` before saving a head that has the name."""
+        name = hashlib.sha256(voice.text.encode() + to_pcm(voice.clip.samples)).hexdigest()[:16] + SUFFIX
+        self._voices.setdefault(name, voice)
+        return name
+
+    async def save_voices(self, folder: str) -> None:
+        for name, voice in list(self._voices.items()):
+            if name not in (self.attachments() if self.id else ()):
+                content = pack_voice(voice)
+                async with opened(self.store, folder, name) as file:
+                    file.write(0, content)
+                    file.truncate(len(content))
+
+    async def save_as(self, folder: str) -> Self:
+        await self.save_voices(folder)
+        return await super().save_as(folder)
+
+
+def read_take(audio: StoredFile, take: Take) -> Audio:
+    return from_pcm(audio.read(2 * take.offset, 2 * take.length), take.sample_rate)
+
+
+def _badness(line: Line, take: Take) -> tuple[float, float]:
+    """Wrong words come before a bad fit: a take must never win by leaving something out."""
+    return take.verdict.cost if take.verdict else 0, line.overrun(take)

@@ -1,0 +1,1 @@
+"""Transcripts: a recording, what was heard in it, and the corrections."""

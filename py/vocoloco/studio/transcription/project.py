@@ -1,0 +1,119 @@
+"""What a transcript holds. Its audio file is the recording's tape, so it plays and resumes without the original."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+from vocoloco.audio.tape import Decoding, Tape
+from vocoloco.engine import AsyncEngine
+from vocoloco.models.listening import ListeningRequest
+from vocoloco.progress import OnProgress, Progress, ignore
+from vocoloco.studio.project import AUDIO, Change, Head, Project, opened
+from vocoloco.text.subtitles import Cue
+from vocoloco.transcript import Notice, Passage, Transcript, TranscriptSegment, Word
+from vocoloco.weights.store import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranscriptionHead(Head):
+    kind: Literal["transcript"] = "transcript"
+    model: str
+    # Those of ListeningRequest.
+    options: dict[str, Any] = field(default_factory=dict)
+    duration: float = 0.0
+    language: str = "und"
+    notices: tuple[Notice, ...] = ()
+    bookmark: dict[str, Any] | None = None
+    # The tape's length when the transcriber last reached its end. Dictation makes it longer.
+    finished_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """`speaker` names who speaks from here until the next name."""
+
+    id: int
+    start: float
+    end: float
+    text: str
+    words: tuple[Word, ...] = ()
+    speaker: str = ""
+
+
+class Transcription(Project[TranscriptionHead, Paragraph]):
+    head_type, item_type = TranscriptionHead, Paragraph
+
+    @classmethod
+    async def begin(
+        cls,
+        engine: AsyncEngine,
+        store: Store,
+        folder: str,
+        head: TranscriptionHead,
+        decoding: Decoding | None,
+        on_progress: OnProgress = ignore,
+    ) -> Self:
+        """Copies the recording, after refusing bad options. Without one, the tape is empty, for dictation."""
+        await engine.transcriber(listening_request(head.options), head.model)
+        async with opened(store, folder, AUDIO) as file:
+            tape = Tape(file)
+            if decoding:
+                await tape.record(decoding, lambda done: on_progress(Progress("read", head.model, done, 1)))
+            head = replace(head, duration=tape.duration, finished_at=None if decoding else 0)
+        return await cls.unsaved(store, head).save_as(folder)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.head.finished_at == self.head.duration
+
+    @asynccontextmanager
+    async def tape(self) -> AsyncIterator[Tape]:
+        async with self.audio_file() as file:
+            yield Tape(file)
+
+    def summary(self) -> dict[str, object]:
+        return super().summary() | {"seconds": self.head.duration, "isFinished": self.is_finished}
+
+    def transcript(self) -> Transcript:
+        segments = tuple(TranscriptSegment(part.start, part.end, part.text, part.words) for part in self)
+        return Transcript.of([Passage(segments, self.head.language, {}, self.head.notices)], self.head.duration)
+
+    def speakers(self) -> Iterator[str]:
+        """One for each paragraph."""
+        speaker = ""
+        for paragraph in self:
+            speaker = paragraph.speaker or speaker
+            yield speaker
+
+    def cues(self) -> list[Cue]:
+        """For dubbing: a cue for each paragraph, since a voice needs whole phrases."""
+        pairs = zip(self, self.speakers(), strict=True)
+        return [
+            Cue(part.start, part.end, part.text, speaker, number) for number, (part, speaker) in enumerate(pairs, 1)
+        ]
+
+    def paragraphs_of(self, passage: Passage) -> list[Paragraph]:
+        return [Paragraph(self.new_id(), part.start, part.end, part.text, part.words) for part in passage.segments]
+
+    async def listen(self, engine: AsyncEngine, on_progress: OnProgress = ignore) -> None:
+        """Carries on from the bookmark, saving each passage as it is heard."""
+        await self.refresh()
+        async with self.tape() as tape:
+            duration, request = tape.duration, listening_request(self.head.options, bookmark=self.head.bookmark)
+            async with aclosing(engine.passages(tape, request, self.head.model, on_progress)) as passages:
+                async for passage in passages:
+                    async with self.editing():
+                        notices = tuple(dict.fromkeys([*self.head.notices, *passage.notices]))
+                        head = replace(
+                            self.head, language=passage.language, bookmark=dict(passage.bookmark), notices=notices
+                        )
+                        self.save(Change(head, self.paragraphs_of(passage), after=self.last_id()))
+            await self.change_head(duration=tape.duration, finished_at=duration)
+
+
+def listening_request(options: dict[str, Any], **fields: Any) -> ListeningRequest:
+    """From JSON, which has lists for tuples."""
+    ranges = tuple(map(tuple, options.get("language_ranges", ())))
+    given: dict[str, Any] = options | {"language_ranges": ranges} | fields
+    return ListeningRequest(**given)

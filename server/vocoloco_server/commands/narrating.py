@@ -1,0 +1,183 @@
+"""`vocoloco say` and `vocoloco dub`: the studio's narrator, on a project that lasts as long as the command."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, cast, get_args
+
+import click
+
+from vocoloco.audio.encoding import AudioFormat
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.hosts.native.encoder import open_encoder
+from vocoloco.hosts.native.files import replacing
+from vocoloco.hosts.native.host import NativeHost
+from vocoloco.progress import OnProgress
+from vocoloco.studio.backup import write_backup
+from vocoloco.studio.files import file_stem
+from vocoloco.studio.narration import export
+from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, subtitle_notes
+from vocoloco.studio.narration.fitting import expected_speed
+from vocoloco.studio.narration.narrator import Narrator
+from vocoloco.studio.narration.project import Line, Narration
+from vocoloco.studio.records import to_json
+from vocoloco.text.documents import MAX_FILE_BYTES, pasted_document, read_document
+from vocoloco.text.subtitles import read_subtitles
+from vocoloco_server.commands.common import FILE, clock, echo_json, notify, run
+from vocoloco_server.commands.unfinished import unfinished_shelf, workplace
+from vocoloco_server.commands.voicing import Voicing, voicing_options
+from vocoloco_server.terminal import read_file, require_writable
+
+Draft = Callable[[AsyncEngine, Setup], Coroutine[object, object, Narration]]
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option("-f", "--file", type=FILE, help="A TXT, Markdown or EPUB file, or - for standard input.")
+@click.option("--duration", type=float, help="The length in seconds, in place of --speed.")
+@click.option("--by-chapter", is_flag=True, help="Write a numbered file for each chapter.")
+@click.option("--raw", is_flag=True, help="The bare model: no rewriting, splitting, trimming or levelling.")
+@voicing_options
+def say(text: str | None, file: Path | None, duration: float | None, encoding: str | None, **given: Any) -> None:
+    """Speak TEXT, or narrate a file."""
+    if (text is None) == (file is None):
+        raise InputError("Give the text either as an argument or with -f FILE.")
+    if file:
+        document = read_document(
+            read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding, language=given["language"]
+        )
+    else:
+        document = pasted_document(text or "")
+    store = unfinished_shelf().store
+    _perform(
+        lambda engine, setup: draft_narration(engine, store, document, replace(setup, duration=duration)), file, **given
+    )
+
+
+@click.command()
+@click.argument("file", metavar="SUBTITLES", type=FILE)
+@voicing_options
+def dub(file: Path, encoding: str | None, **given: Any) -> None:
+    """Speak an SRT, VTT or ASS file, each cue at its time."""
+    read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding, language=given["language"])
+    store = unfinished_shelf().store
+    _perform(
+        lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, subtitle_notes(read)), file, **given
+    )
+
+
+@dataclass(frozen=True)
+class Outputs:
+    audio: Path
+    loudness: float | None
+    subtitles: Literal["srt", "vtt"] | None
+    backup: Path | None
+    by_chapter: bool
+
+    @property
+    def audio_format(self) -> AudioFormat:
+        suffix = {"": "wav", "ogg": "opus"}.get(found := self.audio.suffix.lower().removeprefix("."), found)
+        if suffix not in get_args(AudioFormat):
+            raise InputError(f"Speech is written as WAV, MP3 or Opus, not {suffix}. Name the file as in -o speech.wav.")
+        return cast(AudioFormat, suffix)
+
+    def require_possible(self, *inputs: Path | None) -> None:
+        export.require_loudness(self.loudness)
+        beside = self.subtitles and self.audio.with_suffix(f".{self.subtitles}")
+        for path in filter(None, [self.audio_format and self.audio, beside, self.backup]):
+            require_writable(path, *inputs)
+
+    async def write(self, project: Narration) -> None:
+        if self.backup:
+            with replacing(self.backup) as file:
+                await write_backup(project, file)
+        for timeline in export.chapters(project) if self.by_chapter else [export.whole(project)]:
+            name = file_stem(f"{self.audio.stem} {timeline.chapter}", "speech") + self.audio.suffix
+            path = self.audio.with_name(name) if self.by_chapter else self.audio
+            with replacing(path) as file:
+                await export.write_audio(project, timeline, file, self.audio_format, open_encoder, self.loudness)
+            if self.subtitles:
+                with replacing(path.with_suffix(f".{self.subtitles}")) as file:
+                    file.write(export.subtitles(project, timeline, self.subtitles).encode())
+
+
+def _perform(
+    draft: Draft,
+    source: Path | None,
+    /,
+    *,
+    output: Path | None,
+    loudness: float | None,
+    subtitles: Literal["srt", "vtt"] | None,
+    backup: Path | None,
+    dry_run: bool,
+    models: str | None,
+    by_chapter: bool = False,
+    **given: Any,
+) -> None:
+    engine, voicing = AsyncEngine(NativeHost(models)), Voicing.of(given)
+    # Before cloning, so that bad input is refused before any download.
+    project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=False))))
+    if dry_run:
+        _show_notes(project)
+        echo_json({"segments": [_described(line, voicing.label(line.speaker)) for line in project]})
+        return
+    if output is None:
+        raise InputError("Name the WAV, MP3 or Opus file to write, as in -o speech.wav.")
+    outputs = Outputs(output, loudness, subtitles, backup, by_chapter)
+    outputs.require_possible(source, voicing.ref_audio)
+    if voicing.ref_audio:
+        project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=True))))
+    _show_notes(project)
+
+    unseeded = [replace(line, seed=0) for line in project]
+    with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
+
+        async def narrate(show: OnProgress) -> Narration:
+            saved = await (place.shelf.open if place.is_resumed else project.save_as)(place.folder)
+            assert isinstance(saved, Narration)
+            await Narrator(engine, saved, show).run()
+            await outputs.write(saved)
+            return saved
+
+        _list_flags(run(narrate))
+
+
+def _speakable(project: Narration) -> Narration:
+    for line in project:
+        if line.problem:
+            raise InputError(f"Line {line.slot.source_line}: {line.problem}" if line.slot else line.problem)
+    return project
+
+
+def _show_notes(project: Narration) -> None:
+    for note in project.head.notes:
+        notify(note)
+    for line in project:
+        if line.slot and expected_speed(line) > 1:
+            speech = f"about {line.estimate:.1f} s of speech"
+            notify(f"Line {line.slot.source_line} is tight: {speech} in {line.slot.room:.1f} s.")
+
+
+def _described(line: Line, voice: str | None) -> dict[str, object]:
+    described = {"text": line.text, "spoken": line.spoken, "voice": voice, "pause_after": line.pause_after}
+    return described | ({"start": line.slot.start, "end": line.slot.end} if line.slot else {})
+
+
+def _list_flags(project: Narration) -> None:
+    """A line for each fault that remains, with its time in the whole."""
+    entries = export.whole(project).entries
+    for entry in entries:
+        line, verdict = entry.line, entry.take.verdict
+        place = f"Line {line.slot.source_line}" if line.slot else repr(" ".join(line.text.split())[:40])
+        if overrun := line.overrun(entry.take):
+            click.echo(f"{clock(entry.start)}  {place}: it overruns by {overrun:.2f} s")
+        for fault in verdict.faults if verdict else ():
+            click.echo(f"{clock(entry.start + fault.at)}  {place}: {fault.describe(line.spoken)}")
+    if project.head.check:
+        flagged = sum(project.is_flagged(entry.line) for entry in entries)
+        notify(f"Checked {len(entries)} segments: {flagged} flagged.")
+        if any(entry.take.verdict and not entry.take.verdict.is_transcribed for entry in entries):
+            notify("The transcriber does not know this language, so only the sound was checked, not the words.")

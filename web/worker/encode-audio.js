@@ -1,0 +1,49 @@
+/** Encodes MP3 with LAME, and Opus with WebCodecs, through Mediabunny. Python stores the bytes as they come. */
+import { withBytes } from "./python-bytes.js";
+
+/**
+ * `write` and `finish` resolve to the parts of the file that are ready, each with its position.
+ * @param {"mp3" | "opus"} codec
+ * @param {number} sampleRate
+ * @param {number} bitrate
+ * @param {string} title
+ * @param {string} comment
+ */
+export async function encodeAudio(codec, sampleRate, bitrate, title, comment) {
+  const { AudioSample, AudioSampleSource, Mp3OutputFormat, OggOutputFormat, Output, StreamTarget } = await import(
+    "../vendor/mediabunny.js"
+  );
+  if (codec === "mp3") (await import("../vendor/mp3-encoder.js")).registerMp3Encoder();
+
+  /** @type {import("../vendor/mediabunny.js").StreamTargetChunk[]} */
+  const ready = [];
+  const sink = new WritableStream({ write: (chunk) => void ready.push(chunk) });
+  const output = new Output({
+    format: codec === "mp3" ? new Mp3OutputFormat() : new OggOutputFormat(),
+    target: new StreamTarget(sink, { chunked: true, chunkSize: 1 << 20 }),
+  });
+  const source = new AudioSampleSource({ codec, bitrate });
+  output.addAudioTrack(source);
+  output.setMetadataTags({ title: title || undefined, comment });
+  await output.start();
+
+  let frames = 0;
+  return {
+    /** @param {import("./python-bytes.js").PythonBytes} samples mono, f32 */
+    async write(samples) {
+      const data = withBytes(samples, (bytes) => bytes.slice());
+      const timestamp = frames / sampleRate;
+      const sample = new AudioSample({ data, format: "f32", numberOfChannels: 1, sampleRate, timestamp });
+      frames += sample.numberOfFrames;
+      await source.add(sample).finally(() => sample.close());
+      return ready.splice(0);
+    },
+    async finish() {
+      await output.finalize();
+      return ready.splice(0);
+    },
+    close() {
+      if (output.state === "started") output.cancel();
+    },
+  };
+}
