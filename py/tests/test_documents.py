@@ -51,6 +51,7 @@ def test_how_a_file_was_saved_changes_nothing(line_end, encoding):
         "so much rain\non the roof\nof the shed",
         "Anna: I told you that we should have turned back at the lighthouse, but no\nBen: You did\nOld Tom: Hush.",
         "床前明月光，疑是地上霜。\n举头望明月，低头思故乡。",
+        "Zoé\xa0:\xa0Nous aurions dû faire demi-tour devant le phare, mais non\nLuc : Si.",
         "It rained.\nWe stayed in.\nNobody minded.",
     ],
 )

@@ -71,6 +71,17 @@ def test_line_ends_seams_and_padding_are_made_uniform():
     assert decode("a\r\nb\rc\r\r\n\ufeffe\u0301\n\x1a".encode(), "a.txt").text == "a\nb\nc\né\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("place", range(13, 20))
+def test_a_stray_zero_does_not_make_it_utf16(encoding, place):
+    text = "Où est Zoë? Il y a\nun an, ici.\n"
+    assert decode(f"{text[:place]}\0{text[place:]}".encode(encoding), "a.txt").text == text
+
+
+def test_a_terminals_colours_are_dropped():
+    assert decode(b"\x1b[1;32mDone\x1b[0m.", "a.txt").text == "Done."
+
+
 def test_a_stray_byte_does_not_garble_the_rest_of_utf8():
     assert decode(RUSSIAN.encode() + b" caf\xe9", "a.txt") == Decoded(RUSSIAN + " café", "utf-8", True)
 

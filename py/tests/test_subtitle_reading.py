@@ -174,6 +174,11 @@ def test_substation():
     ]
 
 
+def test_a_damaged_format_line_gives_way_to_the_usual_one():
+    text = "[Events]\nFormat: Layer, Start, Edn\nDialogue: 0,0:00:01.00,0:00:02.00,Default,Mia,0,0,0,,One, two"
+    assert read(text).cues == [Cue(1, 2, "One, two", "Mia", 3)]
+
+
 def test_every_skipped_cue_has_its_line_and_the_rest_are_sorted():
     blocks = [
         "Made by a fan",

@@ -48,6 +48,7 @@ _OTHER_FILES = {
     rb"RIFF.{4}(?:WAVE|AVI )|ID3[\x02-\x04]|OggS\0|fLaC|\0.{3}ftyp|\x1a\x45\xdf\xa3": "a recording",
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 # Two returns before a line feed are one line end that was converted twice.
 _LINE_END = re.compile("\r\r\n|\r\n?|[\x0b\x85\u2028]")
@@ -57,7 +58,7 @@ _PIECE = re.compile(r".{1,500}(?:\s|\Z)|.{500}", re.DOTALL)
 
 @dataclass(frozen=True)
 class Decoded:
-    """`text` is in normal form C, has no byte order mark, and ends its lines in "\\n"."""
+    """`text` is in normal form C, has no byte order mark or control codes, and ends its lines in "\\n"."""
 
     text: str
     encoding: str
@@ -73,12 +74,11 @@ def decode(content: bytes, name: str, *, encoding: str | None = None, language: 
     decoded = (
         Decoded(_decode_strictly(content, name, known), known, False) if known else _guess(content, name, language)
     )
-    # DOS ended a file with Ctrl-Z, and some tools pad one with zeros.
-    text = decoded.text.rstrip("\0\x1a")
-    if "\0" in text or len(_CONTROL.findall(text, 0, 10_000)) > 1 + min(len(text), 10_000) // 50:
+    if _is_binary(decoded.text[:10_000].encode("utf-8", "replace")):
         raise _not_text(name)
-    # Files that were joined have a mark at each seam.
-    text = _LINE_END.sub("\n", text.replace("\ufeff", ""))
+    # Not text: a terminal's colours, zeros as padding, DOS's closing Ctrl-Z, and a mark where two files were joined.
+    text = _CONTROL.sub("", _COLOUR.sub("", decoded.text)).replace("\ufeff", "")
+    text = _LINE_END.sub("\n", text)
     text = _PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
     return Decoded(text, decoded.encoding, decoded.is_guess)
 
@@ -92,7 +92,7 @@ def _guess(content: bytes, name: str, language: str | None) -> Decoded:
     if len(text) - len(text.encode("ascii", "ignore")) >= 5 * stray_bytes:
         mended = _STRAY_BYTE.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
         return Decoded(mended, "utf-8", True)
-    if b"\0" in content.rstrip(b"\0"):
+    if _is_binary(content):
         raise _not_text(name)
     encoding = guess_encoding(content, language)
     if encoding is None:
@@ -101,17 +101,24 @@ def _guess(content: bytes, name: str, language: str | None) -> Decoded:
 
 
 def _unmarked_utf16(content: bytes) -> str | None:
-    """Read the right way round, UTF-16 has spaces and line ends, or at least ASCII letters."""
+    """Read the right way round, UTF-16 has ASCII in it, if only spaces and line ends. A stray zero is not enough."""
     head = content[:20_000]
-    # Zeros only at the end are padding, unless they close a line of text that is not UTF-8.
-    if b"\0" not in head.rstrip(b"\0") and (not head.endswith(b"\n\0") or is_utf8(head)):
-        return None
     ranked = []
-    for codec in ("utf-16-le", "utf-16-be"):
+    for codec in ("utf-16-le", "utf-16-be") if b"\0" in head else ():
         text = head.decode(codec, "replace").rstrip("\0")
-        if "\ufffd" not in text[:-1]:
-            ranked.append((text.count(" ") + text.count("\n"), len(text.encode("ascii", "ignore")), codec))
-    return max(ranked)[-1] if ranked and (max(ranked)[0] or max(ranked)[1] * 4 > len(head)) else None
+        spaces, ascii_characters = text.count(" ") + text.count("\n"), len(text.encode("ascii", "ignore"))
+        # Text in single bytes has many more spaces than these, and none of them beside a zero.
+        other_spaces = head.count(b" ") + head.count(b"\n") - spaces
+        is_other_script = spaces and other_spaces * 16 < len(head) and (_is_binary(head) or not is_utf8(content))
+        if "\ufffd" not in text[:-1] and (ascii_characters * 4 > len(head) or is_other_script):
+            ranked.append((spaces, ascii_characters, codec))
+    return max(ranked)[-1] if ranked else None
+
+
+def _is_binary(content: bytes) -> bool:
+    head = content[:10_000].rstrip(b"\0")
+    controls = _CONTROL.findall(_COLOUR.sub("", head.decode("latin-1")))
+    return len(controls) > 1 + len(head) // 50
 
 
 def is_utf8(content: bytes) -> bool:
@@ -135,7 +142,7 @@ def _decode_strictly(content: bytes, name: str, encoding: str) -> str:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
         before = content[: error.start].decode(encoding, "replace")
-        if "\0" in before:
+        if _is_binary(before.encode()):
             raise _not_text(name) from None
         line = _LINE_END.sub("\n", before).count("\n") + 1
         label = ENCODINGS.get(encoding, encoding)

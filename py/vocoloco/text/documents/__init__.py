@@ -25,8 +25,6 @@ from vocoloco.text.encoding import decode, refuse_other_files
 __all__ = ["MAX_CHARACTERS", "MAX_FILE_BYTES", "Chapter", "Document", "pasted_document", "read_document"]
 
 _HTML = re.compile(r"\s*+(?:<\?xml[^<>]*+>\s*+)?<(?:!doctype )?html\b", re.IGNORECASE)
-# Soft hyphens would split words for every later step, and control characters are never text.
-_UNPRINTED = re.compile(r"[\xad\x00-\x08\x0e-\x1f\x7f]")
 
 
 def read_document(content: bytes, name: str, *, encoding: str | None = None, language: str | None = None) -> Document:
@@ -39,7 +37,8 @@ def read_document(content: bytes, name: str, *, encoding: str | None = None, lan
         document = read_epub(content, name, language)
     else:
         document = _read_text(content, name, encoding, language)
-    chapters = [Chapter(*(_UNPRINTED.sub("", text) for text in (each.title, each.text))) for each in document.chapters]
+    # Soft hyphens would split words for every later step.
+    chapters = [Chapter(each.title.replace("\xad", ""), each.text.replace("\xad", "")) for each in document.chapters]
     if not any(chapter.text.strip() for chapter in chapters):
         raise InputError(f"{name} has no text to read. Choose another file.")
     return replace(document, title=document.title or PureWindowsPath(name).stem, chapters=chapters)

@@ -12,7 +12,7 @@ from vocoloco.text.documents.headings import SENTENCE_END, find_headings
 from vocoloco.text.line_breaks import is_unspaced
 
 _LIST_ITEM = re.compile(r"[-*+•◦▪·–—>] |[•・]|\(?(?:\d{1,3}|[a-z])[.)] |\d{1,3}、")
-_SPEAKER = re.compile(r"\[?([^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2})\]?(?::(?: |$)|：)")
+_SPEAKER = re.compile(r"\[?([^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2})\]?\s?(?::(?:\s|$)|：)")
 _WIDE = re.compile(r"[\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]+")
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]++-\n\s*+[^\W\d_]++")

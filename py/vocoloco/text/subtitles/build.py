@@ -110,7 +110,8 @@ def _break_cost(before: Word, after: Word) -> float:
     elif right in _BEGINS_CLAUSE:
         cost = _BEFORE_CLAUSE
     elif has_space:
-        cost = _IN_PHRASE if left.lower() in _LEADS_ON else _AT_SPACE
+        is_in_name = left.istitle() and right.istitle()
+        cost = _IN_PHRASE if is_in_name or left.lower() in _LEADS_ON else _AT_SPACE
     else:
         # A Japanese phrase ends with its particles and endings, which are in hiragana.
         cost = _AT_SPACE if _HIRAGANA.match(left[-1]) and not _HIRAGANA.match(right) else _IN_PHRASE

@@ -36,7 +36,9 @@ def scan_substation(lines: list[str]) -> Iterator[Cue | Skipped]:
         elif not in_events or not line or line.startswith(";"):
             continue
         elif kind == "format":
-            fields = [field.strip() for field in rest.lower().split(",")]
+            # Some players ignore this line, so a damaged one goes unnoticed.
+            declared = [field.strip() for field in rest.lower().split(",")]
+            fields = declared if {"start", "end", "text"} <= set(declared) else _USUAL_FIELDS
         elif kind in _OTHER_EVENTS:
             yield Skipped(number, f"it is a {kind}", rest.split(",", len(fields) - 1)[-1])
         else:
