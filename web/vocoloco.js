@@ -137,7 +137,11 @@ class Engine {
    */
   #say(method, text, { voice, ...options } = {}) {
     const { file, model } = voice instanceof Blob ? { file: voice, model: undefined } : { ...voice };
-    return this.internalCall(method, { ...options, text, voice: voice === undefined || voice === null ? undefined : { model } }, file);
+    return this.internalCall(
+      method,
+      { ...options, text, voice: voice === undefined || voice === null ? undefined : { model } },
+      file,
+    );
   }
 
   /**

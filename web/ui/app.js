@@ -1,39 +1,60 @@
-/** The page: four tabs over one engine. It is drawn at once, while Python starts in the worker. */
+/** The page: six tabs over one engine. It is drawn at once, while Python starts in the worker. */
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { createEngine } from "../vocoloco.js";
-import { cloneInput, cloneView, voiceView } from "./clone.js";
-import { crashView, lookForCrash } from "./crash-note.js";
-import { doctorView } from "./doctor.js";
-import { installView } from "./install.js";
-import { IN_DEVICE, IN_TAB, jobView } from "./job.js";
-import { modelsView } from "./models.js";
-import { keepOffline, offlineView, updateView } from "./offline.js";
-import { speakView, speechView } from "./speak.js";
-import { changes, messageOf, redraw, refreshModels, showTab, state } from "./state.js";
-import { erasedView } from "./storage.js";
-import { transcribeInput, transcribeView, transcriptView } from "./transcribe.js";
+import { player } from "./audio/player.js";
+import { crashView, lookForCrash } from "./device/crash-note.js";
+import { doctorView } from "./device/doctor.js";
+import { installView } from "./device/install.js";
+import { modelsView } from "./device/models.js";
+import { keepOffline, offlineView, updateView } from "./device/offline.js";
+import { erasedView } from "./device/storage.js";
+import { button } from "./fields.js";
+import { icon } from "./icons.js";
+import { newNarrationView } from "./narration/new.js";
+import { narrationKeys, narrationView } from "./narration/project.js";
+import { speakView } from "./narration/speak.js";
+import { opened, openProject, refreshProjects, watchProjects } from "./projects/mirror.js";
+import { dialogView } from "./shell/dialog.js";
+import { dockView } from "./shell/dock.js";
+import { acceptDrops } from "./shell/dropping.js";
+import { listenForKeys, showShortcuts } from "./shell/shortcuts.js";
+import { call, changes, messageOf, redraw, refreshModels, show, state } from "./state.js";
+import { stopDictating } from "./transcripts/dictation.js";
+import { newTranscriptView } from "./transcripts/new.js";
+import { transcriptKeys, transcriptView } from "./transcripts/project.js";
+import { voicesView } from "./voices/library.js";
+import { memoRecorder } from "./voices/memo.js";
+import { refreshVoices } from "./voices/picker.js";
 
-/** @type {Record<string, [form: () => unknown, result: () => unknown]>} */
+/** @type {Record<string, [shape: Parameters<typeof icon>[0], view: () => unknown]>} */
 const TABS = {
-  Speak: [speakView, speechView],
-  Clone: [cloneView, voiceView],
-  Transcribe: [transcribeView, transcriptView],
-  Models: [modelsView, () => nothing],
+  Speak: ["speak", speakView],
+  Narrate: ["book", () => (state.projectId ? narrationView() : newNarrationView("narration"))],
+  Dub: ["film", () => (state.projectId ? narrationView() : newNarrationView("dub"))],
+  Transcribe: ["lines", () => (state.projectId ? transcriptView() : newTranscriptView())],
+  Voices: ["person", voicesView],
+  Models: ["box", () => html`<h2>Models and storage</h2>${modelsView()} ${doctorView()}`],
 };
 const NAMES = Object.keys(TABS);
 
-/** @param {string} name */
-function openTab(name) {
+function followAddress() {
+  const [tab, projectId = ""] = location.hash.slice(1).split("/");
+  if (tab === state.tab && projectId === state.projectId) return;
   // A microphone must not stay on where its button cannot be seen.
-  for (const input of [cloneInput, transcribeInput]) input.stop();
-  showTab(name);
+  memoRecorder.stop();
+  stopDictating();
+  player.stop();
+  if (tab !== state.tab || tab !== "Speak") scrollTo(0, 0);
+  Object.assign(state, { tab: NAMES.includes(tab) ? tab : "Speak", projectId, problem: "" });
+  openProject(projectId);
+  redraw();
 }
 
 /** @param {KeyboardEvent} event */
-function onTabKey({ key }) {
-  const step = { ArrowRight: 1, ArrowLeft: NAMES.length - 1 }[key];
+function onTabKey(event) {
+  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
   if (!step) return;
-  openTab(NAMES[(NAMES.indexOf(state.tab) + step) % NAMES.length]);
+  event.preventDefault();
+  show(/** @type {string} */ (NAMES.at((NAMES.indexOf(state.tab) + step) % NAMES.length)));
   document.getElementById(`tab-${state.tab}`)?.focus();
 }
 
@@ -41,44 +62,61 @@ function onTabKey({ key }) {
 function tabView(name) {
   const isOpen = name === state.tab;
   return html`<button type="button" role="tab" id="tab-${name}" aria-selected=${isOpen} tabindex=${isOpen ? 0 : -1}
-    @click=${() => openTab(name)}>${name}</button>`;
+    @click=${() => show(name)}>${icon(TABS[name][0])}${name}</button>`;
 }
 
 function noticeView() {
   const problems = [state.fatal, state.storageProblem].filter(Boolean);
   if (problems.length) return problems.map((problem) => html`<p class="problem" role="alert">${problem}</p>`);
-  if (!state.device?.isSoftware) return nothing;
+  if (!state.device?.isSoftware || state.projectId) return nothing;
   return html`<p class="note">
     This browser is imitating a GPU in software, so everything will be slow. Turn on graphics acceleration in its
     settings, and update the GPU's driver. On Linux, also enable chrome://flags/#enable-vulkan.
   </p>`;
 }
 
-function appView() {
+function mainView() {
   if (state.isErased) return erasedView();
-  const [form, result] = TABS[state.tab];
-  const isHere = (/** @type {string} */ place) => (state.tab === "Models" ? place === IN_TAB : place !== IN_DEVICE);
   return html`${updateView()} ${noticeView()} ${crashView()}
-    <div role="tablist" aria-label="Job" @keydown=${onTabKey}>${NAMES.map(tabView)}</div>
-    <div class="stack" role="tabpanel" aria-labelledby="tab-${state.tab}">
-      ${form()} ${jobView(isHere)} ${result()}
-    </div>
-    ${offlineView()} ${installView()}
-    ${state.device || state.fatal ? doctorView() : html`<p class="hint" role="status">Starting the engine…</p>`}`;
+    <div class="stack" role="tabpanel" aria-labelledby="tab-${state.tab}">${TABS[state.tab][1]()}</div>
+    ${dockView()} ${dialogView()}`;
 }
 
-changes.addEventListener("change", () =>
-  render(appView(), /** @type {HTMLElement} */ (document.getElementById("app"))),
-);
+function statusView() {
+  if (state.isErased) return nothing;
+  return html`${state.device || state.fatal ? nothing : html`<p role="status">Starting the engine…</p>`}
+    ${offlineView()} ${installView()} ${button("Keyboard shortcuts", showShortcuts, { kind: "link" })}`;
+}
+
+function draw() {
+  const place = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+  render(html`<div role="tablist" aria-label="Job" @keydown=${onTabKey}>${NAMES.map(tabView)}</div>`, place("tabs"));
+  render(mainView(), place("app"));
+  render(statusView(), place("status"));
+  document.title = `${opened()?.head.title || state.tab} · VocoLoco`;
+}
+
+changes.addEventListener("change", draw);
+addEventListener("popstate", followAddress);
+acceptDrops();
+listenForKeys(() => ({
+  ...Object.fromEntries(NAMES.map((name, index) => [`Alt+${index + 1}`, () => show(name)])),
+  ...(state.tab === "Transcribe" ? transcriptKeys() : narrationKeys()),
+  ...(player.isActive && { " ": () => player.toggle() }),
+}));
+followAddress();
 redraw();
 try {
-  const engine = await createEngine();
   await refreshModels();
-  const { storageProblem = "", gpuProblem = "", ...device } = await engine.internalCall("status");
+  const { storageProblem = "", gpuProblem = "", ...device } = await call("status");
   Object.assign(state, { storageProblem, fatal: gpuProblem, device: gpuProblem ? undefined : device });
+  if (!storageProblem) {
+    watchProjects();
+    await Promise.all([refreshVoices(), refreshProjects()]);
+  }
   await lookForCrash();
   // The device check, so that a faulty or slow GPU is known of before any download.
-  if (state.device) state.speed = await engine.internalCall("speed");
+  if (state.device) state.speed = await call("speed");
 } catch (error) {
   state.fatal = messageOf(error);
 }

@@ -1,7 +1,7 @@
 /** Runs the page's one job at a time, and shows its progress. */
 import { html, nothing } from "../vendor/lit-html.js";
 import { createEngine } from "../vocoloco.js";
-import { markLoading, markSurvived } from "./crash-note.js";
+import { markLoading, markSurvived } from "./device/crash-note.js";
 import { describeBytes, describeSeconds } from "./format.js";
 import { messageOf, redraw, refreshModels, state } from "./state.js";
 
@@ -9,14 +9,13 @@ import { messageOf, redraw, refreshModels, state } from "./state.js";
 /** @typedef {{signal: AbortSignal, onProgress: (progress: Progress) => void}} Controls */
 /** @typedef {Progress & {at: number}} Timed */
 
-// Where a job's progress and its failure are shown: in the open tab, under "This device", or by a model's name.
-export const IN_TAB = "/tab";
+// Where a job's progress is shown: at the foot of the page, under "This device", or by a model's name.
+export const IN_DOCK = "/dock";
 export const IN_DEVICE = "/device";
 const HELD_UP_MILLISECONDS = 8000;
 
-/** @type {{activity: string, stop: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
+/** @type {{activity: string, place: string, stop: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
 let job;
-let lastPlace = IN_TAB;
 
 export function isBusy() {
   return Boolean(job) || state.isUpdating;
@@ -36,19 +35,21 @@ export function canStart() {
  * @param {string} activity shown while the GPU works, such as "Speaking"
  * @param {(engine: Awaited<ReturnType<typeof createEngine>>, controls: Controls) => Promise<void>} work
  * @param {{place?: string, stop?: string}} [look] `stop` is the label of the button that ends it
+ * @returns {Promise<boolean>} whether it ran to its end
  */
-export async function runJob(activity, work, { place = IN_TAB, stop = "Cancel" } = {}) {
-  if (!canManage()) return;
+export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel" } = {}) {
+  if (!canManage()) return false;
   const abort = new AbortController();
-  job = { activity, stop, abort };
-  lastPlace = place;
+  job = { activity, place, stop, abort };
   state.problem = "";
   redraw();
   // A phone stops a page whose screen goes dark.
   const wakeLock = navigator.wakeLock?.request().catch(() => undefined);
   const clock = setInterval(redraw, HELD_UP_MILLISECONDS / 4);
+  let isDone = false;
   try {
     await work(await createEngine(), { signal: abort.signal, onProgress });
+    isDone = true;
   } catch (error) {
     if (!abort.signal.aborted) state.problem = messageOf(error);
   }
@@ -57,7 +58,12 @@ export async function runJob(activity, work, { place = IN_TAB, stop = "Cancel" }
   markSurvived();
   job = undefined;
   redraw();
-  if (!state.isErased) await refreshModels().catch(() => {}); // an engine that cannot start has just been reported
+  if (!state.isErased) refreshModels().catch(() => {}); // an engine that cannot start has just been reported
+  return isDone;
+}
+
+export function stopJob() {
+  job?.abort.abort();
 }
 
 /** @param {Progress} progress */
@@ -73,15 +79,14 @@ function onProgress(progress) {
 
 /** @param {(place: string) => boolean} isHere */
 export function jobView(isHere) {
-  if (!isHere(lastPlace)) return nothing;
-  if (!job) return state.problem ? html`<p class="problem" role="alert">${state.problem}</p>` : nothing;
+  if (!job || !isHere(job.place)) return nothing;
   const { activity, stop, abort, first, latest } = job;
-  return html`<div class="card stack">
-    <p role="status">${first && latest ? describe(activity, first, latest) : "Preparing…"}</p>
-    <div class="row">
-      <progress aria-label="Progress" value=${latest?.total ? latest.done / latest.total : nothing}></progress>
-      <button type="button" @click=${() => abort.abort()}>${stop}</button>
-    </div>
+  // The figures change ten times a second, so a screen reader is told only the activity.
+  return html`<div class="job">
+    <span class="unseen" role="status">${activity}</span>
+    <p>${first && latest ? describe(activity, first, latest) : "Preparing…"}</p>
+    <progress aria-label="Progress" value=${latest?.total ? latest.done / latest.total : nothing}></progress>
+    <button type="button" @click=${() => abort.abort()}>${stop}</button>
   </div>`;
 }
 
@@ -97,6 +102,7 @@ function describe(activity, first, { stage, model, done, total, at }) {
   const seconds = (at - first.at) / 1000;
   const left = seconds > 1 && done > first.done ? ((total - done) * seconds) / (done - first.done) : 0;
   const timeLeft = left >= 1 ? `, about ${describeSeconds(left)} left` : "";
+  if (stage === "read") return `Reading the recording: ${percent}${timeLeft}`;
   if (stage === "compute") return `${activity}: ${percent}${timeLeft}`;
   const amount = `${model}: ${describeBytes(done)} of ${describeBytes(total)}`;
   if (stage === "load") return `Loading ${amount}${timeLeft}`;

@@ -1,8 +1,8 @@
-/** Choosing a model and its language, and saying what it costs before it is downloaded. */
+/** Choosing a model, and saying what it costs before it is downloaded. */
 import { html, nothing } from "../vendor/lit-html.js";
 import { pickButton, selectField } from "./fields.js";
 import { describeBytes, describeSeconds } from "./format.js";
-import { canStart, IN_TAB, runJob } from "./job.js";
+import { canStart, IN_DOCK, runJob } from "./job.js";
 import { modelNamed, state } from "./state.js";
 
 /** @typedef {import("./state.js").ModelInfo} ModelInfo */
@@ -21,28 +21,6 @@ export function modelField(label, form, key, suits) {
 }
 
 /**
- * @param {Form} form with `model` and `language`
- * @param {string} automatic what it means to choose none
- */
-export function languageField(form, automatic) {
-  const languages = modelNamed(form.model)?.languages ?? [];
-  return selectField(
-    "Language",
-    form,
-    "language",
-    languages.length === 1 ? languages : [["", automatic], ...languages],
-  );
-}
-
-/**
- * The form's language, unless it was chosen for another model and this one lacks it.
- * @param {Form} form
- */
-export function chosenLanguage(form) {
-  return modelNamed(form.model)?.languages.find(([code]) => code === form.language)?.[0];
-}
-
-/**
  * @param {string} name
  * @param {"main" | "cloning"} [job]
  */
@@ -53,7 +31,7 @@ export function modelTerms(name, job = "main") {
     job === "main" ? [model.isStored, model.bytes] : [model.isCloningStored, model.cloningBytes];
   return html`<p class="hint">
     ${isStored ? `${name} is stored on this device.` : `${name} is a download of ${describeBytes(bytes)}, once.`}
-    ${licenceView(model)} ${isStored ? nothing : html`${speedView(model)} ${folderButton(model, IN_TAB)}`}
+    ${licenceView(model)} ${isStored ? nothing : html`${speedView(model)} ${folderButton(model, IN_DOCK)}`}
   </p>`;
 }
 

@@ -9,6 +9,8 @@ import { recall, remember } from "./remembered.js";
  * @property {boolean} speaks
  * @property {boolean} clones
  * @property {Record<string, string[]>} attributes
+ * @property {string[]} tags
+ * @property {boolean} translates
  * @property {[code: string, name: string][]} languages
  * @property {string} licence
  * @property {string} [homepage]
@@ -30,6 +32,8 @@ const lastListing = recall("models");
 
 export const state = {
   tab: "Speak",
+  /** The project that the tab shows, if any. */
+  projectId: "",
   /** @type {ModelInfo[]} */
   models: lastListing?.build === import.meta.url ? lastListing.models : [],
   /** @type {{used: number, free: number, isPersistent: boolean} | undefined} */
@@ -55,10 +59,43 @@ export function redraw() {
   changes.dispatchEvent(new Event("change"));
 }
 
-/** @param {string} tab */
-export function showTab(tab) {
-  state.tab = tab;
+/** Resolves at the next redraw. */
+export function nextChange() {
+  return new Promise((resolve) => changes.addEventListener("change", resolve, { once: true }));
+}
+
+/**
+ * The address names the view, so that reloading and the Back button work.
+ * @param {string} tab
+ * @param {string} [projectId]
+ */
+export function show(tab, projectId = "") {
+  const address = `#${tab}${projectId && `/${projectId}`}`;
+  if (location.hash !== address) history.pushState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/**
+ * A call to the worker that need not wait for the GPU.
+ * @param {string} method
+ * @param {Record<string, unknown>} [options]
+ * @param {unknown} [attachment]
+ */
+export async function call(method, options, attachment) {
+  return (await createEngine()).internalCall(method, options, attachment);
+}
+
+/**
+ * Runs a quick action, and shows its failure.
+ * @param {() => Promise<unknown>} action
+ */
+export async function attempt(action) {
   state.problem = "";
+  try {
+    await action();
+  } catch (error) {
+    state.problem = messageOf(error);
+  }
   redraw();
 }
 
@@ -68,7 +105,7 @@ export function modelNamed(name) {
 }
 
 export async function refreshModels() {
-  state.models = await (await createEngine()).internalCall("models");
+  state.models = await call("models");
   remember("models", { build: import.meta.url, models: state.models });
   state.storage = await measureStorage().catch(() => undefined);
   redraw();

@@ -9,7 +9,7 @@ from vocoloco.errors import InputError
 from vocoloco.models.request import require_number, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
 from vocoloco.studio.narration.drafting import line_of, new_seed
-from vocoloco.studio.narration.project import Line, Narration
+from vocoloco.studio.narration.project import Line, Narration, NarrationHead
 from vocoloco.studio.project import Change
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
@@ -18,19 +18,15 @@ _SENTENCE_PAUSE_SECONDS = 0.25
 
 
 class Editor:
-    """Each method gives the ids of the lines that may now need a take."""
+    """An edit gives the ids of the lines that may now need a take."""
 
     def __init__(self, engine: AsyncEngine, project: Narration) -> None:
         self._engine = engine
         self._project = project
 
     async def rewrite(self, line_id: int, text: str) -> list[int]:
-        """In a narration, several sentences become several lines. Empty text removes the line."""
+        """In a narration, several sentences become several lines."""
         require_text(text)
-        if not text.strip():
-            async with self._project.editing():
-                self._project.save(Change(drop=[line_id]))
-            return []
 
         def rewritten(line: Line, cast: Cast) -> list[Line]:
             if line.slot:
@@ -41,6 +37,14 @@ class Editor:
             return [kept, *(line_of(self._project.new_id(), part, new_seed(), line.chapter) for part in rest)]
 
         return await self._edit(line_id, rewritten)
+
+    async def remove(self, line_id: int) -> Change[NarrationHead, Line]:
+        """Gives the change that would bring it back, takes and all."""
+        async with self._project.editing():
+            undo: Change[NarrationHead, Line] = Change(put=[self._line(line_id)], after=self._project.before(line_id))
+            self._project.save(Change(drop=[line_id]))
+        await self._project.save_summary()
+        return undo
 
     async def respell(self, line_id: int, spoken: str) -> list[int]:
         """Sets what the model is given. Empty text goes back to what follows from the line's own."""
@@ -98,12 +102,15 @@ class Editor:
         project = self._project
         cast = await cast_of(self._engine, project)
         async with project.editing():
-            if line_id not in project.by_id:
-                raise InputError("That segment has been removed, perhaps in another tab. Edit another.")
-            lines = [cast[line.speaker].reviewed(line) for line in edit(project.by_id[line_id], cast)]
+            lines = [cast[line.speaker].reviewed(line) for line in edit(self._line(line_id), cast)]
             project.save(Change(put=lines))
         await project.save_summary()
         return [line.id for line in lines]
+
+    def _line(self, line_id: int) -> Line:
+        if line_id not in self._project.by_id:
+            raise InputError("That segment has been removed, perhaps in another tab. Edit another.")
+        return self._project.by_id[line_id]
 
 
 def _resegmented(line: Line, text: str, cast: Cast) -> list[Segment]:

@@ -30,9 +30,15 @@ class TranscriptEditor:
         return len(self._undos), len(self._redos)
 
     async def correct(self, paragraph_id: int, text: str) -> None:
-        """A line break divides the paragraph, and empty text removes it."""
+        """A line break divides the paragraph, and empty text removes it. Its words are no longer doubtful."""
         require_text(text)
-        await self._edit(lambda: self._replacing([old := self._paragraph(paragraph_id)], self._retimed(old, text)))
+
+        def corrected() -> Edit:
+            old = self._paragraph(paragraph_id)
+            reviewed = replace(old, words=tuple(replace(word, probability=1.0) for word in old.words))
+            return self._replacing([old], self._retimed(reviewed, text))
+
+        await self._edit(corrected)
 
     async def replace_all(self, wanted: str, replacement: str) -> int:
         """In any case, and as plain text. Gives how many it replaced."""

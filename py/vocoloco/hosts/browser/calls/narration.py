@@ -14,7 +14,8 @@ from vocoloco.studio.narration.casting import Casting, cast_of
 from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, subtitle_notes
 from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.narration.project import NARRATOR, Narration, read_take
+from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, read_take
+from vocoloco.studio.project import Change
 from vocoloco.studio.transcription.project import Transcription
 from vocoloco.studio.voices import VoiceLibrary
 from vocoloco.text import script
@@ -35,6 +36,7 @@ class NarrationCalls:
         self._projects = projects
         self._library = library
         self._rendering: dict[str, Narrator] = {}
+        self._removed: dict[tuple[str, int], Change[NarrationHead, Line]] = {}
 
     @at_once
     async def inspect_source(
@@ -99,6 +101,16 @@ class NarrationCalls:
     @at_once
     async def rewrite_line(self, _job: Job, project: str, line: int, text: str) -> object:
         return await self._edit(project, lambda editor: editor.rewrite(line, text))
+
+    @at_once
+    async def remove_line(self, _job: Job, project: str, line: int) -> None:
+        self._removed[project, line] = await Editor(self._engine, await self._narration(project)).remove(line)
+
+    @at_once
+    async def restore_line(self, _job: Job, project: str, line: int) -> None:
+        narration = await self._narration(project)
+        async with narration.editing():
+            narration.save(self._removed.pop((project, line)))
 
     @at_once
     async def respell_line(self, _job: Job, project: str, line: int, spoken: str) -> object:

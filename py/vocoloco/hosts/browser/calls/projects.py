@@ -74,6 +74,10 @@ class ProjectCalls:
         return records_reply(change_view(opened, Change(opened.head, list(opened))))
 
     @at_once
+    async def refresh_project(self, _job: Job, project: str) -> None:
+        await (await self._projects.any(project)).refresh()
+
+    @at_once
     async def rename_project(self, _job: Job, project: str, title: str) -> None:
         await (await self._projects.any(project)).change_head(title=title.strip())
 

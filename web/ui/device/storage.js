@@ -1,10 +1,10 @@
 /** How much the browser has stored and will store, whether it promises to keep it, and erasing it all. */
-import { html, nothing } from "../vendor/lit-html.js";
-import { describeBytes } from "./format.js";
-import { canManage, runJob } from "./job.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { describeBytes } from "../format.js";
+import { canManage, runJob } from "../job.js";
+import { forgetAll } from "../remembered.js";
+import { redraw, refreshModels, state } from "../state.js";
 import { removeSavedApp } from "./offline.js";
-import { forgetAll } from "./remembered.js";
-import { redraw, refreshModels, state } from "./state.js";
 
 let wasRefused = false;
 
@@ -14,7 +14,8 @@ async function askToKeep() {
 }
 
 async function erase() {
-  if (!confirm("Erase every model, the saved app and its settings from this browser? This cannot be undone.")) return;
+  if (!confirm("Erase every voice, project and model, and the saved app, from this browser? This cannot be undone."))
+    return;
   await runJob("Erasing", async (engine, controls) => {
     await engine.internalCall("erase", controls);
     await removeSavedApp();
@@ -30,6 +31,7 @@ export function storageView() {
   return html`<section class="card stack" aria-label="Storage">
     <h2>Storage</h2>
     <p>${describeBytes(used)} used, and about ${describeBytes(free)} free.</p>
+    <p class="hint">Voices and projects exist only in this browser. Export those that you could not make again.</p>
     <p class="hint">
       ${isPersistent ? "Storage is persistent: the browser keeps it until you erase it." : "Storage is not persistent: the browser may clear it when space runs short."}
       ${wasRefused && !isPersistent ? "The browser declined. It is likelier to agree once the app is installed." : nothing}

@@ -1,7 +1,7 @@
 /** The page's `vocoloco bench`. */
-import { html, nothing } from "../vendor/lit-html.js";
-import { selectField } from "./fields.js";
-import { canStart, IN_DEVICE, runJob } from "./job.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { selectField } from "../fields.js";
+import { canStart, IN_DEVICE, runJob } from "../job.js";
 
 /** @typedef {{group: string, name: string, unit: string, runs: number, note: string} & Figures} Result */
 /** @typedef {Record<"median" | "low" | "high", number>} Figures */

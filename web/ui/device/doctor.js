@@ -1,10 +1,10 @@
 /** The page's `vocoloco doctor`: which GPU is in use, and whether it and a model compute what they should. */
-import { html, nothing } from "../vendor/lit-html.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { selectField } from "../fields.js";
+import { canStart, IN_DEVICE, jobView, runJob } from "../job.js";
+import { modelTerms } from "../model-picker.js";
+import { state } from "../state.js";
 import { benchView } from "./bench.js";
-import { selectField } from "./fields.js";
-import { canStart, IN_DEVICE, jobView, runJob } from "./job.js";
-import { modelTerms } from "./model-picker.js";
-import { state } from "./state.js";
 
 const form = { checked: "" };
 /** @type {{name: string, passed: boolean, detail: string}[]} */

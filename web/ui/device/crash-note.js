@@ -2,10 +2,10 @@
  * A phone kills a page that uses too much memory, with no error to catch. So a note is left while
  * a job has a model loaded or loading, and one that is still there on the next visit means a crash.
  */
-import { isOnlyTab } from "../presence.js";
-import { html, nothing } from "../vendor/lit-html.js";
-import { recall, remember } from "./remembered.js";
-import { modelNamed, redraw } from "./state.js";
+import { isOnlyTab } from "../../presence.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { recall, remember } from "../remembered.js";
+import { modelNamed, redraw } from "../state.js";
 
 let isMarked = false;
 /** @type {string | undefined} */

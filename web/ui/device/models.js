@@ -1,12 +1,12 @@
 /** The Models tab: what each model costs and allows, and downloading, pausing and removing it. */
-import { html, nothing } from "../vendor/lit-html.js";
-import { describeBytes } from "./format.js";
-import { canManage, canStart, jobView, runJob } from "./job.js";
-import { folderButton, licenceView, speedView } from "./model-picker.js";
-import { state } from "./state.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { describeBytes } from "../format.js";
+import { canManage, canStart, jobView, runJob } from "../job.js";
+import { folderButton, licenceView, speedView } from "../model-picker.js";
+import { state } from "../state.js";
 import { storageView } from "./storage.js";
 
-/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @typedef {import("../state.js").ModelInfo} ModelInfo */
 
 /**
  * @param {ModelInfo} model

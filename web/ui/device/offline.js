@@ -1,10 +1,10 @@
 /** Saves the app for use without a network, says what is ready for that, and offers updates. */
-import { isOnlyTab } from "../presence.js";
-import { html, nothing } from "../vendor/lit-html.js";
-import { isBusy } from "./job.js";
-import { redraw, refreshModels, state } from "./state.js";
+import { isOnlyTab } from "../../presence.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { isBusy } from "../job.js";
+import { redraw, refreshModels, state } from "../state.js";
 
-const SCRIPT = new URL("../../service-worker.js", import.meta.url);
+const SCRIPT = new URL("../../../service-worker.js", import.meta.url);
 
 const NOT_READY = {
   saving: "Saving the app for offline use…",
@@ -76,7 +76,7 @@ function show(next) {
   redraw();
 }
 
-/** Another tab may be in a job, or hold a cloned voice, so the build changes only when there is none. */
+/** Another tab may be in a job, so the build changes only when there is none. */
 async function update() {
   isHeldUpByTabs = !(await isOnlyTab());
   const waiting = registration?.waiting;
@@ -92,7 +92,7 @@ export function updateView() {
   if (!(registration?.waiting && registration.active) && !state.isUpdating) return nothing;
   return html`<div class="note row">
     <p>
-      A new version is ready. Updating reloads the page: models stay, but text and cloned voices do not.
+      A new version is ready. Updating reloads the page. Your models, voices and projects stay.
       ${isHeldUpByTabs ? html`<strong role="alert">Close VocoLoco's other tabs first.</strong>` : nothing}
     </p>
     <button type="button" ?disabled=${isBusy()} @click=${update}>Update</button>

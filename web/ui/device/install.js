@@ -1,6 +1,6 @@
 /** Offers to install the app, or on Safari, which has no prompt, says how. */
-import { html, nothing } from "../vendor/lit-html.js";
-import { redraw } from "./state.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { redraw } from "../state.js";
 
 /** @type {BeforeInstallPromptEvent | undefined} */
 let offer;

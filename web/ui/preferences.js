@@ -1,0 +1,29 @@
+/** The last choices and the unsent texts, which the next visit starts from. Each project keeps its own settings. */
+import { recall, remember } from "./remembered.js";
+import { state } from "./state.js";
+
+export const preferences = {
+  voice: "model:piper-ljspeech",
+  cloningModel: "omnivoice",
+  transcriber: "whisper-base",
+  audioFormat: "mp3",
+  loudness: "-18",
+  subtitles: "",
+  /** @type {Record<string, string>} */
+  dictionary: {},
+};
+export const drafts = { speech: "", narration: "" };
+
+for (const [name, notes] of Object.entries({ preferences, drafts })) {
+  Object.assign(notes, recall(name));
+  let saved = JSON.stringify(notes);
+  // Only when changed, or an idle tab would undo what another has noted.
+  const save = () => {
+    if (state.isErased || JSON.stringify(notes) === saved) return;
+    saved = JSON.stringify(notes);
+    remember(name, notes);
+  };
+  addEventListener("pagehide", save);
+  addEventListener("focusout", save);
+  document.addEventListener("visibilitychange", save);
+}

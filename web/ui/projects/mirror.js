@@ -1,0 +1,74 @@
+/** The page's copy of the open project. Python owns it, and sends each change. */
+import { attempt, call, redraw, show, state } from "../state.js";
+
+/** @typedef {import("./types.js").Project<any, {id: number}>} AnyProject */
+/** @typedef {{id: string, head: any, put: {id: number}[], drop: number[], after: number | null}} Change */
+
+/** @type {AnyProject | undefined} */
+let project;
+/** Undefined until they are known. @type {import("./types.js").Summary[] | undefined} */
+export let summaries;
+/** Settles when the project in the address has been opened. */
+export let opening = Promise.resolve();
+
+export function opened() {
+  return project?.id === state.projectId ? project : undefined;
+}
+
+export function openedNarration() {
+  const found = opened();
+  return found && found.head.kind !== "transcript" ? /** @type {import("./types.js").Narration} */ (found) : undefined;
+}
+
+export function openedTranscript() {
+  const found = opened();
+  return found?.head.kind === "transcript" ? /** @type {import("./types.js").Transcription} */ (found) : undefined;
+}
+
+/** @param {string} id "" for none */
+export function openProject(id) {
+  project = undefined;
+  if (!id) {
+    if (summaries) refreshProjects();
+    return;
+  }
+  opening = attempt(async () => {
+    try {
+      const { head, put } = await call("open_project", { project: id });
+      if (state.projectId === id) project = { id, head, items: put };
+    } catch (error) {
+      if (state.projectId === id) show(state.tab);
+      throw error;
+    }
+  });
+}
+
+export async function refreshProjects() {
+  summaries = await call("projects");
+  redraw();
+}
+
+export function watchProjects() {
+  call("watch_projects", { onEvent: apply });
+  // Another tab may have changed things.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && project && !state.isErased)
+      attempt(() => call("refresh_project", { project: project?.id }));
+  });
+}
+
+/** As Project.apply does in Python. @param {Change} change */
+function apply({ id, head, put, drop, after }) {
+  if (project?.id !== id) return;
+  project.head = head ?? project.head;
+  const known = new Set(project.items.map((item) => item.id));
+  const replaced = new Map(put.map((item) => [item.id, item]));
+  const items = project.items.map((item) => replaced.get(item.id) ?? item);
+  let previous = after;
+  for (const item of put) {
+    if (!known.has(item.id)) items.splice(items.findIndex((other) => other.id === previous) + 1, 0, item);
+    previous = item.id;
+  }
+  project.items = items.filter((item) => !drop.includes(item.id));
+  redraw();
+}

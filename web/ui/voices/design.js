@@ -1,0 +1,76 @@
+/** Designing a voice from attributes. The audition itself becomes the reference, so it stays the same person. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { audioContext, player } from "../audio/player.js";
+import { playButton } from "../audio/player-bar.js";
+import { button, lineField, onSubmitKey, selectField, textField } from "../fields.js";
+import { canStart, runJob } from "../job.js";
+import { languageField } from "../language-picker.js";
+import { modelTerms } from "../model-picker.js";
+import { preferences } from "../preferences.js";
+import { announce } from "../shell/dock.js";
+import { attempt, call, modelNamed } from "../state.js";
+import { refreshVoices } from "./picker.js";
+
+const form = { sample: "", language: "", designName: "" };
+/** The chosen attribute of each group. @type {Record<string, string>} */
+const chosen = {};
+/** @type {import("../../vocoloco.js").Audio | undefined} */
+let audition;
+
+function play() {
+  const audio = audition;
+  if (audio) player.toggleClip(audio, "Audition", () => audio);
+}
+
+function design() {
+  audioContext();
+  return runJob("Designing", async (engine, controls) => {
+    const { sample: text, language } = form;
+    if (language && language !== "en" && !text.trim())
+      throw new Error("Type a sentence or two in that language as the sample.");
+    const instruct = Object.values(chosen).filter(Boolean).join(", ");
+    const options = { model: preferences.cloningModel, instruct, text, language: language || undefined };
+    audition = undefined;
+    audition = await engine.internalCall("design_voice", { ...options, ...controls });
+    play();
+  });
+}
+
+function keep() {
+  return attempt(async () => {
+    const name = form.designName.trim();
+    await call("save_designed", { name });
+    [audition, form.designName, preferences.voice] = [undefined, "", `voice:${name}`];
+    await refreshVoices();
+    announce(`“${name}” is ready.`);
+  });
+}
+
+function keepView() {
+  return html`<div class="row bottom" @keydown=${onSubmitKey(keep)}>
+    ${playButton("the audition", audition, play)}
+    <div class="grow">${lineField("Name for this voice", form, "designName")}</div>
+    ${button("Keep this voice", keep, { kind: "primary" })}
+  </div>`;
+}
+
+export function designView() {
+  const model = modelNamed(preferences.cloningModel);
+  const attribute = (/** @type {[string, string[]]} */ [group, names]) =>
+    selectField(
+      group[0].toUpperCase() + group.slice(1),
+      chosen,
+      group,
+      ["", ...names].map((name) => [name, name || "Any"]),
+    );
+  return html`<details class="card">
+    <summary><h3>Design a voice</h3><span class="hint">No recording needed</span></summary>
+    <div class="stack">
+      <div class="fields">${Object.entries(model?.attributes ?? {}).map(attribute)} ${languageField(form, model, "Automatic")}</div>
+      ${textField("Sample", form, "sample", { rows: 2, placeholder: "A sentence or two in the language that it will speak. Leave this empty for English." })}
+      ${modelTerms(preferences.cloningModel)}
+      <div class="row">${button(audition ? "Audition another" : "Audition", design, { icon: "spark", disabled: !canStart() })}</div>
+      ${audition ? keepView() : nothing}
+    </div>
+  </details>`;
+}

@@ -1,0 +1,107 @@
+/** The Voices tab: the library, and the two ways to add to it. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { player } from "../audio/player.js";
+import { playButton } from "../audio/player-bar.js";
+import { button, focusOn, lineField, onSubmitKey, pickButton } from "../fields.js";
+import { preferences } from "../preferences.js";
+import { saveFile } from "../projects/parts.js";
+import { announce } from "../shell/dock.js";
+import { attempt, call, redraw, show } from "../state.js";
+import { designView } from "./design.js";
+import { memoView } from "./memo.js";
+import { refreshVoices, voices } from "./picker.js";
+
+/** @typedef {import("./picker.js").VoiceInfo} VoiceInfo */
+
+const renaming = { name: "", newName: "" };
+
+/** @param {File[]} files */
+export function importVoices(files) {
+  show("Voices");
+  return attempt(async () => {
+    for (const file of files) {
+      announce(`Added “${await call("import_voice", {}, file)}”.`);
+      await refreshVoices();
+    }
+  });
+}
+
+/** @param {string} name */
+function startRenaming(name) {
+  Object.assign(renaming, { name, newName: name });
+  focusOn("#newName");
+}
+
+function stopRenaming() {
+  renaming.name = "";
+  redraw();
+}
+
+function rename() {
+  return attempt(async () => {
+    const { name, newName } = renaming;
+    if (newName.trim() !== name) await call("rename_voice", { name, newName });
+    if (preferences.voice === `voice:${name}`) preferences.voice = `voice:${newName.trim()}`;
+    renaming.name = "";
+    await refreshVoices();
+  });
+}
+
+/** @param {VoiceInfo} voice */
+function remove({ name, problem }) {
+  if (problem && !confirm(`Delete “${name}”? This cannot be undone.`)) return;
+  attempt(async () => {
+    await call("remove_voice", { name, canRestore: !problem });
+    await refreshVoices();
+    if (!problem) announce(`Deleted “${name}”.`, () => call("restore_voice", { name }).then(refreshVoices));
+  });
+}
+
+/** @param {string} name */
+function use(name) {
+  preferences.voice = `voice:${name}`;
+  show("Speak");
+}
+
+/** @param {VoiceInfo} voice */
+function voiceView(voice) {
+  const { name, text, design, seconds, problem } = voice;
+  const removeButton = button(`Delete ${name}`, () => remove(voice), { kind: "icon", icon: "trash" });
+  if (problem) return html`<li><p class="grow failed">${problem}</p>${removeButton}</li>`;
+  if (renaming.name === name) {
+    return html`<li class="bottom" @keydown=${onSubmitKey(rename)}>
+      <div class="grow">${lineField("New name", renaming, "newName")}</div>
+      ${button("Rename", rename, { kind: "primary" })} ${button("Cancel", stopRenaming)}
+    </li>`;
+  }
+  const key = `voice:${name}`;
+  const save = async () => {
+    const { name: fileName, bytes } = await call("export_voice", { name });
+    saveFile({ name: fileName, content: bytes });
+  };
+  return html`<li>
+    ${playButton(name, key, () => player.toggleClip(key, name, () => call("voice_clip", { name })))}
+    <div class="grow">
+      <strong dir="auto">${name}</strong>
+      <span class="chip">${typeof design === "string" ? `Designed${design && `: ${design}`}` : "Cloned"}</span>
+      <p class="hint clipped" dir="auto">${seconds?.toFixed(1)} s · ${text}</p>
+    </div>
+    <div class="row actions">
+      ${button("Speak with it", () => use(name))}
+      ${button(`Rename ${name}`, () => startRenaming(name), { kind: "icon", icon: "edit" })}
+      ${button(`Export ${name}`, () => attempt(save), { kind: "icon", icon: "save" })} ${removeButton}
+    </div>
+  </li>`;
+}
+
+export function voicesView() {
+  return html`<h2>Voices</h2>
+    ${memoView()} ${designView()}
+    <section class="stack tight" aria-label="Library">
+      <div class="row spread">
+        <h3>Your library</h3>${pickButton("Import a voice", importVoices, { kind: "quiet", icon: "open" })}
+      </div>
+      ${voices?.length ? html`<ul class="card entries">${voices.map(voiceView)}</ul>` : nothing}
+      ${voices?.length === 0 ? html`<p class="empty">No voices yet. Those that you clone or design are kept here.</p>` : nothing}
+    </section>`;
+}

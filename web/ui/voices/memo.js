@@ -1,0 +1,170 @@
+/** Cloning: a memo or a recording, the excerpt to use, its transcript and the speaker's consent. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { Recorder } from "../audio/microphone.js";
+import { player } from "../audio/player.js";
+import { playButton } from "../audio/player-bar.js";
+import { button, checkField, lineField, onSubmitKey, pickButton, textField } from "../fields.js";
+import { canStart, runJob, stopJob } from "../job.js";
+import { modelField, modelTerms } from "../model-picker.js";
+import { preferences } from "../preferences.js";
+import { announce } from "../shell/dock.js";
+import { attempt, call, redraw, state } from "../state.js";
+import { refreshVoices } from "./picker.js";
+import { trimmer } from "./trimmer.js";
+
+/** @typedef {import("../../vocoloco.js").Audio} Audio */
+
+const MAX_RECORDING_SECONDS = 120;
+
+/** @type {(Audio & {start: number, stop: number}) | undefined} */
+let memo;
+/** @type {string[]} */
+let flaws = [];
+// `drafted` is Whisper's text, and `draftedFor` the excerpt that the text in the field belongs to.
+const form = { voiceName: "", transcript: "", drafted: "", draftedFor: "", hasConsent: false };
+let isOpening = false;
+let isDrafting = false;
+
+/** @type {Recorder} */
+export const memoRecorder = new Recorder(
+  () => memoRecorder.seconds >= MAX_RECORDING_SECONDS && memoRecorder.stop(),
+  (audio) => openMemo(audio, "My voice"),
+);
+
+const excerptKey = () => `${memo?.start}-${memo?.stop}`;
+
+/**
+ * @param {Blob | Audio} recording
+ * @param {string} name
+ */
+export async function openMemo(recording, name) {
+  discard();
+  isOpening = true;
+  redraw();
+  await attempt(async () => {
+    memo = await call("open_memo", {}, recording).finally(() => {
+      isOpening = false;
+    });
+    Object.assign(form, {
+      voiceName: name.replace(/\.\w{2,4}$/, "").slice(0, 60),
+      transcript: "",
+      drafted: "",
+      hasConsent: false,
+    });
+  });
+  if (memo) await excerptChanged();
+}
+
+function discard() {
+  if (isDrafting) stopJob();
+  memo = undefined;
+  flaws = [];
+  player.stop();
+  redraw();
+}
+
+async function excerptChanged() {
+  await attempt(async () => {
+    flaws = await call("memo_flaws", { start: memo?.start, stop: memo?.stop });
+  });
+  // What the user has typed is not replaced unasked.
+  if (!state.problem && form.transcript === form.drafted) await draft();
+}
+
+async function draft() {
+  if (isDrafting || !canStart()) return;
+  isDrafting = true;
+  await runJob("Writing the transcript", async (engine, controls) => {
+    for (let asked = ""; memo && asked !== excerptKey(); ) {
+      asked = excerptKey();
+      const [typed, { start, stop }] = [form.transcript, memo];
+      const heard = await engine.internalCall("transcribe_memo", {
+        start,
+        stop,
+        transcriber: preferences.transcriber,
+        ...controls,
+      });
+      if (!memo || asked !== excerptKey() || typed !== form.transcript) continue;
+      if (!heard.text)
+        throw new Error("No words were heard in the excerpt. Choose another part, or type what it says.");
+      memo.stop = Math.min(stop, Number(heard.stop.toFixed(3)));
+      asked = excerptKey();
+      Object.assign(form, { transcript: heard.text, drafted: heard.text, draftedFor: asked });
+    }
+  });
+  isDrafting = false;
+}
+
+const canSave = () => form.hasConsent && form.transcript.trim() !== "" && canStart();
+
+async function save() {
+  if (!memo || !canSave()) return;
+  const [name, { start, stop }] = [form.voiceName.trim(), memo];
+  await attempt(() => call("save_memo", { name, start, stop, text: form.transcript }));
+  if (state.problem) return;
+  discard();
+  preferences.voice = `voice:${name}`;
+  navigator.storage.persist?.().catch(() => {}); // a voice cannot be downloaded again
+  await refreshVoices();
+  // It is already saved. If this fails or is cancelled, the voice is encoded when it first speaks.
+  const encode = runJob("Encoding the voice", (engine, controls) =>
+    engine.internalCall("encode_voice", { name, model: preferences.cloningModel, ...controls }),
+  );
+  if (await encode) announce(`“${name}” is ready.`);
+}
+
+function sourceView() {
+  if (isOpening) return html`<p class="drop" role="status">Reading the recording…</p>`;
+  if (memoRecorder.isOn) {
+    return html`<div class="drop">
+      <p>Read anything aloud, in your ordinary voice, for ten seconds or more.</p>
+      <div class="row">${memoRecorder.view()} ${button("Stop recording", () => memoRecorder.stop(), { kind: "primary" })}</div>
+    </div>`;
+  }
+  return html`<div class="drop">
+    <p>Drop a voice memo or a video of up to 5 minutes. The best few seconds are found for you.</p>
+    <div class="row">
+      ${pickButton("Choose a recording", ([file]) => openMemo(file, file.name), { icon: "open" })}
+      ${button("Record", () => memoRecorder.start(), { icon: "microphone" })}
+    </div>
+  </div>`;
+}
+
+/** @param {NonNullable<typeof memo>} opened */
+function excerptView(opened) {
+  const { samples, sampleRate } = opened;
+  const excerpt = () => ({
+    samples: samples.subarray(opened.start * sampleRate, opened.stop * sampleRate),
+    sampleRate,
+  });
+  const play = () => player.toggleClip(excerptKey(), "Excerpt", excerpt);
+  const isStale = form.transcript && form.draftedFor !== excerptKey() && form.transcript !== form.drafted;
+  const typed = () => {
+    form.draftedFor = excerptKey();
+  };
+  return html`${trimmer(opened, playButton("the excerpt", excerptKey(), play), excerptChanged)}
+    <div aria-live="polite" class="stack tight">${flaws.map((flaw) => html`<p class="note">${flaw}</p>`)}</div>
+    ${textField("What the excerpt says", form, "transcript", { rows: 2, placeholder: "Whisper drafts this. Correct it to match every word.", onChange: typed })}
+    ${isStale ? html`<p class="note">The excerpt has moved. Make sure that the text still matches it, word for word.</p>` : nothing}
+    <div class="fields">${lineField("Name", form, "voiceName")}</div>
+    ${checkField("This is my own voice, or its owner has agreed to have it cloned.", form, "hasConsent")}
+    <div class="row">
+      ${button("Save the voice", save, { kind: "primary", disabled: !canSave() })}
+      ${button("Draft the text again", draft, { disabled: !canStart() })} ${button("Discard", discard, { kind: "quiet" })}
+    </div>`;
+}
+
+export function memoView() {
+  return html`<section class="card stack" aria-label="Clone a voice" @keydown=${onSubmitKey(save)}>
+    <h3>Clone a voice</h3>
+    ${memo ? excerptView(memo) : sourceView()}
+    <details>
+      <summary>Models</summary>
+      <div class="fields">
+        ${modelField("Cloned by", preferences, "cloningModel", (model) => model.clones)}
+        ${modelField("Transcribed by", preferences, "transcriber", (model) => !model.speaks)}
+      </div>
+    </details>
+    <div>${modelTerms(preferences.cloningModel, "cloning")} ${modelTerms(preferences.transcriber)}</div>
+  </section>`;
+}
