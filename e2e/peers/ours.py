@@ -13,7 +13,6 @@ import numpy as np
 
 from support.dawn import dawn_device
 from vocoloco.engine import AsyncEngine
-from vocoloco.gpu import ops
 from vocoloco.gpu.candidates import SUBGROUP_MATRICES, Candidate, on_matrix_units, stock_candidates_for
 from vocoloco.gpu.device import Device
 from vocoloco.gpu.runtime import Workspace
@@ -139,16 +138,10 @@ class Ours:
     async def _whisper_token(self, work: WhisperToken, space: Workspace) -> Job:
         config = whisper.Config.parse(work.checkpoint.config)
         w = await (await self._model(work.checkpoint.folder)).load(whisper_checkpoint.part(config))
-        encoded, bias = space.upload(work.encoded), space.upload(np.zeros((1, config.vocabulary)))
+        encoded = space.upload(work.encoded)
         audio = await space.run(lambda: whisper.cross_attention_memory(w, config, encoded))
         state = decoding.new_state(space, config, audio, work.tokens.tolist())
-
-        def step() -> Tensor:
-            logits = whisper.next_logits(w, config, state, bias)
-            ops.append_argmax(logits, state.tokens, state.cursor)
-            return logits
-
-        plan = await space.record(step)
+        plan = await space.record(lambda: whisper.step(w, config, state))
 
         async def decode() -> None:
             space.write(state.cursor, np.array([[0]]))

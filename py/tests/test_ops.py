@@ -48,6 +48,24 @@ def test_sampled_tokens_follow_the_softmax_of_the_top_ids(gpu):
     assert not np.array_equal(draw(1), draw(2))
 
 
+def test_appended_tokens_follow_the_softmax_at_their_temperature(gpu):
+    def draw(seed):
+        def steps():
+            logits = ops.constant(np.log([[0.1, 0.4, 1e-9, 0.2, 0.3]]) / 2)
+            controls = ops.constant(ops.TokenControls(seed=seed, temperature=0.5).row())
+            tokens, scores, cursor = map(ops.constant, (np.full((1501, 1), -1), np.zeros((1501, 2)), np.array([[0]])))
+            for _ in range(1500):
+                ops.append_token(logits, controls, tokens, scores, cursor)
+            return tokens
+
+        return asyncio.run(gpu.evaluate(steps)).view(np.int32)[1:, 0]
+
+    drawn = draw(1)
+    assert np.bincount(drawn) / 1500 == pytest.approx([0.1, 0.4, 0, 0.2, 0.3], abs=0.035)
+    assert np.array_equal(drawn, draw(1))
+    assert not np.array_equal(drawn, draw(2))
+
+
 def chain(length, rows=256):
     x = ops.constant(np.ones((rows, 256)))
     for _ in range(length):

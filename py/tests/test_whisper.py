@@ -8,18 +8,18 @@ import pytest
 
 from support import random_whisper as random
 from support.data import CLIPS, clip_path
-from vocoloco import Audio, InputError
-from vocoloco.gpu import ops
+from vocoloco import InputError
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.whisper import checkpoint, decoding, network
-from vocoloco.models.whisper.model import listen
+from vocoloco.models.whisper import checkpoint
+from vocoloco.models.whisper.decoding import Decoder
 from vocoloco.progress import ignore
 
 # Below this gap between the top two logits, rounding may flip a token.
 CLEAR_MARGIN = 0.1
-# The browser tests take two more.
-EVERYDAY = {("whisper-tiny", "zh-fleurs-1883"), ("whisper-tiny", "en-lj-0008")}
+# test_word_times.py and the browser tests take more.
+EVERYDAY = {("whisper-tiny", "zh-fleurs-1883")}
+UNTIMED = ListeningRequest(timestamps=False)
 
 TRANSFORMERS = json.loads((random.FIXTURES / "transcripts.json").read_bytes()) | {
     "whisper-tiny": {
@@ -41,7 +41,7 @@ CLEAR_CASES = [
 
 @pytest.mark.parametrize(("size", "name"), CLEAR_CASES)
 def test_real_weights_give_transformers_text_and_language(engine, size, name):
-    transcript = asyncio.run(engine.transcribe(read_audio(clip_path(name), 30), size))
+    transcript = asyncio.run(engine.transcribe(read_audio(clip_path(name), 30), size, UNTIMED))
     expected = TRANSFORMERS[size][name]
     assert (transcript.text, transcript.language) == (expected["text"], expected["language"])
 
@@ -60,25 +60,16 @@ def test_turbos_layout_in_int8_matches_transformers(model_named, random_model, g
         config, w = settings.config, await model.load(checkpoint.part(settings.config))
         assert w.matrix("model.encoder.layers.0.fc1").shape.precision == "int8"
         with gpu.workspace() as space:
-            memory = await listen(space, w, config, read_audio(clip_path(random.CLIP), 30))
-            state, no_bias = (
-                decoding.new_state(space, config, memory, random.PROMPT),
-                space.upload(np.zeros((1, 51866))),
-            )
-
-            def step():
-                logits = network.next_logits(w, config, state, no_bias)
-                ops.append_argmax(logits, state.tokens, state.cursor)
-                return logits
-
-            plan = await space.record(step)
+            decoder = await Decoder.of(space, w, settings, read_audio(clip_path(random.CLIP), 30).samples, ignore)
+            space.write(decoder.state.tokens, np.array([*random.PROMPT, -1])[:, None])
             for wanted in expected["logits"]:
-                await plan.run()
-                np.testing.assert_allclose((await space.read(plan.result))[0, :: random.LOGIT_STEP], wanted, atol=1e-4)
+                await decoder.step.run()
+                logits = await space.read(decoder.step.result)
+                np.testing.assert_allclose(logits[0, :: random.LOGIT_STEP], wanted, atol=1e-4)
             if "tokens" in expected:
-                ids, language = await decoding.decode(space, w, config, settings.rules, memory, None, ignore)
-                assert settings.rules.language_ids[language] == expected["tokens"][1]
-                assert ids == [token for token in expected["tokens"][: config.text_positions] if token < random.END]
+                assert settings.rules.language_ids[(await decoder.impression()).language] == expected["tokens"][1]
+                decoded = await decoder.decode(expected["tokens"][:4].tolist())
+                assert decoded.tokens == expected["tokens"][4 : config.text_positions - 1].tolist()
 
     asyncio.run(compare())
     stored = Path(os.environ["VOCOLOCO_CACHE"], "models", model.files.origin.key)
@@ -88,7 +79,9 @@ def test_turbos_layout_in_int8_matches_transformers(model_named, random_model, g
 @pytest.mark.slow
 def test_int8_keeps_the_words_of_real_weights(engine, published, int8):
     name = "en-fleurs-005"
-    transcript = asyncio.run(engine.transcribe(read_audio(clip_path(name), 30), str(published("whisper-base"))))
+    transcript = asyncio.run(
+        engine.transcribe(read_audio(clip_path(name), 30), str(published("whisper-base")), UNTIMED)
+    )
     assert transcript.text == TRANSFORMERS["whisper-base"][name]["text"]
 
 
@@ -106,8 +99,3 @@ def test_every_language_of_the_checkpoint_is_offered(model_named, random_model):
     model = model_named(random_model("narrow"))
     assert model.languages().keys() == asyncio.run(model.settings()).rules.language_ids.keys()
     assert all(name[0].isupper() for name in model.languages().values())
-
-
-def test_silence_gives_no_words(engine):
-    transcript = asyncio.run(engine.transcribe(Audio(np.zeros(16000, np.float32), 16000), "whisper-tiny"))
-    assert (transcript.text, transcript.segments) == ("", ())

@@ -1,8 +1,13 @@
 """The result of transcribing. Times are in seconds."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
+
+# Han, kana and their full-width punctuation. Korean has spaces.
+CJK = "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
+_CJK_CHARACTER = re.compile(f"[{CJK}]")
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,28 @@ class Transcript:
     @staticmethod
     def of(passages: Sequence[Passage], duration: float) -> "Transcript":
         segments = tuple(segment for passage in passages for segment in passage.segments)
-        notices = tuple(notice for passage in passages for notice in passage.notices)
-        text = " ".join(segment.text for segment in segments)
+        notices = merge_notices(notice for passage in passages for notice in passage.notices)
+        text = join_texts(segment.text for segment in segments)
         return Transcript(text, passages[-1].language, round(duration, 3), segments, notices)
+
+
+def join_texts(texts: Iterable[str]) -> str:
+    """With a space between two, except in Chinese and Japanese."""
+    parts: list[str] = []
+    for text in filter(None, texts):
+        # Whisper often ends a Chinese clause with an ASCII comma.
+        before = parts[-1].rstrip(",.?!")[-1:] if parts else ""
+        is_unspaced = _CJK_CHARACTER.match(before) and (_CJK_CHARACTER.match(text) or text[0].isdigit())
+        parts.append(text if is_unspaced or not parts else f" {text}")
+    return "".join(parts)
+
+
+def merge_notices(notices: Iterable[Notice]) -> tuple[Notice, ...]:
+    """One notice for each run of windows that follow one another and have the same."""
+    merged: list[Notice] = []
+    for notice in notices:
+        if merged and (merged[-1].message, merged[-1].end) == (notice.message, notice.start):
+            merged[-1] = replace(merged[-1], end=notice.end)
+        else:
+            merged.append(notice)
+    return tuple(merged)

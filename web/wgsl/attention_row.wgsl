@@ -2,7 +2,8 @@
 //
 // head_quads    the head size / 4
 // max_keys      how many scores workgroup memory holds
-// has_cursor    the query is row cursor[0], and it sees the keys up to and including that row
+// has_cursor    the query is row cursor[0]
+// causal        a query sees the keys up to and including its own row
 // window        if not 0, keys this near the query gain learned relative keys and values
 //
 // The grid is (head, query). Threads first take one key each, and then one channel quad each of a
@@ -54,13 +55,8 @@ var<workgroup> parts: array<vec4f, {{ threads }}>;
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) thread: u32) {
     let head = place.x * {{ head_quads }}u;
-#if has_cursor
-    let query = cursor[0];
-    let key_count = query + 1u;
-#else
-    let query = place.y;
-    let key_count = params.key_count;
-#endif
+    let query = {{ "cursor[0]" if has_cursor else "place.y" }};
+    let key_count = {{ "query + 1u" if causal else "params.key_count" }};
 #for quad in range(head_quads)
     let q{{ quad }} = queries[params.queries_start + query * params.queries_stride + head + {{ quad }}u];
 #endfor

@@ -32,18 +32,7 @@ var<workgroup> allowed: array<f32, VOCABULARY>;
 
 #if samples
 @bind var<storage, read> seed: array<u32>;
-
-// The PCG hash of Jarzynski and Olano, "Hash Functions for GPU Rendering", 2020.
-fn hash(x: u32) -> u32 {
-    let state = x * 747796405u + 2891336453u;
-    let word = ((state >> ((state >> 28u) + 4u)) ^ state) * 277803737u;
-    return (word >> 22u) ^ word;
-}
-
-fn gumbel(counter: u32) -> f32 {
-    let chance = (f32(hash(hash(counter) ^ seed[0]) >> 9u) + 0.5) / 8388608.0;
-    return -log(max(-log(chance), 1e-10));
-}
+#include "lib/gumbel.wgsl"
 #endif
 
 @compute @workgroup_size({{ threads }})
@@ -75,7 +64,7 @@ fn main(
             likelier += u32(allowed[other] > allowed[id]);
         }
         if (likelier < params.top && id != params.banned) {
-            let noise = gumbel((cell.y * cells.x + cell.x) * VOCABULARY + id);
+            let noise = gumbel((cell.y * cells.x + cell.x) * VOCABULARY + id, seed[0]);
             drawn = best_pair(drawn, vec2f((allowed[id] - peak) / params.temperature + noise, f32(id)));
         }
     }

@@ -173,8 +173,29 @@ def attend(make, segments, head_size, scale=1.0, keys_only=0):
 
 @cases(*(dict(keys=keys) for keys in (1, 63, 257, 1500)))
 def attend_one(make, keys):
-    (q, k, v), values = zip(*(make.view(rows, 128, scale=2.0) for rows in (1, keys, keys)), strict=True)
-    return ops.attend_one(q, k, v, 64), ref.attention(*values, 64)
+    (q, k, v), values = zip(*(make.view(rows, 128, scale=2.0) for rows in (3, keys, keys)), strict=True)
+    return ops.attend_one(q, k, v, 64, ops.constant(np.array([[1]])), causal=False), ref.attention(*values, 64)[1:2]
+
+
+@cases(dict(rows=1), dict(rows=67))
+def attend_causally(make, rows):
+    operands, values = zip(*(make.view(rows, 32) for _ in range(3)), strict=True)
+    expected = [ref.attention(*(x[: row + 1] for x in values), 16)[-1] for row in range(rows)]
+    return ops.attend_causally(*operands, 16), np.array(expected)
+
+
+@cases(dict(keys=4), dict(keys=1500))
+def attention_weights(make, keys):
+    (q, q_values), (k, k_values) = make.view(5, 64, scale=2.0), make.view(keys, 64, scale=2.0)
+    return ops.attention_weights(q, k, 1e6), 1e6 * ref.softmax(q_values @ k_values.T / 8)
+
+
+@cases(dict(channels=4), dict(channels=133))
+def median(make, channels):
+    x, x_values = make.view(5, 136)
+    mirrored = np.pad(x_values[:, :channels], ((0, 0), (3, 3)), mode="reflect")
+    expected = np.median([mirrored[:, tap : tap + channels] for tap in range(7)], axis=0)
+    return ops.median(x.slice_channels(0, channels), 7), expected
 
 
 @cases(dict(position=0), dict(position=65))
@@ -183,7 +204,7 @@ def attend_one_from_a_cache(make, position):
     cache[position + 1 :] = np.nan
     q, k, v = np.split(cache[: position + 1].astype(np.float64), 3, axis=1)
     cursor = ops.constant(np.array([[position]]))
-    return ops.attend_one(*ops.constant(cache).chunk(3), 16, cursor), ref.attention(q[-1:], k, v, 16)
+    return ops.attend_one(*ops.constant(cache).chunk(3), 16, cursor, causal=True), ref.attention(q[-1:], k, v, 16)
 
 
 @cases(dict(rows=3), dict(rows=66))
@@ -270,13 +291,28 @@ def argmax(make, channels):
     return ops.argmax(ops.constant(values)), values.argmax(axis=1)[:, None]
 
 
-@cases()
-def append_argmax(make):
-    logits, values = make.dense(1, 300)
-    tokens, cursor = ops.constant(np.array([[7], [8], [-1], [-1]])), ops.constant(np.array([[0]]))
-    for _ in range(2):
-        ops.append_argmax(logits, tokens, cursor)
-    return tokens, np.array([[7], [8], [values.argmax()], [-1]])
+@cases(*(dict(first_timestamp=first, scored=scored) for first in (0, 290) for scored in (False, True)))
+def append_token(make, first_timestamp, scored):
+    """Forty steps after a given token. The later a time, the less likely, so that there are many segments."""
+    values = make.normal(40, 391, scale=2.0)
+    values[:, 290:] += 2 - np.arange(101) / 4 + np.arange(40)[:, None] / 3
+    values[:, 280] += 3
+    controls = ops.TokenControls(prompt_length=2, end=280, first_timestamp=first_timestamp, opening_timestamps=5)
+    logits, row, cursor = map(ops.constant, (values, controls.row(), np.array([[0]])))
+    tokens, scores = ops.constant(np.array([[7], [300]] + [[-1]] * 40)), ops.constant(np.zeros((42, 2)))
+    said, chances = [], []
+    for step in range(40):
+        ops.append_token(logits.slice_rows(step, step + 1), row, tokens, scores, cursor)
+        if step:
+            ruled = ref.timestamp_rules(values[step], said, controls) if first_timestamp else values[step]
+            said.append(int(ruled.argmax()))
+            chances.append([ruled.max() - np.logaddexp.reduce(x) for x in (ruled, values[step, :280])])
+    if not scored:
+        return tokens, np.array([7, 300, *said, -1])[:, None]
+    # The second score means something only for a word.
+    words = [place for place, token in enumerate(said) if token < 280]
+    found = [scores.slice_rows(2 + place, 3 + place) for place in words]
+    return ops.concat(found, axis=0), np.array(chances)[words]
 
 
 @cases(dict(vocabulary=1025), dict(vocabulary=1025, temperature=1e-6), dict(vocabulary=9, temperature=50.0, top=1))

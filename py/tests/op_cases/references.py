@@ -79,6 +79,23 @@ def attention(q, k, v, head_size, relative=None):
     return output.transpose(1, 0, 2).reshape(output.shape[1], -1)
 
 
+def timestamp_rules(logits, said, controls):
+    """The logits, with minus infinity for what Whisper may not say next."""
+    logits, first = logits.astype(np.float64), controls.first_timestamp
+    is_time = [True, True, *(token >= first for token in said)]
+    if not said:
+        logits[:first] = logits[first + controls.opening_timestamps :] = -np.inf
+    elif is_time[-1] and is_time[-2]:
+        logits[first:] = -np.inf
+    elif is_time[-1]:
+        logits[: controls.end] = logits[first : said[-1]] = -np.inf
+    else:
+        logits[first : max(said) + 1] = -np.inf
+    if np.logaddexp.reduce(logits[first:]) > logits[:first].max():
+        logits[:first] = -np.inf
+    return logits
+
+
 def rope(heads, positions, theta):
     """Rotates [rows, heads, size] as complex numbers: component i with component i + size / 2."""
     half = heads.shape[-1] // 2

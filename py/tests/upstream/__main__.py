@@ -16,6 +16,7 @@ JOBS = {
     "official": lambda scratch: omnivoice_fixtures.write("official", scratch),
     "turbo": lambda scratch: whisper_fixtures.write_random("turbo", scratch),
     "transcripts": whisper_fixtures.write_real,
+    "timed": whisper_fixtures.write_timed,
 }
 
 for job in sys.argv[1:] or JOBS:

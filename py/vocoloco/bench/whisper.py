@@ -28,8 +28,7 @@ async def measure(rig: Rig) -> None:
                 space.write(memory, random.standard_normal((memory.rows, memory.channels), np.float32))
 
         state = decoding.new_state(space, config, encoder.result, [settings.rules.start])
-        bias = space.upload(np.zeros((1, config.vocabulary)))
-        step = await decoding.record_step(space, w, config, state, bias)
+        step = await space.record(lambda: network.step(w, config, state))
 
         async def decode() -> None:
             space.write(state.cursor, np.array([[0]]))
@@ -41,6 +40,6 @@ async def measure(rig: Rig) -> None:
         count = _READBACKS * decoding.TOKENS_PER_READBACK
         if await rig.watch.time("Turbo's decoder, a token", decode, count * _TOKEN_OPERATIONS, count):
             # Without the choice of a token, whose repeats would move the cursor off the cache's end.
-            logits = await space.record(lambda: network.next_logits(w, config, state, bias))
+            logits = await space.record(lambda: network.next_logits(w, config, state))
             await rig.profile("Turbo's decoder", space, logits)
     rig.add_peak_memory()

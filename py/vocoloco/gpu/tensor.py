@@ -42,6 +42,10 @@ class Tensor(NamedTuple):
         rows = ceil_div(stop - start, step)
         return Tensor(self.buffer, rows, self.channels, self.start + start * self.stride, self.stride * step)
 
+    def slice_channels(self, start: int, stop: int) -> "Tensor":
+        require(start % 4 == 0 and 0 <= start < stop <= self.channels, f"channels {start} to {stop} of {self.channels}")
+        return self._replace(channels=stop - start, start=self.start + start // 4)
+
     def last_rows(self, count: int) -> "Tensor":
         return self.slice_rows(self.rows - count, self.rows)
 

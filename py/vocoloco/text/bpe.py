@@ -3,6 +3,7 @@
 import heapq
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -15,58 +16,50 @@ _BYTE_OF = {character: byte for byte, character in _CHARACTER_OF.items()}
 QWEN_PATTERN = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
-# `re` has no \p{L} or \p{N}. So the pattern runs on a copy of the text in which every character
+# `re` has no \p{L} or \p{N}. So the patterns run on a copy of the text in which every character
 # outside ASCII is replaced by an ASCII one of its class.
-_WORDS = re.compile(
+_QWEN_WORDS = re.compile(
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\nA-Za-z\d]?[A-Za-z]+|\d| ?[^\sA-Za-z\d]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
     re.ASCII,
 )
+_GPT2_WORDS = re.compile(r"'s|'t|'re|'ve|'m|'ll|'d| ?[A-Za-z]+| ?\d+| ?[^\sA-Za-z\d]+|\s+(?!\S)|\s+", re.ASCII)
 
 
 def _stand_in(character: str) -> str:
     if character.isascii():
         return character
-    if character == "\N{LATIN SMALL LETTER LONG S}":  # matches 's when case is ignored
-        return "s"
+    if character == "\N{LATIN SMALL LETTER LONG S}":  # matches 's only when case is ignored
+        return "S"
     if character.isspace():
         return "\t"
     return {"L": "a", "N": "0"}.get(unicodedata.category(character)[0], "#")
 
 
-class Vocabulary:
-    """Turns ids back into text."""
+class Tokenizer:
+    """GPT-2's, which Whisper uses. It knows no special tokens."""
+
+    _words = _GPT2_WORDS
 
     def __init__(self, description: dict[str, Any]) -> None:
         self._ids: dict[str, int] = description["model"]["vocab"]
+        merges = description["model"]["merges"]
+        self._ranks = {pair if isinstance(pair, str) else " ".join(pair): rank for rank, pair in enumerate(merges)}
 
     @cached_property
     def _tokens(self) -> dict[int, str]:
         return {token_id: token for token, token_id in self._ids.items()}
 
-    def decode(self, ids: list[int]) -> str:
-        spelled = "".join(self._tokens[token_id] for token_id in ids)
-        return spelled.translate(_BYTE_OF).encode("latin-1").decode(errors="replace")
+    def spell(self, token_id: int) -> bytes:
+        """A token may hold part of a character."""
+        return self._tokens[token_id].translate(_BYTE_OF).encode("latin-1")
 
-
-class QwenTokenizer(Vocabulary):
-    def __init__(self, description: dict[str, Any]) -> None:
-        super().__init__(description)
-        if description["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"] != QWEN_PATTERN:
-            raise ValueError("it is not Qwen2's tokenizer")
-        merges = description["model"]["merges"]
-        self._ranks = {pair if isinstance(pair, str) else " ".join(pair): rank for rank, pair in enumerate(merges)}
-        self.added: dict[str, int] = {token["content"]: token["id"] for token in description["added_tokens"]}
-        self._added_pattern = re.compile(f"({'|'.join(map(re.escape, sorted(self.added, key=len, reverse=True)))})")
-
-    def encode(self, text: str) -> list[int]:
-        """Added tokens, such as `<|text_end|>`, get their own ids."""
-        pieces = enumerate(self._added_pattern.split(text))
-        return [found for n, piece in pieces for found in ([self.added[piece]] if n % 2 else self.encode_plain(piece))]
+    def decode(self, ids: Iterable[int]) -> str:
+        return b"".join(map(self.spell, ids)).decode(errors="replace")
 
     def encode_plain(self, text: str) -> list[int]:
-        """Text that looks like an added token stays text."""
+        """Composes accents first. Text that looks like an added token stays text."""
         text = unicodedata.normalize("NFC", text)
-        words = (text[match.start() : match.end()] for match in _WORDS.finditer("".join(map(_stand_in, text))))
+        words = (text[match.start() : match.end()] for match in self._words.finditer("".join(map(_stand_in, text))))
         spelled = (word.encode().decode("latin-1").translate(_CHARACTER_OF) for word in words)
         return [self._ids[token] for word in spelled for token in self._merge(word)]
 
@@ -94,3 +87,19 @@ class QwenTokenizer(Vocabulary):
                 offer(before[left], left)
                 offer(left, after)
         return [token for token in tokens if token]
+
+
+class QwenTokenizer(Tokenizer):
+    _words = _QWEN_WORDS
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        super().__init__(description)
+        if description["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"] != QWEN_PATTERN:
+            raise ValueError("it is not Qwen2's tokenizer")
+        self.added: dict[str, int] = {token["content"]: token["id"] for token in description["added_tokens"]}
+        self._added_pattern = re.compile(f"({'|'.join(map(re.escape, sorted(self.added, key=len, reverse=True)))})")
+
+    def encode(self, text: str) -> list[int]:
+        """Added tokens, such as `<|text_end|>`, get their own ids."""
+        pieces = enumerate(self._added_pattern.split(text))
+        return [found for n, piece in pieces for found in ([self.added[piece]] if n % 2 else self.encode_plain(piece))]

@@ -3,21 +3,42 @@
 Tensors are `[rows, channels]`, with time along the rows. Ids are int32 and the rest is f32.
 """
 
-from vocoloco.gpu.ops.attention import attend, attend_one, attend_relative, norm_rope, rotation_table
-from vocoloco.gpu.ops.choices import append_argmax, argmax, reveal, score_cells
+from vocoloco.gpu.ops.attention import (
+    attend,
+    attend_causally,
+    attend_one,
+    attend_relative,
+    attention_weights,
+    norm_rope,
+    rotation_table,
+)
+from vocoloco.gpu.ops.choices import TokenControls, append_token, argmax, reveal, score_cells
 from vocoloco.gpu.ops.common import constant, empty
 from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
-from vocoloco.gpu.ops.pointwise import activate, add, concat, copy, depthwise_conv, embed, gaussian, inverse_spline
+from vocoloco.gpu.ops.pointwise import (
+    activate,
+    add,
+    concat,
+    copy,
+    depthwise_conv,
+    embed,
+    gaussian,
+    inverse_spline,
+    median,
+)
 from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, matvec
 
 __all__ = [
+    "TokenControls",
     "activate",
     "add",
-    "append_argmax",
+    "append_token",
     "argmax",
     "attend",
+    "attend_causally",
     "attend_one",
     "attend_relative",
+    "attention_weights",
     "concat",
     "constant",
     "conv",
@@ -32,6 +53,7 @@ __all__ = [
     "linear",
     "linear_then_norm",
     "matvec",
+    "median",
     "norm_rope",
     "reveal",
     "rms_norm",

@@ -46,9 +46,34 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
     return output
 
 
-def attend_one(q: Tensor, k: Tensor, v: Tensor, head_size: int, cursor: Tensor | None = None) -> Tensor:
-    """One query on all keys, giving [1, channels]. With a cursor, that row of q on the keys up to it."""
-    return _attend_by_row(q, k, v, head_size, rows=1, cursor=cursor)
+def attend_one(q: Tensor, k: Tensor, v: Tensor, head_size: int, cursor: Tensor, *, causal: bool) -> Tensor:
+    """The cursor's row of q on all keys, or only on those up to that row, giving [1, channels]."""
+    return _attend_by_row(q, k, v, head_size, rows=1, cursor=cursor, causal=causal)
+
+
+def attend_causally(q: Tensor, k: Tensor, v: Tensor, head_size: int) -> Tensor:
+    """Each query on the keys up to its own row."""
+    require_shape(k, q.rows, q.channels)
+    return _attend_by_row(q, k, v, head_size, rows=q.rows, causal=True)
+
+
+def attention_weights(q: Tensor, k: Tensor, gain: float = 1.0) -> Tensor:
+    """For one head, `gain` times how much each query attends to each key: [queries, keys]."""
+    require(k.channels == q.channels and q.channels % 4 == k.rows % 4 == 0, f"{k.rows} keys of {k.channels}")
+    output = empty(q.rows, k.rows)
+    dispatch(
+        kernel("attention_weights", threads=2 * current().variants.line_threads),
+        (q.rows, 1, 1),
+        q.rows * k.rows * (2 * k.channels + WORK_PER_VALUE),
+        queries=q,
+        keys=k,
+        output=output,
+        key_count=k.rows,
+        head_quads=q.quads,
+        scale=q.channels**-0.5,
+        gain=gain,
+    )
+    return output
 
 
 def attend_relative(q: Tensor, k: Tensor, v: Tensor, relative_keys: Tensor, relative_values: Tensor) -> Tensor:
@@ -65,12 +90,13 @@ def _attend_by_row(
     *,
     rows: int,
     cursor: Tensor | None = None,
+    causal: bool = False,
     relative: tuple[Tensor, Tensor] | None = None,
 ) -> Tensor:
     require(k.rows <= MAX_ROW_KEYS, f"attention over {k.rows} keys")
     require_shape(k, v.rows, q.channels)
     relative_keys, relative_values = relative or (None, None)
-    options = {"head_quads": head_size // 4, "window": relative[0].rows // 2 if relative else 0}
+    options = {"head_quads": head_size // 4, "window": relative[0].rows // 2 if relative else 0, "causal": causal}
     threads = max(64, 2 * current().variants.line_threads)
     output = empty(rows, q.channels)
     dispatch(

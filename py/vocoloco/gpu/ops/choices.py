@@ -1,6 +1,11 @@
 """Ops that turn logits into tokens, so that only the tokens are read back."""
 
-from vocoloco.arrays import ceil_div
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+from vocoloco.arrays import Ints, ceil_div
 from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, empty, require_shape
 from vocoloco.gpu.recording import current, dispatch
@@ -12,24 +17,48 @@ _REVEAL_THREADS = 64
 def argmax(x: Tensor) -> Tensor:
     """[rows, channels] to ids of [rows, 1]."""
     output = empty(x.rows, 1)
-    _argmax(x, output, None)
-    return output
-
-
-def append_argmax(logits: Tensor, tokens: Tensor, cursor: Tensor) -> None:
-    """Advances the cursor, and fills that row of `tokens` with the best of [1, vocabulary] if it is negative."""
-    _argmax(logits, tokens, cursor)
-
-
-def _argmax(x: Tensor, output: Tensor, cursor: Tensor | None) -> None:
     dispatch(
-        kernel("argmax", threads=2 * current().variants.line_threads, has_cursor=cursor is not None),
+        kernel("argmax", threads=2 * current().variants.line_threads),
         (x.rows, 1, 1),
         x.rows * x.channels * WORK_PER_VALUE,
         input=x,
         output=output,
-        cursor=cursor,
         count=x.channels,
+    )
+    return output
+
+
+class TokenControls(NamedTuple):
+    """How `append_token` chooses; append_token.wgsl explains the fields. The defaults take the best of all ids."""
+
+    prompt_length: int = 0
+    end: int = 0
+    first_timestamp: int = 0
+    opening_timestamps: int = 0
+    seed: int = 0
+    temperature: float = 0.0
+
+    def row(self) -> Ints:
+        """They are data, so that one recorded step serves every attempt."""
+        return np.frombuffer(struct.pack("5If", *self), np.int32)[None]
+
+
+def append_token(logits: Tensor, controls: Tensor, tokens: Tensor, scores: Tensor, cursor: Tensor) -> None:
+    """Advances the cursor and, if that row of `tokens` is negative, fills it with a choice from [1, vocabulary].
+
+    That row of `scores` gets the choice's log-probability among the allowed ids, and among the words alone.
+    """
+    require_shape(scores, tokens.rows, 2)
+    dispatch(
+        kernel("append_token", threads=2 * current().variants.line_threads),
+        (1, 1, 1),
+        2 * logits.channels * WORK_PER_VALUE,
+        logits=logits,
+        controls=controls,
+        tokens=tokens,
+        scores=scores,
+        cursor=cursor,
+        count=logits.channels,
     )
 
 

@@ -48,6 +48,12 @@ def depthwise_conv(x: Tensor, weight: Tensor, bias: Tensor, dilation: int) -> Te
     )
 
 
+def median(x: Tensor, taps: int) -> Tensor:
+    """A running median along the channels, which are mirrored at both ends."""
+    require(taps % 2 == 1, f"a median of {taps} values")
+    return each_quad("median", {"taps": taps}, empty(x.rows, x.channels), input=x, channels=x.channels)
+
+
 def embed(
     ids: Tensor,
     table: Matrix,

@@ -1,0 +1,70 @@
+"""Whisper's languages, and which one a window is taken to be in.
+
+Told the wrong language, Whisper translates. So a window that is plainly in another is transcribed in that one.
+"""
+
+from dataclasses import replace
+
+from vocoloco.audio.activity import quietest_moment
+from vocoloco.audio.tape import Tape
+from vocoloco.models.whisper.bookmark import Bookmark
+from vocoloco.models.whisper.decoding import Impression
+from vocoloco.models.whisper.windows import Window
+from vocoloco.text.languages import language_names
+
+_CODES = (
+    "af am as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fr gl gu ha haw he hi hr ht hu hy id is it "
+    "ja ka kk km kn ko lb ln lo lt lv mi mk ml mn mr ms mt my nl nn no oc pa pl ps pt ro ru sa sd si sk sl sn so sq "
+    "sr sv sw ta te tg th tk tr tt uk ur uz vi yi yo yue zh"
+).split()
+# Those that the shared table lacks, or knows by another name.
+_OTHER_NAMES = {"ar": "Arabic", "fo": "Faroese", "jw": "Javanese", "la": "Latin", "mg": "Malagasy"} | {
+    "ne": "Nepali",
+    "pa": "Punjabi",
+    "ps": "Pashto",
+    "su": "Sundanese",
+    "tl": "Tagalog",
+}
+_PLAIN_CHANCE = 0.9
+_PLAIN_SPEECH_SECONDS = 3
+_SPEECH_DOUBTED = 0.5
+# On the test clips, whisper-tiny gives one language 0.97 or more, and the likelier of two in a window 0.9 or less.
+_UNMIXED_CHANCE = 0.95
+
+
+def names() -> dict[str, str]:
+    return {code: language_names().get(code, code) for code in _CODES} | _OTHER_NAMES
+
+
+def choose(impression: Impression, window: Window, named: str | None, before: Bookmark) -> tuple[Bookmark, str | None]:
+    """The bookmark with this window's vote, its language and a context to suit; and what the reader should be told."""
+    counted = before.counting(Impression({named: 1}, 0) if named else impression, window.speech_seconds())
+    heard, main = impression.language, counted.main_language
+    expected = named or (main if main in impression.languages else None) or heard
+    is_plain = impression.languages[heard] >= _PLAIN_CHANCE and impression.no_speech < _SPEECH_DOUBTED
+    language, remark = expected, None
+    if heard != expected and is_plain and window.speech_seconds() >= _PLAIN_SPEECH_SECONDS:
+        other, usual = (names().get(code, code) for code in (heard, expected))
+        if named:
+            remark = f"This stretch sounds like {other}, but was taken as {usual}, as asked."
+        else:
+            language, remark = heard, f"This stretch was heard as {other}. Most of the recording is in {usual}."
+    context = before.context if before.context_language == language else ()
+    return replace(counted, context=context, context_language=language), remark
+
+
+def may_be_mixed(impression: Impression, window: Window, bookmark: Bookmark) -> bool:
+    """Some languages always leave the model in doubt. What counts is much more doubt than the recording allows."""
+    main = bookmark.main_language
+    if main is None or impression.no_speech >= _SPEECH_DOUBTED or window.speech_seconds() < 3 * _PLAIN_SPEECH_SECONDS:
+        return False
+    is_doubted = impression.languages.get(main, 0) < _UNMIXED_CHANCE - 2 * (1 - bookmark.languages[main][1])
+    return is_doubted and impression.languages[impression.language] < _UNMIXED_CHANCE
+
+
+def halves(tape: Tape, window: Window) -> tuple[Window, Window]:
+    """Cut at the longest pause, where one speaker is likeliest to hand over to another."""
+    earliest, latest = window.start + window.seconds / 5, window.stop - window.seconds / 5
+    pauses = window.pauses(earliest, latest)
+    middle = sum(pauses[0]) / 2 if pauses else quietest_moment(tape, earliest, latest)
+    return window.until(middle), window.since(middle)

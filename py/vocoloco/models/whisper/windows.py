@@ -1,0 +1,80 @@
+"""Chooses the stretches of a recording that the model hears. Silence and steady noise are left out."""
+
+import asyncio
+from dataclasses import dataclass
+from itertools import pairwise
+
+from vocoloco.audio.activity import Span, active_spans, clipped, quietest_moment, total_seconds
+from vocoloco.audio.tape import Tape
+from vocoloco.models.whisper.settings import FRAME_SECONDS
+
+WINDOW_SECONDS = 30
+# Whisper invents words in pauses much longer than this, so none lies inside a window.
+_LONG_PAUSE_SECONDS = 3
+# A full window ends early, in its last third, if there is a pause as long as this to end in.
+_CLEAN_PAUSE_SECONDS = 0.3
+# Kept around speech, whose faintest sounds may have been missed.
+_MARGIN_SECONDS = 0.4
+_SLIVER_SECONDS = 0.12
+
+
+@dataclass(frozen=True)
+class Window:
+    """`is_open` says that speech runs on across its end, which may cut a word."""
+
+    start: float
+    stop: float
+    speech: list[Span]
+    is_open: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return self.stop - self.start
+
+    @property
+    def frames(self) -> int:
+        """The encoder's positions that hold the recording, and not the padding after it."""
+        return max(1, int(self.seconds / FRAME_SECONDS + 1e-6))
+
+    def speech_seconds(self, after: float = 0.0) -> float:
+        return total_seconds(clipped(self.speech, after, self.stop))
+
+    def pauses(self, earliest: float, latest: float) -> list[Span]:
+        """Those whose middle lies between two times, the longest first."""
+        gaps = [(before[1], after[0]) for before, after in pairwise(self.speech)]
+        return sorted((gap for gap in gaps if earliest <= sum(gap) / 2 <= latest), key=lambda gap: gap[0] - gap[1])
+
+    def until(self, stop: float, *, is_open: bool = False) -> "Window":
+        return Window(self.start, round(stop, 3), clipped(self.speech, self.start, round(stop, 3)), is_open)
+
+    def since(self, start: float) -> "Window":
+        return Window(start, self.stop, clipped(self.speech, start, self.stop), self.is_open)
+
+
+async def next_window(tape: Tape, position: float, stop: float) -> Window | None:
+    """The first one between two times. A short clip with no long pause is heard whole, as upstream would hear it."""
+    searched = position
+    while not (speech := _without_slivers(active_spans(tape, searched, min(searched + WINDOW_SECONDS, stop)))):
+        searched += WINDOW_SECONDS
+        if searched >= stop:
+            return None
+        await asyncio.sleep(0)
+    onset = speech[0][0]
+    start = position if onset - position < _LONG_PAUSE_SECONDS else round(onset - _MARGIN_SECONDS, 3)
+    end = min(round(start + WINDOW_SECONDS, 3), stop)
+    window = Window(start, end, active_spans(tape, start, end))
+
+    for (_, falls_silent), (resumes, _) in pairwise([*window.speech, (end, end)]):
+        if resumes - falls_silent >= _LONG_PAUSE_SECONDS:
+            return window.until(falls_silent + _MARGIN_SECONDS)
+    if end == stop or end - window.speech[-1][1] >= _CLEAN_PAUSE_SECONDS:
+        return window
+    for begin, finish in window.pauses(end - WINDOW_SECONDS / 3, end)[:1]:
+        if finish - begin >= _CLEAN_PAUSE_SECONDS:
+            return window.until((begin + finish) / 2)
+    return window.until(quietest_moment(tape, end - 2, end - 0.05), is_open=True)
+
+
+def _without_slivers(speech: list[Span]) -> list[Span]:
+    """The tail of a sound, left over by a cut, is not worth a window."""
+    return [(begin, end) for begin, end in speech if end - begin > _SLIVER_SECONDS]
