@@ -10,21 +10,13 @@ import pytest
 
 import vocoloco
 from support.audio import read_wav, write_wav
+from support.commands import assert_refused
 from support.data import clip_path
-from support.signals import noise
 
 CLIP = clip_path("en-lj-0008")
 
 
-@pytest.fixture(autouse=True)
-def _in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def assert_refused(result, *fragments):
-    status, output, errors = result
-    assert (status, output, errors.count("\n")) == (2, "", 1), errors
-    assert all(fragment in errors for fragment in fragments), errors
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def test_what_say_writes_transcribe_reads(command, tmp_path):
@@ -33,17 +25,17 @@ def test_what_say_writes_transcribe_reads(command, tmp_path):
     status, output, _ = command("transcribe", "said.wav", "--model=whisper-tiny", "--format=json", "--no-timestamps")
     seconds = round(len(samples) / rate, 3)
     segment = {"start": 0, "end": seconds, "text": "Good morning.", "words": []}
-    assert status == 0
-    assert json.loads(output) == {"text": "Good morning.", "language": "en", "duration": seconds, "segments": [segment]}
+    whole = {"text": "Good morning.", "language": "en", "duration": seconds, "segments": [segment], "notices": []}
+    assert (status, json.loads(output)) == (0, whole)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_dry_run_shows_what_would_be_spoken(command, tmp_path, encoding, newline):
-    (tmp_path / "text.txt").write_text("Zoë has \n2 cats.\n\nDone 🎉\n", encoding, newline=newline)
+    (tmp_path / "text.txt").write_text("Zoë has 2 cats. \n\nThe café is **shut**\n", encoding, newline=newline)
     assert json.loads(command("say", "-f", "text.txt", "--dry-run")[1])["segments"] == [
-        {"text": "Zoë has\n2 cats.\n\n", "spoken": "Zoe has two cats.", "voice": None, "pause_after": 0.25},
-        {"text": "Done 🎉", "spoken": "Done 🎉", "voice": None, "pause_after": 0},
+        {"text": "Zoë has 2 cats.\n\n", "spoken": "Zoe has two cats.", "voice": None, "pause_after": 0.6},
+        {"text": "The café is **shut**", "spoken": "The cafe is shut.", "voice": None, "pause_after": 0},
     ]
 
 
@@ -60,7 +52,7 @@ def test_options_that_need_omnivoice_choose_it(command, random_model, tmp_path, 
     [
         (["  "], ["empty", "Give some words"]),
         (["🎉!"], ["nothing that can be spoken"]),
-        (["a" * 20_001], ["at most 20,000"]),
+        (["a" * 2_000_001], ["2,000,000"]),
         (["caf\udce9"], ["not valid Unicode"]),
         (["Hello 世界"], ["cannot read '世界'", "omnivoice"]),
         (["Hi", "--model=pipr-ljspeech"], ["Unknown model", "Did you mean piper-ljspeech"]),
@@ -76,9 +68,16 @@ def test_options_that_need_omnivoice_choose_it(command, random_model, tmp_path, 
         (["Hi", "--ref-text=Hello"], ["--ref-audio"]),
         (["Hi", f"--ref-audio={__file__}"], ["not audio", "WAV"]),
         (["Hi", "-o", "nowhere/a.wav"], ["Cannot write"]),
-        (["Hi", "-o", "a.mp3"], ["WAV"]),
+        (["Hi", "-o", "a.wma"], ["WAV, MP3 or Opus"]),
+        (["Hi", "--loudness=3"], ["from -31 to -14"]),
+        (["Hi", "--voice=nobody"], ["no voice named 'nobody'"]),
+        (["Hi", f"--voice={CLIP}"], ["not a voice file"]),
+        (["Hi", "--voice=a", f"--ref-audio={CLIP}"], ["one of them"]),
+        (["Hi", "--cast=Anna"], ["Anna=my-voice"]),
+        (["Hi", "--check", "--transcriber=piper-ljspeech"], ["cannot transcribe"]),
+        (["Hi [pause 5s] you", "--duration=2"], ["pauses alone"]),
         (["-f", "missing.txt"], ["Could not read missing.txt"]),
-        (["-f", CLIP], ["UTF-8"]),
+        (["-f", CLIP], [CLIP.name, "text"]),
     ],
 )
 def test_say_refuses_bad_input_in_one_line(command, tmp_path, arguments, fragments):
@@ -90,7 +89,8 @@ def test_transcribe_refuses_bad_input_in_one_line(command, tmp_path):
     assert_refused(command("transcribe", __file__), "not audio")
     assert_refused(command("transcribe", "missing.wav"), "Could not read")
     assert_refused(command("transcribe", write_wav(tmp_path / "a.wav", np.zeros(0), 8000)), "no sound")
-    assert_refused(command("transcribe", write_wav(tmp_path / "a.wav", noise(8000 * 31), 8000)), "up to 30 s", "31.0 s")
+    assert_refused(command("transcribe", CLIP, "--language-range=it"), "0-1:30=it")
+    assert_refused(command("transcribe", CLIP, "--translate", "--model=whisper-large-v3-turbo"), "not trained")
     assert_refused(command("transcribe", "a.wav", "-o", tmp_path / "a.wav"), "would be overwritten")
     assert_refused(command("transcribe", CLIP, "--language=Klingon"), "Unknown language")
     assert_refused(command("pull", "whisper-huge"), "Unknown model")

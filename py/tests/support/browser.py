@@ -15,6 +15,7 @@ PATIENCE_MS = 300_000
 HEADLESS_VULKAN = ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"]
 HARDWARE = ["--enable-gpu", "--ignore-gpu-blocklist", *(HEADLESS_VULKAN if sys.platform == "linux" else [])]
 
+MICROPHONE_FLAGS = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
 WEBGPU_FLAGS = {
     "software": ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"],
     "hardware": ["--enable-unsafe-webgpu", *HARDWARE],
@@ -25,7 +26,7 @@ WEBGPU_FLAGS = {
 @contextmanager
 def visiting(playwright, url, profile, adapter, **emulated):
     """Fails, rather than skips, unless the page gets that kind of adapter."""
-    flags = [*WEBGPU_FLAGS[adapter], "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+    flags = [*WEBGPU_FLAGS[adapter], *MICROPHONE_FLAGS]
     executable = os.environ.get("CHROMIUM") or shutil.which("chromium")
     with closing(
         playwright.chromium.launch_persistent_context(profile, executable_path=executable, args=flags, **emulated)

@@ -12,11 +12,13 @@ from vocoloco.engine import AsyncEngine
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
 from vocoloco.keeper import GpuKeeper
+from vocoloco.models.piper.model import Piper
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.resident import Residents
 from vocoloco_server import cli
 
-from . import random_omnivoice, random_whisper
+from . import random_omnivoice, random_whisper, signals
+from .studio import Studio
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
@@ -40,6 +42,25 @@ def _private_cache(tmp_path_factory):
     os.environ["VOCOLOCO_VOICES"] = str(folder / "voices")
     yield
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def quick_voice(monkeypatch):
+    """Puts a hum of the right length in place of the starter voice's network. Gives the seconds of each call."""
+
+    async def synthesize(_self, ids, config, random, seconds=None, report=None):
+        made.append(seconds or len(ids) / 32 * config.length_scale)
+        report(1)
+        return signals.syllables(made[-1], config.sample_rate, random)
+
+    made = []
+    monkeypatch.setattr(Piper, "synthesize", synthesize)
+    return made
 
 
 @pytest.fixture(scope="session")
@@ -111,3 +132,8 @@ def command(monkeypatch, capsys, gpu):
     yield run
     for residents in opened:
         residents.unload_all()
+
+
+@pytest.fixture
+def studio(engine, gpu, tmp_path):
+    return Studio(engine, tmp_path / "projects")

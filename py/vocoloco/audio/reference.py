@@ -14,8 +14,9 @@ MAX_SECONDS = 20
 _MAX_RATE = 48_000
 _IDEAL_SECONDS = 8
 _LEAD_SECONDS, _TAIL_SECONDS = 0.1, 0.2
-# Tried in turn. The shorter ones fall between words, not only between phrases.
-_PAUSE_SECONDS = (0.25, 0.12, 0.05)
+# What counts as a pause: its seconds, and its decibels under the speech. Each is tried if those before it find
+# no excerpt. The shorter ones fall between words, and the shallower ones suit a noisy room.
+_PAUSES = ((0.25, 28), (0.25, 20), (0.12, 28), (0.12, 20), (0.12, 14), (0.05, 20), (0.05, 14))
 _SILENT_DB = -85
 _CLEAN_DB = 25
 _CLIPPED_SHARE = 0.001
@@ -33,10 +34,10 @@ def propose(audio: Audio) -> tuple[float, float]:
     if audio.duration <= LONGEST_SECONDS:
         return 0.0, audio.duration
     heard = levels.frame_levels(audio)
-    speech, noise = levels.speech_level(heard), levels.noise_level(heard)
-    is_speech = heard > max(speech - 28, noise + 0.4 * (speech - noise))
+    speech = levels.speech_level(heard)
     is_clipped = _clipped(audio)[: len(heard) * levels.frame_samples(audio)].reshape(len(heard), -1).any(axis=1)
-    merit = np.cumsum(np.append(0, is_speech * np.minimum(1, 1 + (heard - speech) / 60) - 3 * is_clipped))
+    # Loud speech is worth most, silence nothing, and distortion less than nothing.
+    merit = np.cumsum(np.append(0, np.clip((heard - speech + 30) / 20, 0, 1) - 3 * is_clipped))
 
     def score(span: tuple[int, int]) -> float:
         start, stop = span
@@ -44,7 +45,8 @@ def propose(audio: Audio) -> tuple[float, float]:
 
     shortest = round(SHORTEST_SECONDS / FRAME_SECONDS)
     longest = round((LONGEST_SECONDS - _LEAD_SECONDS - _TAIL_SECONDS) / FRAME_SECONDS)
-    for pause in _PAUSE_SECONDS:
+    for pause, depth in _PAUSES:
+        is_speech = heard > speech - depth
         phrases = _phrases(is_speech, round(pause / FRAME_SECONDS))
         spans = [
             (start, stop)

@@ -58,6 +58,7 @@ class DiskStore:
 
     async def free_bytes(self) -> float:
         with _explained(self._root):
+            self._root.mkdir(parents=True, exist_ok=True)
             return shutil.disk_usage(self._root).free
 
 

@@ -150,11 +150,10 @@ def _seconds(spoken: str) -> float:
 
 def _require_readable(spoken: str) -> None:
     """Refuses what would otherwise be left out in silence."""
-    for word in [] if spoken.isascii() and not re.search("[0-9]", spoken) else spoken.split():
-        if any(character.isalnum() and not (character.isascii() and character.isalpha()) for character in word):
-            raise InputError(
-                f"The starter voice cannot read {word[:40]!r}. Spell it in English, or use the omnivoice model."
-            )
+    if unreadable := re.search(r"[^\W_]{0,20}[^\W_A-Za-z][^\W_]{0,20}", spoken):
+        raise InputError(
+            f"The starter voice cannot read {unreadable[0]!r}. Spell it in English, or use the omnivoice model."
+        )
     if not re.search("[A-Za-z]", spoken):
         raise InputError("The text has nothing that can be spoken. Give some words.")
 

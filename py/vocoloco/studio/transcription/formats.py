@@ -7,9 +7,7 @@ from itertools import groupby, repeat
 from typing import Literal
 
 from vocoloco.text.subtitles import Cue, build_cues, spread_words, write_subtitles
-from vocoloco.transcript import Transcript, TranscriptSegment, Word
-
-join_texts = " ".join
+from vocoloco.transcript import Transcript, TranscriptSegment, Word, join_texts
 
 TranscriptFormat = Literal["txt", "json", "srt", "vtt"]
 

@@ -13,7 +13,7 @@ from vocoloco.hosts.browser.host import BrowserHost, picked_origin
 from vocoloco.hosts.browser.job import Job, records_reply
 from vocoloco.hosts.browser.listing import describe
 from vocoloco.hosts.browser.store import erase_everything
-from vocoloco.text.languages import language_names, reads_numbers, training_hours
+from vocoloco.text.languages import broader_language, language_names, reads_numbers, training_hours
 
 
 class DeviceCalls:
@@ -23,8 +23,10 @@ class DeviceCalls:
 
     @at_once
     async def languages(self, _job: Job) -> object:
-        """For each code, its hours of training, and whether numbers are spelled out in it."""
-        return records_reply({code: [training_hours(code), reads_numbers(code)] for code in language_names()})
+        """For each code, its hours of training, whether numbers are spelled out, and its code for checking."""
+        return records_reply(
+            {code: [training_hours(code), reads_numbers(code), broader_language(code)] for code in language_names()}
+        )
 
     @beside_other_tabs
     async def models(self, _job: Job) -> object:
