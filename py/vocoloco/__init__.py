@@ -9,12 +9,23 @@ from vocoloco.audio.clip import Audio
 from vocoloco.errors import InputError, VocoLocoError
 from vocoloco.models.voice import Voice
 from vocoloco.progress import Progress
-from vocoloco.transcript import Transcript
+from vocoloco.transcript import Notice, Transcript, TranscriptSegment, Word
 
 if TYPE_CHECKING:
     from vocoloco.hosts.native.library import Engine
 
-__all__ = ["Audio", "Engine", "InputError", "Progress", "Transcript", "VocoLocoError", "Voice"]
+__all__ = [
+    "Audio",
+    "Engine",
+    "InputError",
+    "Notice",
+    "Progress",
+    "Transcript",
+    "TranscriptSegment",
+    "VocoLocoError",
+    "Voice",
+    "Word",
+]
 
 
 def __getattr__(name: str) -> object:

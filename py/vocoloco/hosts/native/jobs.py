@@ -1,0 +1,161 @@
+"""The calls of `vocoloco.Engine` and their options, as jobs for the engine's thread."""
+
+import os
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
+from math import ceil
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vocoloco.arrays import Ints, as_codes
+from vocoloco.audio.clip import Audio, mix_down
+from vocoloco.audio.tape import Decoding, Tape
+from vocoloco.cloning import MAX_RECORDING_SECONDS
+from vocoloco.engine import AsyncEngine
+from vocoloco.errors import InputError
+from vocoloco.hosts.native.engine_thread import Relay
+from vocoloco.hosts.native.media import decoding, read_audio
+from vocoloco.hosts.native.scratch import scratch_tape
+from vocoloco.models.listening import ListeningRequest
+from vocoloco.models.request import Quality, SpeechRequest
+from vocoloco.models.voice import Voice
+from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
+from vocoloco.transcript import Transcript, TranscriptSegment
+
+PathLike = str | os.PathLike[str]
+Recording = Audio | PathLike
+
+_PIECE_SECONDS = 30
+
+
+class JobOptions(TypedDict, total=False):
+    model: PathLike | None
+    on_progress: Callable[[Progress], object] | None
+
+
+class SpeechOptions(JobOptions, total=False):
+    language: str | None
+    voice: Voice | None
+    instruct: str | None
+    speed: float | None
+    duration: float | None
+    seed: int | None
+    quality: Quality
+    steps: int | None
+    guidance_scale: float | None
+    position_temperature: float | None
+    class_temperature: float | None
+    dictionary: Mapping[str, str] | None
+    raw: bool
+
+
+class CloningOptions(JobOptions, total=False):
+    text: str | None
+    transcriber: PathLike | None
+    raw: bool
+
+
+class ListeningOptions(JobOptions, total=False):
+    language: str | None
+    prompt: str | None
+    translate: bool
+    timestamps: bool
+    on_segment: Callable[[TranscriptSegment], object] | None
+
+
+class Jobs:
+    """With all but its last argument filled in, each method is a Job. Only `stream` yields more than once."""
+
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
+
+    async def speak(self, text: str, options: SpeechOptions, relay: Relay) -> AsyncGenerator[Audio]:
+        model, report = _common(options, SpeechOptions, relay)
+        yield await self._engine.speak(_request(text, options), model, report)
+
+    async def stream(self, text: str, options: SpeechOptions, relay: Relay) -> AsyncGenerator[Audio]:
+        model, report = _common(options, SpeechOptions, relay)
+        async with aclosing(self._engine.stream(_request(text, options), model, report)) as pieces:
+            async for audio in pieces:
+                yield audio
+
+    async def clone(self, audio: Recording, options: CloningOptions, relay: Relay) -> AsyncGenerator[Voice]:
+        model, report = _common(options, CloningOptions, relay)
+        text, transcriber, raw = options.get("text"), _name(options.get("transcriber")), options.get("raw", False)
+        yield await self._engine.clone(_clip(audio), text, model, transcriber, raw, report)
+
+    async def transcribe(self, audio: Recording, options: ListeningOptions, relay: Relay) -> AsyncGenerator[Transcript]:
+        model, report = _common(options, ListeningOptions, relay)
+        request = ListeningRequest(
+            options.get("language"),
+            prompt=options.get("prompt"),
+            translate=options.get("translate", False),
+            timestamps=options.get("timestamps", True),
+        )
+        name = (await self._engine.transcriber(request, model)).files.origin.name
+        on_segment, heard = relay(options.get("on_segment") or ignore), []
+        with scratch_tape() as tape:
+            await _record(audio, tape, lambda fraction: report(Progress("read", name, fraction, 1.0)))
+            async with aclosing(self._engine.passages(tape, request, model, report)) as passages:
+                async for passage in passages:
+                    heard.append(passage)
+                    for segment in passage.segments:
+                        on_segment(segment)
+            yield Transcript.of(heard, tape.duration)
+
+    async def tokenize(self, text: str, options: JobOptions, relay: Relay) -> AsyncGenerator[list[int]]:
+        yield await self._engine.tokenize(text, *_common(options, JobOptions, relay))
+
+    async def encode_audio(self, audio: Recording, options: JobOptions, relay: Relay) -> AsyncGenerator[Ints]:
+        yield await self._engine.encode_audio(_clip(audio), *_common(options, JobOptions, relay))
+
+    async def decode_audio(self, codes: ArrayLike, options: JobOptions, relay: Relay) -> AsyncGenerator[Audio]:
+        yield await self._engine.decode_audio(as_codes(codes), *_common(options, JobOptions, relay))
+
+
+def _common(options: JobOptions, kind: type[JobOptions], relay: Relay) -> tuple[str | None, OnProgress]:
+    """Refuses a misspelled option, as Python would if the options were spelled out in each signature."""
+    if unknown := options.keys() - kind.__annotations__.keys():
+        raise TypeError(f"Unknown option {min(unknown)!r}. This call takes: {', '.join(kind.__annotations__)}.")
+    return _name(options.get("model")), relay(options.get("on_progress") or ignore)
+
+
+def _request(text: str, options: Mapping[str, Any]) -> SpeechRequest:
+    return SpeechRequest(text, **{name: options[name] for name in options.keys() - JobOptions.__annotations__.keys()})
+
+
+def _name(model: PathLike | None) -> str | None:
+    return os.path.abspath(model) if isinstance(model, os.PathLike) else model
+
+
+async def _record(audio: Recording, tape: Tape, report: OnFraction) -> None:
+    if not isinstance(audio, Audio):
+        with decoding(_path(audio)) as opened:
+            return await tape.record(opened, report)
+    whole = _checked(audio)
+
+    async def pieces() -> AsyncGenerator[Audio]:
+        for start in range(0, ceil(whole.duration), _PIECE_SECONDS):
+            yield whole.between(start, start + _PIECE_SECONDS)
+
+    return await tape.record(Decoding(pieces(), whole.duration), report)
+
+
+def _clip(audio: Recording) -> Audio:
+    return _checked(audio) if isinstance(audio, Audio) else read_audio(_path(audio), MAX_RECORDING_SECONDS)
+
+
+def _path(audio: PathLike) -> Path:
+    if not isinstance(audio, str | os.PathLike):
+        raise InputError(f"The recording is a {type(audio).__name__}. Give a path, or Audio(samples, sample_rate).")
+    return Path(audio)
+
+
+def _checked(audio: Audio) -> Audio:
+    samples = np.asarray(audio.samples)
+    if samples.ndim != 1 or samples.dtype.kind != "f":
+        raise InputError(f"The samples are {samples.dtype} of shape {samples.shape}. Give one channel of floats.")
+    return mix_down(samples.astype(np.float32, copy=False)[None], audio.sample_rate)
