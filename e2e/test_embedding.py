@@ -5,8 +5,9 @@ import pytest
 
 from support import random_omnivoice as random
 from support.audio import FORMATS, transcode
-from support.data import CLIPS, clip_path
+from support.data import clip_path
 from support.server import serving
+from vocoloco.models.voice import unpack_voice
 
 EXACT = dict(model="omnivoice", raw=True, quality="best", positionTemperature=0, classTemperature=0)
 REFERENCE = clip_path(random.REFERENCE_CLIP)
@@ -22,25 +23,48 @@ def page(visit, server):
         assert len(opened.page.workers) == 1  # every createEngine() shared the studio's
 
 
-def test_transcribe_english(page):
-    name = "en-lj-0001"
-    result = page.run(
-        "return engine.transcribe(blob(given), {model: 'whisper-tiny'});", list(clip_path(name).read_bytes())
+def test_transcribe_gives_each_segment_as_it_is_heard_and_word_times(page):
+    result, heard = page.run(
+        """const heard = [], options = {model: "whisper-tiny", language: "en", onSegment: (one) => heard.push(one)};
+           return [await engine.transcribe(blob(given.clip), options), heard];""",
+        CLIP,
     )
-    assert (result["text"], result["language"]) == (CLIPS[name]["whisper_tiny"], "en")
-    assert result["segments"] == [{"start": 0, "end": result["duration"], "text": result["text"], "words": []}]
+    (segment,) = result["segments"]
+    assert (result["text"], result["language"], result["notices"]) == (f"{random.REFERENCE_TEXT}.", "en", [])
+    assert heard == [segment]
+    assert "".join(word["word"] for word in segment["words"]).strip() == result["text"]
+    assert 0 <= segment["words"][0]["start"] < segment["words"][-1]["end"] <= result["duration"]
 
 
 def test_a_cloned_voice_gives_upstreams_codes_and_waveform(page):
-    codes, samples = page.run(
+    file, samples = page.run(
         f"""const voice = {CLONE};
             const {{samples}} = await engine.speak(given.request.text, {{...given.request, voice}});
-            return [voice.codes, Array.from(samples)];""",
+            return [Array.from(await voice.file.bytes()), Array.from(samples)];""",
         CLIP | {"request": random.REQUESTS["clone"] | EXACT},
     )
     expected = random.expected("small")
+    (codes,) = unpack_voice(bytes(file), "the page's file").codes.values()
     np.testing.assert_array_equal(codes, expected["reference_codes"])
     np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], expected["clone_waveform"], atol=1e-5)
+
+
+def test_a_stream_adds_up_to_the_speech_and_leaving_it_cancels_the_rest(page):
+    pieces, whole, respelled, failure = page.run(
+        f"""const {{file}} = {CLONE}, options = {{voice: file, seed: 1, steps: 1}}, pieces = [];
+            for await (const {{samples}} of engine.stream("Oh. [pause 0.1s] Ah.", options)) pieces.push([...samples]);
+            for await (const first of engine.stream("Oh. [pause] " + "On and on. ".repeat(999), {{voice: file}})) break;
+            const speak = async (text, more) => [...(await engine.speak(text, {{...options, ...more}})).samples];
+            return [
+              pieces,
+              await speak("Oh. [pause 0.1s] Ah."),
+              await speak("Oh. [pause 0.1s] Zed.", {{dictionary: {{Zed: "Ah"}}}}),
+              await engine.stream("").next().catch((error) => error.name),
+            ];""",
+        CLIP,
+    )
+    assert (len(pieces), failure) == (2, "InputError")
+    assert pieces[0] + pieces[1] == whole == respelled
 
 
 def test_the_codec_works_on_its_own(page):
@@ -72,6 +96,7 @@ def test_common_formats_decode_to_the_right_length(page, tmp_path, kind):
         ("speak('Hi', {speed: NaN})", "from 0.25 to 4"),
         ("speak('Hi', {sped: 2})", "Unknown option 'sped'"),
         ("speak('Hi', {voice: {}})", "not a cloned voice"),
+        ("speak('Hi', {voice: new Blob(['nonsense'])})", "not a voice file"),
         ("transcribe('file.wav')", "not a recording"),
         ("transcribe(new Blob([]))", "not audio"),
         ("decodeAudio([[1], [2, 3]])", "differ in length"),

@@ -1,46 +1,25 @@
 /**
  * VocoLoco in a page: speech, voice cloning and transcription on the visitor's own GPU.
- * docs/reference.md describes every option.
+ * embedding.d.ts declares and describes the public calls, and docs/library.md has examples.
  *
  *     const engine = await createEngine();
  *     const { samples, sampleRate } = await engine.speak("Good morning.");
  */
 import { announcePresence } from "./presence.js";
 
-/** @typedef {{stage: "read" | "download" | "load" | "compute" | "wait", model: string, done: number, total: number}} Progress */
-/** @typedef {{model?: string, signal?: AbortSignal, onProgress?: (progress: Progress) => void}} JobOptions */
-/** @typedef {{samples: Float32Array, sampleRate: number}} Audio */
-/** @typedef {{text: string, model: string, file: Blob}} Voice `file` is a voice file, to keep or to ship. */
-/** @typedef {"best" | "balanced" | "fast"} Quality */
-/** @typedef {{word: string, start: number, end: number, probability: number}} Word */
-/** @typedef {{start: number, end: number, text: string, words: Word[]}} Segment */
-/** @typedef {{start: number, end: number, message: string}} Notice */
-/** @typedef {{text: string, language: string, duration: number, segments: Segment[], notices: Notice[]}} Transcript */
-/**
- * @typedef {object} ListeningOptions
- * @property {string} [language]
- * @property {string} [prompt]
- * @property {boolean} [translate]
- * @property {boolean} [timestamps]
- * @property {(segment: Segment) => void} [onSegment]
- */
-/**
- * @typedef {object} SpeechOptions
- * @property {string} [language]
- * @property {Voice | Blob} [voice]
- * @property {string} [instruct]
- * @property {number} [speed]
- * @property {number} [duration]
- * @property {number} [seed]
- * @property {Quality} [quality]
- * @property {number} [steps]
- * @property {number} [guidanceScale]
- * @property {number} [positionTemperature]
- * @property {number} [classTemperature]
- * @property {Record<string, string>} [dictionary]
- * @property {boolean} [raw]
- */
-/** @typedef {JobOptions & {onEvent?: (event: any) => void}} CallOptions @internal */
+/** @import * as Public from "./embedding.js" */
+/** @typedef {Public.Audio} Audio */
+/** @typedef {Public.JobOptions} JobOptions */
+/** @typedef {Public.ListeningOptions} ListeningOptions */
+/** @typedef {Public.Notice} Notice */
+/** @typedef {Public.Progress} Progress */
+/** @typedef {Public.Quality} Quality */
+/** @typedef {Public.Segment} Segment */
+/** @typedef {Public.SpeechOptions} SpeechOptions */
+/** @typedef {Public.Transcript} Transcript */
+/** @typedef {Public.Voice} Voice */
+/** @typedef {Public.Word} Word */
+/** @typedef {JobOptions & {onEvent?: (event: any) => void}} CallOptions */
 
 announcePresence(); // so that the studio does not update under this page
 
@@ -56,7 +35,7 @@ export function createEngine() {
   return shared;
 }
 
-/** Jobs run one at a time, in order. A failed one rejects with a message that gives the cause and the remedy. */
+/** @implements {Public.Engine} */
 class Engine {
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   #nextId = 1;
@@ -89,21 +68,12 @@ class Engine {
     };
   }
 
-  /**
-   * @param {string} text
-   * @param {SpeechOptions & JobOptions} [options]
-   * @returns {Promise<Audio>}
-   */
+  /** @type {Public.Engine["speak"]} */
   speak(text, options) {
     return this.#say("speak", text, options);
   }
 
-  /**
-   * Each segment's speech, with its pause, as soon as it is made. Leaving the loop cancels the rest.
-   * @param {string} text
-   * @param {SpeechOptions & JobOptions} [options]
-   * @returns {AsyncGenerator<Audio, void>}
-   */
+  /** @type {Public.Engine["stream"]} */
   async *stream(text, { signal, ...options } = {}) {
     const leaving = new AbortController();
     const stop = signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal;
@@ -137,56 +107,32 @@ class Engine {
    */
   #say(method, text, { voice, ...options } = {}) {
     const { file, model } = voice instanceof Blob ? { file: voice, model: undefined } : { ...voice };
-    return this.internalCall(
-      method,
-      { ...options, text, voice: voice === undefined || voice === null ? undefined : { model } },
-      file,
-    );
+    const isGiven = voice !== undefined && voice !== null;
+    return this.internalCall(method, { ...options, text, voice: isGiven ? { model } : undefined }, file);
   }
 
-  /**
-   * Makes a voice from 3 to 10 s of speech. Without `text`, the `transcriber` writes it.
-   * @param {Blob | Audio} audio
-   * @param {{text?: string, transcriber?: string, raw?: boolean} & JobOptions} [options]
-   * @returns {Promise<Voice>}
-   */
+  /** @type {Public.Engine["clone"]} */
   async clone(audio, options) {
-    const voice = await this.internalCall("clone", options, audio);
+    const voice = await this.internalCall("clone", { ...options }, audio);
     return { ...voice, file: new Blob([voice.file]) };
   }
 
-  /**
-   * @param {Blob | Audio} audio or video, of any usual length
-   * @param {ListeningOptions & JobOptions} [options]
-   * @returns {Promise<Transcript>}
-   */
+  /** @type {Public.Engine["transcribe"]} */
   transcribe(audio, { onSegment, ...options } = {}) {
     return this.internalCall("transcribe", { ...options, onEvent: onSegment }, audio);
   }
 
-  /**
-   * @param {string} text
-   * @param {JobOptions} [options]
-   * @returns {Promise<number[]>} the ids of OmniVoice's text tokenizer
-   */
+  /** @type {Public.Engine["tokenize"]} */
   tokenize(text, options) {
     return this.internalCall("tokenize", { ...options, text });
   }
 
-  /**
-   * @param {Blob | Audio} audio up to 20 s
-   * @param {JobOptions} [options]
-   * @returns {Promise<number[][]>} a row of codes for each codebook
-   */
+  /** @type {Public.Engine["encodeAudio"]} */
   encodeAudio(audio, options) {
-    return this.internalCall("encode_audio", options, audio);
+    return this.internalCall("encode_audio", { ...options }, audio);
   }
 
-  /**
-   * @param {number[][]} codes
-   * @param {JobOptions} [options]
-   * @returns {Promise<Audio>}
-   */
+  /** @type {Public.Engine["decodeAudio"]} */
   decodeAudio(codes, options) {
     return this.internalCall("decode_audio", { ...options, codes });
   }

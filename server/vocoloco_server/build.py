@@ -42,6 +42,7 @@ def make_build(web: Path = WEB) -> Build:
     files = {path if _matches(path, _INSTALLATION) else f"{folder}/{path}": data for path, data in sources.items()}
     hashes = {path: _integrity(content) for path, content in files.items()}
     files["vocoloco.js"] = f'export * from "./{folder}/vocoloco.js";\n'.encode()
+    files["vocoloco.d.ts"] = (web / "embedding.d.ts").read_bytes()
     files[PAGE] = page.substitute(build=folder, policy=PAGE_POLICY).encode()
     description = json.dumps({"folder": folder, "hashes": hashes, "entrances": ["./", "vocoloco.js"]}, indent=2)
     files[_SERVICE_WORKER] = f"const BUILD = {description};\n\n".encode() + service_worker
