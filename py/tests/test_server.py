@@ -1,6 +1,8 @@
 import http.client
 import json
 import re
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import pytest
@@ -17,9 +19,9 @@ def get(tmp_path_factory):
     (models / "mine/notes.txt").write_text("private")
     (models / "secret.json").write_text("private")
 
-    def request(path, **headers):
+    def request(path, method="GET", **headers):
         connection = http.client.HTTPConnection(urlsplit(url).netloc)
-        connection.request("GET", path, headers=headers)
+        connection.request(method, path, headers=headers)
         with connection.getresponse() as response:
             response.body = response.read()
         connection.close()
@@ -35,6 +37,7 @@ def get(tmp_path_factory):
         ("/", "text/html"),
         ("/healthz", "text/plain"),
         ("/vocoloco.js", "text/javascript"),
+        ("/vocoloco.d.ts", "text/plain"),
         ("/manifest.webmanifest", "application/manifest+json"),
         ("/BUILD/vendor/pyodide/pyodide.asm.wasm", "application/wasm"),
     ],
@@ -70,3 +73,13 @@ def test_nothing_else_is_served(get, path):
 
 def test_another_sites_host_name_is_refused(get):
     assert get("/healthz", Host="example.test").status == 400
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_without_the_flag_there_is_no_api(get, method):
+    assert get("/v1/models", method).status == get("/v1/audio/speech", method).status == 404
+
+
+def test_without_the_flag_no_code_of_the_api_is_loaded():
+    code = "import sys, vocoloco_server.cli, vocoloco_server.app as app; app.create_app(); print(*sys.modules)"
+    assert "vocoloco_server.api" not in subprocess.check_output([sys.executable, "-c", code], text=True)

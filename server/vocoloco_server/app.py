@@ -1,4 +1,4 @@
-"""Serves the page and model files. It computes nothing, and never sees a user's text or audio."""
+"""Serves the page and model files. Unless it is given the API, it never sees a user's text or audio."""
 
 import mimetypes
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.types import ASGIApp
 
 from vocoloco_server.build import PAGE, make_build
 from vocoloco_server.headers import SecurityHeaders
@@ -18,12 +19,15 @@ from vocoloco_server.shelf import ModelShelf
 # Some systems' own tables lack these or get them wrong, and browsers insist on them.
 _MEDIA_TYPES = {
     ".js": "text/javascript",
+    ".ts": "text/plain",
     ".wasm": "application/wasm",
     ".webmanifest": "application/manifest+json",
 }
 
 
-def create_app(models_dir: Path | None = None, allowed_hosts: Sequence[str] = ("*",)) -> Starlette:
+def create_app(
+    models_dir: Path | None = None, allowed_hosts: Sequence[str] = ("*",), api: ASGIApp | None = None
+) -> Starlette:
     shelf = ModelShelf(models_dir)
     build = make_build()
     build_tag = f'"{build.folder}"'
@@ -46,11 +50,16 @@ def create_app(models_dir: Path | None = None, allowed_hosts: Sequence[str] = ("
             return PlainTextResponse("This server does not have that model file. Run: vocoloco pull MODEL", 404)
         return FileResponse(file, media_type="application/octet-stream")
 
+    async def health(_request: Request) -> Response:
+        return PlainTextResponse("ok")
+
     routes = [
-        Route("/healthz", lambda _request: PlainTextResponse("ok")),
+        Route("/healthz", health),
         Route("/models.json", listing),
         Route("/models/{model}/{path:path}", model_file),
         Route("/{path:path}", app_file),
     ]
-    middleware = [Middleware(SecurityHeaders), Middleware(TrustedHostMiddleware, allowed_hosts=list(allowed_hosts))]
-    return Starlette(routes=routes, middleware=middleware)
+    # The API checks the Host itself, and refuses in its own format.
+    files = Mount("", routes=routes, middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=list(allowed_hosts))])
+    no_api = PlainTextResponse("This server has no API. Start it with: vocoloco serve --api", 404)
+    return Starlette(routes=[Mount("/v1", api or no_api), files], middleware=[Middleware(SecurityHeaders)])

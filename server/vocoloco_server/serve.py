@@ -1,11 +1,13 @@
 """Runs the server."""
 
+import asyncio
 import logging
 import os
 import socket
 import threading
 import webbrowser
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import uvicorn
 
@@ -16,31 +18,46 @@ from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_V
 from vocoloco_server.app import create_app
 from vocoloco_server.certificate import Certificate
 
+if TYPE_CHECKING:
+    from vocoloco_server.api.app import Api
+
 log = logging.getLogger("vocoloco")
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def serve(host: str, port: int, models_dir: Path | None, certificate: Certificate | None, *, open_page: bool) -> None:
+def serve(
+    host: str,
+    port: int,
+    models_dir: Path | None,
+    certificate: Certificate | None,
+    api: "Api | None",
+    *,
+    open_page: bool,
+) -> None:
     if certificate:
         certificate.check()
     elif host not in (*_LOOPBACK, "::1"):
         log.warning("Other devices need HTTPS to use WebGPU. Give --certificate and --key, or use a TLS proxy.")
     with _bind(host, port) as listener:
-        for name in (STARTER_VOICE, DEFAULT_TRANSCRIBER):
+        for name in dict.fromkeys([STARTER_VOICE, DEFAULT_TRANSCRIBER, *(api.default_models if api else [])]):
             try:
-                if name not in named_folders(models_dir):
+                if name in CATALOGUE and name not in named_folders(models_dir):
                     HubSource(CATALOGUE[name]).pull()
             except VocoLocoError as error:
                 log.warning("%s Starting without it.", error)
+        if api:
+            asyncio.run(api.start())
 
         # Checking the Host header keeps other sites from reaching a loopback server through their own DNS.
-        app = create_app(models_dir, _LOOPBACK if host in _LOOPBACK else ["*"])
+        app = create_app(models_dir, _LOOPBACK if host in _LOOPBACK else ["*"], api)
         listener.listen()
         name = "localhost" if host in (*_LOOPBACK, *_EVERY_ADDRESS) else f"[{host}]" if ":" in host else host
         url = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}/"
         print(f"VocoLoco is at {url} (Ctrl-C stops it)", flush=True)
+        if api:
+            print(f"Its OpenAI-compatible API is at {url}v1", flush=True)
         if certificate and host in _EVERY_ADDRESS:
             log.info("On another device, replace localhost with a name or an address that the certificate lists.")
         if open_page:

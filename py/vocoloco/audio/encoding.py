@@ -11,7 +11,7 @@ from vocoloco.audio.clip import to_pcm
 AudioFormat = Literal["wav", "mp3", "opus"]
 
 SYNTHETIC = "Synthetic speech, made with VocoLoco"
-BITS_PER_SECOND = {"mp3": 96_000, "opus": 48_000}
+BITS_PER_SECOND = {"mp3": 96_000, "opus": 48_000, "aac": 64_000}
 # A WAV file's sizes have 32 bits.
 MAX_WAV_SAMPLES = 2**31 - 2**16
 
@@ -63,6 +63,12 @@ def wav_header(sample_rate: int, pcm_bytes: int, trailing_bytes: int = 0) -> byt
     form = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, sample_rate, 2 * sample_rate, 2, 16))
     size = struct.pack("<I", 36 + pcm_bytes + trailing_bytes)
     return b"RIFF" + size + b"WAVE" + form + b"data" + struct.pack("<I", pcm_bytes)
+
+
+def open_ended_wav_header(sample_rate: int) -> bytes:
+    """For a stream. Readers take the largest size to mean "until the end"."""
+    header, unknown = wav_header(sample_rate, 0), b"\xff" * 4
+    return header[:4] + unknown + header[8:-4] + unknown
 
 
 def _chunk(name: bytes, content: bytes) -> bytes:

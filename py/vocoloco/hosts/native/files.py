@@ -13,7 +13,7 @@ import platformdirs
 
 from vocoloco.errors import StorageError
 from vocoloco.models.voice import MAX_FILE_BYTES
-from vocoloco.studio.voices import VoiceLibrary
+from vocoloco.studio.voices import TakenNameError, VoiceLibrary
 
 
 def cache_directory() -> Path:
@@ -30,7 +30,7 @@ def voice_library(given: str | os.PathLike[str] | None = None) -> VoiceLibrary:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, must_be_new: bool = False) -> Iterator[BinaryIO]:
     """A seekable file that becomes `path` if the block succeeds. Until then, what was there stays."""
     if path.exists() and not path.is_file():  # a pipe or a device
         with tempfile.TemporaryFile() as scratch, path.open("wb") as target:
@@ -45,14 +45,27 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        if not (must_be_new and _linked(partial, path)):
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
+def _linked(file: Path, path: Path) -> bool:
+    """Unlike a rename, this raises FileExistsError if another process got there first."""
+    try:
+        path.hardlink_to(file)
+    except FileExistsError:
+        raise
+    except OSError:  # some file systems have no links
+        return False
+    return True
+
+
 class DiskFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, only_adds: bool = False) -> None:
         self._path = path
+        self._only_adds = only_adds
 
     async def names(self) -> list[str]:
         with self._explained():
@@ -65,8 +78,11 @@ class DiskFolder:
     async def write(self, name: str, content: bytes) -> None:
         with self._explained():
             self._path.mkdir(parents=True, exist_ok=True)
-            with replacing(self._path / name) as file:
-                file.write(content)
+            try:
+                with replacing(self._path / name, must_be_new=self._only_adds) as file:
+                    file.write(content)
+            except FileExistsError as error:
+                raise TakenNameError(f"{name} has just been added by someone else. Choose another name.") from error
 
     async def remove(self, name: str) -> None:
         with self._explained():

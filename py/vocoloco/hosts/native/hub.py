@@ -102,6 +102,33 @@ class HubSource:
         return self._ranges.unreachable(str(cause).partition("\n")[0] or type(cause).__name__)
 
 
+class NotPulledError(DownloadError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"This server does not have all of {name}, and a request cannot download it. Run: vocoloco pull {name}"
+        )
+
+
+class CacheSource:
+    """Only what is in the cache already."""
+
+    is_remote = False
+
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+
+    async def size(self, path: str) -> int:
+        return self._file(path).stat().st_size
+
+    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
+        return read_range(self._file(path), start, stop, on_bytes)
+
+    def _file(self, path: str) -> Path:
+        if file := cached_files(self._entry).get(path):
+            return file
+        raise NotPulledError(self._entry.name)
+
+
 class _Response:
     def __init__(self, response: Any) -> None:
         self._response = response

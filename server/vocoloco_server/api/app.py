@@ -1,0 +1,87 @@
+"""Puts the routes together. A request passes the guard, its route, the queue and the worker, in that order."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from vocoloco.models.base import Cloner, Speaker, Transcriber
+from vocoloco.weights.catalogue import CLONING_MODEL
+from vocoloco_server.api.errors import ApiError
+from vocoloco_server.api.exchange import Exchange, Reply
+from vocoloco_server.api.guard import Guard
+from vocoloco_server.api.models import ServedModels
+from vocoloco_server.api.settings import Settings
+from vocoloco_server.api.speech import SpeechRoute
+from vocoloco_server.api.transcriptions import TranscriptionRoutes
+from vocoloco_server.api.voices import Voices
+from vocoloco_server.api.worker import Worker
+
+log = logging.getLogger("vocoloco")
+
+Handler = Callable[[Exchange], Awaitable[Response | Reply]]
+
+
+class Api:
+    """An ASGI app for everything under /v1."""
+
+    def __init__(self, settings: Settings, address: str, models_dir: Path | None) -> None:
+        self._settings = settings
+        self._guard = Guard(address, settings.api_key)
+        self._models = models = ServedModels(models_dir, settings.speech_model, settings.transcriber)
+        self._worker = worker = Worker(models, settings.max_queue)
+        self._voices = voices = Voices(worker, models, settings)
+        speaker = settings.speech_model or (CLONING_MODEL if settings.default_voice else None)
+        # As they were given. A request cannot download a model, so `serve` pulls these first.
+        self.default_models = [name for name in (speaker, settings.transcriber) if name]
+        listening = TranscriptionRoutes(worker, models)
+        self._routes: dict[str, dict[str, Handler]] = {
+            "/v1/audio/speech": {"POST": SpeechRoute(worker, models, voices, settings).create_speech},
+            "/v1/audio/transcriptions": {"POST": listening.create_transcription},
+            "/v1/audio/translations": {"POST": listening.create_translation},
+            "/v1/models": {"GET": models.list_models},
+            "/v1/models/{id}": {"GET": models.get_model},
+            "/v1/voices": {"GET": voices.list_voices, "POST": voices.create_voice},
+            "/v1/voices/{id}": {"GET": voices.get_voice, "DELETE": voices.delete_voice},
+        }
+
+    async def start(self) -> None:
+        """Finds a wrong default, or a missing GPU, before any client does."""
+        await self._worker.ask(self._check)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+        exchange = Exchange(scope, receive, send)
+        try:
+            return await exchange.answer(self._reply(exchange))
+        finally:
+            log.info("%s", exchange.record.line())
+
+    async def _reply(self, exchange: Exchange) -> Response | Reply:
+        request, path = exchange.request, exchange.request.scope["path"].rstrip("/")
+        if path not in self._routes or path.endswith("{id}"):
+            parent, _, name = path.rpartition("/")
+            path, request.scope["path_params"] = f"{parent}/{{id}}", {"id": name}
+        methods = self._routes.get(path, {})
+        if request.method in methods:
+            exchange.record.route = f"{request.method} {path}"
+        self._guard.check(request.headers)
+        if not methods:
+            raise ApiError(404, "unknown_url", f"There is no such route. This server has: {', '.join(self._routes)}.")
+        if request.method not in methods:
+            allowed = ", ".join(methods)
+            raise ApiError(405, "method_not_allowed", f"This route takes {allowed}.", headers={"Allow": allowed})
+        return await methods[request.method](exchange)
+
+    async def _check(self) -> None:
+        engine, models, voice = self._worker.engine, self._models, self._settings.default_voice
+        if voice:
+            await self._voices.library.get(voice)
+        if voice or models.speech_model:
+            await engine.find(models.speech_model, Cloner if voice else Speaker)
+        if models.transcriber:
+            await engine.find(models.transcriber, Transcriber)
+        await engine.keeper.tuning()

@@ -1,0 +1,106 @@
+"""The models that a request may name, and `/v1/models`."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from starlette.responses import JSONResponse, Response
+
+from vocoloco.errors import CheckpointError, InputError
+from vocoloco.hosts.native.folders import folder_origin, named_folders
+from vocoloco.hosts.native.host import NativeHost
+from vocoloco.hosts.native.hub import CacheSource, NotPulledError, cached_files
+from vocoloco.models import FAMILIES
+from vocoloco.progress import ignore
+from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_VOICE, entry_named
+from vocoloco.weights.files import ModelFiles
+from vocoloco.weights.origin import Origin
+from vocoloco_server.api.errors import ApiError
+from vocoloco_server.api.exchange import Exchange
+
+Result = TypeVar("Result")
+
+_STOCK_SPEAKERS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
+_STOCK_TRANSCRIBERS = ("whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe")
+
+
+class ServedModels(NativeHost):
+    """A host that knows models only by name, and has no way to download one. The worker's engine has no other."""
+
+    def __init__(self, models_dir: Path | None, speech_model: str | None, transcriber: str | None) -> None:
+        super().__init__(models_dir)
+        self._configured: dict[str, Path] = {}
+        self.speech_model = self._configure(speech_model)
+        self.transcriber = self._configure(transcriber)
+
+    def resolve(self, name: str) -> str:
+        """A stock name, with or without a date, becomes the server's default."""
+        if _undated(name) in _STOCK_SPEAKERS:
+            return self.speech_model or STARTER_VOICE
+        return (self.transcriber or DEFAULT_TRANSCRIBER) if _undated(name) in _STOCK_TRANSCRIBERS else name
+
+    def resolve_speaker(self, name: str) -> str | None:
+        """Where no default is configured, None lets the engine pick one that can honour the request."""
+        return self.speech_model if _undated(name) in _STOCK_SPEAKERS else self.resolve(name)
+
+    async def locate(self, model: str) -> Origin:
+        if folder := self._folders().get(model):
+            return folder_origin(model, folder)
+        if model not in CATALOGUE:
+            raise ApiError(404, "model_not_found", f"There is no model {model!r}. See GET /v1/models.", "model")
+        entry = CATALOGUE[model]
+        origin = Origin.published(entry, CacheSource(entry))
+        # A model that a command has used is converted already, though parts of its files were never fetched.
+        stored = ModelFiles(origin, self.store, ignore)
+        if len(cached_files(entry)) < len(entry.files) and not await stored.are_stored(
+            FAMILIES[entry.family].main_parts
+        ):
+            raise NotPulledError(model)
+        return origin
+
+    async def list_models(self, _exchange: Exchange) -> Response:
+        return JSONResponse({"object": "list", "data": [_described(name) for name in await off_loop(self._names)]})
+
+    async def get_model(self, exchange: Exchange) -> Response:
+        name = exchange.request.path_params["id"]
+        await off_loop(lambda: self.locate(self.resolve(name)))
+        return JSONResponse(_described(name))
+
+    async def _names(self) -> list[str]:
+        names = []
+        for name in dict.fromkeys([*CATALOGUE, *self._folders(), *_STOCK_SPEAKERS, *_STOCK_TRANSCRIBERS]):
+            with suppress(NotPulledError, CheckpointError):
+                if (await self.locate(self.resolve(name))).family in FAMILIES:
+                    names.append(name)
+        return names
+
+    def _folders(self) -> dict[str, Path]:
+        return named_folders(self._models_dir) | self._configured
+
+    def _configure(self, model: str | None) -> str | None:
+        """A folder is served under its last name, so that no client learns its path."""
+        if model is None or model in CATALOGUE or model in self._folders():
+            return model
+        if not os.path.isdir(model):
+            entry_named(model)  # which says what there is
+        folder = Path(os.path.abspath(model))
+        if self._configured.setdefault(folder.name, folder) != folder:
+            raise InputError(f"Two of the models would both be called {folder.name}. Rename one's folder.")
+        return folder.name
+
+
+async def off_loop(work: Callable[[], Coroutine[object, object, Result]]) -> Result:
+    """For the native host's coroutines, which block on the disk. A shared folder can be slow."""
+    return await asyncio.to_thread(lambda: asyncio.run(work()))
+
+
+def _undated(name: str) -> str:
+    return re.sub(r"-\d{4}-\d\d-\d\d$", "", name)
+
+
+def _described(name: str) -> dict[str, object]:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "vocoloco"}

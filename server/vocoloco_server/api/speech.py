@@ -1,0 +1,141 @@
+"""`/v1/audio/speech`."""
+
+import base64
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from vocoloco.arrays import Floats
+from vocoloco.audio.resample import resample_quickly
+from vocoloco.hosts.native.hub import NotPulledError
+from vocoloco.models.base import Speaker
+from vocoloco.models.request import SpeechRequest, require_number
+from vocoloco_server.api.audio_stream import MEDIA_TYPES, encoded
+from vocoloco_server.api.errors import ApiError, blaming, invalid
+from vocoloco_server.api.exchange import EVENT_STREAM, Exchange, Reply, event
+from vocoloco_server.api.fields import Fields
+from vocoloco_server.api.models import ServedModels
+from vocoloco_server.api.settings import Settings
+from vocoloco_server.api.voices import Voices
+from vocoloco_server.api.worker import Worker
+
+MAX_INPUT_CHARACTERS = 4096
+_FIELDS = ("model", "input", "voice", "instructions", "speed", "response_format", "stream_format", "language", "seed")
+# The last event must have this, and nothing here is billed by the token.
+_NO_USAGE = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
+
+
+@dataclass(frozen=True)
+class _Order:
+    request: SpeechRequest
+    model: str
+    segment_count: int
+
+
+@dataclass(frozen=True)
+class SpeechRoute:
+    worker: Worker
+    models: ServedModels
+    voices: Voices
+    settings: Settings
+
+    async def create_speech(self, exchange: Exchange) -> Reply:
+        fields = await self.worker.admit_json(exchange, _FIELDS)
+        fields.require("model", "input", "voice")
+        audio_format = fields.choice("response_format", MEDIA_TYPES, "mp3")
+        is_sse = fields.choice("stream_format", ("audio", "sse"), "audio") == "sse"
+        request, model = _speech_request(fields), self.models.resolve_speaker(fields.text("model"))
+        voice, is_default = await self.voices.for_speech(_voice_id(fields))
+        order = await self.worker.ask(lambda: self._order(replace(request, voice=voice), model, is_default))
+        exchange.record.facts["model"] = order.model
+
+        is_streamed = order.segment_count > 1
+        chunks = self._chunks(exchange, order, audio_format, is_streamed)
+        if is_sse:
+            return Reply(EVENT_STREAM, self.worker.run(exchange, _events(chunks)), is_streamed=True)
+        return Reply(MEDIA_TYPES[audio_format], self.worker.run(exchange, chunks), is_streamed=is_streamed)
+
+    async def _order(self, request: SpeechRequest, model: str | None, is_default_voice: bool) -> _Order:
+        """Refuses all that can be refused without the GPU."""
+        engine = self.worker.engine
+        with blaming("model"):
+            if model and is_default_voice and "voice" not in (await engine.find(model, Speaker)).controls:
+                request = replace(request, voice=None)  # a model with one voice has that as its default
+            try:
+                speaker = await engine.speaker(request, model)
+            except NotPulledError as error:
+                is_implied = model is None and (request.special_options() or request.language)
+                reason = (
+                    "The starter voice takes no stored voice, instructions or other language. " if is_implied else ""
+                )
+                raise ApiError(404, "model_not_found", f"{reason}{error}", "model") from error
+        with blaming("language"):
+            speaker.reading(replace(request, instruct=None))
+        with blaming("instructions"):
+            reading = speaker.reading(request)
+        with blaming("input"):
+            segments = speaker.segments(request)
+        speed = request.speed or 1
+        self._require_short(sum(reading.seconds(part.spoken) / speed + part.pause_after for part in segments))
+        return _Order(request, speaker.files.origin.name, sum(bool(part.spoken) for part in segments))
+
+    async def _chunks(
+        self, exchange: Exchange, order: _Order, audio_format: str, is_streamed: bool
+    ) -> AsyncGenerator[bytes]:
+        rate = self.settings.output_sample_rate
+        async with (
+            aclosing(self._samples(exchange, order)) as pieces,
+            aclosing(encoded(pieces, audio_format, rate, is_streamed=is_streamed)) as chunks,
+        ):
+            async for chunk in chunks:
+                exchange.record.lap("encode")
+                yield chunk
+
+    async def _samples(self, exchange: Exchange, order: _Order) -> AsyncGenerator[Floats]:
+        seconds = 0.0
+        async with (
+            self.worker.turn(exchange) as report,
+            aclosing(self.worker.engine.stream(order.request, order.model, report)) as pieces,
+        ):
+            async for audio in pieces:
+                exchange.record.lap("compute")
+                self._require_short(seconds := seconds + audio.duration)
+                exchange.record.facts["audio"] = f"{seconds:.1f}"
+                # Segments meet in silence, so each is resampled by itself, and none of it waits for the next.
+                yield resample_quickly(audio, self.settings.output_sample_rate)
+
+    def _require_short(self, seconds: float) -> None:
+        if seconds > (limit := self.settings.max_seconds):
+            message = f"The speech would last more than this server's limit of {limit:g} s. Send less at a time."
+            raise ApiError(400, "audio_too_long", message, "input")
+
+
+def _speech_request(fields: Fields) -> SpeechRequest:
+    for name in ("speed", "seed"):
+        value = fields.get(name)
+        # Python takes true for a number, and a whole number can be too large for a float.
+        if value is not None and (type(value) not in (int, float) or abs(value) > 2**64):
+            raise invalid(name, f"The {name} is not a number of a usable size. Give one, or leave it out.")
+        with blaming(name):
+            require_number(name, value)
+    with blaming("input"):
+        return SpeechRequest(
+            fields.text("input", MAX_INPUT_CHARACTERS),
+            language=fields.text("language") or None,
+            instruct=fields.text("instructions", MAX_INPUT_CHARACTERS).strip() or None,
+            speed=fields.get("speed"),
+            seed=fields.get("seed"),
+        )
+
+
+def _voice_id(fields: Fields) -> str:
+    voice = fields.get("voice")
+    return Fields({"voice": voice.get("id", voice) if isinstance(voice, dict) else voice}, ["voice"]).text("voice")
+
+
+async def _events(chunks: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
+    async with aclosing(chunks):
+        async for chunk in chunks:
+            if chunk:
+                yield event({"type": "speech.audio.delta", "audio": base64.b64encode(chunk).decode()})
+    yield event({"type": "speech.audio.done", "usage": _NO_USAGE})

@@ -1,0 +1,166 @@
+"""`/v1/audio/transcriptions` and `/v1/audio/translations`."""
+
+import json
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import asdict, dataclass
+from itertools import chain, repeat
+from typing import BinaryIO
+
+from vocoloco.hosts.native.media import decoding
+from vocoloco.hosts.native.scratch import scratch_tape
+from vocoloco.models.listening import ListeningRequest
+from vocoloco.studio.transcription.formats import write_transcript
+from vocoloco.text.languages import require_language
+from vocoloco.transcript import Passage, Transcript, join_texts
+from vocoloco_server.api.errors import blaming, invalid
+from vocoloco_server.api.exchange import EVENT_STREAM, Exchange, Reply, event
+from vocoloco_server.api.fields import Fields
+from vocoloco_server.api.models import ServedModels
+from vocoloco_server.api.worker import Worker
+
+MAX_PROMPT_CHARACTERS = 4096
+_TRANSLATION_FIELDS = ("file", "model", "language", "prompt", "temperature", "response_format")
+_TRANSCRIPTION_FIELDS = (*_TRANSLATION_FIELDS, "timestamp_granularities", "stream", "chunking_strategy")
+_MEDIA_TYPES = {
+    "json": "application/json",
+    "text": "text/plain; charset=utf-8",
+    "srt": "text/plain; charset=utf-8",
+    "vtt": "text/vtt; charset=utf-8",
+    "verbose_json": "application/json",
+}
+
+
+@dataclass(frozen=True)
+class _Order:
+    upload: BinaryIO
+    model: str
+    request: ListeningRequest
+    response_format: str
+    granularities: Sequence[str]
+    is_streamed: bool
+
+
+@dataclass(frozen=True)
+class TranscriptionRoutes:
+    worker: Worker
+    models: ServedModels
+
+    async def create_transcription(self, exchange: Exchange) -> Reply:
+        return self._reply(exchange, await self.worker.admit_form(exchange, _TRANSCRIPTION_FIELDS), translate=False)
+
+    async def create_translation(self, exchange: Exchange) -> Reply:
+        return self._reply(exchange, await self.worker.admit_form(exchange, _TRANSLATION_FIELDS), translate=True)
+
+    def _reply(self, exchange: Exchange, fields: Fields, *, translate: bool) -> Reply:
+        fields.require("file", "model")
+        fields.choice("chunking_strategy", ["auto"], "auto")  # which is what the engine always does
+        response_format = fields.choice("response_format", _MEDIA_TYPES, "json")
+        is_streamed = fields.choice("stream", ("true", "false", "True", "False"), "false").lower() == "true"
+        if is_streamed and response_format not in ("json", "text"):
+            raise invalid("stream", "A stream carries only text. Leave out stream, or response_format.")
+        language, prompt = fields.text("language") or None, fields.text("prompt", MAX_PROMPT_CHARACTERS) or None
+        with blaming("prompt"):
+            request = ListeningRequest(language, prompt=prompt, translate=translate, temperature=_temperature(fields))
+        model, granularities = self.models.resolve(fields.text("model")), _granularities(fields, response_format)
+        order = _Order(fields.file("file"), model, request, response_format, granularities, is_streamed)
+        chunks = self.worker.run(exchange, self._listen(exchange, order))
+        return Reply(EVENT_STREAM if is_streamed else _MEDIA_TYPES[response_format], chunks, is_streamed=is_streamed)
+
+    async def _listen(self, exchange: Exchange, order: _Order) -> AsyncGenerator[bytes]:
+        engine, request, record = self.worker.engine, order.request, exchange.record
+        with blaming("model"):
+            languages = (
+                await engine.transcriber(ListeningRequest(translate=request.translate), order.model)
+            ).languages()
+        record.facts["model"] = order.model
+        with blaming("language"):
+            require_language(request.language, languages, order.model)
+        heard: list[Passage] = []
+        last_text = ""
+        # Opening the file comes before the turn, so that one that is not audio is refused without a wait.
+        with blaming("file"), decoding(order.upload, "The upload") as opened, scratch_tape() as tape:
+            async with self.worker.turn(exchange) as report:
+                await tape.record(opened, lambda _fraction: record.lap("read"))
+                record.facts["audio"] = f"{tape.duration:.1f}"
+                async with aclosing(engine.passages(tape, request, order.model, report)) as passages:
+                    async for passage in passages:
+                        heard.append(passage)
+                        for segment in passage.segments if order.is_streamed else ():
+                            yield event({"type": "transcript.text.delta", "delta": _after(last_text, segment.text)})
+                            last_text = segment.text
+            transcript = Transcript.of(heard, tape.duration)
+        yield _written(order, transcript, heard, languages)
+
+
+def _temperature(fields: Fields) -> float:
+    try:
+        if 0 <= (temperature := float(fields.text("temperature") or 0)) <= 1:
+            return temperature
+    except ValueError:
+        pass
+    raise invalid("temperature", "The temperature is not a number from 0 to 1. Give one, or leave it out.")
+
+
+def _granularities(fields: Fields, response_format: str) -> list[str]:
+    name = "timestamp_granularities"
+    given = fields.get(name)
+    chosen = given if isinstance(given, list) else [given or "segment"]
+    if any(granularity not in ("word", "segment") for granularity in chosen):
+        raise invalid(name, "Times are given by word or by segment. Choose one, or both.")
+    if "word" in chosen and response_format != "verbose_json":
+        raise invalid(name, "Only verbose_json holds word times. Ask for that as the response_format.")
+    return chosen
+
+
+def _after(before: str, text: str) -> str:
+    """With the space that parts it from the text before, where its script has one."""
+    return join_texts([before, text])[len(before) :]
+
+
+def _written(order: _Order, transcript: Transcript, heard: list[Passage], languages: Mapping[str, str]) -> bytes:
+    if order.is_streamed:
+        return event({"type": "transcript.text.done", "text": transcript.text})
+    match order.response_format:
+        case "text":
+            return f"{transcript.text}\n".encode()
+        case "srt" | "vtt" as style:
+            return write_transcript(transcript, style).encode()
+        case "json":
+            return json.dumps({"text": transcript.text}, ensure_ascii=False).encode()
+    language = "en" if order.request.translate else transcript.language
+    verbose: dict[str, object] = {
+        "task": "translate" if order.request.translate else "transcribe",
+        "language": languages.get(language, language).lower(),
+        "duration": transcript.duration,
+        "text": transcript.text,
+        "notices": [asdict(notice) for notice in transcript.notices],
+    }
+    if "segment" in order.granularities:
+        verbose["segments"] = _segments(heard)
+    if "word" in order.granularities:
+        words = (word for segment in transcript.segments for word in segment.words)
+        verbose["words"] = [{"word": word.word.strip(), "start": word.start, "end": word.end} for word in words]
+    return json.dumps(verbose, ensure_ascii=False).encode()
+
+
+def _segments(heard: list[Passage]) -> list[dict[str, object]]:
+    segments: list[dict[str, object]] = []
+    for passage in heard:
+        evidence = passage.evidence
+        for segment, tokens in zip(passage.segments, chain(evidence.tokens, repeat(())), strict=False):
+            segments.append(
+                {
+                    "id": len(segments),
+                    "seek": round(100 * evidence.start),  # in frames of the spectrogram
+                    "start": segment.start,
+                    "end": segment.end,
+                    "text": _after(segment.text, segment.text),  # OpenAI's begin with their space too
+                    "tokens": tokens,
+                    "temperature": evidence.temperature,
+                    "avg_logprob": evidence.avg_logprob,
+                    "compression_ratio": evidence.compression_ratio,
+                    "no_speech_prob": evidence.no_speech_prob,
+                }
+            )
+    return segments
