@@ -72,7 +72,7 @@ class Scripted:
         async def decode(prompt, temperature, seed, _report):
             self.attempts.append(SimpleNamespace(first=heard[0][0], prompt=prompt, temperature=temperature, seed=seed))
             fault = self.fault(heard[0][0], prompt[0] == rules.previous, temperature)
-            kept = heard[20:] if fault == "skips" else heard
+            kept = {"skips": heard[20:], "says the last": heard[-1:]}.get(fault if len(heard) > 39 else None, heard)
             words = [(token, end) for number, end in kept for token in spell(f" {number}")]
             said[:] = [(rules.first_timestamp, 0), *words, (rules.first_timestamp + heard[-1][1], heard[-1][1])]
             tokens, score = [token for token, _ in said], -2.0 if fault == "unsure" else -0.2
@@ -129,6 +129,11 @@ def test_an_unsure_window_is_kept_and_marked_and_is_no_context(settings):
 def test_a_skipped_sentence_is_heard_again(settings):
     model = Scripted(settings, lambda _, has_context, __: "skips" if has_context else None)
     assert counted(model.run(beeps(50), language="en")) == list(range(100))
+
+
+def test_a_lone_word_after_a_skipped_stretch_is_not_put_before_it(settings):
+    model = Scripted(settings, lambda *_: "says the last")
+    assert counted(model.run(beeps(20), language="en")) == list(range(40))
 
 
 def test_the_vocabulary_leads_every_prompt_and_the_context_fills_the_rest(settings):

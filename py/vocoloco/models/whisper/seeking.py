@@ -34,7 +34,7 @@ def first_omission(tape: Tape, window: Window, phrases: list[Phrase]) -> Span | 
 
 def before_text(tape: Tape, window: Window, phrases: list[Phrase], omission: Span | None) -> Window | None:
     """For an omission in the first phrase, the window up to that phrase's words. Heard alone, it is not skipped."""
-    if omission is None or omission[1] > phrases[0].words[-1].start:
+    if omission is None or _precedes(phrases[0], omission):
         return None
     # The first word after an omission is stretched back over it, so only that word's end is known.
     fade = next((fade for fade in phrases[0].fades if fade > omission[1] - _LONGEST_GAP_SECONDS), omission[1])
@@ -50,7 +50,7 @@ def settle(
     tape: Tape, window: Window, decoded: Decoded, phrases: list[Phrase], omission: Span | None
 ) -> tuple[list[Phrase], float]:
     """The phrases to keep, which all end by the position that is given with them."""
-    if omission and (earlier := [phrase for phrase in phrases if phrase.words[-1].start <= omission[0]]):
+    if omission and (earlier := [phrase for phrase in phrases if _precedes(phrase, omission)]):
         phrases = earlier
     elif window.is_open or not decoded.has_ended:
         phrases = _before_edge(window, phrases, is_cut_short=not decoded.has_ended)
@@ -64,13 +64,18 @@ def settle(
     return in_order(phrases, window.start, position), position
 
 
+def _precedes(phrase: Phrase, omission: Span) -> bool:
+    """A lone word that is stretched over the omission may be at either end of it. Its closing timestamp says which."""
+    is_at_far_end = len(phrase.words) == 1 and (phrase.closes_at or 0) > omission[1] - _LONGEST_WORD_SECONDS
+    return phrase.words[-1].start <= omission[0] and not is_at_far_end
+
+
 def _after(tape: Tape, window: Window, phrase: Phrase) -> float:
     """The quietest moment between a phrase's last word and whatever follows."""
     last, earliest = phrase.words[-1], phrase.fades[-1]
     if earliest > last.start + _LONGEST_WORD_SECONDS:  # it has been stretched over an omission
-        earliest = min(
-            max(phrase.closes_at or 0, last.start + _SHORTEST_WORD_SECONDS), last.start + _LONGEST_WORD_SECONDS
-        )
+        claimed_seconds = (phrase.closes_at or 0) - last.start
+        earliest = last.start + min(max(claimed_seconds, _SHORTEST_WORD_SECONDS), _LONGEST_WORD_SECONDS)
     earliest = max(earliest - _SLACK_SECONDS, window.start + _SHORTEST_ADVANCE_SECONDS)
     latest = max(earliest, min(last.end, earliest + _LONGEST_GAP_SECONDS) + _SLACK_SECONDS / 2)
     return round(quietest_moment(tape, earliest, latest), 3) if latest + _SLACK_SECONDS < window.stop else window.stop
