@@ -8,15 +8,17 @@ import re
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import openai
 import pytest
 
 from support.api import ENDLESS, QUICK, api_server, refusal
+from vocoloco.hosts.native.host import NativeHost
 from vocoloco_server.api import exchange
 from vocoloco_server.api.errors import ApiError
+from vocoloco_server.api.worker import Worker
 
 SPEECH = ("POST", "/v1/audio/speech")
 PLACES = 5
@@ -104,6 +106,27 @@ def test_memory_is_flat_after_crowds(api, crowds):
     print(f"{megabytes:.0f} MB before {crowds} crowds, and {holdings(api)[0]:.0f} MB after")
     assert holdings(api)[0] < megabytes + 15
     assert holdings(api)[1] <= files
+
+
+def test_unread_answers_cannot_pile_up_without_end():
+    async def receive():
+        return {"type": "http.request", "body": b"{}"}
+
+    async def answer():
+        yield b"never sent"
+
+    async def hoard():
+        worker, unread = Worker(NativeHost(), max_queue=0), []
+        with suppress(ApiError):
+            while len(unread) < 100:
+                request = exchange.Exchange({"type": "http", "headers": []}, receive, None)
+                await worker.admit_json(request, [])
+                unread += [request async for _ in worker.run(request, answer())]
+        await unread[0].cleanup.aclose()
+        await worker.admit_json(request, [])
+        return len(unread)
+
+    assert asyncio.run(hoard()) == 32
 
 
 def test_an_upload_that_stalls_is_given_up(monkeypatch):

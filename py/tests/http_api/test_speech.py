@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import wave
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -50,8 +51,10 @@ def pcm(api):
     return {text: api.speak(input=text, response_format="pcm") for text in ("Oh.", TWO_SEGMENTS)}
 
 
-@pytest.mark.parametrize("text", ["Oh.", TWO_SEGMENTS], ids=["whole", "streamed"])
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [*((name, "Oh.") for name in FORMATS), *((name, TWO_SEGMENTS) for name in FORMATS if name != "wav")],
+)
 def test_each_format_is_what_it_says_and_holds_the_whole_speech(api, pcm, tmp_path, name, text):
     options = {} if name == "mp3" else {"response_format": name}
     reply = api.client.audio.speech.create(**QUICK | {"input": text}, **options, extra_body={"seed": 1})
@@ -68,6 +71,16 @@ def test_each_format_is_what_it_says_and_holds_the_whole_speech(api, pcm, tmp_pa
 def test_a_whole_wav_states_its_length(api, pcm):
     with wave.open(io.BytesIO(api.speak(response_format="wav"))) as file:
         assert (2 * file.getnframes(), file.readframes(file.getnframes())) == (len(pcm["Oh."]), pcm["Oh."])
+
+
+def test_a_streamed_wav_is_what_ffmpeg_writes_to_a_pipe(api, pcm):
+    """ffprobe reads both, and warns of both that their length is not stated."""
+    pipe, written = SimpleNamespace(write=lambda content: written.extend(content) or len(content)), bytearray()
+    with av.open(pipe, "w", format="wav", container_options={"fflags": "bitexact"}) as file:
+        frame = av.AudioFrame.from_ndarray(np.frombuffer(pcm[TWO_SEGMENTS], "<i2")[None], "s16", "mono")
+        frame.sample_rate = 24000
+        file.mux(file.add_stream("pcm_s16le", rate=24000, layout="mono").encode(frame))
+    assert api.speak(input=TWO_SEGMENTS, response_format="wav") == written
 
 
 def test_the_stock_names_give_the_starter_voice_at_24_khz(api):

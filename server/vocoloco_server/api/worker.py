@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 
 # OpenAI's clients ignore a longer Retry-After.
 _LONGEST_RETRY_SECONDS = 60
+# Finished answers that their clients have yet to read. Ten minutes of raw speech is 29 MB.
+_MAX_UNREAD = 32
 
 
 class Worker:
@@ -30,7 +32,8 @@ class Worker:
         self._thread = EngineThread()
         self._turn = asyncio.Lock()
         self._capacity = max_queue + 1
-        self._admitted: set[Exchange] = set()
+        self._admitted: set[Exchange] = set()  # until the job ends
+        self._open: set[Exchange] = set()  # until the answer has been sent
         self._typical_seconds = 1.0
 
     async def admit_json(self, exchange: Exchange, known: Collection[str]) -> Fields:
@@ -77,10 +80,11 @@ class Worker:
     def _admit(self, exchange: Exchange, max_bytes: int) -> AsyncGenerator[bytes, None]:
         """Takes a place before any of the body is read, so the queue also bounds the uploads in progress."""
         body = exchange.body(max_bytes)
-        if len(self._admitted) >= self._capacity:
+        if len(self._admitted) >= self._capacity or len(self._open - self._admitted) >= _MAX_UNREAD:
             seconds = min(ceil(self._typical_seconds), _LONGEST_RETRY_SECONDS)
             message = f"The server's queue is full. Try again in {seconds} s."
             raise ApiError(503, "queue_full", message, headers={"Retry-After": str(seconds)})
-        self._admitted.add(exchange)
-        exchange.cleanup.callback(self._admitted.discard, exchange)
+        for exchanges in (self._admitted, self._open):
+            exchanges.add(exchange)
+            exchange.cleanup.callback(exchanges.discard, exchange)
         return body

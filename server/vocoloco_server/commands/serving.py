@@ -18,7 +18,7 @@ from vocoloco_server.export import export_site
 DEFAULT_PORT = 26256
 
 # Those that both MP3 and AAC can hold.
-_SAMPLE_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+SAMPLE_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -44,7 +44,7 @@ _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--max-seconds", type=click.IntRange(1, 3600), default=600, show_default=True, help="Of speech, for one request."
 )
-@click.option("--output-sample-rate", type=click.Choice(_SAMPLE_RATES), default=24000, show_default=True)
+@click.option("--output-sample-rate", type=click.Choice(SAMPLE_RATES), default=24000, show_default=True)
 @click.option("--speech-model", metavar="MODEL", help="What tts-1 stands for. By default the starter voice.")
 @click.option("--transcriber", metavar="MODEL", help="What whisper-1 stands for. By default whisper-base.")
 @click.option(
