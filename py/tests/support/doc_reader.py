@@ -58,9 +58,8 @@ class Reader(ExitStack):
         print(f"{example.place}: {example.code}")
         # The usual port may be a developer's own studio.
         code = example.code.replace(f"localhost:{DEFAULT_PORT}", f"localhost:{self._port}")
-        {"sh": self._shell, "python": self._interpret, "js": self._script, "ts": self._check_types}[example.language](
-            code
-        )
+        runners = {"sh": self._shell, "python": self._interpret, "js": self._script, "ts": self._check_types}
+        runners[example.language](code)
 
     def _shell(self, command):
         if command.startswith("export "):
