@@ -90,7 +90,7 @@ async def best_attempt(
 
 def _is_invented(attempt: Attempt, window: Window, no_speech: float) -> bool:
     """Upstream's test, and one for the few hesitant words, such as "Thank you.", that music draws out of the model."""
-    if no_speech > _NO_SPEECH_CHANCE and (attempt.is_unsure or attempt.repeats or attempt.omission):
+    if no_speech > _NO_SPEECH_CHANCE and (attempt.is_unsure or attempt.omission):
         return True
     chances = [word.probability for phrase in attempt.phrases for word in phrase.words]
     is_sparse = attempt.omission is not None and len(chances) - 2 < _FEWEST_WORDS_PER_SECOND * window.speech_seconds()

@@ -48,7 +48,7 @@ class Scribe:
     ) -> Heard:
         """It may stop short of the window's end. `named` is the language that the request gives the window.
 
-        `was_skipped` says that the model has already jumped over this stretch, as part of a longer window.
+        `was_skipped` says that the model has jumped over this stretch, or looped on it, in a longer window.
         """
         audio, decoding = self.tape.excerpt(window.start, window.stop), portion(report, _ENCODER_SHARE, 1)
         async with self.encoded(audio, portion(report, 0, _ENCODER_SHARE)) as decoder:
@@ -61,11 +61,14 @@ class Scribe:
                     decoder, self.tape, window, prompts, self.request.temperature, impression.no_speech, decoding
                 )
                 if attempt is None or attempt.is_worthless or (was_skipped and attempt.is_unsure):
-                    is_final = was_skipped or not self.request.timestamps
-                    return _nothing(window, window.stop if is_final else seeking.after_nothing(window), bookmark)
-                shorter = seeking.before_text(self.tape, window, attempt.phrases, attempt.omission)
-                if shorter is None or was_skipped:
-                    return self._written(window, attempt, impression, chosen, remark)
+                    skip = window.stop if was_skipped or not self.request.timestamps else seeking.after_nothing(window)
+                    if skip == window.stop or not (attempt and attempt.decoded.has_looped):
+                        return _nothing(window, skip, bookmark)
+                    shorter = window.until(skip)  # a loop often breaks when there is less to hear
+                else:
+                    shorter = seeking.before_text(self.tape, window, attempt.phrases, attempt.omission)
+                    if shorter is None or was_skipped:
+                        return self._written(window, attempt, impression, chosen, remark)
                 was_skipped = True
         return await self.hear(shorter, named, bookmark, ignore, was_skipped=was_skipped)
 

@@ -43,7 +43,10 @@ def before_text(tape: Tape, window: Window, phrases: list[Phrase], omission: Spa
 
 def after_nothing(window: Window) -> float:
     """A window of mostly music or noise may still end in speech, so the end of a long one is heard again."""
-    return window.start + _LONGEST_SKIP_SECONDS if window.seconds > 1.3 * _LONGEST_SKIP_SECONDS else window.stop
+    if window.seconds <= 1.3 * _LONGEST_SKIP_SECONDS:
+        return window.stop
+    furthest = window.start + _LONGEST_SKIP_SECONDS
+    return next((sum(pause) / 2 for pause in window.pauses(furthest - _LONGEST_WORD_SECONDS, furthest)), furthest)
 
 
 def settle(
