@@ -110,7 +110,7 @@ def test_the_security_policy_blocks_inline_scripts(page):
 
 @pytest.mark.parametrize(
     ("tab", "text"),
-    [("Clone", "What the clip says"), ("Transcribe", "whisper-base is a download"), ("Models", "Built with Higgs")],
+    [("Voices", "Clone a voice"), ("Transcribe", "whisper-base is a download"), ("Models", "Built with Higgs")],
 )
 def test_a_view_is_drawn(page, tab, text):
     page.open_tab(tab)

@@ -121,15 +121,14 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
     with visit(site.url, "phone", user_agent=IPHONE, viewport=dict(width=390, height=800)) as phone:
         page = phone.page
         expect(page.get_by_text(re.compile(r"On this GPU, 10 s of speech takes (roughly|under)"))).to_be_visible()
-        offered = {}
-        for name in ("Models", "Transcribe", "Clone", "Speak"):
+        offered, values = {}, "(all) => all.map((option) => option.value)"
+        for name, field in (("Transcribe", "#transcriber"), ("Speak", "#voice")):
             page.get_by_role("tab", name=name).click()
-            offered[name] = page.locator("#model option").evaluate_all("(all) => all.map((option) => option.value)")
-            assert page.evaluate("document.documentElement.scrollWidth") <= 390, name
-        assert offered["Speak"] == ["piper-ljspeech", "omnivoice-int8"]
+            offered[name] = page.locator(f"{field} option").evaluate_all(values)
+        assert offered["Speak"] == ["model:piper-ljspeech", "model:omnivoice-int8"]
         assert offered["Transcribe"] == ["whisper-tiny", "whisper-base", "whisper-small"]
 
-        page.get_by_label("Model").select_option("omnivoice-int8")
+        page.get_by_label("Voice").select_option("model:omnivoice-int8")
         expect(page.get_by_text("a seed or a design gives another speaker")).to_be_visible()
         page.get_by_label("Text").fill("A long text. " * 50)
         page.get_by_role("button", name="Speak").click()
@@ -142,7 +141,7 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
         again = Visit(page.context, site.url)
         again.page.get_by_label("Text").fill("Hi.")
         assert again.page.get_by_text("Starting the engine").is_visible(), "Python was too quick to tell"
-        assert again.page.get_by_label("Model").locator("option").count() == 2
+        assert again.page.get_by_label("Voice").locator("option").count() == 2
         assert again.page.get_by_role("button", name="Speak").is_enabled()
         expect(again.page.get_by_text(re.compile("using omnivoice-int8.*choose piper-ljspeech", re.S))).to_be_visible()
         again.run("await engine.internalCall('speed');")

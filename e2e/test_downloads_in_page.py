@@ -179,7 +179,7 @@ def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
 
     site.hub.faults += [*HEADER, *["stall"] * 20]
     model.get_by_role("button", name="Download").click()
-    expect(model.get_by_role("status")).to_contain_text(re.compile(r"[1-9]\d MB of [2-9]\d MB"))
+    expect(model.locator(".job")).to_contain_text(re.compile(r"[1-9]\d MB of [2-9]\d MB"))
     model.get_by_role("button", name="Pause").click()
     expect(model).to_contain_text("Partly downloaded")
     site.hub.faults.clear()

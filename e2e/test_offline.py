@@ -143,13 +143,15 @@ def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit
         # The rest arrives during a job, which the host keeps waiting for its model.
         host.hold("/models/")
         page.get_by_role("tab", name="Transcribe").click()
-        page.locator("input[type=file]:not([webkitdirectory])").set_input_files(clip_path(CLIP))
+        page.locator(".drop input[type=file]").set_input_files(clip_path(CLIP))
         page.get_by_label("Model").select_option("narrow")
         page.get_by_role("button", name="Transcribe").click()
+        stop = page.get_by_role("button", name="Stop")
+        stop.wait_for()
         deploy(new, site)
         come_back(page)
         expect(update).to_be_disabled()
-        page.get_by_role("button", name="Cancel").click()
+        stop.click()
         host.hold(None)
         opened.run(STORE, ["narrow"])
         assert builds_running(page) == {"A"}

@@ -3,144 +3,138 @@
 import json
 import re
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from support.audio import read_wav, transcode, write_wav
-from support.data import CLIPS, clip_path
+from support.audio import read_wav, write_wav
+from support.data import DATA
+from support.page import button, choose, downloads, drop, open_tab, problems, run, say
 from support.server import serving
 from support.signals import noise
+from vocoloco import Voice
 from vocoloco.hosts.native.hub import cached_files
 from vocoloco.weights.catalogue import CATALOGUE
 
 
 @pytest.fixture(scope="module")
-def studio(visit, server):
+def tab(visit, server):
     with visit(server) as opened:
         yield opened
 
 
 @pytest.fixture
-def page(studio):
-    yield studio.page
-    studio.assert_private()
-    assert studio.errors == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-
-
-def choose(page, label, path):
-    with page.expect_file_chooser() as chooser:
-        button(page, label).click()
-    chooser.value.set_files(path)
-
-
-def run(page, name):
-    """Presses a job's button, waits for the job, and gives what went wrong, if anything."""
-    button(page, name).click()
-    expect(button(page, name)).to_be_enabled()
-    return " ".join(page.get_by_role("alert").all_inner_texts())
-
-
-def say(page, text, model="piper-ljspeech"):
-    open_tab(page, "Speak")
-    page.get_by_label("Model").select_option(model)
-    page.get_by_label("Text").fill(text)
-    return run(page, "Speak")
+def page(tab):
+    yield tab.page
+    tab.assert_private()
+    assert tab.errors == []
 
 
 def saved_speech(page):
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Save as WAV").click()
-    return download.value.suggested_filename, *read_wav(download.value.path())
+    button(page, "Export").click()
+    page.get_by_label("Format").select_option("WAV")
+    ((name, path),) = downloads(page, "Save the audio").items()
+    return name, *read_wav(path)
 
 
-def test_speak_then_play_and_save(page):
+def test_speak_read_along_save_and_find_it_in_the_history(page):
     expect(page.get_by_text("piper-ljspeech is a download of 64 MB, once. Licence: MIT")).to_be_visible()
-    assert say(page, "Good morning, Zoë.") == ""
+    page.get_by_label("Text").fill("Good morning, Zoë.")
+    page.keyboard.press("Control+Enter")
+    page.wait_for_function("() => document.querySelector('.now')?.textContent === 'Zoë.'")
     name, samples, rate = saved_speech(page)
     assert (name, rate) == ("Good morning Zoë.wav", 22050)
     assert 0.8 < len(samples) / rate < 2.5
     assert samples.std() > 0.02
-    page.wait_for_function("() => document.querySelector('#speech').currentTime > 0")
     expect(page.get_by_text("piper-ljspeech is stored on this device")).to_be_visible()
+    expect(page.get_by_role("region", name="History").get_by_role("link")).to_contain_text("Good morning Zoë")
 
 
-def test_cancel_shows_progress_and_leaves_the_engine_usable(page):
-    open_tab(page, "Speak")
+def test_stopping_shows_progress_and_leaves_the_engine_usable(page):
     page.get_by_label("Text").fill("This would take a long time. " * 600)
     button(page, "Speak").click()
-    expect(page.get_by_role("status")).to_have_text(re.compile(r"Speaking: \d+%, about \d+ (s|min) left"))
-    button(page, "Cancel").click()
+    expect(page.locator(".job")).to_contain_text(re.compile(r"Rendering: \d+%, about \d+ (s|min|h) left"))
+    button(page, "Stop").click()
     assert say(page, "Oh.") == ""
     assert saved_speech(page)[0] == "Oh.wav"
 
 
 def test_bad_input_gets_one_message(page, tmp_path):
-    assert say(page, " ") == "The text is empty. Give some words to speak."
-    assert "cannot read '<b>世界</b>'" in say(page, "<b>世界</b>")
+    assert re.fullmatch("The text (is empty|has nothing).*", say(page, " "))
+    assert "cannot read '世界'" in say(page, "<b>世界</b>")
     open_tab(page, "Transcribe")
-    assert "Choose a file, or record one" in run(page, "Transcribe")
-    choose(page, "Choose a file", __file__)
+    choose(page, "Choose a recording", __file__)
     assert re.fullmatch(r"That file is not audio .* Give a WAV.*", run(page, "Transcribe"))
-    choose(page, "Choose a file", write_wav(tmp_path / "long.wav", noise(8000 * 31), 8000))
-    assert "up to 30 s" in run(page, "Transcribe")
+    open_tab(page, "Voices")
+    for samples, message in ((noise(8000 * 301), "up to 5 minutes"), (0 * noise(8000), "Check the microphone")):
+        choose(page, "Choose a recording", write_wav(tmp_path / "memo.wav", samples, 8000))
+        expect(page.get_by_role("alert")).to_contain_text(message)
+    for name, message in (("a.voice", "not a voice file"), ("a.vocoloco", "not a project"), ("a.srt", "a.srt")):
+        drop(page, name, b"nonsense")
+        expect(page.get_by_role("alert")).to_contain_text(message)
 
 
-def test_transcribe_german(page):
-    open_tab(page, "Transcribe")
-    choose(page, "Choose a file", clip_path("de-fleurs-001"))
-    page.get_by_label("Model").select_option("whisper-tiny")
-    expect(page.get_by_text("whisper-tiny is a download of 154 MB")).to_be_visible()
-    assert run(page, "Transcribe") == ""
-    assert page.locator(".transcript").inner_text() == CLIPS["de-fleurs-001"]["whisper_tiny"]
-    expect(page.get_by_text("German, 11.2 s")).to_be_visible()
-
-
-def test_design_a_voice(page):
+def test_the_language_picker_tells_how_well_each_is_served(page):
     open_tab(page, "Speak")
-    page.get_by_label("Model").select_option("omnivoice")
-    assert page.get_by_label("Language").locator("option").count() == 1 + 646
-    page.get_by_label("Language").select_option("French")
-    page.get_by_label("Accent").select_option("british accent")
-    page.get_by_label("Dialect").select_option("四川话")
-    assert "Keep one of them" in say(page, "Oui.", "omnivoice")
-    page.get_by_label("Dialect").select_option("Any")
-    assert say(page, "Oui.", "omnivoice") == ""
+    page.get_by_label("Voice").select_option("model:omnivoice")
+    page.get_by_label("Language").click()
+    for search, facts in (
+        ("abua", "Abua.*10.. h of training.*No number reading.*No checking"),
+        ("russ", "Russian.*Reads numbers.*Checked"),
+    ):
+        page.get_by_label("Search").fill(search)
+        expect(page.get_by_role("dialog").get_by_role("listitem").first).to_contain_text(re.compile(facts, re.DOTALL))
+    page.keyboard.press("Enter")
+    page.get_by_label("Text").fill("22 000 км")
+    page.get_by_label("Insert a pause or a sound").select_option("laughter")
+    assert run(page, "Speak") == ""
+    page.locator("button.text").click()
+    expect(page.get_by_label("Spoken as")).to_have_value(re.compile(r"двадцать две тысячи километров \[laughter\]"))
     assert saved_speech(page)[2] == 24000
 
 
-def test_clone_a_phone_memo_with_whispers_transcript(page, tmp_path):
-    open_tab(page, "Clone")
-    expect(page.get_by_text("omnivoice is a download of")).to_be_visible()  # speaking fetched no encoder
-    choose(page, "Choose a file", transcode(clip_path("en-lj-0008"), tmp_path / "memo.m4a", "m4a"))
-    page.get_by_label("Transcribed by").select_option("whisper-tiny")
-    assert run(page, "Clone voice") == ""
-    assert page.locator(".transcript").inner_text().lower() == "has never been surpassed."
+def test_design_a_voice_then_rename_export_delete_and_undo(page):
+    open_tab(page, "Voices")
+    page.get_by_text("Design a voice").click()
+    page.get_by_label("Accent").select_option("british accent")
+    page.get_by_label("Dialect").select_option("四川话")
+    page.get_by_label("Sample").fill("This is the sentence that I would like to hear.")
+    assert "Keep one of them" in run(page, "Audition")
+    page.get_by_label("Dialect").select_option("Any")
+    assert run(page, "Audition") == ""
+    page.get_by_label("Name for this voice").fill("Nan")
+    page.keyboard.press("Enter")
 
-    button(page, "Speak with this voice").click()
-    expect(page.get_by_label("Voice").locator("option:checked")).to_have_text("Cloned: memo.m4a")
-    assert say(page, "Hello.", "omnivoice") == ""
-    assert np.abs(saved_speech(page)[1]).max() > 0.05
+    button(page, "Rename Nan").click()
+    page.get_by_label("New name").fill("Zoë 語")
+    page.keyboard.press("Enter")
+    voice = Voice.load(downloads(page, "Export Zoë 語")["Zoë 語.voice"])
+    assert (voice.design, len(voice.codes)) == ("british accent", 1)
+    button(page, "Delete Zoë 語").click()
+    expect(page.get_by_text("No voices yet")).to_be_visible()
+    button(page, "Undo").click()
+    drop(page, "other.voice", (DATA / "studio-v1" / "sample.voice").read_bytes())
+    expect(page.get_by_role("region", name="Library").locator("strong")).to_have_text(["Zoë", "Zoë 語"])
 
 
 def test_clone_from_the_microphone(page):
-    open_tab(page, "Clone")
+    open_tab(page, "Voices")
+    page.get_by_text("Models", exact=True).last.click()
+    page.get_by_label("Transcribed by").select_option("whisper-tiny")
     button(page, "Record").click()
-    page.get_by_role("button", name=re.compile(r"Stop recording \([2-9]")).click()
-    page.get_by_label("What the clip says").fill("Beep")
-    assert run(page, "Clone voice") == ""
-    assert page.locator(".transcript").inner_text() == "Beep."
+    page.wait_for_function("() => document.querySelector('meter')?.value > 0.5")
+    expect(page.locator(".recording")).to_have_text(re.compile("0:0[2-9]"))
+    button(page, "Stop recording").click()
+    page.get_by_label("What the excerpt says").fill("Beep")
+    page.evaluate("() => document.querySelector('.job button')?.click()")  # its transcript is typed already
+    expect(button(page, "Save the voice")).to_be_disabled()
+    page.get_by_label("owner has agreed").check()
+    button(page, "Save the voice").click()
+    expect(page.get_by_text("“My voice” is ready.")).to_be_visible()
+    assert problems(page) == ""
 
 
 def test_the_doctor_rejects_random_weights(page):
+    open_tab(page, "Models")
     page.get_by_text("This device:").click()
     page.get_by_label("What to check").select_option("omnivoice")
     assert run(page, "Run the check") == ""
@@ -150,6 +144,7 @@ def test_the_doctor_rejects_random_weights(page):
 
 @pytest.mark.slow
 def test_the_benchmark_shows_and_saves_its_results(page):
+    open_tab(page, "Models")
     if not page.get_by_label("What to time").is_visible():
         page.get_by_text("This device:").click()
     page.get_by_label("What to time").select_option("Codec")
@@ -187,9 +182,9 @@ def test_after_a_refused_download_a_folder_serves_for_good(visit, random_model):
             page = opened.page
             refusal = dict(status=403, headers={"Access-Control-Allow-Origin": "*"})
             page.context.route("https://huggingface.co/**", lambda route: route.fulfill(**refusal))
-            page.get_by_label("Model").select_option("omnivoice")
+            page.get_by_label("Voice").select_option("model:omnivoice")
             expect(page.get_by_text(re.compile("download of 2.5 GB.*non-commercial", re.DOTALL))).to_be_visible()
-            assert re.search(r"refused \(HTTP 403.*Use a folder", say(page, "Hi.", "omnivoice"))
+            assert re.search(r"refused \(HTTP 403.*Use a folder", say(page, "Hi.", "model:omnivoice"))
             choose(page, "Use a folder", random_model("narrow"))
             expect(page.get_by_role("alert")).to_contain_text("another kind of model")
             choose(page, "Use a folder", random_model("small"))

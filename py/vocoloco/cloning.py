@@ -19,6 +19,8 @@ from vocoloco.transcript import Transcript, Word
 # Hosts stop decoding a recording just past this, so a long one is refused at once.
 MAX_RECORDING_SECONDS = 300
 _TRAILING_SECONDS = 0.2
+# People trim their clips tightly, so only an ending that is still loud counts as cut.
+_FADE_DB = 18
 # A word's time is known to about this.
 _SEARCH_SECONDS = 0.08
 
@@ -40,7 +42,7 @@ async def draft_voice(audio: Audio, text: str | None, listen: Listen, *, raw: bo
         return _voice(audio, text or (await listen(audio)).text)
     is_whole = audio.duration <= (reference.MAX_SECONDS if text else reference.LONGEST_SECONDS)
     clip = reference.excerpt(audio, *((0, audio.duration) if is_whole else reference.propose(audio)))
-    if text and is_whole and not levels.ends_abruptly(clip):
+    if text and is_whole and not levels.ends_abruptly(clip, _FADE_DB):
         return exact_voice(clip, text)
     clip, heard = await transcribed(clip, listen)
     if text and is_whole and not heard:
@@ -52,7 +54,7 @@ async def transcribed(clip: Audio, listen: Listen) -> tuple[Audio, str]:
     """The clip and what it says, both without a last word that was cut in two."""
     transcript = await listen(clip)
     words = [word for segment in transcript.segments for word in segment.words]
-    if len(words) < 3 or not levels.ends_abruptly(clip):
+    if len(words) < 3 or not levels.ends_abruptly(clip, _FADE_DB):
         return clip, transcript.text
     return clip.between(0, _gap_before(clip, words[-1])), "".join(word.word for word in words[:-1]).strip()
 

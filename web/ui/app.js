@@ -69,10 +69,11 @@ function noticeView() {
   const problems = [state.fatal, state.storageProblem].filter(Boolean);
   if (problems.length) return problems.map((problem) => html`<p class="problem" role="alert">${problem}</p>`);
   if (!state.device?.isSoftware || state.projectId) return nothing;
-  return html`<p class="note">
-    This browser is imitating a GPU in software, so everything will be slow. Turn on graphics acceleration in its
-    settings, and update the GPU's driver. On Linux, also enable chrome://flags/#enable-vulkan.
-  </p>`;
+  return html`<details class="note">
+    <summary>This browser is imitating a GPU in software, so everything will be slow.</summary>
+    Turn on graphics acceleration in its settings, and update the GPU's driver. On Linux, also enable
+    chrome://flags/#enable-vulkan.
+  </details>`;
 }
 
 function mainView() {
@@ -108,12 +109,12 @@ followAddress();
 redraw();
 try {
   await refreshModels();
+  // Before anything that could wait behind a job. Without storage these fail, and the status says why.
+  watchProjects();
+  const listing = Promise.allSettled([refreshVoices(), refreshProjects()]);
   const { storageProblem = "", gpuProblem = "", ...device } = await call("status");
   Object.assign(state, { storageProblem, fatal: gpuProblem, device: gpuProblem ? undefined : device });
-  if (!storageProblem) {
-    watchProjects();
-    await Promise.all([refreshVoices(), refreshProjects()]);
-  }
+  await listing;
   await lookForCrash();
   // The device check, so that a faulty or slow GPU is known of before any download.
   if (state.device) state.speed = await call("speed");

@@ -12,7 +12,7 @@ import { attempt, call, modelNamed } from "./state.js";
 const MAX_SHOWN = 60;
 const FEW_HOURS = 20;
 
-/** @type {Record<string, [hours: number, readsNumbers: boolean]> | undefined} */
+/** @type {Record<string, [hours: number, readsNumbers: boolean, checkedAs: string]> | undefined} */
 let facts;
 
 /**
@@ -83,9 +83,11 @@ function matching(model, search) {
   const plain = (/** @type {string} */ text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
   const wanted = plain(search);
   const rank = (/** @type {Language} */ [code, name]) =>
-    [code === wanted || plain(name) === wanted, plain(name).startsWith(wanted), plain(name).includes(wanted)].indexOf(
-      true,
-    );
+    [
+      code === wanted || plain(name) === wanted,
+      ` ${plain(name)}`.includes(` ${wanted}`),
+      plain(name).includes(wanted),
+    ].indexOf(true);
   const hours = (/** @type {Language} */ [code]) => (model.speaks && facts?.[code]?.[0]) || 0;
   return model.languages
     .filter((language) => rank(language) >= 0)
@@ -95,8 +97,8 @@ function matching(model, search) {
 /** @param {string} code */
 function factsView(code) {
   if (!facts?.[code]) return nothing;
-  const [hours, readsNumbers] = facts[code];
-  const isChecked = languageName(code, modelNamed(preferences.transcriber));
+  const [hours, readsNumbers, checkedAs] = facts[code];
+  const isChecked = languageName(checkedAs, modelNamed(preferences.transcriber));
   return html`<span class="facts">
     <span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
       ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training

@@ -11,7 +11,7 @@ from vocoloco.assets import WEB
 from vocoloco.weights.origin import KNOWN_PATHS
 
 # A software adapter on two busy cores is very slow.
-PATIENCE_MS = 300_000
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", "300000"))
 HEADLESS_VULKAN = ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"]
 HARDWARE = ["--enable-gpu", "--ignore-gpu-blocklist", *(HEADLESS_VULKAN if sys.platform == "linux" else [])]
 

@@ -36,8 +36,8 @@ def settled(page):
     """Waits until no job has run for a moment, since one may start the next, and gives what went wrong."""
     page.wait_for_function(
         """() => {
-            if (document.querySelector(".job") || document.body.innerText.includes("Opening the project")) window.idleSince = 0;
-            else window.idleSince ||= performance.now();
+            const isBusy = document.querySelector(".job") || document.body.innerText.includes("Opening the project");
+            window.idleSince = isBusy ? 0 : window.idleSince || performance.now();
             return window.idleSince && performance.now() - window.idleSince > 300 && delete window.idleSince;
         }""",
         polling=50,
@@ -60,7 +60,11 @@ def say(page, text, voice="model:piper-ljspeech"):
 def downloads(page, name, count=1):
     """Presses a button, and gives the paths of the files that it saves, by their names."""
     saved = []
-    page.on("download", keep := lambda download: saved.append(download))
+
+    def keep(download):
+        saved.append(download)
+
+    page.on("download", keep)
     with page.expect_download(lambda _: len(saved) >= count):
         button(page, name).click()
     page.remove_listener("download", keep)

@@ -8,9 +8,7 @@ from vocoloco.audio.clip import Audio
 FRAME_SECONDS = 0.01
 _FLOOR_DB = -120
 _AUDIBLE_UNDER_SPEECH_DB = 40
-# A word that ends by itself has died away further than this.
-_ABRUPT_UNDER_SPEECH_DB = 18
-_ENDING_SECONDS = 0.03
+ENDING_SECONDS = 0.05
 # Speech rises and falls by much more. A hum, a tone or a hiss does not.
 _STEADY_RANGE_DB = 8
 
@@ -60,12 +58,12 @@ def audible_span(audio: Audio) -> tuple[int, int]:
     return int(audible[0]) * frame_samples(audio), stop
 
 
-def ends_abruptly(audio: Audio) -> bool:
-    """Whether speech runs into the clip's end. Padding with zeros does not hide that."""
+def ends_abruptly(audio: Audio, fade_db: float) -> bool:
+    """Whether the clip ends before its speech has faded by `fade_db`. Padding with zeros does not hide that."""
     sounding = np.trim_zeros(audio.samples, "b")
     if len(sounding) == 0:
         return False
     levels = frame_levels(Audio(sounding, audio.sample_rate))
-    ending = float(decibels(sounding[-round(_ENDING_SECONDS * audio.sample_rate) :].var()))
+    ending = float(decibels(sounding[-round(ENDING_SECONDS * audio.sample_rate) :].var()))
     is_above_noise = ending > noise_level(levels) + _STEADY_RANGE_DB
-    return is_above_noise and ending > speech_level(levels) - _ABRUPT_UNDER_SPEECH_DB
+    return is_above_noise and ending > speech_level(levels) - fade_db

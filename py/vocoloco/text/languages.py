@@ -12,6 +12,7 @@ from vocoloco.text.numbers import reads_numbers
 from vocoloco.text.writing import is_unspaced
 
 __all__ = [
+    "broader_language",
     "find_language",
     "guess_language",
     "is_unspaced",
@@ -23,6 +24,8 @@ __all__ = [
 
 # Whisper's codes for languages that OmniVoice lists under another.
 _SYNONYMS = {"ar": "arb", "jw": "jv", "ne": "npi", "tl": "fil"}
+# Only standard forms. A transcript of a dialect would differ from its text at every turn.
+_BROADER = {own: whispers for whispers, own in _SYNONYMS.items()} | {"nb": "no", "plt": "mg", "uzn": "uz", "ydd": "yi"}
 
 
 @cache
@@ -64,3 +67,8 @@ def require_language(wanted: str | None, names: Mapping[str, str], model: str) -
         advice = f"Did you mean {guesses}?" if close else "Give a code such as en, or a name such as English."
         raise InputError(f"Unknown language {wanted!r} for {model}. {advice}")
     return code
+
+
+def broader_language(code: str | None) -> str | None:
+    """The code under which transcribers know a language that OmniVoice names more narrowly."""
+    return _BROADER.get(code, code) if code else None

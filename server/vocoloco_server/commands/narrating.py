@@ -18,7 +18,7 @@ from vocoloco.progress import OnProgress
 from vocoloco.studio.backup import write_backup
 from vocoloco.studio.files import file_stem
 from vocoloco.studio.narration import export
-from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, subtitle_notes
+from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import Line, Narration
@@ -50,6 +50,7 @@ def say(text: str | None, file: Path | None, duration: float | None, encoding: s
         )
     else:
         document = pasted_document(text or "")
+    given["language"] = given["language"] or stated_language(document)
     store = unfinished_shelf().store
     _perform(
         lambda engine, setup: draft_narration(engine, store, document, replace(setup, duration=duration)), file, **given

@@ -46,7 +46,7 @@ function modelView(model) {
   const { name, title, isStored, isCloningStored, storedBytes, fits } = model;
   const label = isStored ? "Download for cloning" : storedBytes ? "Resume" : "Download";
   return html`<section class="card stack" aria-label=${name}>
-    <h2>${title}</h2>
+    <h3>${title}</h3>
     <p>${describeState(model)} ${fits ? nothing : "It needs more memory than this device gives a page."}</p>
     <p class="hint">${licenceView(model)} ${fits ? speedView(model) : nothing}</p>
     ${model.credit ? html`<p class="hint">${model.credit}</p>` : nothing}

@@ -29,7 +29,7 @@ export function storageView() {
   if (!state.storage) return nothing;
   const { used, free, isPersistent } = state.storage;
   return html`<section class="card stack" aria-label="Storage">
-    <h2>Storage</h2>
+    <h3>Storage</h3>
     <p>${describeBytes(used)} used, and about ${describeBytes(free)} free.</p>
     <p class="hint">Voices and projects exist only in this browser. Export those that you could not make again.</p>
     <p class="hint">

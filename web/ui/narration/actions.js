@@ -3,6 +3,7 @@ import { audioContext, player } from "../audio/player.js";
 import { canStart, runJob } from "../job.js";
 import { follow } from "../projects/long-list.js";
 import { openedNarration, opening, refreshProjects } from "../projects/mirror.js";
+import { announce } from "../shell/dock.js";
 import { call, nextChange, redraw, show, state } from "../state.js";
 
 /** @typedef {import("../projects/types.js").Line} Line */
@@ -21,11 +22,20 @@ export let rendering = "";
 export async function render(project, lines) {
   if (!canStart()) return;
   rendering = project;
-  await runJob("Rendering", (engine, controls) => engine.internalCall("render", { project, lines, ...controls }), {
-    stop: "Stop",
-  });
+  const isDone = await runJob(
+    "Rendering",
+    (engine, controls) => engine.internalCall("render", { project, lines, ...controls }),
+    {
+      stop: "Stop",
+    },
+  );
   rendering = "";
   redraw();
+  const finished = isDone && !lines ? openedNarration() : undefined;
+  if (finished?.id === project && finished.head.kind !== "quick") {
+    const flagged = finished.items.filter((line) => line.isFlagged).length;
+    announce(flagged ? `Rendered, with ${flagged} to review.` : "Rendered.");
+  }
   await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
 }
 
@@ -53,6 +63,7 @@ export async function create(tab, options, source) {
   navigator.storage.persist?.().catch(() => {});
   show(tab, id);
   await opening;
+  refreshProjects().catch(() => {});
   return openedNarration();
 }
 

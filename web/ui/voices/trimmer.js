@@ -43,7 +43,7 @@ export function trimmer(memo, playButton, onSettled) {
     </div>
     <div class="row">
       ${playButton}
-      <p><strong>${(memo.stop - memo.start).toFixed(1)} s</strong>
+      <p class="grow"><strong>${(memo.stop - memo.start).toFixed(1)} s</strong>
         <span class="hint">from ${memo.start.toFixed(2)} to ${memo.stop.toFixed(2)} of ${seconds.toFixed(0)} s. Start and end in a pause.</span></p>
     </div>`;
 }

@@ -1,22 +1,32 @@
-"""Runs the checks on one take."""
+"""Runs the checks on one take. docs/narration.md has their measured rates."""
 
 import math
+from contextlib import aclosing
 from weakref import WeakKeyDictionary
 
 from vocoloco.audio import levels
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.pitch import median_pitch
+from vocoloco.audio.tape import Tape
 from vocoloco.engine import AsyncEngine
 from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.voice import Voice
 from vocoloco.progress import OnProgress, ignore
+from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.verdict import Fault, Verdict
-from vocoloco.studio.checking.words import word_faults
-from vocoloco.text.languages import guess_language
+from vocoloco.studio.checking.words import Script
+from vocoloco.text.languages import broader_language, guess_language
 from vocoloco.text.script import Reading
+from vocoloco.transcript import Passage, Word
 
+# A finished take has faded by 33 dB or more, and one that is cut inside a word seldom by this much.
+_FADE_DB = 28
 # Wider than a lively sentence moves its speaker's median, and narrower than from most men to most women.
 _PITCH_SEMITONES = 7
+# Whisper tidies a doubled word away. After a stammer it is readier to write one.
+_STAMMERS = {"en": "So so I went to to the the shop, and and then then she she said said that it was was closed."}
+# Even when it does not write the word again, it considers that far more than it does in clean speech.
+_REPEAT_LOG_PROBABILITY = -6.5
 
 
 class Checker:
@@ -33,26 +43,44 @@ class Checker:
         transcriber: str | None = None,
         on_progress: OnProgress = ignore,
     ) -> Verdict:
-        faults = self._sound_faults(audio, spoken, voice)
-        language = reading.language or guess_language(spoken)
-        listener = await self._engine.transcriber(ListeningRequest(), transcriber)
-        if language and language not in listener.languages():
-            return Verdict(faults, is_transcribed=False)
-        transcript = await self._engine.transcribe(audio, transcriber, ListeningRequest(language), on_progress)
-        words = tuple(word for segment in transcript.segments for word in segment.words)
-        if not words:
-            return Verdict((Fault("no speech", 0, len(spoken), 0),))
-        return Verdict((*word_faults(spoken, words, reading, audio), *faults), words)
-
-    def _sound_faults(self, audio: Audio, spoken: str, voice: Voice | None) -> tuple[Fault, ...]:
+        no_speech = Verdict((Fault("no speech", 0, len(spoken), 0),))
         if levels.is_steady(levels.frame_levels(audio)):
-            return (Fault("no speech", 0, len(spoken), 0),)
-        faults = []
-        if levels.ends_abruptly(audio):
+            return no_speech
+        language = broader_language(reading.language or guess_language(spoken))
+        listener = await self._engine.transcriber(ListeningRequest(), transcriber)
+        is_known = language is None or language in listener.languages()
+        passages = await self._listen(audio, language, transcriber, on_progress) if is_known else []
+        words = tuple(word for passage in passages for segment in passage.segments for word in segment.words)
+        if is_known and not words:
+            return no_speech
+
+        script = Script(spoken, words, reading, audio.duration)
+        faults = script.faults() if is_known else []
+        if not faults:
+            repeats = [chance for passage in passages for chance in passage.evidence.repeats]
+            faults = _doublings(script, audio, list(zip(repeats, words, strict=True)))
+        if levels.ends_abruptly(audio, _FADE_DB):
             faults.append(Fault("cut off", len(spoken), len(spoken), max(0, audio.duration - 1)))
-        if voice and voice not in self._pitches:
-            self._pitches[voice] = median_pitch(voice.clip)
-        usual = self._pitches[voice] if voice else None
-        if usual and (pitch := median_pitch(audio)) and abs(12 * math.log2(pitch / usual)) > _PITCH_SEMITONES:
+        if voice and self._is_off_pitch(audio, voice):
             faults.append(Fault("pitch", 0, 0, 0))
-        return tuple(faults)
+        return Verdict(tuple(faults), words, is_known)
+
+    async def _listen(
+        self, audio: Audio, language: str | None, transcriber: str | None, on_progress: OnProgress
+    ) -> list[Passage]:
+        request = ListeningRequest(language, prompt=_STAMMERS.get(language or ""), weighs_repeats=True)
+        async with aclosing(self._engine.passages(Tape.of(audio), request, transcriber, on_progress)) as passages:
+            return [passage async for passage in passages]
+
+    def _is_off_pitch(self, audio: Audio, voice: Voice) -> bool:
+        if voice not in self._pitches:
+            self._pitches[voice] = median_pitch(voice.clip)
+        usual, pitch = self._pitches[voice], median_pitch(audio)
+        return bool(usual and pitch and abs(12 * math.log2(pitch / usual)) > _PITCH_SEMITONES)
+
+
+def _doublings(script: Script, audio: Audio, repeats: list[tuple[float, Word]]) -> list[Fault]:
+    if (at := find_echo(audio)) is not None:
+        return [script.doubling(at)]
+    suspects = [script.doubling(word.start, word.word) for chance, word in repeats if chance > _REPEAT_LOG_PROBABILITY]
+    return [fault for fault in suspects if not script.repeats(fault)]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from vocoloco.transcript import Word
 
-FaultKind = Literal["missing", "extra", "different", "stretched", "cut off", "no speech", "pitch"]
+FaultKind = Literal["missing", "extra", "different", "doubled", "cut off", "no speech", "pitch"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Fault:
             "missing": f"“{words}” was not heard",
             "extra": f"an extra “{self.heard}” was heard",
             "different": f"“{words}” was heard as “{self.heard}”",
-            "stretched": f"“{words}” takes too long, and may be said twice",
+            "doubled": f"“{words}” seems to be said twice",
             "cut off": "the ending is cut off",
             "no speech": "no words were heard",
             "pitch": "the pitch is far from the voice's own",

@@ -16,6 +16,7 @@ from vocoloco.studio.narration.project import NARRATOR, Line, Narration, Narrati
 from vocoloco.studio.project import Change
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
+from vocoloco.text.languages import find_language, language_names
 from vocoloco.text.script import Segment
 from vocoloco.text.subtitles import Cue, Skipped, Subtitles
 from vocoloco.weights.store import Store
@@ -89,6 +90,11 @@ async def draft_dub(
     warnings = script.warnings([segment for _, segment in said], cast[NARRATOR].reading)
     project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), lines))
     return project
+
+
+def stated_language(document: Document) -> str | None:
+    """The code of the language that the file itself names, if it is one of ours."""
+    return find_language(document.language or "", language_names())
 
 
 def subtitle_notes(read: Subtitles) -> list[str]:

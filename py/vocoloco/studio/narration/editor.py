@@ -1,6 +1,7 @@
 """The changes that a user makes to a narration or a dub. Takes are never removed by them."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -85,10 +86,13 @@ class Editor:
     async def configure(self, castings: Mapping[str, Casting], **fields: Any) -> list[int]:
         """Changes or adds roles, and sets fields of the head. Only the lines that this affects lose their takes."""
         project, engine = self._project, self._engine
-        old_cast, head = await cast_of(engine, project), replace(project.head, **fields)
+        head = replace(project.head, **fields)
         roles = {name: await role_of(engine, project, head.options, casting) for name, casting in castings.items()}
         head = replace(head, cast=head.cast | roles)
         cast = await cast_of(engine, project, head)
+        old_cast = cast
+        with suppress(InputError):  # an imported project may name a model that is not here, until this mends it
+            old_cast = await cast_of(engine, project)
         await project.save_voices(project.id)
         is_read_anew = head.options != project.head.options
         async with project.editing():

@@ -189,4 +189,5 @@ class Narrator:
 def _trimmed(audio: Audio) -> Audio:
     """So that a cue's speech begins at its time, and only speech counts against its room."""
     start, stop = levels.audible_span(audio)
+    stop += round(levels.ENDING_SECONDS * audio.sample_rate)  # or it would seem cut off
     return fade_edges(Audio(audio.samples[start:stop], audio.sample_rate))

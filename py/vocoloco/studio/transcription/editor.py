@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
+from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import require_text
 from vocoloco.progress import OnProgress, ignore
 from vocoloco.studio.project import Change
-from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead, listening_request
+from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
 from vocoloco.text.compare import timed_words
 
 Edit = Change[TranscriptionHead, Paragraph]
@@ -77,7 +78,8 @@ class TranscriptEditor:
     ) -> None:
         """Transcribes a range of paragraphs anew, in another language."""
         project, start, stop = self._project, self._paragraph(first_id).start, self._paragraph(last_id).end
-        request = listening_request(project.head.options, language=language, language_ranges=(), start=start, stop=stop)
+        usual = ListeningRequest(**project.head.options)
+        request = replace(usual, language=language, language_ranges=(), start=start, stop=stop)
         async with project.tape() as tape:  # noqa: SIM117 (the second needs the first)
             async with aclosing(engine.passages(tape, request, project.head.model, on_progress)) as passages:
                 heard = [part async for passage in passages for part in project.paragraphs_of(passage)]

@@ -55,7 +55,7 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         on_progress: OnProgress = ignore,
     ) -> Self:
         """Copies the recording, after refusing bad options. Without one, the tape is empty, for dictation."""
-        await engine.transcriber(listening_request(head.options), head.model)
+        await engine.transcriber(ListeningRequest(**head.options), head.model)
         async with opened(store, folder, AUDIO) as file:
             tape = Tape(file)
             if decoding:
@@ -99,8 +99,10 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
     async def listen(self, engine: AsyncEngine, on_progress: OnProgress = ignore) -> None:
         """Carries on from the bookmark, saving each passage as it is heard."""
         await self.refresh()
+        if self.head.finished_at and not self.by_id:  # dictation began with silence, which is no longer news
+            await self.change_head(notices=())
         async with self.tape() as tape:
-            duration, request = tape.duration, listening_request(self.head.options, bookmark=self.head.bookmark)
+            duration, request = tape.duration, ListeningRequest(**self.head.options, bookmark=self.head.bookmark)
             async with aclosing(engine.passages(tape, request, self.head.model, on_progress)) as passages:
                 async for passage in passages:
                     async with self.editing():
@@ -110,10 +112,3 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
                         )
                         self.save(Change(head, self.paragraphs_of(passage), after=self.last_id()))
             await self.change_head(duration=tape.duration, finished_at=duration)
-
-
-def listening_request(options: dict[str, Any], **fields: Any) -> ListeningRequest:
-    """From JSON, which has lists for tuples."""
-    ranges = tuple(map(tuple, options.get("language_ranges", ())))
-    given: dict[str, Any] = options | {"language_ranges": ranges} | fields
-    return ListeningRequest(**given)

@@ -11,7 +11,7 @@ from vocoloco.hosts.browser.files import is_blob, read_blob
 from vocoloco.hosts.browser.job import Job, audio_reply
 from vocoloco.studio.narration.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
-from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, subtitle_notes
+from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, read_take
@@ -55,7 +55,11 @@ class NarrationCalls:
             speakers = list(dict.fromkeys(cue.speaker for cue in read.cues if cue.speaker))
         else:
             read = await _document(job, encoding, language)
-            text, count, stated = "".join(chapter.text for chapter in read.chapters), len(read.chapters), read.language
+            text, count, stated = (
+                "".join(chapter.text for chapter in read.chapters),
+                len(read.chapters),
+                stated_language(read),
+            )
             title, speakers = read.title, script.speakers(text)
         return {
             "title": title,

@@ -1,0 +1,147 @@
+"""An interview to checked subtitles, and subtitles to a voice track, through the real page with real models."""
+
+import json
+import re
+
+import av
+import numpy as np
+import pysubs2
+import pytest
+from playwright.sync_api import expect
+
+from support.audio import read_wav, transcode, write_wav
+from support.browser import MICROPHONE_FLAGS, Visit
+from support.data import clip_path
+from support.page import button, choose, downloads, drop, open_tab, run, settled
+from vocoloco.hosts.native.media import read_audio
+
+FILM = b"""1\r\n00:00:01,000 --> 00:00:01,200\r\nGood morning to you all.\r\n\r
+2\r\n00:00:01,900 --> 00:00:02,000\r\n<i>Yes.</i>\r\n\r\n3\r\n00:00:03,000 --> 00:00:04,000\r\n[door slams]\r\n"""
+
+
+@pytest.fixture(scope="module")
+def tab(visit, server):
+    with visit(server, "transcribing") as opened:
+        yield opened
+
+
+def silent_film(path):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libvpx", rate=5, width=64, height=48)
+        for frame in [*(av.VideoFrame(64, 48, "yuv420p") for _ in range(20)), None]:
+            container.mux(stream.encode(frame))
+    return path
+
+
+def test_transcribe_resume_correct_export_and_send_to_dubbing(tab, server, tmp_path):
+    page = tab.page
+    open_tab(page, "Transcribe")
+    page.get_by_label("Model").select_option("whisper-tiny")
+    choose(page, "Choose a recording", transcode(clip_path("en-fleurs-005"), tmp_path / "Entrevue à midi.m4a", "m4a"))
+    button(page, "Transcribe").click()
+    button(page, "Stop").wait_for()
+    again = Visit(page.context, page.url)
+    again.url = server
+    page.close()
+
+    page = tab.page = again.page
+    assert run(page, "Transcribe the rest") == ""
+    expect(page.locator("#tally")).to_have_text("English · 0:11")
+    page.get_by_text("separating", exact=True).click()
+    page.wait_for_function("() => ['separating', 'the'].includes(document.querySelector('.now')?.textContent)")
+    button(page, "Stop playing").click()
+
+    page.keyboard.press("/")
+    page.keyboard.type("INFECTION")
+    expect(page.locator(".found")).to_have_count(2)
+    page.get_by_label("Replace with").fill("<b>rot</b> -->")
+    button(page, "Replace all").click()
+    expect(page.locator(".items")).to_contain_text("for <b>rot</b> --> control")
+    button(page, "Undo").click()
+    expect(page.locator(".found")).to_have_count(2)
+    page.get_by_role("button", name="Edit at").first.click()
+    text = page.get_by_label("Text (a new line")
+    text.fill(text.input_value().replace("hospital", "clinic"))
+    page.get_by_label("Speaker from here on").fill("Dr Zoë")
+    page.keyboard.press("Enter")
+    expect(page.locator(".byline").first).to_contain_text("Dr Zoë")
+
+    button(page, "Export").click()
+    files = {}
+    for style in ("txt", "json", "srt", "vtt"):
+        page.get_by_label("Format").select_option(style)
+        files[style] = downloads(page, "Save the transcript")[f"Entrevue à midi.{style}"]
+    assert files["txt"].read_text("utf-8").startswith("Dr Zoë: The clinic has followed protocol")
+    words = [word for part in json.loads(files["json"].read_bytes())["segments"] for word in part["words"]]
+    assert [word["start"] for word in words] == sorted(word["start"] for word in words)
+    for style in ("srt", "vtt"):
+        cues = pysubs2.load(files[style])
+        assert len(cues) >= 2
+        assert cues[0].start == round(1000 * words[0]["start"])
+
+    button(page, "Send to dubbing").click()
+    expect(page.get_by_label("Dr Zoë")).to_be_visible()
+    button(page, "Create the project").click()
+    expect(page.locator("button.text").first).to_contain_text("The clinic has followed")
+    again.assert_private()
+    assert again.errors == []
+
+
+def test_dub_see_a_tight_cue_redo_it_preview_and_export(tab, tmp_path):
+    page = tab.page
+    drop(page, "Film.srt", FILM)
+    button(page, "Create the project").click()
+    expect(page.get_by_text("Line 10 is skipped")).to_be_visible()
+    expect(page.locator(".item .state")).to_have_text(["Too long", ""])
+    assert run(page, "Render") == ""
+    expect(page.locator(".flagged")).to_contain_text(re.compile(r"It runs 0\.\d\d s into the next cue"))
+    page.keyboard.press("n")
+    page.keyboard.press("Enter")
+    page.get_by_label("Written").fill("Hello.")
+    assert run(page, "Save") == ""
+    expect(page.locator(".flagged")).to_have_count(0)
+
+    page.evaluate("""() => {
+        const start = AudioBufferSourceNode.prototype.start;
+        window.heardAt = [];
+        AudioBufferSourceNode.prototype.start = function (when, offset) {
+            const video = document.querySelector("video");
+            if (!video.paused) heardAt.push(video.currentTime + when - this.context.currentTime - offset);
+            start.call(this, when, offset);
+        };
+    }""")
+    choose(page, "Preview with the video", silent_film(tmp_path / "film.webm"))
+    page.evaluate("document.querySelector('video').play()")
+    expect(page.locator(".caption")).to_have_text("Hello.")
+    assert page.wait_for_function("() => heardAt.length > 1 && heardAt").json_value()[:2] == pytest.approx(
+        [1, 1.9], abs=0.1
+    )
+
+    button(page, "Export").click()
+    page.get_by_label("Format").select_option("WAV")
+    page.get_by_label("Subtitles").select_option("VTT")
+    files = downloads(page, "Save the audio", 2)
+    samples, rate = read_wav(files["Film.wav"])
+    for start in (1, 1.9):
+        before = round((start - 0.05) * rate)
+        assert 0.05 <= np.argmax(np.abs(samples[before:]) > 0.001) / rate < 0.1
+    assert [(cue.start, cue.plaintext) for cue in pysubs2.load(files["Film.vtt"])] == [(1000, "Hello."), (1900, "Yes.")]
+
+
+@pytest.mark.slow
+def test_dictation_shows_text_while_the_microphone_is_on(visit, server, tmp_path, monkeypatch):
+    clip = read_audio(clip_path("en-lj-0008"), 30)
+    said = write_wav(tmp_path / "said.wav", np.pad(clip.samples, (clip.sample_rate, 0)), clip.sample_rate)
+    monkeypatch.setattr(
+        "support.browser.MICROPHONE_FLAGS", [*MICROPHONE_FLAGS, f"--use-file-for-fake-audio-capture={said}%noloop"]
+    )
+    with visit(server, "dictating") as opened:
+        page = opened.page
+        open_tab(page, "Transcribe")
+        page.get_by_label("Model").select_option("whisper-tiny")
+        button(page, "Dictate").click()
+        expect(page.locator(".words")).to_contain_text("never been surpassed")
+        button(page, "Stop dictating").click()
+        assert settled(page) == ""
+        expect(page.locator(".words")).to_have_count(1)
+        expect(button(page, "Transcribe the rest")).to_have_count(0)

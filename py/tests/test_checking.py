@@ -1,0 +1,164 @@
+"""Proofing takes. The rules run on scripted transcripts; the rates are measured on real speech with real Whisper."""
+
+import asyncio
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support.data import DATA, clip_path
+from support.signals import noise, syllables
+from vocoloco import Audio, Voice
+from vocoloco.audio import levels
+from vocoloco.audio.pitch import median_pitch
+from vocoloco.hosts.native.media import read_audio
+from vocoloco.models.piper.model import Piper
+from vocoloco.models.request import SpeechRequest
+from vocoloco.studio.checking.checker import Checker
+from vocoloco.studio.checking.echo import find_echo
+from vocoloco.studio.checking.words import Script
+from vocoloco.text.script import Reading
+from vocoloco.text.subtitles import spread_words
+
+CUPS = "Bring the red cup, the blue cup, the red plate and the blue plate."
+ENGLISH = Piper.reading(SpeechRequest("."))
+
+
+def faults(spoken, heard, reading=ENGLISH):
+    found = Script(spoken, spread_words(heard, 0, 10), reading, 10).faults()
+    return [(fault.kind, spoken[fault.start : fault.stop], fault.heard) for fault in found]
+
+
+def speech(name):
+    return read_audio(clip_path(name), 30)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "heard", "expected"),
+    [
+        (CUPS, "Bring the red cup, the blue cup and the blue plate.", [("missing", "the red plate", "")]),
+        (CUPS, CUPS.replace("red cup", "red red cup"), [("extra", "", "red")]),
+        (CUPS, CUPS.removesuffix(" plate."), [("missing", "plate", "")]),
+        ("Good evening, everyone.", "station. Good evening everyone.", [("extra", "", "station")]),
+        ("Close the window.", "Close the carpet.", [("different", "window", "carpet")]),
+        ("She had never seen it.", "She'd never seen it.", [("different", "She had", "shed")]),
+        ("It was very, very far.", "It was very very far", []),
+        ("The harbour is grey.", "the harbor is gray", []),
+        ("We can go in to see every one.", "We can go into see everyone.", []),
+        ("In nineteen eighty-seven it cost four dollars.", "In 1987, it cost $4.", []),
+    ],
+)
+def test_english_differences(spoken, heard, expected):
+    assert faults(spoken, heard) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "spoken", "heard", "expected"),
+    [
+        ("ja", "雨が止んだ。駅まで歩こうか？", "雨がやんだ、駅まで歩こうか", []),
+        ("ja", "雨が止んだ。駅まで歩こうか？", "雨が止んだ駅まで駅まで歩こうか", [("extra", "", "駅まで")]),
+        ("ja", "はい、はい、わかりました。", "ハイハイ分かりました", []),
+        ("zh", "这个问题很难。", "這個問題很難", []),
+        ("zh", "我们明天去北京。", "我们去北京", [("missing", "明天", "")]),
+        ("fa", "من فردا به کتابخانه می‌روم.", "من فردا به کتابخانه میروم", []),
+        ("fa", "من فردا به کتابخانه می‌روم.", "من به کتابخانه میروم", [("missing", "فردا", "")]),
+        ("hi", "आज छुट्टी है।", "आज है", [("missing", "छुट्टी", "")]),
+        ("fr", "Il a vingt-deux ans, l’élève.", "Il a 22 ans l'eleve", []),
+    ],
+)
+def test_other_scripts(language, spoken, heard, expected):
+    assert faults(spoken, heard, Reading(len, language)) == expected
+
+
+def test_tags_and_the_dictionary_are_allowed_for():
+    reading = replace(ENGLISH, tags=frozenset({"laughter"}), dictionary={"Siobhan": "shiv awn"})
+    assert faults("Oh [laughter] it is shiv awn.", "Oh, ha ha ha, it is Siobhan.", reading) == []
+    assert faults("Oh [laughter] it is shiv awn.", "Oh it is.", reading) == [("missing", "shiv awn", "")]
+
+
+def test_a_fault_is_timed_by_the_words_around_it():
+    heard = spread_words("Bring the red cup, the blue cup and the blue plate.", 0, 10)
+    (fault,) = Script(CUPS, heard, ENGLISH, 10).faults()
+    assert fault.at == pytest.approx(heard[7].start, abs=0.8)
+
+
+@pytest.mark.parametrize("name", ["en-lj-0001", "de-fleurs-001", "ja-fleurs-1837"])
+def test_an_exact_repeat_is_found_in_any_language_and_human_speech_has_none(name):
+    clip = speech(name)
+    assert find_echo(clip) is None
+    start = int(np.argmax(np.abs(clip.samples))) - 1234
+    stop = start + round(0.3137 * clip.sample_rate)
+    looped = Audio(np.concatenate([clip.samples[:stop], clip.samples[start:]]), clip.sample_rate)
+    assert find_echo(looped) == pytest.approx(start / clip.sample_rate, abs=0.05)
+
+
+@pytest.mark.parametrize("hertz", [85, 140, 260])
+def test_pitch(hertz):
+    hum = syllables(6, 24_000, np.random.default_rng(0), hertz)
+    assert median_pitch(Audio(hum, 24_000)) == pytest.approx(hertz, rel=0.08)
+    assert median_pitch(Audio(noise(48_000), 24_000)) is None
+
+
+def test_without_a_transcriber_for_the_language_the_sound_is_still_checked(engine):
+    clip, checker = speech("en-lj-0001"), Checker(engine)
+    deeper = Voice("A man.", Audio(clip.samples, clip.sample_rate * 6 // 10))
+
+    def kinds(audio, voice=None):
+        verdict = asyncio.run(checker.check(audio, "Words.", Reading(len, "abn"), voice))
+        return [fault.kind for fault in verdict.faults]
+
+    assert kinds(clip, Voice("Her.", speech("en-lj-0008"))) == []
+    assert kinds(clip, deeper) == ["pitch"]
+    assert kinds(clip.between(0, 9.2)) == ["cut off"]
+    assert kinds(Audio(noise(48_000), 24_000)) == ["no speech"]
+
+
+def test_real_whisper_passes_a_true_text_and_marks_a_word_that_was_not_said(engine):
+    verdict = asyncio.run(
+        Checker(engine).check(speech("en-lj-0008"), "has never once been surpassed.", ENGLISH, None, "whisper-tiny")
+    )
+    assert [(fault.kind, fault.start, fault.stop) for fault in verdict.faults] == [("missing", 10, 14)]
+    assert Script("has never been surpassed.", verdict.words, ENGLISH, 1.8).faults() == []
+
+
+@pytest.mark.slow
+def test_the_rates_on_real_takes(engine):
+    """Half the missing and doubled words are spliced in the audio, and half are spoken that way."""
+    random, checker, flagged, counts = np.random.default_rng(0), Checker(engine), Counter(), Counter()
+
+    def say(words, seed):
+        return asyncio.run(engine.speak(SpeechRequest(" ".join(words), seed=seed, raw=True)))
+
+    def check(kind, audio, spoken):
+        verdict = asyncio.run(checker.check(audio, spoken, ENGLISH, None, "whisper-base"))
+        counts[kind] += 1
+        flagged[kind] += bool(verdict.faults)
+        if bool(verdict.faults) == (kind == "clean"):
+            print(kind, spoken, [fault.describe(spoken) for fault in verdict.faults], flush=True)
+        return verdict
+
+    for seed, text in enumerate((DATA / "sentences.txt").read_text("utf-8").splitlines()):
+        words = Piper.raw_spoken(text, ENGLISH).split()
+        take, spoken = say(words, seed), " ".join(words)
+        heard, samples, rate = check("clean", take, spoken).words, take.samples, take.sample_rate
+        for fault in ("missing", "doubled"):
+            if seed % 2:
+                place = random.integers(len(words) - 1)
+                twice = [words[place].rstrip(","), words[place]] if fault == "doubled" else []
+                check(f"{fault}, spoken", say([*words[:place], *twice, *words[place + 1 :]], seed), spoken)
+            else:
+                word = heard[random.integers(len(heard) - 1)]
+                start, stop = (round(time * rate) + random.integers(100) for time in (word.start, word.end))
+                parts = (samples[:stop], samples[start:]) if fault == "doubled" else (samples[:start], samples[stop:])
+                check(f"{fault}, spliced", Audio(np.concatenate(parts), rate), spoken)
+        last, end = heard[-1].start, levels.audible_span(take)[1] / rate
+        check("cut off", take.between(0, last + random.uniform(0.2, 0.7) * (end - last)), spoken)
+
+    print({kind: f"{flagged[kind]} of {count}" for kind, count in counts.items()})
+    for group in ("clean", "missing", "doubled", "cut off"):
+        caught, total = (
+            sum(count for kind, count in tally.items() if kind.startswith(group)) for tally in (flagged, counts)
+        )
+        assert total >= 40
+        assert caught <= 0.1 * total if group == "clean" else caught >= 0.9 * total, group
