@@ -112,7 +112,7 @@ def test_dub_see_a_tight_cue_redo_it_preview_and_export(tab, tmp_path):
     }""")
     choose(page, "Preview with the video", silent_film(tmp_path / "film.webm"))
     page.evaluate("document.querySelector('video').play()")
-    expect(page.locator(".caption")).to_have_text("Hello.")
+    page.wait_for_function("() => document.querySelector('.caption')?.textContent === 'Hello.'")
     assert page.wait_for_function("() => heardAt.length > 1 && heardAt").json_value()[:2] == pytest.approx(
         [1, 1.9], abs=0.1
     )

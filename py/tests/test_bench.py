@@ -77,9 +77,8 @@ def run(engine, group, **options):
 def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypatch):
     monkeypatch.setattr(omnivoice, "SIZES", ((30, 20), (40, 25)))
     monkeypatch.setattr(omnivoice, "_TYPICAL", (40, 25))
-    monkeypatch.setattr(omnivoice, "_REQUEST", replace(omnivoice._REQUEST, duration=0.4))
+    monkeypatch.setattr(omnivoice, "_SPEECH_SECONDS", 0.4)
     monkeypatch.setattr(omnivoice, "_SEGMENT_SECONDS", 0.4)
-    monkeypatch.setattr("vocoloco.models.omnivoice.model.MAX_SEGMENT_SECONDS", 0.5)
     engine.forget_models()
     before = gpu.pool.bytes_held, gpu.variants
     results = run(engine, "omnivoice", limit=inf)

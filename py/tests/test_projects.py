@@ -122,7 +122,8 @@ def test_a_backup_imports_as_a_new_project_with_its_takes(studio):
 def test_a_bad_backup_is_refused_and_leaves_nothing(studio, old, new, message):
     source, spoilt = zipfile.ZipFile(io.BytesIO(backup_of(studio.render(studio.narration(TEXT))))), io.BytesIO()
     with zipfile.ZipFile(spoilt, "w") as target:
-        assert old in (record := source.read("project.json").decode())
+        record = source.read("project.json").decode()
+        assert old in record
         target.writestr("project.json", record.replace(old, new))
         target.writestr("audio.pcm", source.read("audio.pcm"))
     with pytest.raises(InputError, match=message):

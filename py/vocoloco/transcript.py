@@ -49,6 +49,8 @@ class Evidence:
     avg_logprob: float = 0.0
     compression_ratio: float = 0.0
     no_speech_prob: float = 0.0
+    # Ours, if it was asked for: for each word, the log-probability that it is said again at once.
+    repeats: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

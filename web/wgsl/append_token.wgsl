@@ -1,5 +1,6 @@
 // Ends a decoder's step: chooses the token after cursor[0], scores it, and moves the cursor on. A token that the
-// host has put there stays. Steps can thus be queued in bulk. One workgroup; its threads stride through the ids.
+// host has put there stays, and is scored. Steps can thus be queued in bulk.
+// One workgroup; its threads stride through the ids.
 //
 // Ids below `end` are words, and those from `first_timestamp` on are times. The rules for times are those of
 // Whisper's ApplyTimestampRules. They are off when `first_timestamp` is 0.
@@ -113,8 +114,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         cursor[0] = next;
         if (tokens[next].x < 0) {
             tokens[next] = vec4i(i32(choice.y), 0, 0, 0);
-            let lead = logit(u32(choice.y)) - peak;
-            scores[next] = vec4f(lead - log(dot(masses, vec4f(1.0))), lead - log(word_mass), 0.0, 0.0);
         }
+        let lead = logit(u32(tokens[next].x)) - peak;
+        scores[next] = vec4f(lead - log(dot(masses, vec4f(1.0))), lead - log(word_mass), 0.0, 0.0);
     }
 }

@@ -315,6 +315,17 @@ def append_token(make, first_timestamp, scored):
     return ops.concat(found, axis=0), np.array(chances)[words]
 
 
+@cases({})
+def score_a_given_token(make):
+    values = make.normal(1, 391, scale=2.0)
+    logits, row, cursor = map(ops.constant, (values, ops.TokenControls(end=280).row(), np.array([[0]])))
+    tokens, scores = ops.constant(np.array([[7], [123]])), ops.constant(np.zeros((2, 2)))
+    ops.append_token(logits, row, tokens, scores, cursor)
+    return scores.slice_rows(1, 2), values[0, 123] - np.array(
+        [[np.logaddexp.reduce(values[0, :n]) for n in (391, 280)]]
+    )
+
+
 @cases(dict(vocabulary=1025), dict(vocabulary=1025, temperature=1e-6), dict(vocabulary=9, temperature=50.0, top=1))
 def score_cells(make, vocabulary, temperature=0.0, top=103):
     """Cold or narrow sampling must give the best token. test_ops.py checks the distribution."""

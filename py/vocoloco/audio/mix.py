@@ -7,7 +7,7 @@ import numpy as np
 
 from vocoloco.arrays import Floats
 from vocoloco.audio.clip import Audio
-from vocoloco.audio.resample import resample
+from vocoloco.audio.resample import resample_quickly
 
 _BLOCK_SECONDS = 5
 
@@ -28,7 +28,7 @@ def mixed(placements: Iterable[Placement], seconds: float, sample_rate: int) -> 
         block = np.zeros(min(size, length - first), np.float32)
         while waiting and (start := round(waiting[-1].start * sample_rate)) < first + len(block):
             placement = waiting.pop()
-            sounding.append((start, np.float32(placement.gain) * resample(placement.read(), sample_rate)))
+            sounding.append((start, np.float32(placement.gain) * resample_quickly(placement.read(), sample_rate)))
         for start, samples in sounding:
             part = samples[max(0, first - start) : first + len(block) - start]
             block[max(0, start - first) :][: len(part)] += part

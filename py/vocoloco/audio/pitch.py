@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from vocoloco.audio.clip import Audio
-from vocoloco.audio.resample import resample
+from vocoloco.audio.resample import resample_quickly
 
 _RATE = 8000
 _WINDOW, _HOP = 400, 160
@@ -16,7 +16,7 @@ _FEWEST_FRAMES = 25
 
 def median_pitch(audio: Audio) -> float | None:
     """In hertz. None if too little of the clip is voiced."""
-    samples = resample(audio, _RATE)
+    samples = resample_quickly(audio, _RATE)
     if len(samples) < _WINDOW + _FEWEST_FRAMES * _HOP:
         return None
     frames = sliding_window_view(samples, _WINDOW)[::_HOP]

@@ -6,7 +6,7 @@ from vocoloco.audio import levels
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import levelled
 from vocoloco.audio.levels import FRAME_SECONDS
-from vocoloco.audio.resample import resample
+from vocoloco.audio.resample import resample_quickly
 from vocoloco.errors import InputError
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 3, 10
@@ -70,7 +70,7 @@ def excerpt(audio: Audio, start: float, stop: float) -> Audio:
     clip = audio.between(start, stop)
     require_sound(clip)
     rate = min(clip.sample_rate, _MAX_RATE)
-    samples = resample(clip, rate)
+    samples = resample_quickly(clip, rate)
     return levelled(Audio(samples - samples.mean(), rate))
 
 

@@ -29,7 +29,7 @@ _QUALITIES: tuple[Quality, ...] = ("best", "balanced", "fast")
 _OPERATIONS_PER_ROW = 1e9
 # With a token a byte, this prompt has 40 tokens. Its 4 s reference and 10 s of speech then make the typical size.
 _REFERENCE, _TEXT = "A reference.", "Ten seconds."
-_SEGMENT_SECONDS = 11
+_SPEECH_SECONDS, _SEGMENT_SECONDS = 10, 11
 
 
 class _Idle(Workspace):
@@ -55,7 +55,7 @@ async def measure(rig: Rig) -> None:
     rig.gpu.pool.trim()
     codes = {(await model.settings()).codec_name: np.arange(800, dtype=np.int32).reshape(8, 100)}
     voice = Voice(_REFERENCE, Audio(np.zeros(4 * 8000, np.float32), 8000), codes=codes)
-    cloned = SpeechRequest(_TEXT, voice=voice, duration=10, seed=0)
+    cloned = SpeechRequest(_TEXT, voice=voice, duration=_SPEECH_SECONDS, seed=0)
     times = {}
     for quality in _QUALITIES:
         request = replace(cloned, quality=quality)

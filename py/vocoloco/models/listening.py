@@ -27,6 +27,8 @@ class ListeningRequest:
     temperature: float = 0.0
     start: float = 0.0
     stop: float | None = None
+    # Fills `Evidence.repeats`, which takes about as long again as decoding.
+    weighs_repeats: bool = False
     # The last passage's, to carry on after it.
     bookmark: Mapping[str, Any] | None = None
 

@@ -84,7 +84,10 @@ export function videoView({ id, items }) {
     </div>`;
   }
   const now = video()?.currentTime ?? 0;
-  const shown = items.filter(({ slot }) => slot && slot.start <= now && now < slot.end);
+  const shown = items.filter(({ slot, takes, current }) => {
+    const seconds = current === null ? 0 : takes[current].seconds;
+    return slot && slot.start <= now && now < Math.max(slot.end, slot.start + seconds);
+  });
   return html`<div class="screen">
     <video controls muted playsinline aria-label="The video" src=${chosen.url} @playing=${restart} @seeked=${restart}
       @ratechange=${restart} @pause=${silence} @seeking=${silence} @waiting=${silence} @timeupdate=${schedule}

@@ -46,7 +46,7 @@ class TokenControls(NamedTuple):
 def append_token(logits: Tensor, controls: Tensor, tokens: Tensor, scores: Tensor, cursor: Tensor) -> None:
     """Advances the cursor and, if that row of `tokens` is negative, fills it with a choice from [1, vocabulary].
 
-    That row of `scores` gets the choice's log-probability among the allowed ids, and among the words alone.
+    That row of `scores` gets the token's log-probability among the allowed ids, and among the words alone.
     """
     require_shape(scores, tokens.rows, 2)
     dispatch(

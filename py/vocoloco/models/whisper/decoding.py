@@ -137,6 +137,22 @@ class Decoder:
             await self.space.run(lambda: network.affinities(config, self.state, heads, rows, frames))
         )
 
+    async def weigh(self, tokens: list[int], rounds: list[dict[int, int]]) -> list[dict[int, float]]:
+        """The log-probability of other tokens at some places, each after the `tokens` before it."""
+        config, space, state = self.settings.config, self.space, self.state
+        tokens = tokens[: config.text_positions - 1]
+        await self._begin(tokens, ops.TokenControls(end=self.settings.rules.end), [])
+        found = []
+        for others in rounds:
+            places = [place for place in others if place <= len(tokens)]
+            for place in places:
+                space.write(state.tokens, _token_column(config, [*tokens[:place], others[place]]))
+                space.write(state.cursor, np.array([[place - 1]]))
+                await self.step.start()
+            scores = await space.read(state.scores)
+            found.append({place: float(scores[place, 1]) for place in places})
+        return found
+
     async def _begin(self, prompt: list[int], controls: ops.TokenControls, suppressed: list[int]) -> None:
         """Leaves the cursor on the prompt's last token."""
         config, space, state = self.settings.config, self.space, self.state

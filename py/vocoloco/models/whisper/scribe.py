@@ -12,6 +12,7 @@ from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoder, Impression
 from vocoloco.models.whisper.fallback import Attempt, best_attempt
 from vocoloco.models.whisper.prompts import context_after, prompts_for
+from vocoloco.models.whisper.repeats import weigh_repeats
 from vocoloco.models.whisper.settings import Settings
 from vocoloco.models.whisper.windows import Window
 from vocoloco.progress import OnFraction, ignore, portion
@@ -68,7 +69,8 @@ class Scribe:
                 else:
                     shorter = seeking.before_text(self.tape, window, attempt.phrases, attempt.omission)
                     if shorter is None or was_skipped:
-                        return self._written(window, attempt, impression, chosen, remark)
+                        heard = self._written(window, attempt, impression, chosen, remark)
+                        return await _weighed(heard, decoder, prompts.bare) if self.request.weighs_repeats else heard
                 was_skipped = True
         return await self.hear(shorter, named, bookmark, ignore, was_skipped=was_skipped)
 
@@ -103,6 +105,11 @@ class Scribe:
         )
         after = replace(bookmark, position=position, has_words=bookmark.has_words or bool(segments), context=context)
         return Heard(after, tuple(segments), tuple(Notice(window.start, position, text) for text in messages), evidence)
+
+
+async def _weighed(heard: Heard, decoder: Decoder, prompt: list[int]) -> Heard:
+    repeats = await weigh_repeats(decoder, prompt, [word for segment in heard.segments for word in segment.words])
+    return replace(heard, evidence=replace(heard.evidence, repeats=repeats))
 
 
 def _nothing(window: Window, position: float, bookmark: Bookmark) -> Heard:

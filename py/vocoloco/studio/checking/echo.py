@@ -7,7 +7,7 @@ import numpy as np
 
 from vocoloco.audio import mel
 from vocoloco.audio.clip import Audio
-from vocoloco.audio.resample import resample
+from vocoloco.audio.resample import resample_quickly
 
 _BINS = 40
 # In frames of 10 ms: from the shortest word to the longest.
@@ -20,7 +20,7 @@ _ECHO_RATIO = 0.27
 
 def find_echo(audio: Audio) -> float | None:
     """The time at which the first copy starts."""
-    samples = resample(audio, mel.SAMPLE_RATE)
+    samples = resample_quickly(audio, mel.SAMPLE_RATE)
     frames = mel.log_mel(samples, len(samples) // mel.HOP_SAMPLES + 2, _BINS)
     level = frames.mean(axis=1)
     is_loud = level > level.max() - _LOUD_RANGE

@@ -11,7 +11,7 @@ from vocoloco.models.listening import ListeningRequest
 from vocoloco.progress import OnProgress, Progress, ignore
 from vocoloco.studio.project import AUDIO, Change, Head, Project, opened
 from vocoloco.text.subtitles import Cue
-from vocoloco.transcript import Notice, Passage, Transcript, TranscriptSegment, Word
+from vocoloco.transcript import Notice, Passage, Transcript, TranscriptSegment, Word, merge_notices
 from vocoloco.weights.store import Store
 
 
@@ -106,7 +106,7 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
             async with aclosing(engine.passages(tape, request, self.head.model, on_progress)) as passages:
                 async for passage in passages:
                     async with self.editing():
-                        notices = tuple(dict.fromkeys([*self.head.notices, *passage.notices]))
+                        notices = merge_notices(dict.fromkeys([*self.head.notices, *passage.notices]))
                         head = replace(
                             self.head, language=passage.language, bookmark=dict(passage.bookmark), notices=notices
                         )
