@@ -69,7 +69,8 @@ export function termsView(form, models) {
 export function insertMenu(textareaId, model) {
   const insert = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
     const field = /** @type {HTMLTextAreaElement} */ (document.getElementById(textareaId));
-    field.setRangeText(`${target.value} `, field.selectionStart, field.selectionEnd, "end");
+    const space = /\S/.test(field.value[field.selectionStart - 1] ?? "") ? " " : "";
+    field.setRangeText(`${space}${target.value} `, field.selectionStart, field.selectionEnd, "end");
     field.dispatchEvent(new Event("input"));
     field.focus();
     target.value = "";
