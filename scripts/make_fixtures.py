@@ -19,8 +19,15 @@ def install_upstream(environment: Environment) -> None:
         library.unlink()
 
 
+def install_other_voices(environment: Environment) -> None:
+    """Without their dependencies, which are servers, denoisers and CUDA."""
+    environment.install("einops", "pydantic")
+    environment.install("--no-deps", "--ignore-requires-python", "voxcpm==2.0.3", "sglang-omni==0.1.9")
+
+
 if __name__ == "__main__":
     upstream = Environment(".venv-upstream")
     upstream.once("upstream", ["scripts/make_fixtures.py"], lambda: install_upstream(upstream))
+    upstream.once("voices", ["scripts/make_fixtures.py"], lambda: install_other_voices(upstream))
     os.environ["PYTHONPATH"] = str(ROOT / "py" / "tests")
     run(upstream.python, "-m", "upstream", *sys.argv[1:])

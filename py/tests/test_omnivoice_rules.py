@@ -12,11 +12,12 @@ from support.random_omnivoice import FIXTURES
 from vocoloco import Audio, InputError
 from vocoloco.models.omnivoice import probe
 from vocoloco.models.omnivoice.design import normalise_design
-from vocoloco.models.omnivoice.duration import estimate_frames, text_weight
+from vocoloco.models.omnivoice.duration import estimate_frames
 from vocoloco.models.omnivoice.finishing import finish, prepare_reference
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.omnivoice.sampler import schedule
 from vocoloco.models.request import SpeechRequest
+from vocoloco.text.weight import text_weight
 
 VECTORS = json.loads((FIXTURES / "prompt_ids.json").read_bytes())
 UPSTREAM = np.load(DATA / "upstream.rules.npz")

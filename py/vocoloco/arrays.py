@@ -1,5 +1,7 @@
 """Array types and sizes that cross module boundaries."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,6 +9,8 @@ from vocoloco.errors import InputError
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
+# Audio as a model encodes it, [channels, frames]: ids from codebooks, or continuous latents.
+Codes = NDArray[Any]
 Bytes = bytes | bytearray | memoryview
 
 

@@ -50,6 +50,14 @@ async def draft_voice(audio: Audio, text: str | None, listen: Listen, *, raw: bo
     return exact_voice(closed(clip), (text and matching_part(text, heard)) or heard)
 
 
+def untranscribed_voice(audio: Audio, *, raw: bool) -> Voice:
+    """For a model that can do without a transcript."""
+    require_memo(audio)
+    is_whole = audio.duration <= reference.MAX_SECONDS
+    clip = audio if raw else reference.excerpt(audio, *((0, audio.duration) if is_whole else reference.propose(audio)))
+    return Voice("", _short(clip))
+
+
 async def transcribed(clip: Audio, listen: Listen) -> tuple[Audio, str]:
     """The clip and what it says, both without a last word that was cut in two."""
     transcript = await listen(clip)
@@ -72,11 +80,15 @@ def _voice(clip: Audio, text: str) -> Voice:
     if not text:
         raise InputError("No words were heard in the clip. Type what it says, or use a clearer one.")
     require_text(text, MAX_TRANSCRIPT_CHARACTERS)
+    return Voice(text, _short(clip))
+
+
+def _short(clip: Audio) -> Audio:
     if clip.duration > reference.MAX_SECONDS + _TRAILING_SECONDS:
         raise InputError(
             f"The clip lasts {clip.duration:.0f} s, and the limit is {reference.MAX_SECONDS}. Cut it to 3 to 10 s."
         )
-    return Voice(text, clip)
+    return clip
 
 
 def _gap_before(clip: Audio, word: Word) -> float:

@@ -12,15 +12,15 @@ import numpy as np
 from vocoloco.arrays import Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.tape import Tape
-from vocoloco.cloning import draft_voice
+from vocoloco.cloning import draft_voice, untranscribed_voice
 from vocoloco.doctor import check_gpu
 from vocoloco.errors import CheckpointError, GpuError, GpuMemoryError, InputError
 from vocoloco.gpu.device import Device
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tensor import ShapeError
 from vocoloco.keeper import GpuKeeper
-from vocoloco.models import FAMILIES
-from vocoloco.models.base import Check, Cloner, Model, Speaker, Speech, Transcriber
+from vocoloco.models import FAMILIES, model_class
+from vocoloco.models.base import Check, Cloner, CodecCloner, Model, Speaker, Speech, Transcriber
 from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import SpeechRequest, require_text
 from vocoloco.models.voice import Voice
@@ -38,7 +38,8 @@ Kind = TypeVar("Kind", bound=Model)
 
 _PURPOSES: dict[type[Model], tuple[str, str]] = {
     Speaker: ("speak", STARTER_VOICE),
-    Cloner: ("clone voices or use a codec", CLONING_MODEL),
+    Cloner: ("clone voices", CLONING_MODEL),
+    CodecCloner: ("turn audio into codes and back", CLONING_MODEL),
     Transcriber: ("transcribe", DEFAULT_TRANSCRIBER),
 }
 
@@ -102,24 +103,33 @@ class AsyncEngine:
         speaker = await self.find(name, Speaker)
         if unsupported := request.special_options() - speaker.controls:
             option = min(unsupported).replace("_", " ")
+            able = next(name for name, entry in CATALOGUE.items() if min(unsupported) in _controls(entry.family))
+            raise InputError(f"{speaker.files.origin.name} has no {option} option. Leave it out, or use {able}.")
+        if isinstance(speaker, Cloner) and speaker.needs_transcript and request.voice and not request.voice.text:
             raise InputError(
-                f"{speaker.files.origin.name} has no {option} option. Leave it out, or use {CLONING_MODEL}."
+                f"{speaker.files.origin.name} needs to know what a voice's clip says. Clone it with its text."
             )
         return speaker
 
     async def stream(
-        self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore
+        self,
+        request: SpeechRequest,
+        model: str | None = None,
+        on_progress: OnProgress = ignore,
+        *,
+        is_live: bool = True,
     ) -> AsyncGenerator[Audio]:
-        """Each segment's speech with its pause. Like `passages`, it holds the engine's turn until it is closed."""
+        """Speech and pauses as they are made. Like `passages`, it holds the engine's turn until it is closed."""
         require_text(request.text)
         speaker = await self.speaker(request, model)
         segments = speaker.segments(request)
-        async with self._job(speaker, on_progress) as report:
-            async for audio in speaker.stream(request, segments, report):
+        make = speaker.live if is_live else speaker.stream
+        async with self._job(speaker, on_progress) as report, aclosing(make(request, segments, report)) as pieces:
+            async for audio in pieces:
                 yield audio
 
     async def speak(self, request: SpeechRequest, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
-        async with aclosing(self.stream(request, model, on_progress)) as stream:
+        async with aclosing(self.stream(request, model, on_progress, is_live=False)) as stream:
             pieces = [audio async for audio in stream]
         return Audio(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
 
@@ -147,7 +157,11 @@ class AsyncEngine:
                 await cloner.parts()  # a refused download should not wait for the transcript
             return await self.transcribe(clip, transcriber, on_progress=on_progress)
 
-        voice = replace(await draft_voice(audio, text, listen, raw=raw), model=cloner.files.origin.name)
+        is_untranscribed = not cloner.needs_transcript and (text == "" or (text is None and raw))
+        draft = (
+            untranscribed_voice(audio, raw=raw) if is_untranscribed else await draft_voice(audio, text, listen, raw=raw)
+        )
+        voice = replace(draft, model=cloner.files.origin.name)
         await self.encode_voice(voice, voice.model, on_progress, raw=raw)
         return voice
 
@@ -196,12 +210,12 @@ class AsyncEngine:
             return await cloner.tokenize(text)
 
     async def encode_audio(self, audio: Audio, model: str | None = None, on_progress: OnProgress = ignore) -> Ints:
-        cloner = await self.find(model, Cloner)
+        cloner = await self.find(model, CodecCloner)
         async with self._job(cloner, on_progress) as report:
             return await self.recovering(partial(cloner.encode_audio, audio, report))
 
     async def decode_audio(self, codes: Ints, model: str | None = None, on_progress: OnProgress = ignore) -> Audio:
-        cloner = await self.find(model, Cloner)
+        cloner = await self.find(model, CodecCloner)
         async with self._job(cloner, on_progress) as report:
             return await self.recovering(partial(cloner.decode_audio, codes, report))
 
@@ -252,7 +266,7 @@ class AsyncEngine:
         known = self._models.get(origin.key)
         if known is None or known.files.origin.fingerprint != origin.fingerprint:
             files = ModelFiles(origin, self.host.store, self._report)
-            known = self._models[origin.key] = FAMILIES[origin.family](files, self)
+            known = self._models[origin.key] = model_class(origin.family)(files, self)
         known.files.origin = origin  # its files may have been found in a better place since
         return known
 
@@ -282,3 +296,8 @@ class AsyncEngine:
                 raise CheckpointError(
                     f"The weights of {name} do not match its config ({error}). Use the publisher's own files."
                 ) from error
+
+
+def _controls(family: str) -> frozenset[str]:
+    kind = model_class(family)
+    return kind.controls if issubclass(kind, Speaker) else frozenset()

@@ -6,7 +6,7 @@ from vocoloco.audio.clip import Audio, rms
 
 SPEECH_RMS = 0.1
 _HIGHEST_PEAK = 0.9
-_FADE_MS = 4
+FADE_MS = 4
 _STEP_MS = 10
 _SILENT_DB = -50
 
@@ -39,7 +39,7 @@ def shorten_silences(audio: Audio, gap_ms: int, lead_ms: int, tail_ms: int) -> A
 def fade_edges(audio: Audio) -> Audio:
     """Just enough to prevent a click. A longer fade would swallow a sound that reaches the edge."""
     faded = audio.samples.copy()
-    ramp = np.linspace(0, 1, min(_FADE_MS * audio.sample_rate // 1000, len(faded) // 2), dtype=np.float32)
+    ramp = np.linspace(0, 1, min(FADE_MS * audio.sample_rate // 1000, len(faded) // 2), dtype=np.float32)
     faded[: len(ramp)] *= ramp
     faded[len(faded) - len(ramp) :] *= ramp[::-1]
     return Audio(faded, audio.sample_rate)

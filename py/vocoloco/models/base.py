@@ -1,13 +1,13 @@
 """What the engine expects of a model, and what it lends to one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
 
-from vocoloco.arrays import Ints
+from vocoloco.arrays import Codes, Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import padded
 from vocoloco.audio.tape import Tape
@@ -135,13 +135,19 @@ class Speaker(Model):
                 cls.require_speakable(request, segment)
         return segments
 
-    async def stream(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Audio]:
+    async def stream(
+        self, request: SpeechRequest, segments: list[Segment], report: OnFraction
+    ) -> AsyncGenerator[Audio]:
         """Each segment's speech with its pause."""
         said = [segment for segment in segments if segment.spoken]
         lead, pauses = sum(segment.pause_after for segment in segments if not segment.spoken), iter(said)
         async for speech in self.clips(request, said, report):
             yield padded(speech.audio, lead, next(pauses).pause_after)
             lead = 0
+
+    def live(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncGenerator[Audio]:
+        """The same for somebody who is listening already, so in smaller pieces if the model can."""
+        return self.stream(request, segments, report)
 
 
 def timed(segments: list[Segment], reading: Reading, duration: float | None) -> list[Segment]:
@@ -157,13 +163,18 @@ def timed(segments: list[Segment], reading: Reading, duration: float | None) -> 
 
 class Cloner(Speaker):
     cloning_parts: ClassVar[tuple[str, ...]]
+    needs_transcript: ClassVar[bool] = True
 
     @abstractmethod
-    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Ints:
+    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Codes:
         """From the voice if it has this codec's, and otherwise encoded from its clip and added to it."""
 
     @abstractmethod
     async def tokenize(self, text: str) -> list[int]: ...
+
+
+class CodecCloner(Cloner):
+    """One whose audio is discrete codes, which callers may work with."""
 
     @abstractmethod
     async def encode_audio(self, audio: Audio, report: OnFraction) -> Ints:

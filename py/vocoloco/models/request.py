@@ -26,9 +26,12 @@ _RANGES = {
     "guidance_scale": (0, 100),
     "position_temperature": (0, 100),
     "class_temperature": (0, 100),
+    "temperature": (0, 100),
+    "top_k": (1, 2**16),
+    "top_p": (0.01, 1),
 }
-_WHOLE_NUMBERS = ("seed", "steps")
-_SPECIAL_OPTIONS = ("voice", "instruct", "steps", "guidance_scale", "position_temperature", "class_temperature")
+_WHOLE_NUMBERS = ("seed", "steps", "top_k")
+_SPECIAL_OPTIONS = ("voice", "instruct", *(_RANGES.keys() - {"speed", "duration", "seed"}))
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ class SpeechRequest:
     guidance_scale: float | None = None
     position_temperature: float | None = None
     class_temperature: float | None = None
+    temperature: float | None = None
+    top_k: int | None = None
+    top_p: float | None = None
     dictionary: Mapping[str, str] | None = None
     raw: bool = False
 

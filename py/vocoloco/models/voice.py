@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vocoloco.arrays import Ints
+from vocoloco.arrays import Codes
 from vocoloco.audio.clip import Audio, from_pcm, to_pcm
 from vocoloco.audio.encoding import wav_header
 from vocoloco.audio.reference import MAX_SECONDS
@@ -36,7 +36,7 @@ class Voice:
     # The attributes that it was designed from, "" if none were chosen, or None for a real person.
     design: str | None = None
     # The clip as each codec encodes it. A model adds its own when it first needs them.
-    codes: dict[str, Ints] = field(default_factory=dict, repr=False)
+    codes: dict[str, Codes] = field(default_factory=dict, repr=False)
     # What speaks with it unless another model is named. This is not saved.
     model: str | None = None
 
@@ -87,11 +87,18 @@ def unpack_voice(content: bytes, source: str) -> Voice:
 def _voice(record: dict[str, object], clip: Audio) -> Voice:
     match record:
         case {"name": str(name), "text": str(text), "design": str() | None as design, "codes": dict(codes)}:
-            if text.strip() and len((name + text).encode()) <= 5 * MAX_TRANSCRIPT_CHARACTERS:
-                grids = {codec: np.array(rows, np.int32) for codec, rows in codes.items()}
+            if len((name + text).encode()) <= 5 * MAX_TRANSCRIPT_CHARACTERS:
+                grids = {codec: _grid(rows) for codec, rows in codes.items()}
                 if all(grid.ndim == 2 and grid.shape[1] <= 100 * clip.duration for grid in grids.values()):
                     return Voice(text, clip, name, design, grids)
     raise ValueError("a field is missing or out of range")
+
+
+def _grid(rows: object) -> Codes:
+    grid = np.array(rows)
+    if grid.dtype.kind == "f" and np.abs(grid).max(initial=0) < np.finfo(np.float32).max:
+        return grid.astype(np.float32)
+    return np.array(rows, np.int32)
 
 
 def _read_clip(content: bytes) -> Audio:

@@ -37,6 +37,10 @@ class Entry:
     credit: str = ""  # what its licence requires a product to display
     # Another entry's files, converted to int8. A folder that stands in for that one stands in for this too.
     int8_of: str | None = None
+    code: str | None = None  # its folder under models/, where that is not named after the family
+    # Terms that a user must accept before any download. Such a model is never a default, and never exported.
+    terms: str = ""
+    gpu_bytes: int = 0  # what its weights take on the GPU, where that may be more than a device has
 
     @property
     def download_bytes(self) -> int:

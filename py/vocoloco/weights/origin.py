@@ -63,8 +63,9 @@ def folder_family(name: str, paths: Iterable[str], config: Bytes | None) -> str:
             return "piper"
         raise CheckpointError(f"{name} has no config.json. Choose a folder that holds the publisher's files.")
     try:
-        return str(json.loads(bytes(config))["model_type"])
-    except (ValueError, KeyError, TypeError) as error:
+        fields = json.loads(bytes(config))
+        return str(fields.get("model_type") or fields["architecture"])
+    except (ValueError, KeyError, AttributeError) as error:
         raise CheckpointError(f"The config.json of {name} is not a model's. Download the folder again.") from error
 
 

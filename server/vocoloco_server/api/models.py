@@ -14,7 +14,7 @@ from vocoloco.errors import CheckpointError, InputError
 from vocoloco.hosts.native.folders import folder_origin, named_folders
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import CacheSource, NotPulledError, cached_files
-from vocoloco.models import FAMILIES
+from vocoloco.models import FAMILIES, model_class
 from vocoloco.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_VOICE, entry_named
 from vocoloco.weights.files import ModelFiles
@@ -57,7 +57,7 @@ class ServedModels(NativeHost):
         # A model that a command has used is converted already, though parts of its files were never fetched.
         stored = ModelFiles(origin, self.store, ignore)
         if len(cached_files(entry)) < len(entry.files) and not await stored.are_stored(
-            FAMILIES[entry.family].main_parts
+            model_class(entry.family).main_parts
         ):
             raise NotPulledError(model)
         return origin

@@ -48,6 +48,9 @@ class SpeechOptions(JobOptions, total=False):
     guidance_scale: float | None
     position_temperature: float | None
     class_temperature: float | None
+    temperature: float | None
+    top_k: int | None
+    top_p: float | None
     dictionary: Mapping[str, str] | None
     raw: bool
 

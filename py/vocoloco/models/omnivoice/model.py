@@ -9,13 +9,13 @@ import numpy as np
 from vocoloco.arrays import Floats, Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.errors import InputError
-from vocoloco.models.base import Check, Cloner, Speech
+from vocoloco.models.base import Check, CodecCloner, Speech
 from vocoloco.models.higgs_codec import codec
 from vocoloco.models.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
 from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sample_sentence
-from vocoloco.models.omnivoice.duration import Pace, estimate_frames, text_weight, weight_per_frame
+from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
 from vocoloco.models.request import SpeechRequest
@@ -24,6 +24,7 @@ from vocoloco.progress import OnFraction, boundaries, ignore, portion
 from vocoloco.text.bpe import QwenTokenizer
 from vocoloco.text.languages import language_names, require_language
 from vocoloco.text.script import Reading, Segment
+from vocoloco.text.weight import text_weight
 from vocoloco.weights.files import Part
 from vocoloco.weights.origin import digest
 
@@ -45,10 +46,10 @@ class Settings:
     codec_name: str
 
 
-class OmniVoice(Cloner):
+class OmniVoice(CodecCloner):
     main_parts = (checkpoint.PART, codec.DECODER)
     cloning_parts = (codec.ENCODER,)
-    controls = frozenset({"voice", "instruct", *_SAMPLING_OPTIONS})
+    controls = frozenset({"voice", "instruct", "quality", *_SAMPLING_OPTIONS})
     attributes = ATTRIBUTES
     tags = TAGS
     _settings: Settings | None = None
@@ -205,3 +206,6 @@ def _frames(request: SpeechRequest, segment: Segment, pace: Pace | None) -> int:
     if segment.duration is None:
         return estimate_frames(segment.spoken, pace, request.speed or 1)
     return max(1, int(segment.duration * finishing.FRAME_RATE))
+
+
+MODEL = OmniVoice

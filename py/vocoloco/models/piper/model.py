@@ -161,3 +161,6 @@ def _require_readable(spoken: str) -> None:
 def _require_short(is_short: bool) -> None:
     if not is_short:
         raise InputError("The starter voice says at most 45 s in one go. Shorten the text, or leave raw mode off.")
+
+
+MODEL = Piper

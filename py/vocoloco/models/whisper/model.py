@@ -80,3 +80,6 @@ class Whisper(Transcriber):
         known = {code: title for code, title in self.languages().items() if code in settings.rules.language_ids}
         ranges: Any = [(*span[:2], require_language(span[2], known, name)) for span in request.language_ranges]
         return replace(request, language=require_language(request.language, known, name), language_ranges=ranges)
+
+
+MODEL = Whisper
