@@ -11,7 +11,7 @@ import numpy as np
 
 from .data import read_table
 
-_NUMPY_TYPES = {"F32": "<f4", "F16": "<f2", "I64": "<i8"}
+_NUMPY_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8"}
 _GAINS = {
     "audio_heads": 3.0,
     "res_unit1.conv2.weight": 0.3,
@@ -46,18 +46,37 @@ def draw(name, shape):
     return values.astype(np.float16)
 
 
+def in_int8_steps(matrix):
+    """The nearest matrix that int8 holds exactly. So do bf16 and f16."""
+    step = 2.0 ** np.ceil(np.log2(np.abs(matrix).max(axis=1, keepdims=True) / 127))
+    steps = np.rint(matrix / step)
+    steps[np.arange(len(steps)), np.abs(steps).argmax(axis=1)] = 127
+    return steps * step
+
+
+def encoded(values, dtype):
+    """As a checkpoint stores them. BF16 is cut, not rounded."""
+    if dtype == "BF16":
+        values = np.ascontiguousarray(values, "<f4").view("<u4") >> 16
+    return np.ascontiguousarray(values, _NUMPY_TYPES[dtype])
+
+
 def write_safetensors(path, tensors, values_of, metadata=None):
     """Writes one tensor at a time, so that a full-size checkpoint needs little memory."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(safetensors_header(tensors, metadata))
+        for name, (dtype, shape) in tensors.items():
+            encoded(values_of(name, shape), dtype).tofile(file)
+
+
+def safetensors_header(tensors, metadata=None, offset=0):
+    """With its length in front. The first tensor starts `offset` bytes after it."""
     header = {"__metadata__": metadata} if metadata else {}
-    offset = 0
     for name, (dtype, shape) in tensors.items():
         size = prod(shape) * np.dtype(_NUMPY_TYPES[dtype]).itemsize
         header[name] = {"dtype": dtype, "shape": shape, "data_offsets": [offset, offset + size]}
         offset += size
     text = json.dumps(header, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 8)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        file.write(len(text).to_bytes(8, "little") + text)
-        for name, (dtype, shape) in tensors.items():
-            np.ascontiguousarray(values_of(name, shape), _NUMPY_TYPES[dtype]).tofile(file)
+    return len(text).to_bytes(8, "little") + text

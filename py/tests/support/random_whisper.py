@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from .data import DATA
-from .random_weights import draw, read_tensor_table, write_safetensors
+from .random_weights import draw, in_int8_steps, read_tensor_table, write_safetensors
 
 FIXTURES = DATA / "whisper"
 CLIP = "de-fleurs-001"
@@ -45,9 +45,4 @@ def exact_in_int8(name, dimensions):
     values = draw(name, dimensions).astype(np.float32)
     if "embed_positions" in name:
         return 16 * values  # or every decoding step would give the same token
-    if len(dimensions) != 2:
-        return values
-    step = 2.0 ** np.ceil(np.log2(np.abs(values).max(axis=1, keepdims=True) / 127))
-    steps = np.rint(values / step)
-    steps[np.arange(len(steps)), np.abs(steps).argmax(axis=1)] = 127
-    return steps * step
+    return in_int8_steps(values) if len(dimensions) == 2 else values

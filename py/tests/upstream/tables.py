@@ -4,7 +4,7 @@ import json
 
 import torch
 
-_NAMES = {torch.float32: "F32", torch.float16: "F16", torch.int64: "I64"}
+_NAMES = {torch.float32: "F32", torch.float16: "F16", torch.bfloat16: "BF16", torch.int64: "I64"}
 
 
 def write_table(path, modules_by_file, leave_out=()):

@@ -70,5 +70,7 @@ def _distribution(name: str, shape: tuple[int, ...]) -> tuple[float, float]:
 
 @lru_cache(maxsize=16)
 def _values(dtype: str, mean: float, deviation: float) -> memoryview:
-    normal = np.random.default_rng(0).standard_normal(_PERIOD, np.float32)
-    return memoryview((mean + deviation * normal).astype("<f2" if dtype == "F16" else "<f4").tobytes())
+    values = (mean + deviation * np.random.default_rng(0).standard_normal(_PERIOD, np.float32)).astype("<f4")
+    if dtype == "BF16":
+        return memoryview(values.view("<u2")[1::2].tobytes())
+    return memoryview(values.astype("<f2" if dtype == "F16" else "<f4").tobytes())
