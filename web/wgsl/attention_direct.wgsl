@@ -28,7 +28,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     var peak = MASKED;
     var mass = vec4f();
 
-    for (var first_key = 0u; first_key < segment.keys; first_key += {{ keys_each }}u) {
+    let seen_keys = reach(segment, (tile.x + 1u) * {{ 4 * query_lanes }}u - 1u);
+    for (var first_key = 0u; first_key < seen_keys; first_key += {{ keys_each }}u) {
         var new_peak = peak;
 #for j in range(keys_each)
         let row{{ j }} = segment.first_key + min(first_key + {{ j }}u, segment.keys - 1u);
@@ -38,7 +39,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
   #for c in range(head_quads)
         score{{ j }} += q{{ c }} * keys[key{{ j }} + {{ c }}u];
   #endfor
-        score{{ j }} = select(MASKED, score{{ j }} * params.scale, first_key + {{ j }}u < segment.keys);
+        score{{ j }} = select(MASKED, score{{ j }} * params.scale, sees(segment, first_query, first_key + {{ j }}u));
         new_peak = max(new_peak, score{{ j }});
 #endfor
 

@@ -52,7 +52,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     {% for i in range(4) %}var sum{{ i }}_{{ c }} = vec4f(); {% endfor +%}
 #endfor
 
-    for (var first_key = 0u; first_key < segment.keys; first_key += {{ tile_keys }}u) {
+    let seen_keys = reach(segment, first_query + {{ tile_queries - 1 }}u);
+    for (var first_key = 0u; first_key < seen_keys; first_key += {{ tile_keys }}u) {
         {% for j in range(keys_each) %}var score{{ j }} = vec4f(); {% endfor +%}
         for (var first_quad = 0u; first_quad < {{ head_quads }}u; first_quad += {{ slab }}u) {
             let staged_quad = first_quad + thread % {{ slab }}u;
@@ -77,7 +78,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
 
         var new_peak = peak;
 #for j in range(keys_each)
-        score{{ j }} = select(MASKED, score{{ j }} * params.scale, first_key + lane + {{ j * key_lanes }}u < segment.keys);
+        score{{ j }} = select(MASKED, score{{ j }} * params.scale, sees(segment, first_query + 4u * team, first_key + lane + {{ j * key_lanes }}u));
         new_peak = max(new_peak, score{{ j }});
 #endfor
         exchange[thread] = new_peak;

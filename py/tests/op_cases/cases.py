@@ -69,6 +69,7 @@ def linear_into_a_view(make):
     *(dict(inputs=inputs, columns=67) for inputs in (4, 127, 132, 516)),
     *(dict(inputs=260, columns=n, precision=p) for p in ("f16", "int8") for n in (15, 65)),
     dict(inputs=64, columns=64, activation="gelu", precision="f16"),
+    *(dict(inputs=2051, columns=35, precision=p) for p in ("f32", "f16", "int8")),
 )
 def matvec(make, inputs, columns, precision="f32", activation=None):
     x, x_values = make.view(1, inputs)
@@ -86,6 +87,21 @@ def matvec_after_a_norm(make, inputs):
     return ops.matvec(x, matrix, norm=norm), (ref.normalise(x_values, 1, 1e-5) * scale + shift) @ weight[
         :, :, 0
     ].T + bias
+
+
+@cases(
+    dict(inputs=260, precision="f16"),
+    dict(inputs=260, precision="int8", activation="swiglu"),
+    dict(inputs=2052, precision="f16"),
+    dict(inputs=2052, precision="int8", activation="swiglu"),
+)
+def matvec_after_an_rms_norm(make, inputs, precision, activation=None):
+    """The row is so faint that the epsilon counts."""
+    (x, x_values), (scale, scale_values) = make.view(1, inputs, scale=1e-3), make.dense(1, inputs)
+    matrix, weight, bias = make.matrix(72, inputs, precision=precision)
+    normal = ref.normalise(x_values, 1, 1e-6, centred=False) * scale_values
+    expected = ref.activate(normal @ weight[:, :, 0].T + bias, activation)
+    return ops.matvec(x, matrix, activation, rms=(scale, 1e-6)), expected
 
 
 @cases()
@@ -171,6 +187,26 @@ def attend(make, segments, head_size, scale=1.0, keys_only=0):
     return ops.attend(q.slice_rows(keys_only, rows), k, v, head_size, segments), expected[keys_only:]
 
 
+@cases(dict(keys=1, queries=1), dict(keys=67, queries=67), dict(keys=131, queries=35))
+def attend_with_a_causal_mask(make, keys, queries):
+    (q, k, v), values = zip(*(make.view(keys, heads * 16) for heads in (4, 2, 2)), strict=True)
+    expected = [ref.attention(*(x[: row + 1] for x in values), 16)[-1] for row in range(keys - queries, keys)]
+    return ops.attend(q.last_rows(queries), k, v, 16, causal=True), np.array(expected)
+
+
+@cases(
+    *(dict(position=position, head_size=16, group=3) for position in (0, 31, 32, 300)),
+    dict(position=70, head_size=128, group=4),
+    dict(position=70, head_size=8, group=16),
+)
+def attend_cached(make, position, head_size, group):
+    q, q_values = make.view(1, 2 * group * head_size, scale=3.0)
+    cache = make.normal(position + 40, 4 * head_size, scale=3.0)
+    cache[position + 1 :] = np.nan
+    expected = ref.attention(q_values, *np.split(cache[: position + 1].astype(np.float64), 2, axis=1), head_size)
+    return ops.attend_cached(q, ops.constant(cache), head_size, ops.constant(np.array([[position]]))), expected
+
+
 @cases(*(dict(keys=keys) for keys in (1, 63, 257, 1500)))
 def attend_one(make, keys):
     (q, k, v), values = zip(*(make.view(rows, 128, scale=2.0) for rows in (3, keys, keys)), strict=True)
@@ -214,15 +250,37 @@ def attend_relative(make, rows):
     return ops.attend_relative(q, k, v, *tables), ref.attention(*values, 96, table_values)
 
 
-@cases(dict(head_size=16), dict(head_size=128))
-def norm_rope(make, head_size):
-    x, x_values = make.view(23, 3 * head_size, scale=300.0)
+def _rotated(make, x_values, positions, head_size, normed):
+    """The arguments of `norm_rope`, and its result for 2 query heads, a key head and whatever follows."""
+    heads = x_values.reshape(len(x_values), -1, head_size).copy()
     weights, (query_weight, key_weight) = zip(make.dense(1, head_size), make.dense(1, head_size), strict=True)
-    positions = np.r_[0:20, 0:3]
-    normal = ref.normalise(x_values.reshape(23, 3, head_size), 2, 1e-6, centred=False)
-    expected = ref.rope(normal * np.concatenate([query_weight, query_weight, key_weight]), positions, 1e6)
-    rotation = ops.constant(ops.rotation_table(positions, head_size, 1e6))
-    return ops.norm_rope(x, *weights, rotation, query_heads=2, epsilon=1e-6), expected.reshape(23, -1)
+    if normed:
+        scales = np.concatenate([query_weight, query_weight, key_weight])
+        heads[:, :3] = ref.normalise(heads[:, :3], 2, 1e-6, centred=False) * scales
+    frequencies = make.random.uniform(0, 1, head_size // 2).astype(np.float32)
+    heads[:, :3] = ref.rope(heads[:, :3], positions, frequencies)
+    return frequencies, dict(query_heads=2, norms=(*weights, 1e-6) if normed else None), heads.reshape(len(heads), -1)
+
+
+@cases(dict(head_size=16), dict(head_size=128), dict(head_size=64, normed=False))
+def norm_rope(make, head_size, normed=True):
+    (x, x_values), positions = make.view(23, 3 * head_size, scale=300.0), np.r_[0:20, 0:3]
+    frequencies, options, expected = _rotated(make, x_values, positions, head_size, normed)
+    return ops.norm_rope(x, ops.constant(ops.rotation_table(positions, frequencies)), **options), expected
+
+
+@cases(dict(rows=9, normed=True), dict(rows=1, normed=True), dict(rows=1, normed=False))
+def norm_rope_into_a_cache(make, rows, normed):
+    """From row 5 on. One row gets there by a cursor."""
+    (x, x_values), (cache, cached) = make.view(rows, 64), make.view(17, 32)
+    frequencies, options, expected = _rotated(make, x_values, 5 + np.arange(rows), 16, normed)
+    rotation = ops.constant(ops.rotation_table(np.arange(17), frequencies))
+    if rows == 1:
+        ops.norm_rope(x, rotation, cache=cache, cursor=ops.constant(np.array([[5]])), **options)
+    else:
+        ops.norm_rope(x, rotation.slice_rows(5, 5 + rows), cache=cache.slice_rows(5, 5 + rows), **options)
+    cached[5 : 5 + rows] = expected[:, 32:]
+    return ops.concat([x.slice_channels(0, 32), cache], axis=0), np.concatenate([expected[:, :32], cached])
 
 
 @cases(*(dict(name=name, scale=s) for name in ("gelu", "relu", "elu", "tanh", "snake") for s in (1.0, 100.0)))

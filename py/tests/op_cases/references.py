@@ -96,12 +96,10 @@ def timestamp_rules(logits, said, controls):
     return logits
 
 
-def rope(heads, positions, theta):
+def rope(heads, positions, frequencies):
     """Rotates [rows, heads, size] as complex numbers: component i with component i + size / 2."""
     half = heads.shape[-1] // 2
-    turned = (heads[..., :half] + 1j * heads[..., half:]) * np.exp(
-        1j * positions[:, None, None] * theta ** (-np.arange(half) / half)
-    )
+    turned = (heads[..., :half] + 1j * heads[..., half:]) * np.exp(1j * positions[:, None, None] * frequencies)
     return np.concatenate([turned.real, turned.imag], axis=-1)
 
 

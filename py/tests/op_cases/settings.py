@@ -13,7 +13,12 @@ TOLERANCES = {"f32": 2e-5, "f16": 3e-3, "int8": 1.5e-2}
 DEFAULTS = {"hardware": HARDWARE, "software": SOFTWARE}
 
 _PRODUCTS = ("linear", "conv")
-_AFFECTED = {"split_tiles": ("linear(rows=65,inputs=2052", "linear_then"), "attention": "attend(", "matvec": "matvec"}
+_AFFECTED = {
+    "split_tiles": ("linear(rows=65,inputs=2052", "linear_then"),
+    "attention": ("attend(", "attend_with"),
+    "matvec": "matvec",
+    "deep_matvec": ("matvec(inputs=2051", "matvec_after_an_rms_norm(inputs=2052"),
+}
 _MATRIX_NAMES = ["f16_gemm: matrix units, 64 x 64", "f16_gemm: matrix units, 128 x 64"]
 CANDIDATES = [*map(str, FOR_HARDWARE + FOR_SOFTWARE), *_MATRIX_NAMES]
 

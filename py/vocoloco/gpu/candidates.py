@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vocoloco.gpu.device import Adapter, Feature
-from vocoloco.gpu.tiles import AttentionTile, DirectTile, MatrixTile, MatvecTile, PackedTile, StagedTile
+from vocoloco.gpu.tiles import AttentionTile, DirectTile, MatrixTile, MatvecTile, PackedTile, PanelTile, StagedTile
 from vocoloco.gpu.variants import Variants
 
 SUBGROUP_MATRICES: Feature = "chromium-experimental-subgroup-matrix"
@@ -36,6 +36,8 @@ FOR_HARDWARE = (
     Candidate("split_tiles", "for a small GPU", 160),
     Candidate("attention", "64 queries", AttentionTile("attention_staged", key_lanes=8, query_lanes=16, keys_each=2)),
     Candidate("matvec", "64 threads", MatvecTile(across=4, slices=16)),
+    Candidate("deep_matvec", "128 threads", PanelTile(threads=128, loads=8)),
+    Candidate("deep_matvec", "as the shallow", MatvecTile(across=4, slices=64)),
 )
 
 # These add in the defaults' order, so a software adapter's results do not depend on the choice.

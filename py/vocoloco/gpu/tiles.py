@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from vocoloco.gpu.device import MatrixUnit
+from vocoloco.gpu.packing import PANEL_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,21 @@ GemmTile = StagedTile | DirectTile | PackedTile | MatrixTile
 
 @dataclass(frozen=True)
 class MatvecTile:
+    kernel: ClassVar = "matvec"
     across: int
     slices: int
+
+    @property
+    def tile_quads(self) -> int:
+        return self.across
+
+
+@dataclass(frozen=True)
+class PanelTile:
+    kernel: ClassVar = "matvec_panel"
+    tile_quads: ClassVar = PANEL_COLUMNS // 4
+    threads: int
+    loads: int
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,11 @@ TRIALS = {
     "matvec": Trial(
         partial(product, 1, 260, 68, "f16", op=ops.matvec), partial(product, 1, 1280, 5120, "f16", op=ops.matvec)
     ),
+    "deep_matvec": Trial(
+        partial(product, 1, 2052, 68, "int8", op=ops.matvec),
+        partial(product, 1, 9728, 2560, "int8", op=ops.matvec),
+        tolerance=2e-2,
+    ),
 }
 _SOFTWARE_TRIALS = {
     "wide_gemm": Trial(

@@ -4,9 +4,13 @@ from dataclasses import dataclass, replace
 
 from vocoloco.gpu.device import Adapter
 from vocoloco.gpu.packing import MatrixShape
-from vocoloco.gpu.tiles import AttentionTile, DirectTile, GemmTile, MatvecTile, StagedTile
+from vocoloco.gpu.tiles import AttentionTile, DirectTile, GemmTile, MatvecTile, PanelTile, StagedTile
 
 _DEEP = 2048
+
+
+def is_deep(shape: MatrixShape) -> bool:
+    return shape.depth >= _DEEP
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Variants:
     # A deep, narrow product has too few tiles to fill a GPU. Its depth is split to make about this many.
     split_tiles: int
     matvec: MatvecTile
+    deep_matvec: MatvecTile | PanelTile
     attention: AttentionTile
     line_threads: int  # for kernels that reduce one row per workgroup
     # These round their inputs, though never more coarsely than the weights are stored.
@@ -30,7 +35,7 @@ class Variants:
 
     def splits(self, shape: MatrixShape) -> bool:
         """Likewise by the weights alone. Only the number of parts follows the rows."""
-        return self.split_tiles > 0 and shape.depth >= _DEEP and shape.columns < 4 * self.wide_from_quads
+        return self.split_tiles > 0 and is_deep(shape) and shape.columns < 4 * self.wide_from_quads
 
     def exact(self) -> "Variants":
         return replace(self, f16_gemm=None, int8_gemm=None)
@@ -43,6 +48,7 @@ HARDWARE = Variants(
     wide_from_quads=320,
     split_tiles=640,
     matvec=MatvecTile(across=4, slices=64),
+    deep_matvec=PanelTile(threads=256, loads=4),  # not yet timed, so the tuner races it against the tile above
     attention=AttentionTile("attention_staged", key_lanes=8, query_lanes=8, keys_each=4),
     line_threads=128,
 )
@@ -53,6 +59,7 @@ SOFTWARE = Variants(
     wide_from_quads=16,
     split_tiles=0,
     matvec=MatvecTile(across=16, slices=1),
+    deep_matvec=MatvecTile(across=16, slices=1),
     attention=AttentionTile("attention_direct", key_lanes=1, query_lanes=8, keys_each=2),
     line_threads=8,
 )

@@ -35,6 +35,9 @@ struct Params {
 #if in_parts
     part_quads: u32,
 #endif
+#if norm is defined and norm == "rms"
+    epsilon: f32,
+#endif
 #if interleaves
     phases: u32,
     crop: u32,

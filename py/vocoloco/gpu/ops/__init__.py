@@ -5,6 +5,7 @@ Tensors are `[rows, channels]`, with time along the rows. Ids are int32 and the 
 
 from vocoloco.gpu.ops.attention import (
     attend,
+    attend_cached,
     attend_causally,
     attend_one,
     attend_relative,
@@ -35,6 +36,7 @@ __all__ = [
     "append_token",
     "argmax",
     "attend",
+    "attend_cached",
     "attend_causally",
     "attend_one",
     "attend_relative",

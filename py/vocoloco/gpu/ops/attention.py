@@ -8,16 +8,20 @@ import numpy as np
 
 from vocoloco.arrays import Floats, ceil_div
 from vocoloco.gpu.kernels import kernel
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, empty, require_shape, table
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, each_quad, empty, require_shape, table
 from vocoloco.gpu.recording import current, dispatch, folded
 from vocoloco.gpu.tensor import Tensor, require
 
 # The scores of one query must fit in workgroup memory.
 MAX_ROW_KEYS = 2560
+# Keys for each workgroup of `attend_cached`: few, so that a few hundred of them fill a GPU.
+_RUN_KEYS = 32
 
 
-def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[int] | None = None) -> Tensor:
-    """Bidirectional self-attention. `segments` gives the lengths of runs of rows that see only themselves.
+def attend(
+    q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[int] | None = None, *, causal: bool = False
+) -> Tensor:
+    """Self-attention. `segments` gives the lengths of runs of rows that see only themselves.
 
     q is [rows, heads x head_size]. k and v may have fewer heads, each shared by adjacent query heads.
     q may lack the first segment's first rows, which are then attended to and give no output.
@@ -32,7 +36,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
     tile = current().variants.attention
     output = empty(q.rows, q.channels)
     dispatch(
-        kernel(tile.kernel, **vars(tile), head_quads=head_size // 4, slab=gcd(head_size // 4, 8)),
+        kernel(tile.kernel, **vars(tile), head_quads=head_size // 4, slab=gcd(head_size // 4, 8), causal=causal),
         (ceil_div(max(asking), 4 * tile.query_lanes), heads, len(lengths)),
         6 * q.channels * sum(keys * queries for _, keys, _, queries in bounds),
         segments=table(bounds),
@@ -44,6 +48,28 @@ def attend(q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[i
         scale=head_size**-0.5,
     )
     return output
+
+
+def attend_cached(q: Tensor, cache: Tensor, head_size: int, cursor: Tensor) -> Tensor:
+    """One row of queries on a cache of [capacity, keys | values], up to and including the cursor's row."""
+    require_shape(q, 1, q.channels)
+    heads, key_heads = _count_heads(q, head_size), _count_heads(cache.chunk(2)[0], head_size)
+    require(heads % key_heads == 0, f"{heads} query heads on {key_heads} key heads")
+    options = {"head_quads": head_size // 4, "run": _RUN_KEYS}
+    group = heads // key_heads
+    runs = empty(ceil_div(cache.rows, _RUN_KEYS), heads * (head_size + 4))
+    dispatch(
+        kernel("attention_runs", threads=min(group * _RUN_KEYS, 256), group=group, **options),
+        (key_heads, runs.rows, 1),
+        cache.rows * cache.channels * WORK_PER_VALUE / 2,
+        queries=q,
+        cache=cache,
+        cursor=cursor,
+        runs=runs,
+        key_heads=key_heads,
+        scale=head_size**-0.5,
+    )
+    return each_quad("attention_merge", options, empty(1, q.channels), runs=runs, cursor=cursor)
 
 
 def attend_one(q: Tensor, k: Tensor, v: Tensor, head_size: int, cursor: Tensor, *, causal: bool) -> Tensor:
@@ -117,22 +143,39 @@ def _attend_by_row(
 
 
 def norm_rope(
-    qk: Tensor, query_weight: Tensor, key_weight: Tensor, rotation: Tensor, *, query_heads: int, epsilon: float
+    qk: Tensor,
+    rotation: Tensor,
+    *,
+    query_heads: int,
+    norms: tuple[Tensor, Tensor, float] | None = None,
+    cache: Tensor | None = None,
+    cursor: Tensor | None = None,
 ) -> Tensor:
-    """RMSNorm on each head, then rotary positions, in place, on queries beside keys: [rows, heads x size]."""
-    head_size = query_weight.channels
+    """Rotary positions, in place, on queries beside keys: [rows, heads x size].
+
+    `norms` puts each head through an RMSNorm first: the queries' weight, the keys' and an epsilon. With a `cache`,
+    values follow the keys, and both go there. With a `cursor`, the one row is that row of `rotation` and `cache`.
+    """
+    head_size = rotation.channels
     require(head_size % 8 == 0, f"rotary heads of {head_size}")
-    require_shape(key_weight, 1, head_size)
-    require_shape(rotation, qk.rows, head_size)
+    require_shape(qk, 1 if cursor else rotation.rows, qk.channels)
+    query_weight, key_weight, epsilon = norms or (None, None, None)
+    for weight in filter(None, (query_weight, key_weight)):
+        require_shape(weight, 1, head_size)
+    if cache:
+        require_shape(cache, rotation.rows, qk.channels - query_heads * head_size)
     heads, heads_each = _count_heads(qk, head_size), max(1, 1024 // head_size)
+    given = {"normalises": bool(norms), "has_cache": bool(cache), "has_cursor": bool(cursor)}
     dispatch(
-        kernel("norm_rope", half_quads=head_size // 8, heads_each=heads_each),
+        kernel("norm_rope", half_quads=head_size // 8, heads_each=heads_each, **given),
         folded(ceil_div(qk.rows * heads, heads_each)),
         qk.rows * qk.channels * WORK_PER_VALUE,
         qk=qk,
+        rotation=rotation,
         query_weight=query_weight,
         key_weight=key_weight,
-        rotation=rotation,
+        cache=cache,
+        cursor=cursor,
         rows=qk.rows,
         query_heads=query_heads,
         heads=heads,
@@ -141,10 +184,9 @@ def norm_rope(
     return qk
 
 
-def rotation_table(positions: np.ndarray, head_size: int, theta: float) -> Floats:
+def rotation_table(positions: np.ndarray, frequencies: Sequence[float]) -> Floats:
     """Cosines, then sines, for `norm_rope`. The angles are f32, as in transformers."""
-    exponents = np.arange(0, head_size, 2, dtype=np.float32) / np.float32(head_size)
-    angles = positions.astype(np.float32)[:, None] * (1 / np.float32(theta) ** exponents)
+    angles = positions.astype(np.float32)[:, None] * np.array(frequencies, np.float32)
     return np.concatenate([np.cos(angles), np.sin(angles)], axis=1)
 
 

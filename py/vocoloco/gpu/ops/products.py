@@ -16,6 +16,7 @@ from vocoloco.gpu.ops.norms import rms_norm, sum_then_rms_norm
 from vocoloco.gpu.packing import DEPTH_MULTIPLE
 from vocoloco.gpu.recording import Argument, current, dispatch, folded
 from vocoloco.gpu.tensor import Matrix, Tensor, require
+from vocoloco.gpu.variants import is_deep
 
 _MAX_PARTS = 8
 
@@ -56,29 +57,32 @@ def linear_then_norm(
 def matvec(
     x: Tensor,
     matrix: Matrix,
-    activation: Activation = None,
+    activation: Activation | Gate = None,
     *,
     norm: tuple[Tensor, Tensor] | None = None,
+    rms: tuple[Tensor, float] | None = None,
     residual: Tensor | None = None,
     into: tuple[Tensor, Tensor] | None = None,
 ) -> Tensor:
-    """`linear` for one row, which first goes through a LayerNorm if `norm` gives its weight and bias.
+    """`linear` for one row, after a LayerNorm of `norm=(weight, bias)` or an RMSNorm of `rms=(weight, epsilon)`.
 
     With `into=(cache, cursor)` it writes that row of the cache, and returns the cache.
     """
-    for row in (x, *(norm or ())):
-        require_shape(row, 1, matrix.shape.inputs)
-    require(norm is None or x.channels % 4 == 0, f"a norm over {x.channels} channels")
-    output, cursor = into or (output_for(None, 1, matrix.shape.columns), None)
-    require_shape(output.slice_rows(0, 1), 1, matrix.shape.columns)
-    tile = current().variants.matvec
+    shape, variants = matrix.shape, current().variants
+    norm_weight, norm_bias = norm or (rms and rms[0], None)
+    for row in filter(None, (x, norm_weight, norm_bias)):
+        require_shape(row, 1, shape.inputs)
+    require(not norm_weight or x.channels % 4 == 0, f"a norm over {x.channels} channels")
+    width, quads = _width(matrix, activation), ceil_div(shape.columns, 4)
+    output, cursor = into or (empty(1, width), None)
+    require_shape(output.slice_rows(0, 1), 1, width)
+    tile = variants.deep_matvec if is_deep(shape) and not norm else variants.matvec
     options, arguments = _product(x, matrix, output, activation, residual)
-    options |= {"has_cursor": cursor is not None, "normalises": norm is not None}
-    arguments["norm_weight"], arguments["norm_bias"] = norm or (None, None)
-    grid = (ceil_div(output.quads, tile.across), 1, 1)
-    work = matrix.shape.depth * matrix.shape.columns * WORK_PER_VALUE / 4
-    arguments |= {"rows": 1, "group_quads": output.quads, "gain": 1.0, "cursor": cursor}
-    dispatch(kernel("matvec", **vars(tile), **options), grid, work, **arguments)
+    options |= {"has_cursor": cursor is not None, "norm": "layer" if norm else "rms" if rms else None}
+    arguments |= {"norm_weight": norm_weight, "norm_bias": norm_bias, "epsilon": rms[1] if rms else None}
+    arguments |= {"rows": 1, "group_quads": quads, "gain": 1.0, "cursor": cursor}
+    work = shape.depth * shape.columns * WORK_PER_VALUE / 4
+    dispatch(kernel(tile.kernel, **vars(tile), **options), (ceil_div(quads, tile.tile_quads), 1, 1), work, **arguments)
     return output
 
 

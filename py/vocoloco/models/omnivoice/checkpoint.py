@@ -3,6 +3,7 @@
 from functools import partial
 
 from vocoloco.models.omnivoice.network import Config
+from vocoloco.models.transformer import checkpoint as transformer
 from vocoloco.weights.files import Part
 from vocoloco.weights.header import MalformedError
 from vocoloco.weights.layout import Layout
@@ -25,11 +26,4 @@ def _describe(config: Config, layout: Layout) -> None:
     layout.table(TEXT_EMBEDDING)
     layout.linear("audio_embeddings", bias=False, precision="f16")
     layout.linear("audio_heads", bias=False, precision="f16")
-    layout.vector("llm.norm.weight")
-    for layer in (f"llm.layers.{index}" for index in range(config.layers)):
-        layout.linear(f"{layer}.self_attn.qkv", *(f"{layer}.self_attn.{part}_proj" for part in "qkv"), bias=False)
-        layout.linear(f"{layer}.self_attn.o_proj", bias=False)
-        layout.gated(f"{layer}.mlp.gate_up", f"{layer}.mlp.gate_proj", f"{layer}.mlp.up_proj")
-        layout.linear(f"{layer}.mlp.down_proj", bias=False)
-        norms = ("input_layernorm", "post_attention_layernorm", "self_attn.q_norm", "self_attn.k_norm")
-        layout.vector(*(f"{layer}.{norm}.weight" for norm in norms))
+    transformer.describe(layout, "llm", config.stack)

@@ -10,6 +10,7 @@ from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.base import Check
 from vocoloco.models.omnivoice import network
+from vocoloco.models.transformer.network import transform
 from vocoloco.progress import OnFraction
 from vocoloco.weights.resident import Weights
 
@@ -49,8 +50,8 @@ async def measure(
         x = network.embed_prompt(
             w, ops.constant(text), ops.constant(np.full((frames, config.codebooks), config.mask_id))
         )
-        first, _ = network.transform(w, replace(config, layers=1), x, [x.rows], x.rows)
-        _, final = network.transform(w, config, x, [x.rows], x.rows)
+        first, _ = transform(w / "llm", replace(config.stack, layers=1), x, [x.rows], x.rows)
+        _, final = transform(w / "llm", config.stack, x, [x.rows], x.rows)
         logits = ops.linear(final.slice_rows(len(text), len(text) + 1), w.matrix("audio_heads"))
         return [x.slice_rows(len(text), x.rows), first, final, logits]
 

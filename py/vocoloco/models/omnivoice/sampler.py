@@ -67,7 +67,7 @@ def schedule(cells: int, steps: int) -> list[int]:
 
 def new_memory(space: Workspace, config: network.Config, prompt: Prompt) -> network.Memory:
     rows = len(prompt.text) + prompt.reference.shape[1]
-    layers = [space.empty(rows, 2 * config.key_width) for _ in range(config.layers)]
+    layers = [space.empty(rows, 2 * config.stack.key_width) for _ in range(config.stack.layers)]
     return network.Memory(layers, space.empty(prompt.frames, prompt.text.shape[1]))
 
 
