@@ -20,6 +20,7 @@ def activate(x, name, alpha=None):
         "gelu": lambda: x * (1 + np.vectorize(math.erf)(x / math.sqrt(2))) / 2,
         "relu": lambda: np.maximum(x, 0),
         "elu": lambda: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
+        "silu": lambda: x * sigmoid(x),
         "tanh": lambda: np.tanh(x),
         "snake": lambda: x + np.sin(alpha * x) ** 2 / (alpha + 1e-9),
         "swiglu": lambda: x[:, 0::2] * sigmoid(x[:, 0::2]) * x[:, 1::2],

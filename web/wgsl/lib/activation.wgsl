@@ -35,6 +35,8 @@ fn activate(x: vec4f, quad: u32) -> vec4f {
     return max(x, vec4f());
 #elif activation == "elu"
     return select(exp(min(x, vec4f())) - 1.0, x, x > vec4f());
+#elif activation == "silu"
+    return x * sigmoid(x);
 #elif activation == "tanh"
     return safe_tanh(x);
 #elif activation == "snake"

@@ -10,7 +10,7 @@ from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.recording import Argument, current, dispatch, folded
 from vocoloco.gpu.tensor import Snake, Tensor, require
 
-Activation = Literal["gelu", "relu", "elu", "tanh"] | Snake | None
+Activation = Literal["gelu", "relu", "elu", "silu", "tanh"] | Snake | None
 # A gate takes adjacent columns (a, b) to one: silu(a) * b, or tanh(a) * sigmoid(b).
 Gate = Literal["swiglu", "wavenet"]
 

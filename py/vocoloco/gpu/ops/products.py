@@ -93,7 +93,7 @@ def conv(
     *,
     stride: int = 1,
     dilation: int = 1,
-    padding: int | None = None,
+    padding: int | tuple[int, int] | None = None,
     groups: int = 1,
     leak: float = 1.0,
     residual: Tensor | None = None,
@@ -101,31 +101,34 @@ def conv(
 ) -> Tensor:
     """A convolution along the rows, padded with zeros: [rows, groups x inputs] to [rows / stride, columns].
 
-    Without `padding` the length is kept. The input first goes through a leaky ReLU of slope `leak`.
+    `padding` may be (left, right). Without it the length is kept. The input first goes through a leaky ReLU of
+    slope `leak`.
     """
     reach = dilation * (matrix.shape.taps - 1)
     if padding is None:
-        padding, rows = (reach + 1) // 2, ceil_div(x.rows, stride)
+        left, rows = (reach + 1) // 2, ceil_div(x.rows, stride)
     else:
-        rows = (x.rows + 2 * padding - reach - 1) // stride + 1
+        left, right = (padding, padding) if isinstance(padding, int) else padding
+        rows = (x.rows + left + right - reach - 1) // stride + 1
     require(rows > 0, f"a convolution of {matrix.shape.taps} taps over {x.rows} rows")
     output = output_for(out, rows, _width(matrix, activation))
-    gather = {"step": stride, "dilation": dilation, "padding": padding, "leak": leak}
+    gather = {"step": stride, "dilation": dilation, "padding": left, "leak": leak}
     _gemm(x, matrix, output, rows, activation, residual, groups=groups, gather=gather)
     return output
 
 
-def conv_transposed(x: Tensor, matrix: Matrix, *, stride: int, leak: float = 1.0) -> Tensor:
+def conv_transposed(x: Tensor, matrix: Matrix, *, stride: int, leak: float = 1.0, is_causal: bool = False) -> Tensor:
     """Upsamples [rows, inputs] to [rows x stride, outputs], cropping ceil(stride / 2) rows on the left.
 
-    The kernel is 2 x stride long, and `matrix` comes from `packing.transposed_as_two_taps`.
+    The kernel is 2 x stride long, and `matrix` comes from `packing.transposed_as_two_taps`. A causal one is
+    cropped on the right alone.
     """
     shape = matrix.shape
     require(shape.taps == 2 and shape.columns % (4 * stride) == 0, f"{shape.columns} columns at stride {stride}")
     output = output_for(None, x.rows * stride, shape.columns // stride)
     gather = {"step": 1, "dilation": 1, "padding": 1, "leak": leak}
-    interleave = {"phases": stride, "crop": ceil_div(stride, 2), "output_rows": output.rows}
-    _gemm(x, matrix, output, x.rows + 1, None, None, gather=gather, interleave=interleave)
+    interleave = {"phases": stride, "crop": 0 if is_causal else ceil_div(stride, 2), "output_rows": output.rows}
+    _gemm(x, matrix, output, x.rows + (not is_causal), None, None, gather=gather, interleave=interleave)
     return output
 
 
