@@ -7,7 +7,7 @@ from functools import partial
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import CheckpointError
-from vocoloco.weights import onnx, safetensors, spool
+from vocoloco.weights import onnx, pth, safetensors, spool
 from vocoloco.weights.catalogue import Pin
 from vocoloco.weights.convert import ReadRange
 from vocoloco.weights.download import HttpSource
@@ -26,6 +26,8 @@ class Fetcher:
         source = self.origin.source
         if path.endswith(".onnx"):
             return await self._open_onnx(path)
+        if path.endswith(".pth"):
+            return await pth.open_checkpoint(source, path, await self._size(path) or 0)
         return await safetensors.read_header(source, path, await self._size(path) or 0), partial(source.read, path)
 
     async def read_whole(self, path: str) -> Bytes:

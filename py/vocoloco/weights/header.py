@@ -1,7 +1,7 @@
 """Where the tensors lie in a checkpoint file."""
 
 import json
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
@@ -22,27 +22,34 @@ class Span:
     start: int
     dtype: str
     shape: tuple[int, ...]
+    # In values, and only where they are not stored in order.
+    strides: tuple[int, ...] = ()
 
     @property
     def stop(self) -> int:
-        return self.start + prod(self.shape) * VALUE_BYTES[self.dtype]
+        last = sum((size - 1) * stride for size, stride in zip(self.shape, self.strides, strict=False))
+        return self.start + (last + 1 if self.strides else prod(self.shape)) * VALUE_BYTES[self.dtype]
 
     def rows(self, first: int, stop: int) -> "Span":
-        row_bytes = prod(self.shape[1:]) * VALUE_BYTES[self.dtype]
+        row_bytes = (self.strides[0] if self.strides else prod(self.shape[1:])) * VALUE_BYTES[self.dtype]
         return replace(self, start=self.start + first * row_bytes, shape=(stop - first, *self.shape[1:]))
 
     def decode(self, data: Bytes) -> Floats:
         if self.dtype == "BF16":
-            return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32).reshape(self.shape)
-        values = np.frombuffer(data, "<f2" if self.dtype == "F16" else "<f4")
-        return values.astype(np.float32, copy=False).reshape(self.shape)
+            values = (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)
+        else:
+            values = np.frombuffer(data, "<f2" if self.dtype == "F16" else "<f4").astype(np.float32, copy=False)
+        if self.strides:  # NumPy checks these against the buffer
+            return np.ndarray(self.shape, np.float32, values, strides=[4 * stride for stride in self.strides])
+        return values.reshape(self.shape)
 
 
 Header = dict[str, Span]
 
 
 def header_to_json(header: Header) -> bytes:
-    return json.dumps({name: astuple(span) for name, span in header.items()}).encode()
+    """Only for tensors that are stored in order."""
+    return json.dumps({name: (span.start, span.dtype, span.shape) for name, span in header.items()}).encode()
 
 
 def header_from_json(text: bytes) -> Header:
