@@ -111,6 +111,27 @@ _OMNIVOICE = Entry(
     ),
 )
 
+_VOXCPM = Entry(
+    name="voxcpm-1.5",
+    title="VoxCPM 1.5 (English and Chinese, cloning, 44.1 kHz)",
+    family="voxcpm",
+    repository="openbmb/VoxCPM1.5",
+    revision="8cdc403854cda0e3af12252d27da038fda5982ac",
+    licence="Apache-2.0",
+    licence_files=("README.md",),
+    files={
+        "README.md": Pin(),
+        "config.json": Pin(2_831, "2459071497a422bf25fb0f47ff8bd30181dbf62ef7903b293bcff59a615eda26"),
+        "tokenizer.json": Pin(3_676_778, "63443666e076f48a575030d4861e5bdbf64b71632b48e75d4e867c46dd980aa5"),
+        "model.safetensors": Pin(1_603_516_600, "7e97ee2cd2ca891662f7da368921df08368a616410afe67461253e4dcd3823cc"),
+        "audiovae.pth": Pin(346_023_712, "8160987a7f10acd4c49b72a9a3e974c0b5c1c786538cd4bcaac5f2df388c0f14"),
+    },
+    operations=2.8e12,
+    smaller="voxcpm-1.5-int8",
+    fits_phone=False,
+    gpu_bytes=1_630_000_000,
+)
+
 _ENTRIES = (
     Entry(
         name=STARTER_VOICE,
@@ -135,6 +156,15 @@ _ENTRIES = (
         smaller=STARTER_VOICE,
         fits_phone=True,
         int8_of=CLONING_MODEL,
+    ),
+    _VOXCPM,
+    replace(
+        _VOXCPM,
+        name="voxcpm-1.5-int8",
+        title="VoxCPM 1.5 in int8 (half the memory)",
+        smaller=SMALL_CLONING_MODEL,
+        int8_of=_VOXCPM.name,
+        gpu_bytes=950_000_000,
     ),
     _whisper(
         "tiny",
