@@ -28,6 +28,7 @@ EVERYDAY = (
     "linear(rows=65,inputs=2052",
     "attend(segments=[65,1,130]",
     "matvec(inputs=516",
+    "few_rows(rows=18,inputs=516",
     "matvec(inputs=2051,columns=35,precision=int8",
 )
 EVERYDAY_IN_WGPU = "conv(rows=63,inputs=16,columns=128"

@@ -1,5 +1,7 @@
-// A centred convolution of each channel by itself, one thread per quad.
+// A convolution of each channel by itself, one thread per quad.
 // Channels do not mix, so there is no matrix product to tile.
+//
+// activation    see lib/activation.wgsl
 
 struct Params {
     rows: u32,
@@ -9,22 +11,24 @@ struct Params {
     input_start: u32,
     input_stride: u32,
     taps: u32,
+    own_tap: u32,  // the one that reads the output's row: the middle one, or if causal the last
     dilation: u32,
 }
 
 @bind var<storage, read> input: array<vec4f>;
 @bind var<storage, read> weight: array<vec4f>;  // [tap][channel]
 @bind var<storage, read> bias: array<vec4f>;
+#include "lib/activation.wgsl"
 
 fn compute(row: u32, quad: u32) -> vec4f {
     var sum = bias[quad];
     for (var tap = 0u; tap < params.taps; tap++) {
-        let source = row + (tap - params.taps / 2u) * params.dilation;  // wraps left of row 0
+        let source = row + (tap - params.own_tap) * params.dilation;  // wraps left of row 0
         if (source < params.rows) {
             sum += weight[tap * params.quads + quad] * input[params.input_start + source * params.input_stride + quad];
         }
     }
-    return sum;
+    return activate(sum, quad);
 }
 
 #include "lib/each_quad.wgsl"

@@ -1,6 +1,7 @@
 // output = activate(gain * input + other_gain * other), one thread per quad.
 //
 // has_other     whether there is a second operand
+// rounds        round that sum to a whole number, and divide by the gain again
 // activation    see lib/activation.wgsl
 
 struct Params {
@@ -28,6 +29,9 @@ fn compute(row: u32, quad: u32) -> vec4f {
     var x = params.gain * input[params.input_start + row * params.input_stride + quad];
 #if has_other
     x += params.other_gain * other[params.other_start + row * params.other_stride + quad];
+#endif
+#if rounds
+    x = round(x) / params.gain;
 #endif
     return activate(x, quad);
 }

@@ -17,6 +17,7 @@ _AFFECTED = {
     "split_tiles": ("linear(rows=65,inputs=2052", "linear_then"),
     "attention": ("attend(", "attend_with"),
     "matvec": "matvec",
+    "few_rows": "few_rows",
     "deep_matvec": ("matvec(inputs=2051", "matvec_after_an_rms_norm(inputs=2052"),
 }
 _MATRIX_NAMES = ["f16_gemm: matrix units, 64 x 64", "f16_gemm: matrix units, 128 x 64"]

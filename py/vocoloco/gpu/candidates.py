@@ -38,6 +38,8 @@ FOR_HARDWARE = (
     Candidate("matvec", "64 threads", MatvecTile(across=4, slices=16)),
     Candidate("deep_matvec", "128 threads", PanelTile(threads=128, loads=8)),
     Candidate("deep_matvec", "as the shallow", MatvecTile(across=4, slices=64)),
+    Candidate("few_rows", "64 threads", MatvecTile(across=4, slices=16)),
+    Candidate("few_rows", "as many rows", None),
 )
 
 # These add in the defaults' order, so a software adapter's results do not depend on the choice.

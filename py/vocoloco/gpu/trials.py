@@ -105,6 +105,10 @@ TRIALS = {
         partial(product, 1, 9728, 2560, "int8", op=ops.matvec),
         tolerance=2e-2,
     ),
+    "few_rows": Trial(
+        partial(product, 18, 260, 68, "f16", op=ops.few_rows.linear),
+        partial(product, 18, 1024, 4096, "f16", op=ops.few_rows.linear),
+    ),
 }
 _SOFTWARE_TRIALS = {
     "wide_gemm": Trial(

@@ -22,6 +22,7 @@ class Variants:
     split_tiles: int
     matvec: MatvecTile
     deep_matvec: MatvecTile | PanelTile
+    few_rows: MatvecTile | None  # None leaves them to the tiles above
     attention: AttentionTile
     line_threads: int  # for kernels that reduce one row per workgroup
     # These round their inputs, though never more coarsely than the weights are stored.
@@ -49,6 +50,7 @@ HARDWARE = Variants(
     split_tiles=640,
     matvec=MatvecTile(across=4, slices=64),
     deep_matvec=PanelTile(threads=256, loads=4),  # not yet timed, so the tuner races it against the tile above
+    few_rows=MatvecTile(across=4, slices=32),  # nor this
     attention=AttentionTile("attention_staged", key_lanes=8, query_lanes=8, keys_each=4),
     line_threads=128,
 )
@@ -60,6 +62,7 @@ SOFTWARE = Variants(
     split_tiles=0,
     matvec=MatvecTile(across=16, slices=1),
     deep_matvec=MatvecTile(across=16, slices=1),
+    few_rows=MatvecTile(across=8, slices=1),
     attention=AttentionTile("attention_direct", key_lanes=1, query_lanes=8, keys_each=2),
     line_threads=8,
 )

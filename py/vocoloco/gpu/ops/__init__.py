@@ -3,6 +3,7 @@
 Tensors are `[rows, channels]`, with time along the rows. Ids are int32 and the rest is f32.
 """
 
+from vocoloco.gpu.ops import few_rows
 from vocoloco.gpu.ops.attention import (
     attend,
     attend_cached,
@@ -24,8 +25,10 @@ from vocoloco.gpu.ops.pointwise import (
     depthwise_conv,
     embed,
     gaussian,
+    guided_step,
     inverse_spline,
     median,
+    round_to,
 )
 from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, matvec
 
@@ -49,7 +52,9 @@ __all__ = [
     "depthwise_conv",
     "embed",
     "empty",
+    "few_rows",
     "gaussian",
+    "guided_step",
     "inverse_spline",
     "layer_norm",
     "linear",
@@ -60,6 +65,7 @@ __all__ = [
     "reveal",
     "rms_norm",
     "rotation_table",
+    "round_to",
     "score_cells",
     "time_norm",
 ]

@@ -9,7 +9,7 @@ from vocoloco.gpu.tensor import Matrix, Tensor, require
 
 def activate(x: Tensor, activation: Activation, *, out: Tensor | None = None) -> Tensor:
     name, alpha = unpack_activation(activation, x.channels)
-    options = {"has_other": False, "activation": name}
+    options = {"has_other": False, "rounds": False, "activation": name}
     return each_quad("elementwise", options, output_for(out, x.rows, x.channels), input=x, gain=1.0, alpha=alpha)
 
 
@@ -17,12 +17,27 @@ def copy(x: Tensor, out: Tensor | None = None) -> Tensor:
     return activate(x, None, out=out)
 
 
-def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0)) -> Tensor:
+def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0), *, out: Tensor | None = None) -> Tensor:
     """`gains[0] * a + gains[1] * b`."""
     require_shape(b, a.rows, a.channels)
-    options = {"has_other": True, "activation": None}
-    output = empty(a.rows, a.channels)
+    options = {"has_other": True, "rounds": False, "activation": None}
+    output = output_for(out, a.rows, a.channels)
     return each_quad("elementwise", options, output, input=a, other=b, gain=gains[0], other_gain=gains[1])
+
+
+def round_to(x: Tensor, scale: float) -> Tensor:
+    """The nearest multiple of 1 / scale. Ties go to the even one."""
+    options = {"has_other": False, "rounds": True, "activation": None}
+    return each_quad("elementwise", options, empty(x.rows, x.channels), input=x, gain=scale)
+
+
+def guided_step(x: Tensor, conditional: Tensor, unconditional: Tensor, *, guidance: float, size: float) -> Tensor:
+    """`x - size * (b + guidance * (conditional - b))`, where b is all of `conditional` projected on `unconditional`."""
+    require(x.channels % 4 == 0, f"a flow over {x.channels} channels")
+    for velocity in (conditional, unconditional):
+        require_shape(velocity, x.rows, x.channels)
+    velocities = {"conditional": conditional, "unconditional": unconditional}
+    return each_quad("guided_step", {}, empty(x.rows, x.channels), input=x, guidance=guidance, size=size, **velocities)
 
 
 def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
@@ -39,12 +54,24 @@ def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
     return output
 
 
-def depthwise_conv(x: Tensor, weight: Tensor, bias: Tensor, dilation: int) -> Tensor:
+def depthwise_conv(
+    x: Tensor, weight: Tensor, bias: Tensor, dilation: int, activation: Activation = None, *, is_causal: bool = False
+) -> Tensor:
     """Convolves each channel by itself, keeping the length. `weight` is [taps, channels]."""
     require_shape(weight, weight.rows, x.channels)
-    output = empty(x.rows, x.channels)
+    require_shape(bias, 1, x.channels)
+    name, alpha = unpack_activation(activation, x.channels)
     return each_quad(
-        "depthwise_conv", {}, output, input=x, weight=weight, bias=bias, taps=weight.rows, dilation=dilation
+        "depthwise_conv",
+        {"activation": name},
+        empty(x.rows, x.channels),
+        input=x,
+        weight=weight,
+        bias=bias,
+        alpha=alpha,
+        taps=weight.rows,
+        own_tap=weight.rows - 1 if is_causal else weight.rows // 2,
+        dilation=dilation,
     )
 
 

@@ -5,17 +5,30 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from vocoloco.gpu import ops
+from vocoloco.gpu.ops.common import Activation, Gate
 from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.tensor import Matrix, Tensor
 from vocoloco.weights.resident import Weights
 
 # Takes a layer's index and its normed input, and attends for that many of the last rows.
 _Attention = Callable[[int, Tensor, int], Tensor]
+
+
+class Products(Protocol):
+    """The module `ops`, or `ops.few_rows` for a pass that always has the same few."""
+
+    def linear(
+        self, x: Tensor, matrix: Matrix, activation: Activation | Gate = None, *, out: Tensor | None = None
+    ) -> Tensor: ...
+
+    def linear_then_norm(
+        self, x: Tensor, matrix: Matrix, residual: Tensor, norm_weight: Tensor, epsilon: float
+    ) -> tuple[Tensor, Tensor]: ...
 
 
 def frequencies(head_size: int, theta: float) -> tuple[float, ...]:
@@ -70,7 +83,13 @@ class Cache:
 
 
 def transform(
-    w: Weights, stack: Stack, x: Tensor, segments: Sequence[int], outputs: int, memory: Sequence[Tensor] = ()
+    w: Weights,
+    stack: Stack,
+    x: Tensor,
+    segments: Sequence[int],
+    outputs: int,
+    memory: Sequence[Tensor] = (),
+    products: Products = ops,
 ) -> tuple[Tensor, Tensor]:
     """The last `outputs` rows after all the layers, without and with the final norm.
 
@@ -84,7 +103,7 @@ def transform(
     def attention(index: int, y: Tensor, queries: int) -> Tensor:
         layer = w / "layers" / index
         qkv = ops.empty(all_rows, stack.query_width + 2 * stack.key_width)
-        computed = ops.linear(y, layer.matrix("self_attn.qkv"), out=qkv.last_rows(y.rows))
+        computed = products.linear(y, layer.matrix("self_attn.qkv"), out=qkv.last_rows(y.rows))
         _rotate(layer, stack, computed.slice_channels(0, stack.query_width + stack.key_width), rotation)
         q, kv = qkv.split(stack.query_width, 2 * stack.key_width)
         if memory:
@@ -93,7 +112,7 @@ def transform(
         k, v = kv.chunk(2)
         return ops.attend(q.last_rows(queries), k, v, stack.head_size, segments)
 
-    return _layers(w, stack, x, outputs, attention)
+    return _layers(w, stack, x, outputs, attention, products)
 
 
 def prefill(w: Weights, stack: Stack, x: Tensor, cache: Cache, outputs: int, start: int = 0) -> Tensor:
@@ -124,7 +143,9 @@ def step(w: Weights, stack: Stack, x: Tensor, cache: Cache) -> Tensor:
     return ops.rms_norm(x, w.tensor("norm.weight"), stack.epsilon)
 
 
-def _layers(w: Weights, stack: Stack, x: Tensor, outputs: int, attention: _Attention) -> tuple[Tensor, Tensor]:
+def _layers(
+    w: Weights, stack: Stack, x: Tensor, outputs: int, attention: _Attention, products: Products = ops
+) -> tuple[Tensor, Tensor]:
     layers = [w / "layers" / index for index in range(stack.layers)]
     norms = [*(layer.tensor("input_layernorm.weight") for layer in layers), w.tensor("norm.weight")]
 
@@ -134,9 +155,9 @@ def _layers(w: Weights, stack: Stack, x: Tensor, outputs: int, attention: _Atten
             x = x.last_rows(outputs)  # the other rows give their keys and values, and are done
         y = attention(index, y, x.rows)
         norm = layer.tensor("post_attention_layernorm.weight")
-        x, y = ops.linear_then_norm(y, layer.matrix("self_attn.o_proj"), x, norm, stack.epsilon)
-        y = ops.linear(y, layer.matrix("mlp.gate_up"), "swiglu")
-        x, y = ops.linear_then_norm(y, layer.matrix("mlp.down_proj"), x, norms[index + 1], stack.epsilon)
+        x, y = products.linear_then_norm(y, layer.matrix("self_attn.o_proj"), x, norm, stack.epsilon)
+        y = products.linear(y, layer.matrix("mlp.gate_up"), "swiglu")
+        x, y = products.linear_then_norm(y, layer.matrix("mlp.down_proj"), x, norms[index + 1], stack.epsilon)
     return x, y
 
 
