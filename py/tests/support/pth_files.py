@@ -40,6 +40,7 @@ def write_zip(file, pickled, storages, compression=zipfile.ZIP_STORED):
             member.extra = b""
 
         add("data.pkl", pickled)
+        add("version", b"3\n")
         for key, content in storages:
             add(f"data/{key}", content)
 

@@ -102,6 +102,21 @@ class Layout:
         packed = MatrixShape(columns, inputs, taps, precision or self._precision)
         self._add_whole(name, packed, keys, lambda *values: pack_columns(make(*values), packed))
 
+    def rowwise_matrix(self, name: str, keys: Sequence[str], make: Transform) -> None:
+        """A matrix of the first tensor's shape, each of whose rows is made from the same row of every tensor."""
+        spans = [self.span(key) for key in keys]
+        if len({span.shape[:1] for span in spans}) != 1:
+            raise MalformedError(f"is not this model's checkpoint: {name} has the wrong shape")
+        shape = self._matrix_shape(name, spans[:1], None)
+        self._add_runs(name, shape, lambda start, stop: [span.rows(start, stop) for span in spans], make)
+
+    def matrix_in_runs(self, name: str, keys: Sequence[str], shape: Sequence[int], make: Transform) -> None:
+        """A large `derived_matrix`. `make` is given a range of columns, before the tensors, and makes only those."""
+        columns, inputs, taps = shape
+        packed = self.shapes[name] = MatrixShape(columns, inputs, taps, self._precision)
+        spans = tuple(map(self.span, keys))
+        self.pieces += [_piece(name, packed, run, spans, partial(make, run)) for run in _column_runs(packed)]
+
     def vector(self, *keys: str) -> None:
         for key in keys:
             self.dense(key, [key], (1, prod(self.span(key).shape)))
@@ -135,21 +150,25 @@ class Layout:
     def _add_runs(
         self, name: str, shape: MatrixShape, select: Callable[[int, int], list[Span]], join: Transform
     ) -> None:
-        def convert(run: MatrixShape, *values: Floats) -> bytes:
-            return pack_columns(join(*values), run)
-
         self.shapes[name] = shape
-        step = round_up(ceil_div(_PIECE_VALUES, shape.depth), PANEL_COLUMNS)
-        for start in range(0, shape.columns, step):
-            run = replace(shape, columns=min(step, shape.columns - start))
-            block = Block(name, start // PANEL_COLUMNS * shape.panel_bytes, run.size)
-            self.pieces.append(Piece(block, tuple(select(start, start + run.columns)), partial(convert, run)))
+        self.pieces += [_piece(name, shape, run, select(run.start, run.stop), join) for run in _column_runs(shape)]
 
     def _add_whole(
         self, name: str, shape: MatrixShape | DenseShape, keys: Sequence[str], convert: Callable[..., bytes]
     ) -> None:
         self.shapes[name] = shape
         self.pieces.append(Piece(Block(name, 0, shape.size), tuple(map(self.span, keys)), convert))
+
+
+def _column_runs(shape: MatrixShape) -> list[range]:
+    step = round_up(ceil_div(_PIECE_VALUES, shape.depth), PANEL_COLUMNS)
+    return [range(start, min(start + step, shape.columns)) for start in range(0, shape.columns, step)]
+
+
+def _piece(name: str, shape: MatrixShape, columns: range, spans: Sequence[Span], make: Transform) -> Piece:
+    run = replace(shape, columns=len(columns))
+    block = Block(name, columns.start // PANEL_COLUMNS * shape.panel_bytes, run.size)
+    return Piece(block, tuple(spans), lambda *values: pack_columns(make(*values), run))
 
 
 def interleave(first: Floats, second: Floats) -> Floats:
