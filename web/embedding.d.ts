@@ -13,18 +13,20 @@ export function createEngine(): Promise<Engine>;
 export interface Engine {
   /** Uses the starter voice, unless the options call for OmniVoice. Takes up to 20,000 characters. */
   speak(text: string, options?: SpeechOptions & JobOptions): Promise<Audio>;
-  /** The speech of `speak`, a segment at a time, as soon as it is made. Leaving the loop cancels the rest. */
+  /** The speech of `speak`, in pieces, as soon as it is made. Leaving the loop cancels the rest. */
   stream(text: string, options?: SpeechOptions & JobOptions): AsyncGenerator<Audio, void>;
   /** Makes a voice from 3 to 10 s of speech, picked from up to 5 minutes. */
   clone(audio: Recording, options?: CloningOptions & JobOptions): Promise<Voice>;
   /** Takes up to 12 hours of audio or video. */
   transcribe(audio: Recording, options?: ListeningOptions & JobOptions): Promise<Transcript>;
-  /** The ids of OmniVoice's text tokenizer. */
+  /** The ids of a cloning model's text tokenizer. */
   tokenize(text: string, options?: JobOptions): Promise<number[]>;
   /** The codec's codes for up to 20 s of audio: a row for each codebook, at 25 frames a second. */
   encodeAudio(audio: Recording, options?: JobOptions): Promise<number[][]>;
   /** The audio for such codes. */
   decodeAudio(codes: number[][], options?: JobOptions): Promise<Audio>;
+  /** For a model whose terms must be accepted before it is downloaded. Show them to your user first. */
+  acceptLicence(model: string): Promise<void>;
 }
 
 export interface JobOptions {
@@ -49,11 +51,14 @@ export interface SpeechOptions {
   /** The same seed gives the same speech on the same GPU. */
   seed?: number;
   quality?: Quality;
-  /** Unmasking steps, in place of `quality`. */
+  /** Unmasking or flow steps, in place of `quality`. */
   steps?: number;
   guidanceScale?: number;
   positionTemperature?: number;
   classTemperature?: number;
+  temperature?: number;
+  topK?: number;
+  topP?: number;
   /** Pronunciations, from written to said. */
   dictionary?: Record<string, string>;
   /** The model exactly as upstream defines it, with nothing rewritten, split or trimmed. */

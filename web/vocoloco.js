@@ -137,6 +137,11 @@ class Engine {
     return this.internalCall("decode_audio", { ...options, codes });
   }
 
+  /** @type {Public.Engine["acceptLicence"]} */
+  async acceptLicence(model) {
+    await this.internalCall("accept_licence", { model });
+  }
+
   /**
    * Calls a method of the worker's service. Only the studio may rely on this.
    * @internal

@@ -28,7 +28,8 @@ from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
 from vocoloco.text.languages import find_language, require_language
 from vocoloco.text.script import Segment
 from vocoloco.transcript import Passage, Transcript
-from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
+from vocoloco.weights import terms
+from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE, entry_named
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
 from vocoloco.weights.resident import Residents
@@ -227,6 +228,9 @@ class AsyncEngine:
                 if cloning or part.name in model.main_parts:
                     await model.files.prepare(part)
 
+    async def accept_licence(self, name: str) -> None:
+        await terms.accept(self.host.store, entry_named(name))
+
     async def store_whole(self, origin: Origin, on_progress: OnProgress = ignore) -> None:
         """Converts every part of a model, or none, for a source that will not be there later."""
         model = self.model(origin)
@@ -280,6 +284,7 @@ class AsyncEngine:
     @asynccontextmanager
     async def _job(self, model: Model, on_progress: OnProgress, *, needs_gpu: bool = True) -> AsyncIterator[OnFraction]:
         name = model.files.origin.name
+        await terms.require_accepted(self.host.store, model.files.origin.entry)
         async with self._turn:
             self._on_progress = on_progress
             if needs_gpu:

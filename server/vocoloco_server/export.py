@@ -18,6 +18,7 @@ from vocoloco.weights.files import ModelFiles, Part
 from vocoloco.weights.origin import LICENCE_PATHS, Origin, digest
 from vocoloco.weights.pack import Index
 from vocoloco.weights.store import StoredFile
+from vocoloco.weights.terms import require_shareable
 from vocoloco_server.build import Build, make_build
 from vocoloco_server.site_folder import SiteFolder
 
@@ -25,13 +26,15 @@ log = logging.getLogger("vocoloco")
 
 # Well under the limits that static hosts put on one file. A larger block is a shard by itself.
 _SHARD_BYTES = 8 << 20
-_CHECKPOINT_SUFFIXES = (".safetensors", ".onnx")
+_CHECKPOINT_SUFFIXES = (".safetensors", ".onnx", ".pth")
 
 
 async def export_site(directory: Path, models: Sequence[str], host: NativeHost, on_progress: OnProgress) -> int:
     """Returns the site's size in bytes."""
     engine = AsyncEngine(host)
     chosen = _by_site_name([engine.model(await host.locate(model)) for model in models])
+    for model in chosen.values():
+        require_shareable(model.files.origin.family)
     with SiteFolder(directory) as site:
         # The app comes first, so that a file in its way is found before any download.
         build = make_build()

@@ -1,9 +1,9 @@
 /** Choosing a model, and saying what it costs before it is downloaded. */
 import { html, nothing } from "../vendor/lit-html.js";
-import { pickButton, selectField } from "./fields.js";
+import { button, pickButton, selectField } from "./fields.js";
 import { describeBytes, describeSeconds } from "./format.js";
 import { canStart, IN_DOCK, runJob } from "./job.js";
-import { modelNamed, state } from "./state.js";
+import { attempt, call, modelNamed, refreshModels, state } from "./state.js";
 
 /** @typedef {import("./state.js").ModelInfo} ModelInfo */
 /** @typedef {import("./fields.js").Form} Form */
@@ -16,8 +16,16 @@ import { modelNamed, state } from "./state.js";
  */
 export function modelField(label, form, key, suits) {
   const models = state.models.filter((model) => model.fits && suits(model));
-  if (models.length && !models.some((model) => model.name === form[key])) form[key] = models[0].name;
+  if (models.length && !models.some((model) => model.name === form[key])) form[key] = fallback(models);
   return selectField(label, form, key, models.length ? models.map((model) => [model.name, model.title]) : [["", "…"]]);
+}
+
+/**
+ * A model with terms to accept is only ever chosen by the user.
+ * @param {ModelInfo[]} models
+ */
+export function fallback(models) {
+  return models.find((model) => !model.terms)?.name ?? "";
 }
 
 /**
@@ -31,8 +39,39 @@ export function modelTerms(name, job = "main") {
     job === "main" ? [model.isStored, model.bytes] : [model.isCloningStored, model.cloningBytes];
   return html`<p class="hint">
     ${isStored ? `${name} is stored on this device.` : `${name} is a download of ${describeBytes(bytes)}, once.`}
-    ${licenceView(model)} ${isStored ? nothing : html`${speedView(model)} ${folderButton(model, IN_DOCK)}`}
-  </p>`;
+    ${describeLanguages(model)} ${licenceView(model)}
+    ${isStored ? nothing : html`${describeFit(model)} ${speedView(model)} ${folderButton(model, IN_DOCK)}`}
+  </p>
+  ${acceptanceView(model)}`;
+}
+
+/** @param {ModelInfo} model */
+export function describeLanguages({ languages }) {
+  const names = languages.map(([, name]) => name);
+  return `It knows ${names.length > 3 ? `${names.length} languages` : new Intl.ListFormat("en").format(names)}.`;
+}
+
+/**
+ * A browser tells a page nothing of the GPU's memory. Chromium gives that of the device, which many GPUs share.
+ * @param {ModelInfo} model
+ */
+export function describeFit({ fits, gpuBytes, smaller }) {
+  if (!fits) return "It needs more memory than this device gives a page.";
+  if (!gpuBytes) return "";
+  const { deviceMemory = Number.POSITIVE_INFINITY } = /** @type {{deviceMemory?: number}} */ (navigator);
+  const need = `It takes ${describeBytes(gpuBytes)} of GPU memory`;
+  if (2 * gpuBytes < deviceMemory * 1e9) return `${need}.`;
+  return `${need}, which may be too much for this device: ${smaller} takes less.`;
+}
+
+/** @param {ModelInfo} model */
+export function acceptanceView({ name, terms, licence, licenceUrl, isAccepted }) {
+  if (isAccepted) return nothing;
+  const accept = () => attempt(() => call("accept_licence", { model: name }).then(refreshModels));
+  return html`<div class="note stack" role="group" aria-label="Terms of ${name}">
+    <p>Read the <a href=${licenceUrl} target="_blank">${licence}</a> before you download ${name}. ${terms}</p>
+    <div class="row">${button("I accept these terms", accept)}</div>
+  </div>`;
 }
 
 /** @param {ModelInfo} model */

@@ -9,10 +9,15 @@ import { recall, remember } from "./remembered.js";
  * @property {boolean} speaks
  * @property {boolean} clones
  * @property {Record<string, string[]>} attributes
+ * @property {string[]} controls the speech options that it has
  * @property {string[]} tags
  * @property {boolean} translates
  * @property {[code: string, name: string][]} languages
  * @property {string} licence
+ * @property {string} terms what must be accepted before a download
+ * @property {string} [licenceUrl]
+ * @property {boolean} isAccepted
+ * @property {number} gpuBytes 0 for a small model
  * @property {string} [homepage]
  * @property {boolean} takesFolder false where the server has a folder of its own
  * @property {number} bytes

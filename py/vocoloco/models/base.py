@@ -91,6 +91,8 @@ class Speaker(Model):
     attributes: ClassVar[Mapping[str, list[str]]] = {}
     # The sounds that it performs for [tag] in a text.
     tags: ClassVar[tuple[str, ...]] = ()
+    # Whether it speaks to a length that it is given. If not, it ends when it likes, and is stretched to that.
+    fills_length: ClassVar[bool] = True
 
     @classmethod
     @abstractmethod

@@ -52,6 +52,8 @@ def rough_seconds(text: str) -> float:
 class Streamer(Cloner):
     """It chooses its own pace and ending, so a speed or a duration stretches what it said."""
 
+    fills_length = False
+
     @abstractmethod
     def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
         """At least one. The same noise must give the same pieces, since a GPU fault starts it again."""

@@ -95,7 +95,7 @@ class SpeechRoute:
         seconds = 0.0
         async with (
             self.worker.turn(exchange) as report,
-            aclosing(self.worker.engine.stream(order.request, order.model, report)) as pieces,
+            aclosing(self.worker.engine.stream(order.request, order.model, report, is_live=False)) as pieces,
         ):
             async for audio in pieces:
                 exchange.record.lap("compute")

@@ -9,15 +9,18 @@ from vocoloco.engine import AsyncEngine
 from vocoloco.errors import GpuError
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco_server.bench_table import as_table
-from vocoloco_server.commands.common import echo_json, models_option, run
+from vocoloco_server.commands.common import accept_licences, echo_json, licence_option, models_option, run
 
 
 @click.command()
 @click.option("--model", help="Also load this model. OmniVoice is compared with its published values.")
+@licence_option
 @models_option
-def doctor(model: str | None, models: str | None) -> None:
+def doctor(model: str | None, accept_licence: bool, models: str | None) -> None:
     """Check the GPU and the kernels, and optionally a model."""
-    checks = run(lambda show: AsyncEngine(NativeHost(models)).doctor(model, show))
+    engine = AsyncEngine(NativeHost(models))
+    accept_licences(engine.host.store, [model] if accept_licence else [])
+    checks = run(lambda show: engine.doctor(model, show))
     for check in checks:
         click.echo(f"{'ok  ' if check.passed else 'FAIL'}  {check.name}: {check.detail}")
     if not all(check.passed for check in checks):

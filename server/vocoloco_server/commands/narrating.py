@@ -25,7 +25,7 @@ from vocoloco.studio.narration.project import Line, Narration
 from vocoloco.studio.records import to_json
 from vocoloco.text.documents import MAX_FILE_BYTES, pasted_document, read_document
 from vocoloco.text.subtitles import read_subtitles
-from vocoloco_server.commands.common import FILE, clock, echo_json, notify, run
+from vocoloco_server.commands.common import FILE, accept_licences, clock, echo_json, notify, run
 from vocoloco_server.commands.unfinished import unfinished_shelf, workplace
 from vocoloco_server.commands.voicing import Voicing, voicing_options
 from vocoloco_server.terminal import read_file, require_writable
@@ -115,6 +115,7 @@ def _perform(
     backup: Path | None,
     dry_run: bool,
     models: str | None,
+    accept_licence: bool,
     by_chapter: bool = False,
     **given: Any,
 ) -> None:
@@ -129,6 +130,7 @@ def _perform(
         raise InputError("Name the WAV, MP3 or Opus file to write, as in -o speech.wav.")
     outputs = Outputs(output, loudness, subtitles, backup, by_chapter)
     outputs.require_possible(source, voicing.ref_audio)
+    accept_licences(engine.host.store, voicing.named_models() if accept_licence else ())
     if voicing.ref_audio:
         project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=True))))
     _show_notes(project)

@@ -1,5 +1,6 @@
 """`vocoloco serve`, `export` and `pull`: getting the studio and its models to a browser."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ from vocoloco.errors import InputError
 from vocoloco.hosts.native.host import NativeHost, models_directory
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.weights.catalogue import describe_bytes, entry_named
+from vocoloco.weights.terms import require_accepted
 from vocoloco_server import serve as server
 from vocoloco_server.certificate import Certificate
-from vocoloco_server.commands.common import FILE, models_option, run, voice_dir_option
+from vocoloco_server.commands.common import FILE, accept_licences, licence_option, models_option, run, voice_dir_option
 from vocoloco_server.export import export_site
 
 DEFAULT_PORT = 26256
@@ -89,8 +91,13 @@ def export(directory: Path, names: tuple[str, ...], models: str | None) -> None:
 
 @click.command()
 @click.argument("names", metavar="MODEL...", nargs=-1, required=True)
-def pull(names: tuple[str, ...]) -> None:
+@licence_option
+def pull(names: tuple[str, ...], accept_licence: bool) -> None:
     """Download models whole into the Hugging Face cache, from where the page gets them too."""
-    for entry in [entry_named(name) for name in names]:
+    entries, store = [entry_named(name) for name in names], NativeHost().store
+    accept_licences(store, names if accept_licence else ())
+    for entry in entries:
+        asyncio.run(require_accepted(store, entry))
+    for entry in entries:
         HubSource(entry).pull()
         click.echo(f"{entry.name} is ready. Licence: {entry.licence}.")

@@ -16,7 +16,15 @@ from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import SUFFIX, Voice, pack_voice
 from vocoloco.studio.designing import SAMPLE, design_voice
-from vocoloco_server.commands.common import FILE, models_option, notify, run, voice_dir_option
+from vocoloco_server.commands.common import (
+    FILE,
+    accept_licences,
+    licence_option,
+    models_option,
+    notify,
+    run,
+    voice_dir_option,
+)
 from vocoloco_server.terminal import require_writable
 
 _LAST_REMOVED = "last-removed"
@@ -37,6 +45,7 @@ def voices() -> None:
 @click.option("--seed", type=int, help="Another seed designs another speaker.")
 @click.option("--model", help="A name or a folder. By default omnivoice.")
 @click.option("--transcriber", metavar="MODEL", help="What writes the transcript.")
+@licence_option
 @voice_dir_option
 @models_option
 def add(
@@ -49,6 +58,7 @@ def add(
     seed: int | None,
     model: str | None,
     transcriber: str | None,
+    accept_licence: bool,
     voice_dir: Path | None,
     models: str | None,
 ) -> None:
@@ -57,6 +67,7 @@ def add(
         raise InputError("Give either a recording, or attributes with --instruct.")
     library, engine = voice_library(voice_dir), AsyncEngine(NativeHost(models))
     asyncio.run(library.require_free(name))
+    accept_licences(engine.host.store, [model] if accept_licence else [])
     if recording:
         audio = read_audio(recording, MAX_RECORDING_SECONDS)
         audio = audio.between(*between) if between else audio

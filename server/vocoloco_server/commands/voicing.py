@@ -23,7 +23,7 @@ from vocoloco.studio.narration.project import NARRATOR
 from vocoloco.text.encoding import decode
 from vocoloco.text.script import parse_dictionary
 from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL
-from vocoloco_server.commands.common import FILE, models_option, project_option, run, voice_dir_option
+from vocoloco_server.commands.common import FILE, licence_option, models_option, project_option, run, voice_dir_option
 from vocoloco_server.terminal import read_file
 
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -46,16 +46,20 @@ _OPTIONS = (
     ),
     click.option("--dictionary", type=FILE, help='Pronunciations: a file of "written = said" lines.'),
     click.option("--quality", type=click.Choice(get_args(Quality)), default="balanced", show_default=True),
-    click.option("--steps", type=int, help="Unmasking steps, in place of --quality."),
+    click.option("--steps", type=int, help="Unmasking or flow steps, in place of --quality."),
     click.option("--guidance-scale", type=float, help="[default: 2]"),
     click.option("--position-temperature", type=float, help="Noise in the order of unmasking.  [default: 5]"),
     click.option("--class-temperature", type=float, help="Noise in the choice of tokens.  [default: 0]"),
+    click.option("--temperature", type=float, help="Of a model that samples its codes; 0 is greedy.  [default: 0.8]"),
+    click.option("--top-k", type=int, help="Sample among this many codes.  [default: 30]"),
+    click.option("--top-p", type=float, help="Sample among the codes with this share of the odds.  [default: 0.8]"),
     click.option("--check", is_flag=True, help="Transcribe each take, redo faulty ones, and list what remains."),
     click.option("--transcriber", metavar="MODEL", help="What listens, for --check and --ref-audio."),
     click.option("--loudness", type=float, metavar="LUFS", help="Level the result, as in -18."),
     click.option("--subtitles", type=click.Choice(["srt", "vtt"]), help="Also write matching subtitles beside it."),
     click.option("--encoding", help="Of the input file, where it is not Unicode and the guess is wrong."),
     click.option("--dry-run", is_flag=True, help="Print what would be spoken, as JSON, and load no model."),
+    licence_option,
     project_option,
     voice_dir_option,
     models_option,
@@ -99,6 +103,9 @@ class Voicing:
         """How a dry run names a speaker's voice."""
         narrator = self.voice or (str(self.ref_audio) if self.ref_audio else self.instruct)
         return {name.casefold(): voice for name, voice in self._cast().items()}.get(speaker.casefold(), narrator)
+
+    def named_models(self) -> list[str | None]:
+        return [self.model, *self._cast().values()]
 
     def setup(self, engine: AsyncEngine, *, clones: bool) -> Setup:
         """Without `clones`, no model is loaded, and --ref-audio gives at most its pace."""

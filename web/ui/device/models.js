@@ -2,7 +2,14 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { describeBytes } from "../format.js";
 import { canManage, canStart, jobView, runJob } from "../job.js";
-import { folderButton, licenceView, speedView } from "../model-picker.js";
+import {
+  acceptanceView,
+  describeFit,
+  describeLanguages,
+  folderButton,
+  licenceView,
+  speedView,
+} from "../model-picker.js";
 import { state } from "../state.js";
 import { storageView } from "./storage.js";
 
@@ -47,13 +54,14 @@ function modelView(model) {
   const label = isStored ? "Download for cloning" : storedBytes ? "Resume" : "Download";
   return html`<section class="card stack" aria-label=${name}>
     <h3>${title}</h3>
-    <p>${describeState(model)} ${fits ? nothing : "It needs more memory than this device gives a page."}</p>
-    <p class="hint">${licenceView(model)} ${fits ? speedView(model) : nothing}</p>
+    <p>${describeState(model)} ${describeFit(model)}</p>
+    <p class="hint">${describeLanguages(model)} ${licenceView(model)} ${fits ? speedView(model) : nothing}</p>
     ${model.credit ? html`<p class="hint">${model.credit}</p>` : nothing}
+    ${fits ? acceptanceView(model) : nothing}
     <div class="row">
       ${
         fits && !(isStored && isCloningStored)
-          ? html`<button type="button" ?disabled=${!canStart()} @click=${() => download(model, isStored)}>${label}</button>`
+          ? html`<button type="button" ?disabled=${!canStart() || !model.isAccepted} @click=${() => download(model, isStored)}>${label}</button>`
           : nothing
       }
       ${storedBytes ? html`<button type="button" ?disabled=${!canManage()} @click=${() => remove(model)}>Remove</button>` : nothing}

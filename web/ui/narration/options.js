@@ -39,7 +39,7 @@ export function settingsOf({ language, speed, quality }, model) {
  */
 export function paceFields(form, model, prefix = "") {
   return html`${selectField("Speed", form, "speed", SPEEDS, { id: `${prefix}speed` })}
-    ${model?.clones ? selectField("Quality", form, "quality", QUALITIES, { id: `${prefix}quality` }) : nothing}`;
+    ${model?.controls.includes("quality") ? selectField("Quality", form, "quality", QUALITIES, { id: `${prefix}quality` }) : nothing}`;
 }
 
 /** @param {Options} form */

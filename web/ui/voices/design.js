@@ -8,7 +8,7 @@ import { languageField } from "../language-picker.js";
 import { modelTerms } from "../model-picker.js";
 import { preferences } from "../preferences.js";
 import { announce } from "../shell/dock.js";
-import { attempt, call, modelNamed } from "../state.js";
+import { attempt, call, state } from "../state.js";
 import { refreshVoices } from "./picker.js";
 
 const form = { sample: "", language: "", designName: "" };
@@ -22,6 +22,12 @@ function play() {
   if (audio) player.toggleClip(audio, "Audition", () => audio);
 }
 
+/** The model that clones, if it can design too, or else the first that can. */
+function designer() {
+  const able = state.models.filter((model) => model.fits && model.controls.includes("instruct"));
+  return able.find((model) => model.name === preferences.cloningModel) ?? able[0];
+}
+
 function design() {
   audioContext();
   return runJob("Designing", async (engine, controls) => {
@@ -29,7 +35,7 @@ function design() {
     if (language && language !== "en" && !text.trim())
       throw new Error("Type a sentence or two in that language as the sample.");
     const instruct = Object.values(chosen).filter(Boolean).join(", ");
-    const options = { model: preferences.cloningModel, instruct, text, language: language || undefined };
+    const options = { model: designer()?.name, instruct, text, language: language || undefined };
     audition = undefined;
     audition = await engine.internalCall("design_voice", { ...options, ...controls });
     play();
@@ -55,7 +61,7 @@ function keepView() {
 }
 
 export function designView() {
-  const model = modelNamed(preferences.cloningModel);
+  const model = designer();
   const attribute = (/** @type {[string, string[]]} */ [group, names]) =>
     selectField(
       group[0].toUpperCase() + group.slice(1),
@@ -68,7 +74,7 @@ export function designView() {
     <div class="stack">
       <div class="fields">${Object.entries(model?.attributes ?? {}).map(attribute)} ${languageField(form, model, "Automatic")}</div>
       ${textField("Sample", form, "sample", { rows: 2, placeholder: "A sentence or two in the language that it will speak. Leave this empty for English." })}
-      ${modelTerms(preferences.cloningModel)}
+      ${modelTerms(model?.name ?? "")}
       <div class="row">${button(audition ? "Audition another" : "Audition", design, { icon: "spark", disabled: !canStart() })}</div>
       ${audition ? keepView() : nothing}
     </div>

@@ -1,7 +1,7 @@
 /** The library's voices, and choosing who speaks. A choice is "voice:NAME", or "model:NAME" for a model's own. */
 import { nothing } from "../../vendor/lit-html.js";
 import { selectField } from "../fields.js";
-import { modelField } from "../model-picker.js";
+import { fallback, modelField } from "../model-picker.js";
 import { preferences } from "../preferences.js";
 import { call, modelNamed, redraw, state } from "../state.js";
 
@@ -47,8 +47,9 @@ export function cloningModelField(choices) {
 export function castingOf(choice) {
   const name = choice.slice(choice.indexOf(":") + 1);
   if (!choice.startsWith("voice:")) return { model: name };
-  const cloners = state.models.filter((model) => model.clones && model.fits).map((model) => model.name);
-  return { model: cloners.includes(preferences.cloningModel) ? preferences.cloningModel : cloners[0], voice: name };
+  const cloners = state.models.filter((model) => model.clones && model.fits);
+  const isOffered = cloners.some((model) => model.name === preferences.cloningModel);
+  return { model: isOffered ? preferences.cloningModel : fallback(cloners), voice: name };
 }
 
 /** @param {string} choice */

@@ -1,12 +1,14 @@
 """What the page shows about each model before anything is downloaded."""
 
+from vocoloco.engine import Host
 from vocoloco.models.base import Cloner, Model, Speaker, Transcriber
+from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.exported import ExportedSource
 from vocoloco.weights.origin import Origin
 
 
-async def describe(model: Model, stored_bytes: int, *, is_small: bool) -> dict[str, object]:
+async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, object]:
     """web/ui/state.js has this as the type ModelInfo."""
     origin = model.files.origin
     named = CATALOGUE.get(origin.name)
@@ -18,10 +20,15 @@ async def describe(model: Model, stored_bytes: int, *, is_small: bool) -> dict[s
         "speaks": isinstance(model, Speaker),
         "clones": isinstance(model, Cloner),
         "attributes": dict(model.attributes) if isinstance(model, Speaker) else {},
+        "controls": sorted(model.controls) if isinstance(model, Speaker) else [],
         "tags": model.tags if isinstance(model, Speaker) else (),
         "translates": isinstance(model, Transcriber) and model.translates(origin.name),
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",
+        "terms": named.terms if named else "",
+        "licenceUrl": named and named.url(named.licence_files[0]),
+        "isAccepted": origin.entry is None or await terms.are_accepted(host.store, origin.entry),
+        "gpuBytes": named.gpu_bytes if named else 0,
         "homepage": named and named.homepage,
         "takesFolder": origin.entry is not None or not origin.source.is_remote,
         "bytes": main_bytes,
@@ -29,7 +36,7 @@ async def describe(model: Model, stored_bytes: int, *, is_small: bool) -> dict[s
         "credit": named and named.credit,
         "operations": named and named.operations,
         "smaller": named and named.smaller,
-        "fits": not (is_small and named and not named.fits_phone),
+        "fits": not (host.is_small and named and not named.fits_phone),
         "isInt8": origin.is_int8,
         "storedBytes": stored_bytes,
         "isStored": await model.files.are_stored(model.main_parts),

@@ -109,6 +109,10 @@ class Jobs:
                         on_segment(segment)
             yield Transcript.of(heard, tape.duration)
 
+    async def accept_licence(self, model: str, _relay: Relay) -> AsyncGenerator[None]:
+        await self._engine.accept_licence(model)
+        yield None
+
     async def tokenize(self, text: str, options: JobOptions, relay: Relay) -> AsyncGenerator[list[int]]:
         yield await self._engine.tokenize(text, *_common(options, JobOptions, relay))
 

@@ -45,7 +45,7 @@ class Engine:
     def stream(
         self, text: str, *, cancel: Event | None = None, **options: Unpack[SpeechOptions]
     ) -> Generator[Audio, None, None]:
-        """The speech of `speak`, a segment at a time, as soon as it is made. Closing the generator cancels the rest."""
+        """The speech of `speak`, in pieces, as soon as it is made. Closing the generator cancels the rest."""
         return self._thread.blocking(partial(self._jobs.stream, text, options), cancel)
 
     def clone(self, audio: Recording, *, cancel: Event | None = None, **options: Unpack[CloningOptions]) -> Voice:
@@ -59,7 +59,7 @@ class Engine:
         return self._result(partial(self._jobs.transcribe, audio, options), cancel)
 
     def tokenize(self, text: str, *, cancel: Event | None = None, **options: Unpack[JobOptions]) -> list[int]:
-        """The ids of OmniVoice's text tokenizer."""
+        """The ids of a cloning model's text tokenizer."""
         return self._result(partial(self._jobs.tokenize, text, options), cancel)
 
     def encode_audio(self, audio: Recording, *, cancel: Event | None = None, **options: Unpack[JobOptions]) -> Ints:
@@ -69,6 +69,10 @@ class Engine:
     def decode_audio(self, codes: ArrayLike, *, cancel: Event | None = None, **options: Unpack[JobOptions]) -> Audio:
         """The audio for codes of [codebooks, frames]."""
         return self._result(partial(self._jobs.decode_audio, codes, options), cancel)
+
+    def accept_licence(self, model: str) -> None:
+        """For a model whose terms must be accepted before it is downloaded. Show them to your user first."""
+        self._result(partial(self._jobs.accept_licence, model), None)
 
     def _result(self, job: Job[Item], cancel: Event | None) -> Item:
         (result,) = self._thread.blocking(job, cancel)
@@ -109,6 +113,10 @@ class AwaitableCalls:
     async def decode_audio(self, codes: ArrayLike, **options: Unpack[JobOptions]) -> Audio:
         """See `Engine.decode_audio`."""
         return await self._result(partial(self._jobs.decode_audio, codes, options))
+
+    async def accept_licence(self, model: str) -> None:
+        """See `Engine.accept_licence`."""
+        await self._result(partial(self._jobs.accept_licence, model))
 
     async def _result(self, job: Job[Item]) -> Item:
         (result,) = [item async for item in self._thread.awaiting(job)]

@@ -8,8 +8,11 @@ from vocoloco.audio import levels
 from vocoloco.audio.clip import Audio, to_pcm
 from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.loudness import Meter
+from vocoloco.audio.stretch import stretched
 from vocoloco.engine import AsyncEngine
+from vocoloco.models.base import Speaker, Speech
 from vocoloco.models.listening import ListeningRequest
+from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import Voice
 from vocoloco.progress import OnProgress, Progress, ignore
 from vocoloco.studio.checking.checker import Checker
@@ -31,6 +34,8 @@ _SPEAKING_SHARE = 0.6
 class Speak:
     seconds: float | None
     attempt: int
+    # The take that overran its cue, if this is the same again, faster.
+    hurries: Take | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ def next_step(project: Narration, line: Line) -> Speak | Check | None:
         return None
     best, tried = line.takes[index], [line.takes[candidate] for candidate in project.candidates(line)]
     if line.overrun(best) and best.wanted_seconds is None:
-        fitting = Speak(fitting_seconds(line, best), best.attempt)
+        fitting = Speak(fitting_seconds(line, best), best.attempt, best)
         if not any((take.wanted_seconds, take.attempt) == (fitting.seconds, fitting.attempt) for take in tried):
             return fitting
     if not project.head.check:
@@ -116,9 +121,7 @@ class Narrator:
         project, recipe = self._project, self._project.recipe(line.speaker)
         performer = (await self._performers())[line.speaker]
         request = replace(performer.request, text=line.spoken, seed=(line.seed + step.attempt * _SEED_STEP) % 2**53)
-        segment = replace(segment_of(line), duration=step.seconds)
-        report = self._reporter(line, 0, _SPEAKING_SHARE if project.head.check else 1)
-        speech = await self._engine.say(performer.speaker, request, segment, report)
+        speech = await self._speech(performer.speaker, request, line, step)
         audio = _trimmed(speech.audio) if line.slot else speech.audio
 
         meter = Meter(audio.sample_rate)
@@ -137,13 +140,22 @@ class Narrator:
             sample_rate=audio.sample_rate,
             loudness=meter.loudness(),
             made_seconds=speech.audio.duration,
-            wanted_seconds=step.seconds,
+            wanted_seconds=step.seconds if step.hurries or performer.speaker.fills_length else line.duration,
         )
         if speech.voice and not request.voice and not request.raw:
             await self._keep_made_up_voice(line.speaker, recipe, speech.voice)
         async with project.editing():
             if latest := project.by_id.get(line.id):  # it may have been edited meanwhile
                 project.save(Change(put=[replace(latest, takes=(*latest.takes, take))]))
+
+    async def _speech(self, speaker: Speaker, request: SpeechRequest, line: Line, step: Speak) -> Speech:
+        if not speaker.fills_length and step.hurries and step.seconds:
+            async with self._project.audio_file() as file:
+                audio = read_take(file, step.hurries)
+            return Speech(stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds))
+        segment = replace(segment_of(line), duration=step.seconds if speaker.fills_length else line.duration)
+        report = self._reporter(line, 0, _SPEAKING_SHARE if self._project.head.check else 1)
+        return await self._engine.say(speaker, request, segment, report)
 
     async def _keep_made_up_voice(self, speaker: str, recipe: str, voice: Voice) -> None:
         project, name = self._project, self._project.adopt(voice)

@@ -36,7 +36,7 @@ class DeviceCalls:
             with suppress(CheckpointError):  # a folder that holds something else
                 stored_bytes = sum(sizes[folder] for folder in _folders_of(name, sizes))
                 model = self._engine.model(await self._host.locate(name))
-                described.append(await describe(model, stored_bytes, is_small=self._host.is_small))
+                described.append(await describe(model, stored_bytes, self._host))
         return records_reply(described)
 
     async def download(self, job: Job, model: str, cloning: bool = False) -> None:

@@ -29,6 +29,10 @@ class EngineCalls:
     async def ready(self, _job: Job) -> None:
         """Answers once Python has started."""
 
+    @at_once
+    async def accept_licence(self, _job: Job, model: str) -> None:
+        await self._engine.accept_licence(model)
+
     async def speak(self, job: Job, model: str | None = None, **options: Any) -> object:
         return audio_reply(await self._engine.speak(await _speech_request(job, **options), model, job.report))
 
