@@ -208,6 +208,37 @@ _ENTRIES = (
             "model.safetensors": Pin(1_617_824_864, "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1"),
         },
     ),
+    Entry(
+        name="higgs-v3",
+        title="Higgs Audio v3 (expressive, cloning, for large GPUs)",
+        family="higgs_multimodal_qwen3",
+        code="higgs_v3",
+        repository="bosonai/higgs-tts-3-4b",
+        revision="7556c17e05201fccd9c8cc120bc216dcc7b5d561",
+        licence="Boson Higgs TTS 3 Research and Non-Commercial License",
+        licence_files=("LICENSE",),
+        files={
+            "LICENSE": Pin(32_184, "0382189330b87c38517530e4e5bf0c9dfeb6c7bfbe62812577ddcb73e09a60c5"),
+            "config.json": Pin(2_755, "2ead4442c079ee35c2123a5b197e126e18eccfc0bdb65d31c94767e75d7864d4"),
+            "tokenizer.json": Pin(11_433_924, "eb883de2de5adc5113f1f02b54830a0ea7cd6ef191cde65c41aceb3737d4d1c1"),
+            "model.safetensors": Pin(
+                9_309_834_930,
+                "2f7965264c360b38180885006944aa16bd1de20f4e6cff79f6473bfcf8ae3d5a",
+                speaking_bytes=8_130_000_000,
+                cloning_bytes=324_000_000,
+            ),
+        },
+        operations=1.9e12,
+        smaller=CLONING_MODEL,
+        fits_phone=False,
+        credit="Higgs Audio v3 is by Boson AI USA, Inc.",
+        terms=(
+            "It is free for research and personal use only. Commercial use needs Boson's written licence, and so "
+            "may offering it to others. Clone a voice only with its owner's verifiable consent, say that the audio "
+            "is synthetic wherever it could mislead, and train no generative model on it."
+        ),
+        gpu_bytes=4_000_000_000,
+    ),
 )
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 
