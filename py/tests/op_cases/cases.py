@@ -373,6 +373,28 @@ def append_token(make, first_timestamp, scored):
     return ops.concat(found, axis=0), np.array(chances)[words]
 
 
+@cases(
+    dict(top_k=30, temperature=0.8, top_p=0.8),
+    dict(top_k=3, temperature=50.0, top_p=1.0),
+    dict(top_k=65536, temperature=3.0, top_p=0.3),
+    dict(top_k=65536, temperature=1.0, top_p=1.0),
+    dict(top_k=30, temperature=0.0, top_p=0.8),
+)
+def append_row(make, top_k, temperature, top_p):
+    """Twelve rows of four codebooks, from row 2 on."""
+    values = make.normal(12, 4, 1026, scale=2.0, mean=-20.0)
+    logits, rows = ops.constant(values.reshape(12, -1)), ops.constant(np.full((15, 4), -1))
+    controls = ops.constant(ops.RowControls(2, 77, top_k, temperature, top_p).row())
+    for drawn in range(12):
+        cursor = ops.constant(np.array([[drawn + 1]]))
+        ops.append_row(ops.copy(logits.slice_rows(drawn, drawn + 1)), controls, rows, cursor, filler=1024)
+    scaled = values.astype(np.float64) / (temperature or 1e-9)
+    kept = np.apply_along_axis(ref.likeliest, 2, scaled, top_k, top_p)
+    chosen = np.where(kept, scaled + ref.gumbel(np.arange(values.size), 77).reshape(values.shape), -np.inf).argmax(2)
+    chosen[np.triu_indices(4, 1)] = 1024
+    return rows, np.pad(chosen, ((2, 1), (0, 0)), constant_values=-1)
+
+
 @cases({})
 def score_a_given_token(make):
     values = make.normal(1, 391, scale=2.0)

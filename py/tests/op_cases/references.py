@@ -97,6 +97,24 @@ def timestamp_rules(logits, said, controls):
     return logits
 
 
+def gumbel(counters, key):
+    """The noise of lib/gumbel.wgsl."""
+
+    def hashed(x):
+        state = x * np.uint32(747796405) + np.uint32(2891336453)
+        word = ((state >> ((state >> 28) + 4)) ^ state) * np.uint32(277803737)
+        return (word >> 22) ^ word
+
+    return -np.log(-np.log(((hashed(hashed(counters.astype(np.uint32)) ^ np.uint32(key)) >> 9) + 0.5) / 2**23))
+
+
+def likeliest(logits, top_k, top_p):
+    """Which ids are among the best k, and then in the smallest set of those whose chances pass p."""
+    order = np.argsort(-logits)[:top_k]
+    chances = softmax(logits[order])
+    return np.isin(np.arange(len(logits)), order[np.cumsum(chances) - chances <= top_p])
+
+
 def rope(heads, positions, frequencies):
     """Rotates [rows, heads, size] as complex numbers: component i with component i + size / 2."""
     half = heads.shape[-1] // 2

@@ -109,11 +109,7 @@ def build(shape, folder, spreads=None):
     def values_of(name, dimensions):
         if name == "codebook_layer_offsets":
             return 1025 * np.arange(8)
-        if name.endswith("project_out.weight"):  # nearly the inverse of project_in
-            return draw(name.replace("_out", "_in"), dimensions[::-1]).T
-        if name.endswith("codebook.embed"):
-            return codebook(name, dimensions, spreads[int(name.split(".")[2])])
-        return draw(name, dimensions)
+        return draw_for_codec(name, dimensions, spreads)
 
     write_safetensors(folder / "model.safetensors", read_tensor_table(table), values_of)
     write_safetensors(folder / CODEC_FILE, read_tensor_table(table, CODEC_FILE), values_of, {"format": "pt"})
@@ -121,6 +117,14 @@ def build(shape, folder, spreads=None):
         (folder / path).write_text(json.dumps(config))
     (folder / "tokenizer.json").write_bytes(tokenizer_json())
     return folder
+
+
+def draw_for_codec(name, dimensions, spreads):
+    if name.endswith("project_out.weight"):  # nearly the inverse of project_in
+        return draw(name.replace("_out", "_in"), dimensions[::-1]).T
+    if name.endswith("codebook.embed"):
+        return codebook(name, dimensions, spreads[int(name.split(".")[2])])
+    return draw(name, dimensions)
 
 
 def codebook(name, dimensions, spread):

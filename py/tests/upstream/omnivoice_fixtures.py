@@ -10,6 +10,7 @@ from transformers import HiggsAudioV2TokenizerConfig, HiggsAudioV2TokenizerModel
 from support import random_omnivoice as random
 from support.data import clip_path
 
+from .codebooks import fit_codebooks
 from .tables import write_table
 
 RAW = dict(position_temperature=0, class_temperature=0, postprocess_output=False, pad_duration=0, fade_duration=0)
@@ -25,7 +26,7 @@ def write(shape, folder):
     write_table(random.FIXTURES / f"{shape}.tensors.tsv", modules)
 
     model = _load(random.build(shape, folder, spreads=np.ones((8, 2, 1))))
-    results = {"spreads": _fit_codebooks(model)}
+    results = {"spreads": fit_codebooks(model.audio_tokenizer, lambda: _clone(model))}
     voice = _clone(model)
     results["reference_codes"] = voice.ref_audio_tokens.numpy().astype(np.int16)
     if shape == "official":
@@ -51,23 +52,6 @@ def _load(folder):
 def _clone(model):
     path = str(clip_path(random.REFERENCE_CLIP))
     return model.create_voice_clone_prompt(path, random.REFERENCE_TEXT, preprocess_prompt=False)
-
-
-def _fit_codebooks(model):
-    """Draws each codebook around its own input, so that the clip gets many different codes."""
-    latents = []
-    hook = model.audio_tokenizer.fc.register_forward_hook(lambda _module, _input, output: latents.append(output))
-    _clone(model)
-    hook.remove()
-    residual, spreads = latents[0].transpose(1, 2), []
-    for index, quantizer in enumerate(model.audio_tokenizer.quantizer.quantizers):
-        projected = quantizer.project_in(residual.transpose(1, 2))[0].numpy()
-        spreads.append(np.stack([projected.mean(axis=0), projected.std(axis=0)]))
-        entries = quantizer.codebook.embed
-        name = f"quantizer.quantizers.{index}.codebook.embed"
-        entries.copy_(torch.from_numpy(random.codebook(name, list(entries.shape), spreads[-1])))
-        residual = residual - quantizer.decode(quantizer.encode(residual))
-    return np.stack(spreads)
 
 
 def _generate(model, name, request, steps=32, guidance=2.0):

@@ -13,6 +13,8 @@ from vocoloco.weights.store import StoredFile
 _BUDGET_BYTES = 1_100_000_000
 # iOS kills a page at about 1.5 GB, of which Python takes 250 MB. OmniVoice in int8 and its decoder fit these.
 _FRUGAL_BUDGET_BYTES, _FRUGAL_POOL_BYTES = 600_000_000, 750_000_000
+# A pack that is over the budget by itself still needs its codec, and perhaps a transcriber. They get this much.
+_BESIDE_BYTES, _FRUGAL_BESIDE_BYTES = 600_000_000, 200_000_000
 # Browsers stage uploads in memory of their own, until the GPU has taken them.
 _UPLOAD_BYTES_IN_FLIGHT = 32 << 20
 
@@ -53,17 +55,21 @@ class Weights:
 
 
 class Residents:
-    """Loading a pack unloads the least recently used others, so a job uses one pack at a time."""
+    """Loading a pack unloads the least recently used others, so a job holds only the two that it asked for last.
+
+    Those must fit the budget together, or else be one pack that is over it and one that fits beside such a pack.
+    """
 
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self._loaded: dict[Key, Weights] = {}
         self._is_frugal = False
+        self._pool_bytes = gpu.pool.target_bytes
 
     def be_frugal(self) -> None:
         """For a phone: one model at a time, in about 1 GB with everything else."""
         self._is_frugal = True
-        self.gpu.pool.target_bytes = _FRUGAL_POOL_BYTES
+        self.gpu.pool.target_bytes = self._pool_bytes = _FRUGAL_POOL_BYTES
 
     def find(self, key: Key) -> Weights | None:
         if key in self._loaded:
@@ -75,11 +81,7 @@ class Residents:
             name: Buffer(shape.size) for name, shape in index.shapes.items() if not isinstance(shape, TableShape)
         }
         weights = Weights(index, buffers)
-        for other_key in [other for other in self._loaded if self._is_frugal and other[0] != key[0]]:
-            self._free(self._loaded.pop(other_key))
-        budget = _FRUGAL_BUDGET_BYTES if self._is_frugal else _BUDGET_BYTES
-        while self._loaded and weights.size + sum(other.size for other in self._loaded.values()) > budget:
-            self._free(self._loaded.pop(next(iter(self._loaded))))
+        self._make_room(key[0], weights.size)
         try:
             await self._upload(weights, file, report)
         except BaseException:
@@ -96,6 +98,24 @@ class Residents:
         """Frees the idle scratch buffers too."""
         self.unload_all()
         self.gpu.pool.trim()
+
+    def _make_room(self, model: str, size: int) -> None:
+        budget, beside = _BUDGET_BYTES, _BESIDE_BYTES
+        if self._is_frugal:
+            budget, beside = _FRUGAL_BUDGET_BYTES, _FRUGAL_BESIDE_BYTES
+        for key, loaded in list(self._loaded.items()):
+            if (self._is_frugal and key[0] != model) or (loaded.size > budget and size > beside):
+                self._free(self._loaded.pop(key))
+
+        def sizes() -> list[int]:
+            return [size, *(loaded.size for loaded in self._loaded.values())]
+
+        outsize = max(sizes()) if max(sizes()) > budget else 0
+        for key in [key for key, loaded in self._loaded.items() if loaded.size <= budget]:
+            if sum(sizes()) > (outsize + beside if outsize else budget):
+                self._free(self._loaded.pop(key))
+        # Or every new scratch buffer would destroy all the idle ones.
+        self.gpu.pool.target_bytes = self._pool_bytes + (0 if self._is_frugal else outsize)
 
     async def _upload(self, weights: Weights, file: StoredFile, report: Callable[[int, int], None]) -> None:
         device = self.gpu.device

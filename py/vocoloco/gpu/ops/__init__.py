@@ -14,7 +14,7 @@ from vocoloco.gpu.ops.attention import (
     norm_rope,
     rotation_table,
 )
-from vocoloco.gpu.ops.choices import TokenControls, append_token, argmax, reveal, score_cells
+from vocoloco.gpu.ops.choices import RowControls, TokenControls, append_row, append_token, argmax, reveal, score_cells
 from vocoloco.gpu.ops.common import constant, empty
 from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
 from vocoloco.gpu.ops.pointwise import (
@@ -33,9 +33,11 @@ from vocoloco.gpu.ops.pointwise import (
 from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, matvec
 
 __all__ = [
+    "RowControls",
     "TokenControls",
     "activate",
     "add",
+    "append_row",
     "append_token",
     "argmax",
     "attend",

@@ -12,6 +12,8 @@ from vocoloco.gpu.recording import current, dispatch
 from vocoloco.gpu.tensor import Tensor, require
 
 _REVEAL_THREADS = 64
+# At or under this temperature the best id is taken, which spares a division by nearly nothing.
+_COLDEST = 1e-5
 
 
 def argmax(x: Tensor) -> Tensor:
@@ -59,6 +61,39 @@ def append_token(logits: Tensor, controls: Tensor, tokens: Tensor, scores: Tenso
         scores=scores,
         cursor=cursor,
         count=logits.channels,
+    )
+
+
+class RowControls(NamedTuple):
+    """How `append_row` draws. They are data, so that new settings compile nothing."""
+
+    first_row: int
+    seed: int
+    top_k: int
+    temperature: float
+    top_p: float
+
+    def row(self) -> Ints:
+        ruled = self._replace(top_k=1, temperature=1.0) if self.temperature <= _COLDEST else self
+        return np.frombuffer(struct.pack("3I2f", *ruled), np.int32)[None]
+
+
+def append_row(logits: Tensor, controls: Tensor, rows: Tensor, cursor: Tensor, *, filler: int) -> None:
+    """Draws from [1, codebooks x vocabulary] into the row of [positions, codebooks] after the cursor's.
+
+    Codebook c gets `filler` in the first c rows that are drawn.
+    """
+    vocabulary = logits.channels // rows.channels
+    require_shape(logits, 1, rows.channels * vocabulary)
+    dispatch(
+        kernel("append_row", threads=2 * current().variants.line_threads, vocabulary=vocabulary),
+        (rows.channels, 1, 1),
+        64 * logits.channels * WORK_PER_VALUE,
+        logits=logits,
+        controls=controls,
+        cursor=cursor,
+        rows=rows,
+        filler=filler,
     )
 
 

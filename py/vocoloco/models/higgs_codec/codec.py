@@ -1,5 +1,6 @@
-"""Runs the codec for a model that ships it in an audio_tokenizer folder."""
+"""Runs the codec for a model that ships a copy of it."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from vocoloco.models.higgs_codec import checkpoint, network
 from vocoloco.models.higgs_codec.config import Config
 from vocoloco.progress import OnFraction, portion
 from vocoloco.weights.files import Part
+from vocoloco.weights.layout import Layout
 
 DECODER, ENCODER = "codec-decoder", "codec-encoder"
 CONFIG_PATH = "audio_tokenizer/config.json"
@@ -24,15 +26,22 @@ _WEIGHTS_PATH = "audio_tokenizer/model.safetensors"
 MAX_ENCODED_SECONDS = 20
 _SEMANTIC_PADDING_SAMPLES = 160
 # A decoded sample depends on under 12 frames to each side, so windows with this margin are exact.
-WINDOW_FRAMES, _MARGIN_FRAMES = 512, 16
+WINDOW_FRAMES, MARGIN_FRAMES = 512, 16
 
 
 class Codec:
-    def __init__(self, owner: Model, config: Config) -> None:
+    def __init__(self, owner: Model, config: Config, path: str = _WEIGHTS_PATH, prefix: str = "") -> None:
+        """Its tensors are those of the file at `path` whose names begin with `prefix`."""
+
+        def describe(part: Callable[[Config, Layout], None], layout: Layout) -> None:
+            header = layout.header
+            layout.header = {name.removeprefix(prefix): header[name] for name in header if name.startswith(prefix)}
+            part(config, layout)
+
         self._owner = owner
         self.config = config
-        self.decoder = Part(DECODER, _WEIGHTS_PATH, "f16", partial(checkpoint.describe_decoder, config))
-        self.encoder = Part(ENCODER, _WEIGHTS_PATH, "f16", partial(checkpoint.describe_encoder, config))
+        self.decoder = Part(DECODER, path, "f16", partial(describe, checkpoint.describe_decoder))
+        self.encoder = Part(ENCODER, path, "f16", partial(describe, checkpoint.describe_encoder))
 
     async def encode(self, audio: Audio, report: OnFraction) -> Ints:
         """Codes of [codebooks, frames]. A last, partial frame is dropped."""
@@ -60,18 +69,19 @@ class Codec:
             )
         return codes
 
-    async def decode(self, codes: Ints, report: OnFraction) -> Audio:
+    async def decode(self, codes: Ints, report: OnFraction, wanted: range | None = None) -> Audio:
+        """The `wanted` frames, or all. Those with MARGIN_FRAMES after them sound the same whatever follows."""
         config, codes = self.config, self.checked(codes)
         w = await self._owner.load(self.decoder)
 
         def decode_window(start: int, stop: int) -> Tensor:
-            first = max(0, start - _MARGIN_FRAMES)
-            waveform = network.decode(w, config, ops.constant(codes[:, first : stop + _MARGIN_FRAMES].T))
+            first = max(0, start - MARGIN_FRAMES)
+            waveform = network.decode(w, config, ops.constant(codes[:, first : stop + MARGIN_FRAMES].T))
             return waveform.slice_rows((start - first) * config.frame_samples, (stop - first) * config.frame_samples)
 
-        frames, pieces = codes.shape[1], []
-        for start in range(0, frames, WINDOW_FRAMES):
-            stop = min(start + WINDOW_FRAMES, frames)
-            window = partial(decode_window, start, stop)
-            pieces.append(await self._owner.gpu.evaluate(window, portion(report, start / frames, stop / frames)))
+        frames, pieces = wanted or range(codes.shape[1]), []
+        for start in frames[::WINDOW_FRAMES]:
+            stop = min(start + WINDOW_FRAMES, frames.stop)
+            on_fraction = portion(report, start / frames.stop, stop / frames.stop)
+            pieces.append(await self._owner.gpu.evaluate(partial(decode_window, start, stop), on_fraction))
         return Audio(np.concatenate(pieces)[:, 0], config.sample_rate)

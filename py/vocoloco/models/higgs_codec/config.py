@@ -54,3 +54,21 @@ class Config:
             semantic_blocks=len(fields["strides"]),
             semantic_dilations=fields["block_dilations"],
         )
+
+
+# For a checkpoint that holds the codec's tensors but not its config. The widths come from the tensors.
+OFFICIAL = Config(
+    sample_rate=24000,
+    down_strides=[8, 5, 4, 2, 3],
+    up_strides=[8, 5, 4, 2, 3],
+    codebooks=8,
+    codebook_size=1024,
+    semantic_rate=16000,
+    semantic_strides=[5, 2, 2, 2, 2, 2, 2],
+    semantic_layers=12,
+    semantic_head_size=64,
+    semantic_epsilon=1e-5,
+    position_groups=16,
+    semantic_blocks=2,
+    semantic_dilations=[1, 1],
+)

@@ -5,7 +5,6 @@ from functools import partial
 from vocoloco.models.omnivoice.network import Config
 from vocoloco.models.transformer import checkpoint as transformer
 from vocoloco.weights.files import Part
-from vocoloco.weights.header import MalformedError
 from vocoloco.weights.layout import Layout
 
 PART = "backbone"
@@ -17,12 +16,8 @@ def part(config: Config, *, is_int8: bool = False) -> Part:
 
 
 def _describe(config: Config, layout: Layout) -> None:
-    # The ops check every other shape, but a short table would only be read out of bounds.
-    audio_ids = config.codebooks * config.audio_vocabulary
-    for key, rows in ((TEXT_EMBEDDING, config.text_vocabulary), ("audio_embeddings.weight", audio_ids)):
-        if layout.span(key).shape[0] != rows:
-            raise MalformedError(f"does not match its config.json: {key} should have {rows} rows")
-
+    transformer.require_rows(layout, TEXT_EMBEDDING, config.text_vocabulary)
+    transformer.require_rows(layout, "audio_embeddings.weight", config.codebooks * config.audio_vocabulary)
     layout.table(TEXT_EMBEDDING)
     layout.linear("audio_embeddings", bias=False, precision="f16")
     layout.linear("audio_heads", bias=False, precision="f16")

@@ -1,6 +1,7 @@
 """Maps a stack's tensors, under the names that transformers gives them, to those that network.py uses."""
 
 from vocoloco.models.transformer.network import Stack
+from vocoloco.weights.header import MalformedError
 from vocoloco.weights.layout import Layout
 
 
@@ -15,3 +16,9 @@ def describe(layout: Layout, prefix: str, stack: Stack) -> None:
         layout.gated(f"{layer}.mlp.gate_up", f"{layer}.mlp.gate_proj", f"{layer}.mlp.up_proj")
         layout.linear(f"{layer}.mlp.down_proj", bias=False)
         layout.vector(*(f"{layer}.{norm}.weight" for norm in norms))
+
+
+def require_rows(layout: Layout, key: str, rows: int) -> None:
+    """The ops check every other shape, but a short embedding would only be read out of bounds."""
+    if layout.span(key).shape[0] != rows:
+        raise MalformedError(f"does not match its config.json: {key} should have {rows} rows")
