@@ -1,6 +1,7 @@
 """Random VoxCPM checkpoints in the official layout, and the requests that are run on them."""
 
 import hashlib
+import io
 import json
 import lzma
 from math import prod
@@ -9,7 +10,7 @@ import numpy as np
 
 from .data import DATA
 from .pth_files import write_pth
-from .random_weights import encoded, in_int8_steps, normal, read_tensor_table, write_safetensors
+from .random_weights import encoded, in_int8_steps, normal, read_tensor_table, safetensors_header, write_safetensors
 
 FIXTURES = DATA / "voxcpm"
 VAE_FILE = "audiovae.pth"
@@ -59,6 +60,8 @@ CASES_OF = {
 }
 # The fixtures keep one waveform sample in this many. It shares no factor with the VAE's strides.
 SAMPLE_STEP = 11
+# One step of 16-bit audio, in a waveform that peaks near 0.6.
+TOLERANCE = 2**-15
 
 
 def options(shape, case):
@@ -92,17 +95,60 @@ def expected(shape):
         return dict(arrays)
 
 
+def error_of(samples, shape, case):
+    """The largest difference from upstream's waveform."""
+    wanted, found = expected(shape)[f"{case}_waveform"], np.asarray(samples[::SAMPLE_STEP])
+    return np.abs(found - wanted).max() if found.shape == wanted.shape else np.inf
+
+
 def build(shape, folder, changes=None):
-    """`changes` replaces tensors by name. A random stop head would fire at once, so the fixtures hold a fitted one."""
-    changes = changes or {}
-    if "stop_head.weight" not in changes:
-        changes = changes | {"stop_head.weight": expected(shape)["stop_head"]}
-
-    def values_of(name, dimensions):
-        return changes[name] if name in changes else draw(name, dimensions)
-
+    """`changes` replaces tensors by name."""
+    values_of = _source(shape, changes or {})
     write_safetensors(folder / "model.safetensors", tensors(shape), values_of)
     write_pth(folder / VAE_FILE, tensors(shape, VAE_FILE), values_of)
+    return _with_documents(shape, folder)
+
+
+def build_far(shape, folder, values_of=None):
+    """In sparse files, with every tensor past 2^32, and those of the safetensors at odd offsets."""
+    values_of, far = values_of or _source(shape, {}), 2**32 + 1
+    folder.mkdir(exist_ok=True)
+    with _SparseFile(folder / "model.safetensors", "w") as file:
+        file.write(safetensors_header(tensors(shape), offset=far))
+        file.seek(far, io.SEEK_CUR)
+        for name, (dtype, dimensions) in tensors(shape).items():
+            values = values_of(name, dimensions)
+            if any(values.strides):
+                file.write(encoded(values, dtype).tobytes())
+            else:  # a broadcast zero
+                file.seek(2 * values.size, io.SEEK_CUR)
+        file.truncate()
+    with _SparseFile(folder / VAE_FILE, "w") as file:
+        file.seek(far)
+        write_pth(file, tensors(shape, VAE_FILE), values_of)
+    return _with_documents(shape, folder)
+
+
+class _SparseFile(io.FileIO):
+    def write(self, data):
+        if np.frombuffer(data, np.uint8).any():
+            return super().write(data)
+        self.seek(len(data), io.SEEK_CUR)
+        return len(data)
+
+
+def _source(shape, changes):
+    """A random stop head would fire at once, so the fixtures hold a fitted one."""
+
+    def values_of(name, dimensions):
+        if name in changes:
+            return changes[name]
+        return expected(shape)["stop_head"] if name == "stop_head.weight" else draw(name, dimensions)
+
+    return values_of
+
+
+def _with_documents(shape, folder):
     (folder / "config.json").write_text(json.dumps(config(shape)))
     (folder / "tokenizer.json").write_bytes(tokenizer_json())
     return folder

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from math import log
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from vocoloco.models.transformer.network import Cache
 from vocoloco.models.voxcpm import network
 from vocoloco.models.voxcpm.config import Config
 from vocoloco.weights.resident import Weights
+
+Stage = Literal["prompt", "flow", "feedback"]
 
 _SKIPPED_SHARE = 0.04
 
@@ -70,9 +73,9 @@ class Sampler:
         # What Python reads back: the last two patches, each followed by a row with the stop logits of the next.
         self._recent = space.empty(2 * (frames + 1), config.vae.channels)
         self._latest = self._recent.last_rows(frames + 1)
-        self._plans: dict[str, Plan[None]] = {}
+        self._plans: dict[Stage, Plan[None]] = {}
 
-    async def plan(self, stage: str) -> Plan[None]:
+    async def plan(self, stage: Stage) -> Plan[None]:
         """Recorded when first needed, which for all but the first is while the GPU is busy."""
         if stage not in self._plans:
             stages = {"prompt": self._read_prompt, "flow": self._sample_patch, "feedback": self._read_patch}
@@ -86,17 +89,14 @@ class Sampler:
         too: no patch is made in vain, and no noise is drawn that upstream would leave for its next attempt.
         """
         prompt, frames = self._prompt, self._config.patch_frames
-        silence = np.zeros((frames, self._noise.channels), np.float32)
-        self._space.write(self._latest, prompt.reference[-frames:] if len(prompt.reference) else silence)
         await self._start("prompt")
         made, end = 0, prompt.most_patches
         while made < end:
             count = min(2, end - made)
             for index in range(made, made + count):
-                self._space.write(self._noise, random.standard_normal(silence.shape[::-1], dtype=np.float32).T)
+                self.set_inputs(index, random)
                 await self._start("flow")
                 if index + 1 < end:
-                    self._space.write(self._cursor, np.array([[self._first_position + index]]))
                     await self._start("feedback")
             recent = (await self._space.read(self._recent)).reshape(2, frames + 1, -1)[-count:]
             for length, (going_on, stopping) in enumerate(recent[:, frames, :2], start=made + 2):
@@ -105,7 +105,12 @@ class Sampler:
             made += count
             yield np.concatenate(recent[:, :frames])
 
-    async def _start(self, stage: str) -> None:
+    def set_inputs(self, index: int, random: np.random.Generator) -> None:
+        """A patch's position, and its noise, which upstream draws channel by channel."""
+        self._space.write(self._cursor, np.array([[self._first_position + index]]))
+        self._space.write(self._noise, random.standard_normal((self._noise.channels, self._noise.rows), np.float32).T)
+
+    async def _start(self, stage: Stage) -> None:
         await (await self.plan(stage)).start()
 
     def _read_prompt(self) -> None:
@@ -113,6 +118,9 @@ class Sampler:
         reference = ops.constant(prompt.reference) if len(prompt.reference) else None
         steering = network.read_prompt(w, self._config, ops.constant(prompt.text), reference, self._caches)
         ops.copy(steering, self._steering)
+        frames = self._config.patch_frames
+        previous = reference or ops.constant(np.zeros((frames, self._latest.channels)))
+        ops.copy(previous.last_rows(frames), self._latest.slice_rows(0, frames))
         # Every patch goes through the same times. A last row, which no step reads, is that of zero.
         times = np.append(schedule(self._sampling.steps)[0], np.float32(0))
         waves = ops.constant(sinusoids(times, self._times.channels))
