@@ -1,4 +1,4 @@
-"""Byte-level BPE, as Hugging Face's `tokenizers` reads it from tokenizer.json."""
+"""BPE, and its byte-level kind, as Hugging Face's `tokenizers` reads them from tokenizer.json."""
 
 import heapq
 import re
@@ -35,33 +35,13 @@ def _stand_in(character: str) -> str:
     return {"L": "a", "N": "0"}.get(unicodedata.category(character)[0], "#")
 
 
-class Tokenizer:
-    """GPT-2's, which Whisper uses. It knows no special tokens."""
-
-    _words = _GPT2_WORDS
+class Merger:
+    """A vocabulary and its merges, whatever its tokens are spelt in."""
 
     def __init__(self, description: dict[str, Any]) -> None:
         self._ids: dict[str, int] = description["model"]["vocab"]
         merges = description["model"]["merges"]
         self._ranks = {pair if isinstance(pair, str) else " ".join(pair): rank for rank, pair in enumerate(merges)}
-
-    @cached_property
-    def _tokens(self) -> dict[int, str]:
-        return {token_id: token for token, token_id in self._ids.items()}
-
-    def spell(self, token_id: int) -> bytes:
-        """A token may hold part of a character."""
-        return self._tokens[token_id].translate(_BYTE_OF).encode("latin-1")
-
-    def decode(self, ids: Iterable[int]) -> str:
-        return b"".join(map(self.spell, ids)).decode(errors="replace")
-
-    def encode_plain(self, text: str) -> list[int]:
-        """Composes accents first. Text that looks like an added token stays text."""
-        text = unicodedata.normalize("NFC", text)
-        words = (text[match.start() : match.end()] for match in self._words.finditer("".join(map(_stand_in, text))))
-        spelled = (word.encode().decode("latin-1").translate(_CHARACTER_OF) for word in words)
-        return [self._ids[token] for word in spelled for token in self._merge(word)]
 
     def _merge(self, word: str) -> list[str]:
         """Applies merges by rank, leftmost first. A heap keeps long unspaced runs from taking quadratic time."""
@@ -87,6 +67,30 @@ class Tokenizer:
                 offer(before[left], left)
                 offer(left, after)
         return [token for token in tokens if token]
+
+
+class Tokenizer(Merger):
+    """GPT-2's, which Whisper uses. It knows no special tokens."""
+
+    _words = _GPT2_WORDS
+
+    @cached_property
+    def _tokens(self) -> dict[int, str]:
+        return {token_id: token for token, token_id in self._ids.items()}
+
+    def spell(self, token_id: int) -> bytes:
+        """A token may hold part of a character."""
+        return self._tokens[token_id].translate(_BYTE_OF).encode("latin-1")
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return b"".join(map(self.spell, ids)).decode(errors="replace")
+
+    def encode_plain(self, text: str) -> list[int]:
+        """Composes accents first. Text that looks like an added token stays text."""
+        text = unicodedata.normalize("NFC", text)
+        words = (text[match.start() : match.end()] for match in self._words.finditer("".join(map(_stand_in, text))))
+        spelled = (word.encode().decode("latin-1").translate(_CHARACTER_OF) for word in words)
+        return [self._ids[token] for word in spelled for token in self._merge(word)]
 
 
 class QwenTokenizer(Tokenizer):

@@ -1,7 +1,7 @@
 """Maps the tensors of VoxCPM's two files to those that its networks use, as three parts.
 
 The AudioVAE stays f32. Its weights are products with a norm, which f16 would round, and rounding a reference's latents
-changes what the language model quantizes.
+could change what the language model quantizes.
 """
 
 from functools import partial
