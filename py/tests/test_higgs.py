@@ -5,6 +5,7 @@ import json
 import shutil
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -29,11 +30,12 @@ from vocoloco.weights import resident
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.layout import Layout
 
-SMALL, DEEP = random.SHAPES
+SMALL, DEEP, WIDE = random.SHAPES
 REFERENCE = clip_path(random.REFERENCE_CLIP)
 CONFIG = network.Config.parse(random.config(random.OFFICIAL))
 TTS, AUDIO, TEXT, REF_AUDIO, REF_TEXT, ANGER, SIGH, PAUSE = random.ADDED
 SENTENCE = "This is long enough to be a segment by itself. "
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +111,7 @@ def agreement(rows, mode="plain"):
     return np.mean(rows[8:count] == expected[8:count])
 
 
-@pytest.mark.parametrize("shape", random.SHAPES)
+@pytest.mark.parametrize("shape", [SMALL, DEEP])
 def test_the_fixtures_are_not_vacuous(shape):
     expected = random.expected(shape)
     for mode in random.REQUESTS:
@@ -121,8 +123,13 @@ def test_the_fixtures_are_not_vacuous(shape):
     assert (expected["cloned_rows"][8:] >= 1024).any(), "and has stray marks"
 
 
-@pytest.mark.parametrize("mode", random.REQUESTS)
-@pytest.mark.parametrize("shape", random.SHAPES)
+@pytest.mark.parametrize(
+    ("shape", "mode"),
+    [
+        *((SMALL, mode) for mode in random.REQUESTS),
+        *(slow(shape, mode) for shape in (DEEP, WIDE) for mode in random.modes(shape)),
+    ],
+)
 def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, folder_of, drawn, shape, mode):
     (audio, voice), expected = speak_as_upstream(mode, folder_of(shape)), random.expected(shape)
     if voice:
@@ -132,7 +139,10 @@ def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, folder_o
     np.testing.assert_allclose(audio.samples[:: random.SAMPLE_STEP], expected[f"{mode}_waveform"], atol=1e-5)
 
 
-def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(speak_as_upstream, folder_of, gpu, monkeypatch):
+@pytest.mark.parametrize(("shape", "mode"), [(DEEP, "plain"), slow(WIDE, "cloned")])
+def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(
+    engine, speak_as_upstream, folder_of, gpu, monkeypatch, shape, mode
+):
     logits, kernels, start = [], set(), sampler.Decoding.start
 
     async def start_and_read(self, plan, row):
@@ -141,11 +151,10 @@ def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(speak_as_upstr
         kernels.update(step.kernel.name for step in plan.dispatches)
 
     monkeypatch.setattr(sampler.Decoding, "start", start_and_read)
-    speak_as_upstream("untranscribed")  # the engine tunes the GPU on its first job
-    logits.clear()
+    asyncio.run(engine.keeper.tuning())  # or the first job would put its own variants back
     monkeypatch.setattr(gpu, "variants", HARDWARE)
-    speak_as_upstream("plain", folder_of(DEEP))
-    expected = random.expected(DEEP)["plain_logits"]
+    speak_as_upstream(mode, folder_of(shape))
+    expected = random.expected(shape)[f"{mode}_logits"]
     np.testing.assert_allclose(logits[: len(expected)], expected, atol=1e-4)
     assert {"matvec_panel", "attention_staged"} <= kernels
 
@@ -284,14 +293,7 @@ def test_the_three_prompts(tokenizer):
         assert prompt.prompt_ids(tokenizer, "Hello world.", transcript, raw=False) == (before, after)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "[anger] Hello [pause 1s]",
-        "[Anger]Hello",
-        "<|emotion:anger|>Hello",
-    ],
-)
+@pytest.mark.parametrize("text", ["[anger] Hello", "[Anger]Hello", "<|emotion:anger|>Hello"])
 def test_a_tag_is_one_token_in_either_spelling(tokenizer, text):
     (segment,) = HiggsV3.segments(SpeechRequest(text))
     assert prompt.text_ids(tokenizer, segment.spoken, raw=False)[:2] == [ANGER, 9707]
@@ -322,14 +324,7 @@ def with_small_files(folder, source, config):
 
 
 def test_tensors_at_odd_offsets_past_4_gib_give_the_same_rows(speak_as_upstream, folder_of, drawn, tmp_path):
-    listed, gap = random.tensors(random.SHAPES[SMALL]), 2**32 + 2
-    data = (folder_of(SMALL) / "model.safetensors").read_bytes()[len(safetensors_header(listed)) :]
-    with (tmp_path / "model.safetensors").open("wb") as file:
-        file.seek(file.write(safetensors_header(listed, offset=gap)) + gap)
-        file.write(data)
-    speak_as_upstream(
-        "untranscribed", with_small_files(tmp_path, folder_of(SMALL), random.config(random.SHAPES[SMALL]))
-    )
+    speak_as_upstream("untranscribed", random.build_far(folder_of(SMALL), SMALL, tmp_path / "far"))
     np.testing.assert_array_equal(drawn[0].rows, random.expected(SMALL)["untranscribed_rows"])
 
 

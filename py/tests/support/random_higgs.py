@@ -4,12 +4,13 @@ Boson's own files may not be passed on, so the config, the tokenizer and the lis
 """
 
 import json
+import shutil
 
 import numpy as np
 
 from . import random_omnivoice
 from .data import DATA, ROOT
-from .random_weights import draw, in_int8_steps, normal, read_tensor_table, write_safetensors
+from .random_weights import draw, in_int8_steps, normal, read_tensor_table, safetensors_header, write_safetensors
 
 FIXTURES = DATA / "higgs"
 AUDIO = "tied.embedding.modality_embeddings.0."
@@ -22,6 +23,8 @@ SHAPES = {
     "higgs-small": dict(width=32, mlp=96, layers=2, heads=8, key_heads=2, head_size=16),
     # Its MLP is deep enough for the kernels that the official shape uses.
     "higgs-deep": dict(width=72, mlp=2052, layers=3, heads=4, key_heads=1, head_size=128),
+    # For the slow tests, and only in one mode. Upstream would need 16 GB for all the layers.
+    "higgs-wide": OFFICIAL | dict(layers=2),
 }
 # The checkpoint has no config for its codec, so a small one may differ from the official one only in its widths.
 NARROW_CODEC = dict(
@@ -115,6 +118,10 @@ def tokenizer_json():
     return json.dumps(fields | {"added_tokens": kept + added})
 
 
+def modes(shape):
+    return ["cloned"] if shape == "higgs-wide" else list(REQUESTS)
+
+
 def expected(shape):
     with np.load(FIXTURES / f"{shape}.expected.npz") as arrays:
         return dict(arrays)
@@ -132,13 +139,26 @@ def build(shape, folder, spreads=None, changed=lambda name, values: values):
     return folder
 
 
+def build_far(source, shape, folder):
+    """A sparse copy of a checkpoint, with its tensors past 2^32 and off a multiple of 4, as the official ones are."""
+    listed, gap = tensors(SHAPES[shape]), 2**32 + 2
+    path = shutil.copytree(source, folder) / "model.safetensors"
+    data = path.read_bytes()[len(safetensors_header(listed)) :]
+    with path.open("wb") as file:
+        file.seek(file.write(safetensors_header(listed, offset=gap)) + gap)
+        file.write(data)
+    return folder
+
+
 def _draw(name, dimensions, spreads):
     if name.startswith(CODEC_PREFIX):
         return random_omnivoice.draw_for_codec(name.removeprefix(CODEC_PREFIX), dimensions, spreads)
     if name.startswith("tied.head"):
-        return np.full(dimensions, np.nan)  # which would spoil whatever read it
+        return np.full(dimensions, np.nan, np.float16)  # which would spoil whatever read it
     if len(dimensions) == 1:
         return draw(name.replace("q_norm", "query_norm"), dimensions)  # without OmniVoice's sharpening
+    if name == TEXT_EMBEDDING and dimensions[1] == OFFICIAL["width"]:  # too large to draw whole
+        return np.resize(normal(name, (1021, dimensions[1])).astype(np.float16), dimensions)
     values = normal(name, dimensions)
     if name == TEXT_EMBEDDING:
         return values.astype(np.float16)

@@ -5,6 +5,7 @@ Those lie in modules that import the whole sglang server, so their definitions a
 
 import ast
 import json
+import runpy
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,9 +25,8 @@ from transformers import (
     Qwen3Model,
 )
 
-from op_cases.references import gumbel
 from support import random_higgs as random
-from support.data import clip_path
+from support.data import DATA, clip_path
 from support.random_omnivoice import CODEC_FILE
 
 from .codebooks import fit_codebooks
@@ -42,6 +42,8 @@ DEFINITIONS = {
 }
 SPEECH_DEFAULTS = dict(temperature=0.8, top_k=30, top_p=0.8)
 KEPT_LOGITS = 64
+# By its path, since its package imports the engine.
+gumbel = runpy.run_path(DATA.parent / "op_cases/references.py")["gumbel"]
 
 
 def write(shape, folder):
@@ -56,8 +58,8 @@ def write(shape, folder):
     results["reference_codes"] = reference.T.numpy().astype(np.int16)
 
     speak = _speaker(sglang, folder)
-    for mode, request in random.REQUESTS.items():
-        rows, logits = speak(reference, random.MOST_ROWS[mode], **SPEECH_DEFAULTS | request)
+    for mode in random.modes(shape):
+        rows, logits = speak(reference, random.MOST_ROWS[mode], **SPEECH_DEFAULTS | random.REQUESTS[mode])
         codes = sglang.reverse_delay_pattern(rows)
         codes = torch.where(codes < sglang.BOC_ID, codes, 0).T
         results[f"{mode}_rows"] = rows.numpy().astype(np.int16)

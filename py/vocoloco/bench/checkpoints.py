@@ -28,9 +28,16 @@ def official(family: str) -> Checkpoint:
             _, path, dtype = line.split()
         else:
             pattern, sizes = line.split("\t")
-            shape = tuple(map(int, sizes.split()))
-            tensors.setdefault(path, {}).update(dict.fromkeys(_expand(pattern), (dtype, shape)))
+            tensors.setdefault(path, {}).update({name: (dtype, shape) for name, shape in _listed(pattern, sizes)})
     return Checkpoint(family, shapes.DOCUMENTS, tensors)
+
+
+def _listed(pattern: str, sizes: str) -> list[tuple[str, tuple[int, ...]]]:
+    """A pattern that ends in a star stands for all of another family's file, which it names in place of sizes."""
+    if not pattern.endswith("*"):
+        return [(name, tuple(map(int, sizes.split()))) for name in _expand(pattern)]
+    family, path = sizes.split()
+    return [(pattern[:-1] + name, shape) for name, (_, shape) in official(family).tensors[path].items()]
 
 
 def _expand(pattern: str) -> list[str]:

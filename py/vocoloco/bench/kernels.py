@@ -32,7 +32,7 @@ async def measure(rig: Rig) -> None:
         tried = [await _rates(rig, space, *_multiply_add(space, chains, workgroups)) for chains in (3, 8)]
         rates = max(tried, key=median)
         watch.add("Multiply-add ceiling", "GFLOP/s", rates)
-        watch.add("Copy ceiling", "GB/s", await _rates(rig, space, *_copy(space)), "read and written")
+    watch.add("Copy ceiling", "GB/s", await copy_rates(rig), "read and written")
     ceiling = median(rates)
 
     for inputs, columns in GEMMS:
@@ -52,6 +52,11 @@ async def measure(rig: Rig) -> None:
             rig, rig.gpu.variants, partial(trials.attention, rows, heads, size), 4 * rows**2 * heads * size
         )
         watch.add(f"Attention over {rows} rows, {heads} heads of {size}", "GFLOP/s", rates)
+
+
+async def copy_rates(rig: Rig) -> list[float]:
+    with rig.gpu.workspace() as space:
+        return await _rates(rig, space, *_copy(space))
 
 
 async def _posed_rates(rig: Rig, variants: Variants, pose: Pose, operations: float) -> list[float]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from vocoloco.bench.checkpoints import Checkpoint
 from vocoloco.bench.random_files import FOLDER, RandomFiles
-from vocoloco.bench.stopwatch import Stopwatch, seconds_of
+from vocoloco.bench.stopwatch import Result, Stopwatch, seconds_of
 from vocoloco.engine import Host
 from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.recording import Dispatch
@@ -67,6 +67,9 @@ class Rig:
             self.watch.add(f"Load {part.name}, {visit}", "s", [await seconds_of(partial(model.load, part))])
         return await model.load(part)
 
+    def skip(self, name: str, why: str) -> None:
+        self.watch.results.append(Result(self.watch.group, name, "ms", None, None, None, 0, f"skipped: {why}"))
+
     def add_peak_memory(self, name: str = "Peak GPU memory") -> None:
         """The peak since the pool was last trimmed."""
         self.watch.add(name, "MB", [self.gpu.pool.peak_bytes / 1e6])
@@ -74,17 +77,20 @@ class Rig:
     async def utterance(self, name: str, speaker: Speaker, request: SpeechRequest, operations: float) -> list[float]:
         first_audio: list[float] = []
         python_shares: list[float] = []
+        lengths: list[float] = []
 
         async def speak() -> None:
             started, waited = perf_counter(), self.gpu.device.waiting.seconds
-            arrivals = [perf_counter() async for _ in speaker.stream(request, speaker.segments(request), ignore)]
+            pieces = speaker.live(request, speaker.segments(request), ignore)
+            arrivals, durations = zip(*[(perf_counter(), audio.duration) async for audio in pieces], strict=True)
+            lengths.append(sum(durations))
             first_audio.append(1000 * (arrivals[0] - started))
             python_shares.append(100 * (1 - (self.gpu.device.waiting.seconds - waited) / (perf_counter() - started)))
 
-        assert request.duration is not None
         times = await self.watch.time(name, speak, operations)
-        self.watch.add(f"{name}: real-time factor", "", [seconds / request.duration for seconds in times])
         # Without the warm-up's.
+        factors = [seconds / length for seconds, length in zip(times, lengths[1:], strict=True)]
+        self.watch.add(f"{name}: real-time factor", "", factors, f"of {lengths[0]:.1f} s" if lengths else "")
         self.watch.add(f"{name}: first audio", "ms", first_audio[1:])
         self.watch.add(f"{name}: Python and bridge", "%", python_shares[1:])
         return times
