@@ -18,9 +18,11 @@ from vocoloco_server.build import make_build
 CLIP = "en-lj-0008"
 SAVED = "The app is saved on this device. A model works offline once it is downloaded."
 SPEAK = "return Array.from((await engine.speak('Oh.', {seed: 1})).samples);"
-TRANSCRIBE = "return (await engine.transcribe(blob(given.clip), {model: given.model, language: 'en'})).text;"
+TRANSCRIBE = """const options = { model: given.model, language: "en", timestamps: false };
+    return (await engine.transcribe(blob(given.clip), options)).text;"""
 # Stops each job once its model is stored, so that the page has not yet asked for all that computing needs.
-STORE = """const sound = { samples: new Float32Array(999).fill(0.5), sampleRate: 16000 };
+STORE = """const beep = (_, at) => (at > 8000 && at < 16000) * Math.sin(at / 5);
+    const sound = { samples: Float32Array.from({ length: 24000 }, beep), sampleRate: 16000 };
     for (const model of given) {
       const stop = new AbortController();
       const options = { model, signal: stop.signal, onProgress: ({ stage }) => stage === "load" && stop.abort() };

@@ -140,7 +140,7 @@ def test_a_seed_fixes_the_speech(speak, noise):
 def test_finished_speech_is_levelled_and_keeps_a_given_length(speak):
     samples = speak("Hi.", steps=1).samples
     assert len(samples) == 22 * 960
-    assert samples.std() == pytest.approx(0.1, rel=0.05)
+    assert np.sqrt(np.mean(samples**2)) == pytest.approx(0.1, rel=0.05)
     assert speak("Hi.", steps=1, duration=1.0).duration == 1.0
 
 

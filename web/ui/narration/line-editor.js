@@ -17,6 +17,7 @@ import { roleName } from "./settings.js";
 
 // `speaker` is "role:NAME", or a voice that is not yet in the cast.
 const form = { project: "", line: 0, text: "", spoken: "", speaker: "", seed: "" };
+let untouched = { text: "", spoken: "", speaker: "", seed: "" };
 
 export const isEditing = (/** @type {Line} */ line) => form.project === state.projectId && form.line === line.id;
 export const canRetake = () => canStart() || rendering === state.projectId;
@@ -30,15 +31,25 @@ export async function startEditing(line) {
 }
 
 /** @param {Line} line */
-function fill({ id, text, spoken, speaker, seed }) {
-  Object.assign(form, {
-    project: state.projectId,
-    line: id,
-    text,
-    spoken,
-    speaker: `role:${speaker}`,
-    seed: String(seed),
-  });
+function fieldsOf({ text, spoken, speaker, seed }) {
+  return { text, spoken, speaker: `role:${speaker}`, seed: String(seed) };
+}
+
+/** @param {Line} line */
+function fill(line) {
+  untouched = fieldsOf(line);
+  Object.assign(form, untouched, { project: state.projectId, line: line.id });
+}
+
+/**
+ * A new pronunciation, or another tab, can change the open segment. Saving must not undo that.
+ * @param {Line} line
+ */
+function follow(line) {
+  const latest = fieldsOf(line);
+  for (const key of /** @type {const} */ (["text", "spoken", "speaker", "seed"]))
+    if (form[key] === untouched[key]) form[key] = latest[key];
+  untouched = latest;
 }
 
 /** @param {Line} line */
@@ -114,6 +125,7 @@ function remove(line) {
  * @param {Line} line
  */
 export function editorView(project, line) {
+  follow(line);
   const { cast } = project.head;
   const inCast = Object.values(cast).map(({ model, voice_name }) =>
     voice_name ? `voice:${voice_name}` : `model:${model}`,

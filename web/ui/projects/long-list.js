@@ -15,10 +15,23 @@ const observer = new IntersectionObserver(
       if (isIntersecting) list.near.add(block);
       else if (list.near.delete(block) && boundingClientRect.height) list.heights.set(block, boundingClientRect.height);
     }
-    redraw();
+    redrawInPlace();
   },
   { rootMargin: "1500px 0px" },
 );
+
+/** A block is seldom as high as was guessed, and drawing it must not move what the reader is looking at. */
+function redrawInPlace() {
+  const candidates = [document.getElementById(`item-${list.pinned}`), ...document.querySelectorAll(".items .item")];
+  const anchor = candidates.find((item) => {
+    const box = item?.getBoundingClientRect();
+    return box && box.bottom > 0 && box.top < innerHeight;
+  });
+  const top = anchor?.getBoundingClientRect().top ?? 0;
+  redraw();
+  const moved = anchor?.isConnected ? anchor.getBoundingClientRect().top - top : 0;
+  if (Math.abs(moved) >= 1) scrollBy(0, moved);
+}
 
 customElements.define(
   "list-block",
