@@ -80,6 +80,12 @@ def test_raw_speech_is_upstreams(speak, request_of, folder_of, shape, case):
     assert error_of(speak(request_of(shape, case), folder_of(shape)), shape, case) < TOLERANCE
 
 
+def test_say_raw_retries_as_upstream_does(command, folder_of, tmp_path):
+    arguments = ["Hi", "--raw", "--seed=4", "--steps=3", "--guidance-scale=3", "--model", folder_of(SMALL)]
+    assert command("say", *arguments, "-o", tmp_path / "out.wav") == (0, "", "")
+    assert error_of(read_wav(tmp_path / "out.wav")[0], SMALL, "retried") < 2 * TOLERANCE
+
+
 def test_say_raw_clones_as_upstream_does(command, folder_of, tmp_path):
     case, out = random.CASES["clone"], tmp_path / "out.wav"
     arguments = [case["text"], f"--seed={case['seed']}", "--ref-audio", REFERENCE, "--ref-text", random.REFERENCE_TEXT]
@@ -97,10 +103,10 @@ def test_int8_gives_the_same_on_weights_that_it_holds_exactly(engine, gpu, reque
     assert error_of(samples, WIDER, case) < TOLERANCE
 
 
-@pytest.mark.slow
-def test_the_kernels_for_hardware_give_the_same(speak, request_of, folder_of, gpu, monkeypatch):
+@pytest.mark.parametrize("fields", [["few_rows"], pytest.param(list(vars(HARDWARE)), marks=pytest.mark.slow)])
+def test_the_kernels_for_hardware_give_the_same(speak, request_of, folder_of, gpu, monkeypatch, fields):
     request = request_of(WIDER, "clone")
-    monkeypatch.setattr(gpu, "variants", HARDWARE)
+    monkeypatch.setattr(gpu, "variants", replace(gpu.variants, **{name: getattr(HARDWARE, name) for name in fields}))
     request.voice.codes.clear()
     assert error_of(speak(request, folder_of(WIDER)), WIDER, "clone") < TOLERANCE
 

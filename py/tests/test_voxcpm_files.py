@@ -140,12 +140,12 @@ def test_the_benchmark_measures_every_stage(engine, monkeypatch):
     results = {result.name: result.median for result in report.results if result.group == "voxcpm"}
 
     assert all(median > 0 for median in results.values())
-    assert {"Encoder, 0.48 s", "Prompt", "1 s cloned, streamed: first audio", "Peak GPU memory"} <= results.keys()
+    assert {"Encoder, 0.48 s", "Prompt", "First audio", "Peak GPU memory"} <= results.keys()
     for name, seconds in {
         "Flow, a patch": 0.16,
         "Language models, a patch": 0.16,
         "Decoder, 2 patches": 0.32,
         "1 s cloned, best": 0.96,
-        "1 s cloned, streamed": 0.96,
+        "1 s cloned, fast": 0.96,
     }.items():
         assert results[f"{name}: real-time factor"] == pytest.approx(results[name] / 1000 / seconds, rel=0.01)

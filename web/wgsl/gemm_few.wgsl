@@ -9,7 +9,6 @@
 #set batch = [rows, slices, 896 // threads] | min
 #include "lib/product.wgsl"
 
-#if slices > 1
 var<workgroup> parts: array<vec4f, {{ batch * threads }}>;  // [row][slice][column quad]
 
 // Each of a batch's results gets a thread to add it up.
@@ -19,14 +18,13 @@ fn finish_batch(first_row: u32, quad: u32, thread: u32) {
     if (row < {{ batch }}u) {
         let first = row * {{ threads }}u + thread % {{ across }}u;
         var sum = parts[first];
-  #for slice in range(1, slices)
+#for slice in range(1, slices)
         sum += parts[first + {{ slice * across }}u];
-  #endfor
+#endfor
         finish(first_row + row, 0u, quad, sum);
     }
     workgroupBarrier();
 }
-#endif
 
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -48,13 +46,9 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     }
 
 #for r in range(rows)
-  #if slices == 1
-    finish({{ r }}u, 0u, quad, sum{{ r }});
-  #else
     parts[{{ r % batch * threads }}u + thread] = sum{{ r }};
-    #if (r + 1) % batch == 0 or r + 1 == rows
+  #if (r + 1) % batch == 0 or r + 1 == rows
     finish_batch({{ r - r % batch }}u, quad, thread);
-    #endif
   #endif
 #endfor
 }

@@ -28,11 +28,11 @@ _PATCH_OPERATIONS = 3.4e9
 
 
 class _Unstopped(VoxCpm):
-    """A random stop head would end the speech at once."""
+    """A random stop head would end the speech at once. It is only streamed, so never tried again."""
 
     async def prompt(self, utterance: Utterance) -> tuple[Prompt, int]:
-        prompt, _ = await super().prompt(utterance)
-        return replace(prompt, fewest_patches=_SPEECH_PATCHES, most_patches=_SPEECH_PATCHES), 2 * _SPEECH_PATCHES + 2
+        prompt, runaway = await super().prompt(utterance)
+        return replace(prompt, fewest_patches=_SPEECH_PATCHES, most_patches=_SPEECH_PATCHES), runaway
 
 
 async def measure(rig: Rig) -> None:
@@ -111,21 +111,15 @@ async def _time_speech(rig: Rig, model: VoxCpm, request: SpeechRequest, seconds:
         each = _flow_operations(QUALITIES[quality]) + _FEEDBACK_OPERATIONS + _PATCH_OPERATIONS
         return _PROMPT_OPERATIONS + patches * each
 
-    async def listen(*, to_the_end: bool) -> None:
+    async def first_piece() -> None:
         async with aclosing(model.live(request, model.segments(request), ignore)) as pieces:
-            async for _ in pieces:
-                if not to_the_end:
-                    return
+            await anext(pieces)
 
-    name = f"{seconds:.0f} s cloned"
     for quality in _QUALITIES:
-        timed = replace(request, quality=quality, duration=seconds)
-        await rig.utterance(f"{name}, {quality}", model, timed, operations(quality, _SPEECH_PATCHES))
-    whole = operations(request.quality, _SPEECH_PATCHES)
-    times = await rig.watch.time(f"{name}, streamed", partial(listen, to_the_end=True), whole)
-    rig.watch.add(f"{name}, streamed: real-time factor", "", [taken / seconds for taken in times])
-    first = partial(listen, to_the_end=False)
-    if await rig.watch.time(f"{name}, streamed: first audio", first, operations(request.quality, 2)):
+        name, work = f"{seconds:.0f} s cloned, {quality}", operations(quality, _SPEECH_PATCHES)
+        await rig.utterance(name, model, replace(request, quality=quality), work)
+    # By itself too, for a device on which a whole utterance would pass the limit.
+    if await rig.watch.time("First audio", first_piece, operations(request.quality, 2)):
         rig.add_peak_memory()
 
 

@@ -106,7 +106,7 @@ TRIALS = {
         tolerance=2e-2,
     ),
     "few_rows": Trial(
-        partial(product, 18, 260, 68, "f16", op=ops.few_rows.linear),
+        partial(product, 18, 260, 1284, "f16", op=ops.few_rows.linear),
         partial(product, 18, 1024, 4096, "f16", op=ops.few_rows.linear),
     ),
 }

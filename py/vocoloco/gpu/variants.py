@@ -62,7 +62,7 @@ SOFTWARE = Variants(
     split_tiles=0,
     matvec=MatvecTile(across=16, slices=1),
     deep_matvec=MatvecTile(across=16, slices=1),
-    few_rows=MatvecTile(across=8, slices=1),
+    few_rows=None,
     attention=AttentionTile("attention_direct", key_lanes=1, query_lanes=8, keys_each=2),
     line_threads=8,
 )
