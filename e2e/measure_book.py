@@ -40,6 +40,7 @@ def test_a_book(visit, server, tmp_path, characters):
         assert page.evaluate("scrollY") > 10_000
         heap = tab.run("return engine.internalCall('status');")["heapBytes"]
         print(
-            f"\n{characters:,} characters, {page.locator('#tally').inner_text()}: {seconds:.1f} s, heap {heap / 1e6:.0f} MB, "
+            f"\n{characters:,} characters, {page.locator('#tally').inner_text()}: {seconds:.1f} s, "
+            f"heap {heap / 1e6:.0f} MB, "
             f"frames of {np.median(gaps):.0f} ms (95th percentile {np.percentile(gaps, 95):.0f})"
         )

@@ -132,4 +132,4 @@ def test_bad_options_are_refused(engine):
 def test_every_group_loads_at_the_full_shape(command, brief):
     status, output, _ = command("bench", "--json", "--limit=1e-9")
     loads = [result for result in json.loads(output)["results"] if result["name"].startswith("Load")]
-    assert (status, len(loads)) == (0, 10)
+    assert (status, len(loads)) == (0, 20)

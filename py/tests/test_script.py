@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocoloco.errors import InputError
+from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.text.script import Reading, parse_dictionary, require_dictionary, segments, speakers, spoken, warnings
 
 
@@ -189,6 +190,7 @@ def test_decoration_leaves_the_spoken_copy(text, expected):
 def test_supported_tags_stay_whole():
     reading = replace(ENGLISH, tags=frozenset({"laughter", "take-2"}), dictionary={"laughter": "mirth"})
     assert spoken("[Laughter] laughter [take-2] [sigh] 2", reading) == "[laughter] mirth [take-2] two."
+    assert spoken("Ha <|sfx:laughter|> <|emotion:anger|>yes", reading) == "Ha [laughter] yes."
 
 
 @pytest.mark.parametrize("text", ["", " \n", "🎉🎉", "***", "[pause 1s]", "https://example.org", "?!", "[laughter]"])
@@ -283,7 +285,7 @@ def test_a_bad_dictionary_is_refused(entries):
     ],
 )
 def test_warnings(text, language, expected):
-    reading = replace(PLAIN, language=language)
+    reading = replace(PLAIN, language=language, training_hours=language and OmniVoice.training_hours(language))
     notices = warnings(segments(text, reading), reading)
     assert all(re.search(pattern, notice) for pattern, notice in zip(expected, notices, strict=True))
 

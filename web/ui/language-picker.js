@@ -65,7 +65,7 @@ function open(model, automatic, choose) {
       <ul class="choices">
         ${shown.map(
           ([code, name]) => html`<li><button type="button" @click=${() => choose(code)}>
-            <span>${name} <span class="hint">${code}</span></span>${model.speaks ? factsView(code) : nothing}
+            <span>${name} <span class="hint">${code}</span></span>${model.speaks ? factsView(code, model) : nothing}
           </button></li>`,
         )}
       </ul>
@@ -94,15 +94,19 @@ function matching(model, search) {
     .sort((a, b) => rank(a) - rank(b) || hours(b) - hours(a));
 }
 
-/** @param {string} code */
-function factsView(code) {
+/**
+ * @param {string} code
+ * @param {ModelInfo} model
+ */
+function factsView(code, model) {
   if (!facts?.[code]) return nothing;
   const [hours, readsNumbers, checkedAs] = facts[code];
   const isChecked = languageName(checkedAs, modelNamed(preferences.transcriber));
+  const training = html`<span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
+    ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training
+  </span>`;
   return html`<span class="facts">
-    <span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
-      ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training
-    </span>
+    ${model.tellsTraining ? training : nothing}
     <span class=${readsNumbers ? "chip good" : "chip"}>${readsNumbers ? "Reads numbers" : "No number reading"}</span>
     <span class=${isChecked ? "chip good" : "chip"}>${isChecked ? "Checked" : "No checking"}</span>
   </span>`;

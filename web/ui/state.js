@@ -11,6 +11,7 @@ import { recall, remember } from "./remembered.js";
  * @property {Record<string, string[]>} attributes
  * @property {string[]} controls the speech options that it has
  * @property {string[]} tags
+ * @property {boolean} tellsTraining whether the hours of training in the language table are its own
  * @property {boolean} translates
  * @property {[code: string, name: string][]} languages
  * @property {string} licence

@@ -191,3 +191,15 @@ def test_the_npm_client_passes_on_every_route_format_and_error(api, tmp_path):
     subprocess.run(["node", script, f"{api.url}v1", KEY, clip_path("en-lj-0008"), tmp_path], check=True)
     for name, (container, codec, *_) in FORMATS.items():
         assert (probe(tmp_path / name)["format"], probe(tmp_path / name)["codec"]) == (container, codec)
+
+
+@pytest.mark.parametrize(("name", "shape"), [("voxcpm-1.5", "voxcpm-small"), ("higgs-v3", "higgs-small")])
+def test_another_model_speaks_with_a_stored_voice(api, folders, random_model, name, shape):
+    (folders[0] / name).symlink_to(random_model(shape))
+    try:
+        natural, fast = (api.speak(model=name, speed=speed, response_format="pcm") for speed in (1, 2))
+        assert refusal(api.speak, model=name, instructions="female")[1] == "invalid_value"
+    finally:
+        (folders[0] / name).unlink()
+    assert np.frombuffer(natural, "<i2").std() > 300
+    assert len(natural) / len(fast) == pytest.approx(2, rel=0.01)

@@ -17,7 +17,7 @@ from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.resident import Residents
 from vocoloco_server import cli
 
-from . import random_omnivoice, random_whisper, signals
+from . import random_higgs, random_omnivoice, random_voxcpm, random_whisper, signals
 from .studio import Studio
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -83,7 +83,8 @@ def random_model(tmp_path_factory, published):
         if not (root / shape).exists() and shape in random_whisper.SHAPES:
             random_whisper.build(shape, root / shape, published("whisper-tiny"))
         elif not (root / shape).exists():
-            random_omnivoice.build(shape, root / shape)
+            maker = next(maker for maker in (random_omnivoice, random_voxcpm, random_higgs) if shape in maker.SHAPES)
+            maker.build(shape, root / shape)
         return root / shape
 
     yield build

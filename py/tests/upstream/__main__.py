@@ -2,11 +2,14 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import torch
 
-from . import omnivoice_fixtures, rule_fixtures, whisper_fixtures
+from support import random_higgs, random_voxcpm
+
+from . import higgs_fixtures, omnivoice_fixtures, pth_fixtures, rule_fixtures, voxcpm_fixtures, whisper_fixtures
 
 JOBS = {
     "rules": rule_fixtures.write,
@@ -17,6 +20,10 @@ JOBS = {
     "turbo": lambda scratch: whisper_fixtures.write_random("turbo", scratch),
     "transcripts": whisper_fixtures.write_real,
     "timed": whisper_fixtures.write_timed,
+    "pth": pth_fixtures.write,
+    "voxcpm-tokens": voxcpm_fixtures.write_tokens,
+    **{shape: partial(voxcpm_fixtures.write, shape) for shape in random_voxcpm.SHAPES},
+    **{shape: partial(higgs_fixtures.write, shape) for shape in random_higgs.SHAPES},
 }
 
 for job in sys.argv[1:] or JOBS:

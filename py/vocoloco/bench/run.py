@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
-from vocoloco.bench import codec, kernels, omnivoice, starter, whisper
+from vocoloco.bench import codec, higgs_v3, kernels, omnivoice, starter, voxcpm, whisper
 from vocoloco.bench.checkpoints import Checkpoint, official
 from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import Result, Stopwatch
@@ -20,6 +20,8 @@ GROUPS: dict[str, Callable[[Rig], Awaitable[None]]] = {
     "starter": starter.measure,
     "codec": codec.measure,
     "omnivoice": omnivoice.measure,
+    "voxcpm": voxcpm.measure,
+    "higgs": higgs_v3.measure,
     "whisper": whisper.measure,
 }
 DEFAULT_LIMIT_SECONDS = 30

@@ -108,13 +108,19 @@ class Speaker(Model):
         """Each segment's finished speech, without its pause, as soon as it is made."""
 
     @classmethod
+    def training_hours(cls, language: str) -> float | None:
+        return None
+
+    @classmethod
     def raw_spoken(cls, text: str, reading: Reading) -> str:
         return text
 
     @classmethod
     def reading(cls, request: SpeechRequest) -> Reading:
+        natural = cls.natural_reading(request)
         natural = replace(
-            cls.natural_reading(request),
+            natural,
+            training_hours=cls.training_hours(natural.language) if natural.language else None,
             tags=frozenset(cls.tags),
             dictionary=script.require_dictionary(request.dictionary or {}),
         )

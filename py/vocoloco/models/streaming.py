@@ -23,6 +23,8 @@ from vocoloco.text.weight import text_weight
 
 _LETTERS_PER_SECOND = 14
 _SHORT_SECONDS = 2
+# No segment takes this long unless the model has run on.
+_LONGEST_REFERENCE_SECONDS = 40
 
 
 @dataclass(frozen=True)
@@ -134,8 +136,10 @@ class Streamer(Cloner):
             if running:
                 await running.aclose()
 
-    async def _as_voice(self, text: str, pieces: list[Piece]) -> Voice:
+    async def _as_voice(self, text: str, pieces: list[Piece]) -> Voice | None:
         """Without a reference each segment would get a new speaker, so the first becomes the others' reference."""
+        if sum(piece.audio.duration for piece in pieces) > _LONGEST_REFERENCE_SECONDS:
+            return None
         codes = np.concatenate([piece.codes for piece in pieces], axis=1)
         return Voice(text, _joined(pieces), design="", codes={await self.codec_name(): codes})
 

@@ -31,7 +31,8 @@ _PAUSE = re.compile(
     r"\[ ?pause(?:[ :=]{0,3}(\d{1,9}(?:[.,]\d{1,9})?|[.,]\d{1,9}) ?(ms|s|secs?|seconds?|min)?)? ?\]", re.IGNORECASE
 )
 _SECONDS_PER_UNIT = {"ms": 0.001, "min": 60.0}
-_TAG = re.compile(r"\[([\w -]{1,40})\]")
+# Also as some models spell theirs: <|emotion:anger|>.
+_TAG = re.compile(r"\[([\w -]{1,40})\]|<\|\w{1,20}:(\w{1,40})\|>")
 _KNOWN_TAG = re.compile(
     r"laughter|sigh|confirmation-en|question-(?:en|ah|oh|ei|yi)|surprise-(?:ah|oh|wa|yo)|dissatisfaction-hnn"
 )
@@ -97,7 +98,7 @@ class Mask:
         self._reading = reading
         self._stand_ins: dict[tuple[int, str], str] = {}
         self._said: dict[str, str] = {}
-        text = _TAG.sub(self._tag, _PAUSE.sub(self._pause, written)) if "[" in written else written
+        text = _TAG.sub(self._tag, _PAUSE.sub(self._pause, written)) if "[" in written or "<|" in written else written
         self.text = _undecorated(_ENTITY.sub(self._entity, self._pronounced(text)))
 
     def words(self, start: int, stop: int, spell: Callable[[str], str]) -> str:
@@ -119,10 +120,11 @@ class Mask:
         return cover(len(match[0]), PAUSE)
 
     def _tag(self, match: re.Match[str]) -> str:
-        name = match[1] if match[1] in self._reading.tags else match[1].lower()
+        written = match[1] or match[2]
+        name = written if written in self._reading.tags else written.lower()
         if name in self._reading.tags:
             return self._stand_in(_FIRST_TAG, f"[{name}]", len(match[0]))
-        return cover(len(match[0]), GAP) if _KNOWN_TAG.fullmatch(name) else match[0]
+        return cover(len(match[0]), GAP) if match[2] or _KNOWN_TAG.fullmatch(name) else match[0]
 
     def _entity(self, match: re.Match[str]) -> str:
         character = html.unescape(match[0])

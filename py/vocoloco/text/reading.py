@@ -23,6 +23,8 @@ class Reading:
     dictionary: Mapping[str, str] = field(default_factory=dict)
     # For a voice that reads only unaccented English.
     is_ascii: bool = False
+    # How much of the language the model was trained on, where its makers say.
+    training_hours: float | None = None
 
     @cached_property
     def pronunciations(self) -> Dictionary:

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from vocoloco.errors import InputError
 from vocoloco.text.dictionary import parse_dictionary, require_dictionary
-from vocoloco.text.languages import guess_language, language_names, reads_numbers, training_hours
+from vocoloco.text.languages import guess_language, language_names, reads_numbers
 from vocoloco.text.markup import require_pause
 from vocoloco.text.pieces import Piece, Reader
 from vocoloco.text.reading import Reading, Segment
@@ -63,10 +63,10 @@ def warnings(segments: Sequence[Segment], reading: Reading) -> list[str]:
         else:
             cause, remedy = f"there are no number rules for {name}", "Write them in words"
         notices.append(f"Digits such as {digits[0]} are left as written, because {cause}. {remedy}.")
-    hours = training_hours(code) if code else None
+    hours = reading.training_hours
     if hours is not None and hours < _FEW_TRAINING_HOURS:
         notices.append(
-            f"OmniVoice was trained on only {hours:g} hours of {name}. "
+            f"The model was trained on only {hours:g} hours of {name}. "
             "Use a native speaker's recording as the voice, and check the result."
         )
     return notices

@@ -124,12 +124,17 @@ _VOXCPM = Entry(
         "config.json": Pin(2_831, "2459071497a422bf25fb0f47ff8bd30181dbf62ef7903b293bcff59a615eda26"),
         "tokenizer.json": Pin(3_676_778, "63443666e076f48a575030d4861e5bdbf64b71632b48e75d4e867c46dd980aa5"),
         "model.safetensors": Pin(1_603_516_600, "7e97ee2cd2ca891662f7da368921df08368a616410afe67461253e4dcd3823cc"),
-        "audiovae.pth": Pin(346_023_712, "8160987a7f10acd4c49b72a9a3e974c0b5c1c786538cd4bcaac5f2df388c0f14"),
+        "audiovae.pth": Pin(
+            346_023_712,
+            "8160987a7f10acd4c49b72a9a3e974c0b5c1c786538cd4bcaac5f2df388c0f14",
+            speaking_bytes=171_664_648,
+            cloning_bytes=172_695_296,
+        ),
     },
-    operations=2.8e12,
+    operations=2.2e12,
     smaller="voxcpm-1.5-int8",
     fits_phone=False,
-    gpu_bytes=1_630_000_000,
+    gpu_bytes=1_625_000_000,
 )
 
 _ENTRIES = (
@@ -164,7 +169,7 @@ _ENTRIES = (
         title="VoxCPM 1.5 in int8 (half the memory)",
         smaller=SMALL_CLONING_MODEL,
         int8_of=_VOXCPM.name,
-        gpu_bytes=950_000_000,
+        gpu_bytes=910_000_000,
     ),
     _whisper(
         "tiny",
@@ -224,11 +229,11 @@ _ENTRIES = (
             "model.safetensors": Pin(
                 9_309_834_930,
                 "2f7965264c360b38180885006944aa16bd1de20f4e6cff79f6473bfcf8ae3d5a",
-                speaking_bytes=8_130_000_000,
-                cloning_bytes=324_000_000,
+                speaking_bytes=8_130_075_714,
+                cloning_bytes=326_127_488,
             ),
         },
-        operations=1.9e12,
+        operations=2.0e12,
         smaller=CLONING_MODEL,
         fits_phone=False,
         credit="Higgs Audio v3 is by Boson AI USA, Inc.",
@@ -237,7 +242,7 @@ _ENTRIES = (
             "may offering it to others. Clone a voice only with its owner's verifiable consent, say that the audio "
             "is synthetic wherever it could mislead, and train no generative model on it."
         ),
-        gpu_bytes=4_000_000_000,
+        gpu_bytes=4_500_000_000,
     ),
 )
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from starlette.responses import JSONResponse, Response
 
-from vocoloco.arrays import Ints
+from vocoloco.arrays import Codes
 from vocoloco.cloning import MAX_RECORDING_SECONDS
 from vocoloco.errors import InputError, StorageError
 from vocoloco.hosts.native.files import DiskFolder, voice_directory
@@ -89,7 +89,7 @@ class Voices:
             with blaming("audio"):
                 audio = read_audio(upload, MAX_RECORDING_SECONDS, "The upload")
                 exchange.record.lap("read")
-                voice = await engine.clone(audio, text, model, self._models.transcriber, on_progress=report)
+                voice = await engine.clone(audio, text or None, model, self._models.transcriber, on_progress=report)
         voice = replace(voice, name=name)
         with blaming("id"):
             await off_loop(lambda: self.library.add(voice))
@@ -98,7 +98,7 @@ class Voices:
 
 
 @lru_cache(maxsize=256)
-def _codes_of(_clip_hash: bytes) -> dict[str, Ints]:
+def _codes_of(_clip_hash: bytes) -> dict[str, Codes]:
     """Where a model leaves the codes that a voice's file lacks, so that it does not encode the clip every time."""
     return {}
 

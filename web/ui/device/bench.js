@@ -12,6 +12,8 @@ const GROUPS = {
   starter: "Starter voice",
   codec: "Codec",
   omnivoice: "OmniVoice",
+  voxcpm: "VoxCPM",
+  higgs: "Higgs Audio v3",
   whisper: "Whisper",
 };
 

@@ -49,13 +49,13 @@ export function speakView() {
   return html`<h2>Speak</h2>
     <div class="card stack" @keydown=${onSubmitKey(speak)}>
       ${textField("Text", drafts, "speech", { rows: 5, placeholder: "Type or paste what you want to hear." })}
-      <div class="fields">${voice} ${languageField(form, model, "Automatic")}</div>
+      <div class="fields">${voice} ${cloningModelField([preferences.voice])} ${languageField(form, model, "Automatic")}</div>
       <details>
         <summary>More settings</summary>
         <div class="stack">
           <div class="fields">
             ${paceFields(form, model)} ${lineField("Seed", form, "seed", { placeholder: "Random", isNumber: true })}
-            ${cloningModelField([preferences.voice])} ${checkerField(form)}
+            ${checkerField(form)}
           </div>
           ${checkSwitch(form)}
         </div>

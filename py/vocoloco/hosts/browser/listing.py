@@ -22,6 +22,7 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, obj
         "attributes": dict(model.attributes) if isinstance(model, Speaker) else {},
         "controls": sorted(model.controls) if isinstance(model, Speaker) else [],
         "tags": model.tags if isinstance(model, Speaker) else (),
+        "tellsTraining": isinstance(model, Speaker) and model.training_hours("en") is not None,
         "translates": isinstance(model, Transcriber) and model.translates(origin.name),
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",

@@ -22,7 +22,7 @@ from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import Voice
 from vocoloco.progress import OnFraction, boundaries, ignore, portion
 from vocoloco.text.bpe import QwenTokenizer
-from vocoloco.text.languages import language_names, require_language
+from vocoloco.text.languages import language_names, require_language, training_hours
 from vocoloco.text.script import Reading, Segment
 from vocoloco.text.weight import text_weight
 from vocoloco.weights.files import Part
@@ -57,6 +57,10 @@ class OmniVoice(CodecCloner):
     @classmethod
     def languages(cls) -> Mapping[str, str]:
         return language_names()
+
+    @classmethod
+    def training_hours(cls, language: str) -> float | None:
+        return training_hours(language)
 
     @classmethod
     def natural_reading(cls, request: SpeechRequest) -> Reading:
