@@ -19,9 +19,9 @@ SPEAK = PREPARE + "return Array.from((await engine.speak(text, options)).samples
 
 
 @pytest.fixture(scope="module")
-def page(visit, tmp_path_factory):
+def page(visit, random_model, tmp_path_factory):
     models = tmp_path_factory.mktemp("higgs")
-    random.build_far(random.build(SMALL, tmp_path_factory.mktemp("near")), SMALL, models / "higgs-v3")
+    random.build_far(random_model(SMALL), SMALL, models / "higgs-v3")
     with serving("--models", models) as url, visit(url, "higgs") as opened:
         yield opened
         opened.assert_private()

@@ -38,25 +38,18 @@ SENTENCE = "This is long enough to be a segment by itself. "
 slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
-@pytest.fixture(scope="module")
-def folder_of(tmp_path_factory):
-    root = tmp_path_factory.mktemp("higgs")
-    yield lambda shape: root / shape if (root / shape).exists() else random.build(shape, root / shape)
-    shutil.rmtree(root)
-
-
 @pytest.fixture
-def speak(engine, gpu, folder_of):
+def speak(engine, gpu, random_model):
     def run(text, model=None, **options):
-        return asyncio.run(engine.speak(SpeechRequest(text, **options), str(model or folder_of(SMALL))))
+        return asyncio.run(engine.speak(SpeechRequest(text, **options), str(model or random_model(SMALL))))
 
     return run
 
 
 @pytest.fixture
-def speak_as_upstream(engine, speak, folder_of):
+def speak_as_upstream(engine, speak, random_model):
     def run(mode, folder=None):
-        request, folder = dict(random.REQUESTS[mode]), folder or folder_of(SMALL)
+        request, folder = dict(random.REQUESTS[mode]), folder or random_model(SMALL)
         if (transcript := request.pop("transcript")) is not None:
             request["voice"] = asyncio.run(engine.clone(read_audio(REFERENCE, 30), transcript, str(folder), raw=True))
         return speak(**request, model=folder, raw=True), request.get("voice")
@@ -130,8 +123,8 @@ def test_the_fixtures_are_not_vacuous(shape):
         *(slow(shape, mode) for shape in (DEEP, WIDE) for mode in random.modes(shape)),
     ],
 )
-def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, folder_of, drawn, shape, mode):
-    (audio, voice), expected = speak_as_upstream(mode, folder_of(shape)), random.expected(shape)
+def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, random_model, drawn, shape, mode):
+    (audio, voice), expected = speak_as_upstream(mode, random_model(shape)), random.expected(shape)
     if voice:
         np.testing.assert_array_equal(voice.codes["higgs-v3"], expected["reference_codes"])
     np.testing.assert_array_equal(drawn[0].rows, expected[f"{mode}_rows"])
@@ -141,7 +134,7 @@ def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, folder_o
 
 @pytest.mark.parametrize(("shape", "mode"), [(DEEP, "plain"), slow(WIDE, "cloned")])
 def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(
-    engine, speak_as_upstream, folder_of, gpu, monkeypatch, shape, mode
+    engine, speak_as_upstream, random_model, gpu, monkeypatch, shape, mode
 ):
     logits, kernels, start = [], set(), sampler.Decoding.start
 
@@ -153,7 +146,7 @@ def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(
     monkeypatch.setattr(sampler.Decoding, "start", start_and_read)
     asyncio.run(engine.keeper.tuning())  # or the first job would put its own variants back
     monkeypatch.setattr(gpu, "variants", HARDWARE)
-    speak_as_upstream(mode, folder_of(shape))
+    speak_as_upstream(mode, random_model(shape))
     expected = random.expected(shape)[f"{mode}_logits"]
     np.testing.assert_allclose(logits[: len(expected)], expected, atol=1e-4)
     assert {"matvec_panel", "attention_staged"} <= kernels
@@ -166,12 +159,13 @@ def test_a_prompt_that_is_read_in_turns_gives_the_same_rows(speak_as_upstream, d
     np.testing.assert_array_equal(drawn[0].rows, random.expected(SMALL)["untranscribed_rows"])
 
 
-def test_say_speaks_from_a_folder(command, folder_of, tmp_path):
-    request = random.REQUESTS["plain"]
-    arguments = (request["text"], "--raw", "--seed", request["seed"], "--model", folder_of(SMALL))
-    assert command("say", *arguments, "-o", tmp_path / "out.wav") == (0, "", "")
-    samples, _ = read_wav(tmp_path / "out.wav")
-    np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], random.expected(SMALL)["plain_waveform"], atol=2**-15)
+def test_say_clones_without_a_transcript_and_takes_the_sampling_options(command, random_model, tmp_path):
+    request = dict(random.REQUESTS["untranscribed"])
+    arguments = [request.pop("text"), "--raw", "--ref-audio", REFERENCE, "--ref-text", request.pop("transcript")]
+    arguments += [f"--{name.replace('_', '-')}={value}" for name, value in request.items()]
+    assert command("say", *arguments, "--model", random_model(SMALL), "-o", tmp_path / "out.wav") == (0, "", "")
+    samples, expected = read_wav(tmp_path / "out.wav")[0], random.expected(SMALL)["untranscribed_waveform"]
+    np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], expected, atol=2**-15)
 
 
 def test_parity_fails_with_a_wrong_norm_weight(speak_as_upstream, drawn, tmp_path):
@@ -211,9 +205,11 @@ def test_the_bound_follows_the_text_up_to_upstreams_cap(speak):
         speak("a" + "\N{COMBINING OGONEK}" * 4000, raw=True)
 
 
-def test_live_speech_begins_before_the_end_is_drawn_and_adds_up_to_the_whole(engine, speak, folder_of, end_at, drawn):
+def test_live_speech_begins_before_the_end_is_drawn_and_adds_up_to_the_whole(
+    engine, speak, random_model, end_at, drawn
+):
     async def listen():
-        async with aclosing(engine.stream(SpeechRequest(SENTENCE, seed=1), str(folder_of(SMALL)))) as stream:
+        async with aclosing(engine.stream(SpeechRequest(SENTENCE, seed=1), str(random_model(SMALL)))) as stream:
             return [(len(drawn[0].rows), audio.samples) async for audio in stream]
 
     end_at(90)
@@ -263,19 +259,19 @@ def test_new_lengths_and_settings_compile_nothing_and_rows_are_read_in_batches(s
 
 @pytest.mark.parametrize(("seconds", "frames"), [(0.3, 25), (20.2, 500)])
 def test_a_reference_is_padded_to_a_second_and_loses_its_closing_silence_at_the_limit(
-    engine, folder_of, monkeypatch, seconds, frames
+    engine, random_model, monkeypatch, seconds, frames
 ):
     async def count_frames(_self, audio, _report):
         return np.zeros((8, len(audio.samples) // 960), np.int32)
 
     monkeypatch.setattr(HiggsV3, "encode_audio", count_frames)
     voice = Voice("", Audio(np.full(round(seconds * 24000), 0.1, np.float32), 24000))
-    asyncio.run(engine.encode_voice(voice, str(folder_of(SMALL))))
+    asyncio.run(engine.encode_voice(voice, str(random_model(SMALL))))
     assert voice.codes["higgs-v3"].shape == (8, frames)
 
 
-def test_the_codec_works_on_its_own(engine, folder_of):
-    expected, folder = random.expected(SMALL), str(folder_of(SMALL))
+def test_the_codec_works_on_its_own(engine, random_model):
+    expected, folder = random.expected(SMALL), str(random_model(SMALL))
     audio = asyncio.run(engine.decode_audio(expected["plain_codes"], folder))
     np.testing.assert_allclose(audio.samples[:: random.SAMPLE_STEP], expected["plain_waveform"], atol=1e-5)
     assert asyncio.run(engine.encode_audio(audio, folder)).shape == expected["plain_codes"].shape
@@ -283,8 +279,8 @@ def test_the_codec_works_on_its_own(engine, folder_of):
 
 
 @pytest.fixture(scope="module")
-def tokenizer(model_named, folder_of):
-    return asyncio.run(model_named(folder_of(SMALL)).settings()).tokenizer
+def tokenizer(model_named, random_model):
+    return asyncio.run(model_named(random_model(SMALL)).settings()).tokenizer
 
 
 def test_the_three_prompts(tokenizer):
@@ -300,7 +296,8 @@ def test_a_tag_is_one_token_in_either_spelling(tokenizer, text):
 
 
 def test_a_pause_keeps_its_space_and_raw_text_has_only_the_models_spelling(tokenizer):
-    assert prompt.text_ids(tokenizer, "[sigh] Hello[pause] world", raw=False) == [SIGH, 9707, PAUSE, 1879]
+    (segment,) = HiggsV3.segments(SpeechRequest("[sigh] Hello<|prosody:pause|> world."))
+    assert prompt.text_ids(tokenizer, segment.spoken, raw=False) == [SIGH, 9707, PAUSE, 1879, 13]
     assert prompt.text_ids(tokenizer, "[sigh]<|sfx:sigh|>", raw=True) == [*tokenizer.encode_plain("[sigh]"), SIGH]
 
 
@@ -323,12 +320,12 @@ def with_small_files(folder, source, config):
     return folder
 
 
-def test_tensors_at_odd_offsets_past_4_gib_give_the_same_rows(speak_as_upstream, folder_of, drawn, tmp_path):
-    speak_as_upstream("untranscribed", random.build_far(folder_of(SMALL), SMALL, tmp_path / "far"))
+def test_tensors_at_odd_offsets_past_4_gib_give_the_same_rows(speak_as_upstream, random_model, drawn, tmp_path):
+    speak_as_upstream("untranscribed", random.build_far(random_model(SMALL), SMALL, tmp_path / "far"))
     np.testing.assert_array_equal(drawn[0].rows, random.expected(SMALL)["untranscribed_rows"])
 
 
-def test_the_official_header_is_accepted_and_the_catalogue_describes_it(model_named, folder_of, tmp_path):
+def test_the_official_header_is_accepted_and_the_catalogue_describes_it(model_named, random_model, tmp_path):
     listed, entry = random.tensors(random.OFFICIAL), CATALOGUE["higgs-v3"]
     pin = entry.files["model.safetensors"]
     with (tmp_path / "model.safetensors").open("wb") as file:
@@ -336,7 +333,7 @@ def test_the_official_header_is_accepted_and_the_catalogue_describes_it(model_na
         file.truncate(size)
     assert (len(listed), size) == (929, pin.size)
 
-    model = model_named(with_small_files(tmp_path, folder_of(SMALL), random.config(random.OFFICIAL)))
+    model = model_named(with_small_files(tmp_path, random_model(SMALL), random.config(random.OFFICIAL)))
     header, _ = asyncio.run(model.files.open_checkpoint("model.safetensors"))
     assert header[random.TEXT_EMBEDDING].start % 4 == 2
     assert header[random.AUDIO_MATRIX].start > 2**32
@@ -361,19 +358,19 @@ def test_the_official_header_is_accepted_and_the_catalogue_describes_it(model_na
         ("audio_encoder_config", dict(use_delay_pattern=False), "not supported"),
     ],
 )
-def test_a_config_that_does_not_fit_the_weights_is_refused(speak, folder_of, tmp_path, section, change, message):
+def test_a_config_that_does_not_fit_the_weights_is_refused(speak, random_model, tmp_path, section, change, message):
     config = random.config(random.SHAPES[SMALL])
     config[section] |= change
-    (tmp_path / "model.safetensors").symlink_to(folder_of(SMALL) / "model.safetensors")
+    (tmp_path / "model.safetensors").symlink_to(random_model(SMALL) / "model.safetensors")
     with pytest.raises(CheckpointError, match=message):
-        speak("Hi.", model=with_small_files(tmp_path, folder_of(SMALL), config))
+        speak("Hi.", model=with_small_files(tmp_path, random_model(SMALL), config))
 
 
 def test_a_backbone_over_the_budget_stays_beside_its_codec_and_makes_way_for_another(
-    model_named, folder_of, gpu, monkeypatch
+    model_named, random_model, gpu, monkeypatch
 ):
-    files, residents = model_named(folder_of(DEEP)).files, resident.Residents(gpu)
-    backbone, decoder, _ = asyncio.run(model_named(folder_of(DEEP)).parts())
+    files, residents = model_named(random_model(DEEP)).files, resident.Residents(gpu)
+    backbone, decoder, _ = asyncio.run(model_named(random_model(DEEP)).parts())
 
     def load(*parts):
         found = [asyncio.run(files.weights(part, residents)) for part in parts]

@@ -29,7 +29,6 @@ def measure(engine, gpu, monkeypatch):
         report = asyncio.run(run.benchmark(engine, ["higgs"], inf, checkpoint_of=lambda _: small))
         return {result.name: result for result in report.results if result.group == "higgs"}
 
-    monkeypatch.setitem(run.GROUPS, "higgs", higgs_v3.measure)
     monkeypatch.setattr(stopwatch, "_RUNS", 1)
     monkeypatch.setattr(kernels, "_COPY_QUADS", 1 << 12)
     return on_the_small_shape
