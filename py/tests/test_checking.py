@@ -122,6 +122,14 @@ def test_real_whisper_passes_a_true_text_and_marks_a_word_that_was_not_said(engi
     assert Script("has never been surpassed.", verdict.words, ENGLISH, 1.8).faults() == []
 
 
+def test_a_word_that_is_cut_in_the_hush_after_its_vowel_is_cut_off():
+    clip = speech("en-lj-0008")
+    vowel = clip.samples[: np.argmax(np.abs(clip.samples))]
+    hushed = Audio(np.concatenate([vowel, 0.001 * noise(round(0.06 * clip.sample_rate))]), clip.sample_rate)
+    assert not levels.ends_abruptly(hushed, 28)
+    assert [levels.ends_after_vowel(audio) for audio in (hushed, clip)] == [True, False]
+
+
 @pytest.mark.slow
 def test_the_rates_on_real_takes(engine):
     """Half the missing and doubled words are spliced in the audio, and half are spoken that way."""

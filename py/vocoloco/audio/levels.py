@@ -4,6 +4,7 @@ import numpy as np
 
 from vocoloco.arrays import Floats
 from vocoloco.audio.clip import Audio
+from vocoloco.audio.resample import resample
 
 FRAME_SECONDS = 0.01
 _FLOOR_DB = -120
@@ -11,6 +12,8 @@ _AUDIBLE_UNDER_SPEECH_DB = 40
 ENDING_SECONDS = 0.05
 # Speech rises and falls by much more. A hum, a tone or a hiss does not.
 _STEADY_RANGE_DB = 8
+# Under 1 kHz there is the voice, and no hiss of an S. It has died away well before a finished take ends.
+_VOICE_RATE, _DYING_FRAMES, _DIED_DB = 2000, 12, 13
 
 
 def frame_levels(audio: Audio) -> Floats:
@@ -67,3 +70,9 @@ def ends_abruptly(audio: Audio, fade_db: float) -> bool:
     ending = float(decibels(sounding[-round(ENDING_SECONDS * audio.sample_rate) :].var()))
     is_above_noise = ending > noise_level(levels) + _STEADY_RANGE_DB
     return is_above_noise and ending > speech_level(levels) - fade_db
+
+
+def ends_after_vowel(audio: Audio) -> bool:
+    """Whether the voice was at full strength a moment before the end, as when a word is cut in the hush before a T."""
+    levels = frame_levels(Audio(resample(audio, _VOICE_RATE), _VOICE_RATE))
+    return bool(levels[-_DYING_FRAMES:].max() > speech_level(levels) - _DIED_DB)

@@ -15,7 +15,7 @@ from vocoloco.progress import OnProgress, ignore
 from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.verdict import Fault, Verdict
 from vocoloco.studio.checking.words import Script
-from vocoloco.text.languages import broader_language, guess_language
+from vocoloco.text.languages import broader_language, guess_language, is_unspaced
 from vocoloco.text.script import Reading
 from vocoloco.transcript import Passage, Word
 
@@ -27,6 +27,8 @@ _PITCH_SEMITONES = 7
 _STAMMERS = {"en": "So so I went to to the the shop, and and then then she she said said that it was was closed."}
 # Even when it does not write the word again, it considers that far more than it does in clean speech.
 _REPEAT_LOG_PROBABILITY = -6.5
+# The shortest that a timed word can be is one frame, of 0.02 s.
+_NO_TIME_SECONDS = 0.03
 
 
 class Checker:
@@ -58,8 +60,8 @@ class Checker:
         faults = script.faults() if is_known else []
         if not faults:
             repeats = [chance for passage in passages for chance in passage.evidence.repeats]
-            faults = _doublings(script, audio, list(zip(repeats, words, strict=True)))
-        if levels.ends_abruptly(audio, _FADE_DB):
+            faults = _doublings(script, audio, list(zip(repeats, words, strict=True))) or _supplied(script, words)
+        if levels.ends_abruptly(audio, _FADE_DB) or levels.ends_after_vowel(audio):
             faults.append(Fault("cut off", len(spoken), len(spoken), max(0, audio.duration - 1)))
         if voice and self._is_off_pitch(audio, voice):
             faults.append(Fault("pitch", 0, 0, 0))
@@ -81,6 +83,15 @@ class Checker:
 
 def _doublings(script: Script, audio: Audio, repeats: list[tuple[float, Word]]) -> list[Fault]:
     if (at := find_echo(audio)) is not None:
-        return [script.doubling(at)]
-    suspects = [script.doubling(word.start, word.word) for chance, word in repeats if chance > _REPEAT_LOG_PROBABILITY]
+        return [script.near("doubled", at)]
+    suspects = [
+        script.near("doubled", word.start, word.word) for chance, word in repeats if chance > _REPEAT_LOG_PROBABILITY
+    ]
     return [fault for fault in suspects if not script.repeats(fault)]
+
+
+def _supplied(script: Script, words: tuple[Word, ...]) -> list[Fault]:
+    """Whisper supplies a first word that the grammar calls for, and then finds no sound to time it by."""
+    if not words or words[0].end > _NO_TIME_SECONDS or is_unspaced(words[0].word.strip()[0]):
+        return []
+    return [script.near("missing", 0)]

@@ -63,12 +63,12 @@ class Script:
             faults.append(Fault(_KINDS[kind], start, stop, self._time_at(start), text))
         return faults
 
-    def doubling(self, at: float, word: str = "") -> Fault:
-        """For a repeat that was found by its time. If the word is known, its nearest place is marked."""
+    def near(self, kind: FaultKind, at: float, word: str = "") -> Fault:
+        """For a fault that was found by its time. If the word is known, its nearest place is marked."""
         keys = {token.key for token in tokens(word)}
         places = [token for token in self._tokens if token.key in keys] or self._tokens or [Token("", 0, 0)]
         token = min(places, key=lambda token: abs(self._time_at(token.start) - at))
-        return Fault("doubled", token.start, token.stop, at)
+        return Fault(kind, token.start, token.stop, at)
 
     def repeats(self, fault: Fault) -> bool:
         """Whether the writer did repeat the marked word."""
