@@ -29,18 +29,12 @@ REFERENCE = clip_path(random.REFERENCE_CLIP)
 PATCH_SAMPLES = 7056
 
 
-@pytest.fixture(scope="module")
-def folder_of(tmp_path_factory):
-    root = tmp_path_factory.mktemp("voxcpm")
-    return lambda shape: root / shape if (root / shape).exists() else random.build(shape, root / shape)
-
-
 @pytest.fixture
-def request_of(engine, folder_of):
+def request_of(engine, random_model):
     def make(shape, case, **changes):
         voice = None
         if random.CASES[case].get("cloned"):
-            cloning = engine.clone(read_audio(REFERENCE, 30), random.REFERENCE_TEXT, str(folder_of(shape)), raw=True)
+            cloning = engine.clone(read_audio(REFERENCE, 30), random.REFERENCE_TEXT, str(random_model(shape)), raw=True)
             voice = asyncio.run(cloning)
         return SpeechRequest(**random.options(shape, case) | {"voice": voice} | changes)
 
@@ -48,13 +42,13 @@ def request_of(engine, folder_of):
 
 
 @pytest.fixture
-def speak(engine, folder_of):
-    return lambda request, folder=None: asyncio.run(engine.speak(request, str(folder or folder_of(SMALL)))).samples
+def speak(engine, random_model):
+    return lambda request, folder=None: asyncio.run(engine.speak(request, str(folder or random_model(SMALL)))).samples
 
 
 @pytest.fixture
-def small(model_named, folder_of):
-    return model_named(folder_of(SMALL))
+def small(model_named, random_model):
+    return model_named(random_model(SMALL))
 
 
 async def collect(pieces):
@@ -75,28 +69,32 @@ def test_the_fixtures_are_not_vacuous(shape, case):
 
 
 @pytest.mark.parametrize(("shape", "case"), [*RUNS, pytest.param(OFFICIAL, "clone", marks=pytest.mark.slow)])
-def test_raw_speech_is_upstreams(speak, request_of, folder_of, shape, case):
+def test_raw_speech_is_upstreams(speak, request_of, random_model, shape, case):
     """The cases stop by the head, and at the bound, and are retried with the noise that upstream would have."""
-    assert error_of(speak(request_of(shape, case), folder_of(shape)), shape, case) < TOLERANCE
+    assert error_of(speak(request_of(shape, case), random_model(shape)), shape, case) < TOLERANCE
 
 
-def test_say_raw_retries_as_upstream_does(command, folder_of, tmp_path):
-    arguments = ["Hi", "--raw", "--seed=4", "--steps=3", "--guidance-scale=3", "--model", folder_of(SMALL)]
+def test_say_raw_retries_as_upstream_does(command, random_model, tmp_path):
+    arguments = ["Hi", "--raw", "--seed=4", "--steps=3", "--guidance-scale=3", "--model", random_model(SMALL)]
     assert command("say", *arguments, "-o", tmp_path / "out.wav") == (0, "", "")
     assert error_of(read_wav(tmp_path / "out.wav")[0], SMALL, "retried") < 2 * TOLERANCE
 
 
-def test_say_raw_clones_as_upstream_does(command, folder_of, tmp_path):
+def test_say_raw_clones_as_upstream_does(command, random_model, tmp_path):
     case, out = random.CASES["clone"], tmp_path / "out.wav"
     arguments = [case["text"], f"--seed={case['seed']}", "--ref-audio", REFERENCE, "--ref-text", random.REFERENCE_TEXT]
-    assert command("say", *arguments, "--raw", "--quality=best", "--model", folder_of(SMALL), "-o", out) == (0, "", "")
+    assert command("say", *arguments, "--raw", "--quality=best", "--model", random_model(SMALL), "-o", out) == (
+        0,
+        "",
+        "",
+    )
     samples, rate = read_wav(out)
     assert (rate, error_of(samples, SMALL, "clone") < 2 * TOLERANCE) == (44100, True)
 
 
 @pytest.mark.parametrize("case", ["plain", "clone"])
-def test_int8_gives_the_same_on_weights_that_it_holds_exactly(engine, gpu, request_of, folder_of, case):
-    model, request = engine.model(folder_origin("voxcpm-1.5-int8", folder_of(WIDER))), request_of(WIDER, case)
+def test_int8_gives_the_same_on_weights_that_it_holds_exactly(engine, gpu, request_of, random_model, case):
+    model, request = engine.model(folder_origin("voxcpm-1.5-int8", random_model(WIDER))), request_of(WIDER, case)
     samples = joined(asyncio.run(collect(model.stream(request, model.segments(request), ignore))))
     w = asyncio.run(model.load(asyncio.run(model.parts())[0]))
     assert w.matrix("feat_decoder.estimator.decoder.layers.0.mlp.gate_up").shape.precision == "int8"
@@ -104,11 +102,11 @@ def test_int8_gives_the_same_on_weights_that_it_holds_exactly(engine, gpu, reque
 
 
 @pytest.mark.parametrize("fields", [["few_rows"], pytest.param(list(vars(HARDWARE)), marks=pytest.mark.slow)])
-def test_the_kernels_for_hardware_give_the_same(speak, request_of, folder_of, gpu, monkeypatch, fields):
+def test_the_kernels_for_hardware_give_the_same(speak, request_of, random_model, gpu, monkeypatch, fields):
     request = request_of(WIDER, "clone")
     monkeypatch.setattr(gpu, "variants", replace(gpu.variants, **{name: getattr(HARDWARE, name) for name in fields}))
     request.voice.codes.clear()
-    assert error_of(speak(request, folder_of(WIDER)), WIDER, "clone") < TOLERANCE
+    assert error_of(speak(request, random_model(WIDER)), WIDER, "clone") < TOLERANCE
 
 
 @pytest.mark.parametrize(
@@ -167,8 +165,8 @@ def test_a_stream_comes_two_patches_at_a_time_and_adds_up_to_upstreams(small, re
     assert error_of(joined(clips), SMALL, case) < TOLERANCE
 
 
-def test_a_stream_is_not_retried_and_ends_at_the_bound(engine, request_of, folder_of):
-    clips = asyncio.run(collect(engine.stream(request_of(SMALL, "retried"), str(folder_of(SMALL)))))
+def test_a_stream_is_not_retried_and_ends_at_the_bound(engine, request_of, random_model):
+    clips = asyncio.run(collect(engine.stream(request_of(SMALL, "retried"), str(random_model(SMALL)))))
     assert len(joined(clips)) == (6 + 10) * PATCH_SAMPLES
 
 
@@ -208,7 +206,7 @@ def test_one_step_leaves_the_noise_as_it_is(small):
     np.testing.assert_array_equal(codes[:, :4], np.random.default_rng(7).standard_normal((64, 4), dtype=np.float32))
 
 
-def test_later_segments_go_on_from_the_first_and_progress_only_rises(engine, folder_of, monkeypatch):
+def test_later_segments_go_on_from_the_first_and_progress_only_rises(engine, random_model, monkeypatch):
     prompts, fractions, make = [], [], sampler.Sampler.__init__
     monkeypatch.setattr(sampler.Sampler, "__init__", lambda *given: prompts.append(given[4]) or make(*given))
 
@@ -216,7 +214,7 @@ def test_later_segments_go_on_from_the_first_and_progress_only_rises(engine, fol
         fractions.extend([progress.done] if progress.stage == "compute" else [])
 
     request = SpeechRequest(3 * "This is long enough to be a segment by itself. ", steps=2, seed=1)
-    asyncio.run(engine.speak(request, str(folder_of(SMALL)), note))
+    asyncio.run(engine.speak(request, str(random_model(SMALL)), note))
     first, second, third = (prompt.reference for prompt in prompts)
     assert (len(first), len(second) >= 16, np.array_equal(second, third)) == (0, True, True)
     assert (np.diff(fractions).min() > -1e-9, fractions[-1]) == (True, pytest.approx(1))
@@ -266,8 +264,8 @@ def test_bad_requests_are_explained(speak, small):
         ("audio_vae_config", dict(decoder_rates=[7, 7, 6, 2, 3]), "do not match its config"),
     ],
 )
-def test_a_config_that_does_not_fit_is_explained(speak, folder_of, tmp_path, section, change, message):
-    for path in folder_of(SMALL).iterdir():
+def test_a_config_that_does_not_fit_is_explained(speak, random_model, tmp_path, section, change, message):
+    for path in random_model(SMALL).iterdir():
         if path.name != "config.json":
             (tmp_path / path.name).symlink_to(path)
     config = random.config(SMALL)

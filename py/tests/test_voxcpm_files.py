@@ -135,7 +135,6 @@ def test_the_benchmark_measures_every_stage(engine, monkeypatch):
     monkeypatch.setattr(vae, "WINDOW_FRAMES", 12)
     monkeypatch.setattr(voxcpm, "_REFERENCE_PATCHES", 3)
     monkeypatch.setattr(voxcpm, "_SPEECH_PATCHES", 6)
-    monkeypatch.setitem(run.GROUPS, "voxcpm", voxcpm.measure)
     report = asyncio.run(run.benchmark(engine, ["voxcpm"], inf, checkpoint_of=lambda _: of_shape(SMALL)))
     results = {result.name: result.median for result in report.results if result.group == "voxcpm"}
 
