@@ -18,6 +18,7 @@ from vocoloco.hosts.native.folders import FolderSource, folder_origin
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.progress import ignore
 from vocoloco.weights import convert, layout, resident
+from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.resident import Residents
 
@@ -158,10 +159,10 @@ def test_a_store_of_a_later_format_is_left_alone(folder):
     assert (record.parent / "sample.bin").exists()
 
 
-@pytest.mark.parametrize("name", ["piper-ljspeech", "whisper-tiny", "small"])
+@pytest.mark.parametrize("name", ["piper-ljspeech", "whisper-tiny", "small", "voxcpm-small", "higgs-small"])
 def test_models_keep_the_tensors_that_format_1_stored(model_named, random_model, name):
     """If this fails, users' stored models no longer fit the code: write a migration, not a new digest."""
-    model = model_named(random_model(name) if name == "small" else name)
+    model = model_named(name if name in CATALOGUE else random_model(name))
     indexes = [json.loads(asyncio.run(model.files.prepare(part)).to_json()) for part in asyncio.run(model.parts())]
     digest = hashlib.sha256(json.dumps([index["tensors"] for index in indexes], sort_keys=True).encode()).hexdigest()
     assert digest == json.loads((DATA / "store-v1/layouts.json").read_text())[name]

@@ -233,7 +233,8 @@ _ENTRIES = (
                 cloning_bytes=326_127_488,
             ),
         },
-        operations=2.0e12,
+        # It does a fifth of this, but reads 920 GB of weights, which takes about as long.
+        operations=10e12,
         smaller=CLONING_MODEL,
         fits_phone=False,
         credit="Higgs Audio v3 is by Boson AI USA, Inc.",

@@ -49,8 +49,15 @@ function textView(line) {
   const words = player.isPlaying(line.id) ? player.clip?.words : undefined;
   const now = words?.findLastIndex((word) => word.start <= player.position);
   return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(line)}>${
-    words ? words.map(({ word }, index) => wordView(word, index === now ? "now" : "")) : line.text
+    words
+      ? words.map(({ word }, index) => wordView(word, index === now ? "now" : ""))
+      : withParagraphs(line.text.trim())
   }</button>`;
+}
+
+/** A heading or a short line shares its segment with the next paragraph. @param {string} text */
+function withParagraphs(text) {
+  return text.replace(/\s+/g, (space) => (/\n\s*\n/.test(space) ? "\n" : " "));
 }
 
 /**
@@ -60,7 +67,7 @@ function textView(line) {
  */
 function wordView(word, classes) {
   const bare = word.trimStart();
-  return html`${word.slice(0, word.length - bare.length)}<span class=${classes || nothing}>${bare}</span>`;
+  return html`${withParagraphs(word.slice(0, word.length - bare.length))}<span class=${classes || nothing}>${bare}</span>`;
 }
 
 /**

@@ -58,7 +58,7 @@ export function checkerField(form) {
  */
 export function termsView(form, models) {
   const names = new Set([...models.map((model) => model?.name ?? ""), form.check ? preferences.transcriber : ""]);
-  return html`<div>${[...names].map((name) => modelTerms(name))}</div>`;
+  return html`<div class="stack tight">${[...names].map((name) => modelTerms(name))}</div>`;
 }
 
 /**
