@@ -156,6 +156,7 @@ def test_the_benchmark_shows_and_saves_its_results(page):
     assert [result["name"] for result in results] == page.locator(".figures [scope=row]").all_inner_texts()
 
 
+@pytest.mark.slow
 def test_a_second_visit_downloads_and_converts_nothing(visit, server):
     list_files = """
         const models = await (await navigator.storage.getDirectory()).getDirectoryHandle("models");
