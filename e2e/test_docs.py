@@ -46,7 +46,8 @@ def test_every_example_parses(page):
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_every_example_runs(page, request, random_model, tmp_path, tmp_path_factory):
     models = tmp_path_factory.mktemp("models")
-    (models / "omnivoice").symlink_to(random_model("small"))
+    for name, shape in (("omnivoice", "small"), ("voxcpm-1.5", "voxcpm-small"), ("higgs-v3", "higgs-small")):
+        (models / name).symlink_to(random_model(shape))
 
     def open_page():
         # A document of the server's origin, under its policy, that starts nothing by itself.
