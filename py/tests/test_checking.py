@@ -43,6 +43,7 @@ def speech(name):
         ("Good evening, everyone.", "station. Good evening everyone.", [("extra", "", "station")]),
         ("Close the window.", "Close the carpet.", [("different", "window", "carpet")]),
         ("She had never seen it.", "She'd never seen it.", [("different", "She had", "shed")]),
+        ("There was nothing.", "They are nothing.", [("different", "There was", "they are")]),
         ("It was very, very far.", "It was very very far", []),
         ("The harbour is grey.", "the harbor is gray", []),
         ("We can go in to see every one.", "We can go into see everyone.", []),

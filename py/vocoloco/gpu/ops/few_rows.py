@@ -26,8 +26,8 @@ def linear(
         return products.linear(x, matrix, activation, residual=residual, out=out)
     require(shape.taps == 1, f"a linear layer with {shape.taps} taps")
     require_shape(x, x.rows, shape.inputs)
-    output, quads = output_for(out, x.rows, products._width(matrix, activation)), ceil_div(shape.columns, 4)
-    options, arguments = products._product(x, matrix, output, activation, residual)
+    output, quads = output_for(out, x.rows, products.output_width(matrix, activation)), ceil_div(shape.columns, 4)
+    options, arguments = products.product_inputs(x, matrix, output, activation, residual)
     arguments |= {"rows": x.rows, "group_quads": quads, "gain": 1.0}
     work = shape.depth * shape.columns * max(2 * x.rows, WORK_PER_VALUE / 4)
     grid = (ceil_div(quads, tile.across), 1, 1)

@@ -35,7 +35,7 @@ def linear(
     A gate halves the columns, and takes no residual or gain.
     """
     require(matrix.shape.taps == 1, f"a linear layer with {matrix.shape.taps} taps")
-    output = output_for(out, x.rows, _width(matrix, activation))
+    output = output_for(out, x.rows, output_width(matrix, activation))
     if activation is None and current().variants.splits(matrix.shape):
         _sum_parts(_gemm_in_parts(x, matrix), matrix.bias, output, residual, gain)
     else:
@@ -73,11 +73,11 @@ def matvec(
     for row in filter(None, (x, norm_weight, norm_bias)):
         require_shape(row, 1, shape.inputs)
     require(not norm_weight or x.channels % 4 == 0, f"a norm over {x.channels} channels")
-    width, quads = _width(matrix, activation), ceil_div(shape.columns, 4)
+    width, quads = output_width(matrix, activation), ceil_div(shape.columns, 4)
     output, cursor = into or (empty(1, width), None)
     require_shape(output.slice_rows(0, 1), 1, width)
     tile = variants.deep_matvec if is_deep(shape) and not norm else variants.matvec
-    options, arguments = _product(x, matrix, output, activation, residual)
+    options, arguments = product_inputs(x, matrix, output, activation, residual)
     options |= {"has_cursor": cursor is not None, "norm": "layer" if norm else "rms" if rms else None}
     arguments |= {"norm_weight": norm_weight, "norm_bias": norm_bias, "epsilon": rms[1] if rms else None}
     arguments |= {"rows": 1, "group_quads": quads, "gain": 1.0, "cursor": cursor}
@@ -111,7 +111,7 @@ def conv(
         left, right = (padding, padding) if isinstance(padding, int) else padding
         rows = (x.rows + left + right - reach - 1) // stride + 1
     require(rows > 0, f"a convolution of {matrix.shape.taps} taps over {x.rows} rows")
-    output = output_for(out, rows, _width(matrix, activation))
+    output = output_for(out, rows, output_width(matrix, activation))
     gather = {"step": stride, "dilation": dilation, "padding": left, "leak": leak}
     _gemm(x, matrix, output, rows, activation, residual, groups=groups, gather=gather)
     return output
@@ -132,7 +132,7 @@ def conv_transposed(x: Tensor, matrix: Matrix, *, stride: int, leak: float = 1.0
     return output
 
 
-def _width(matrix: Matrix, activation: Activation | Gate) -> int:
+def output_width(matrix: Matrix, activation: Activation | Gate) -> int:
     if activation not in ("swiglu", "wavenet"):
         return matrix.shape.columns
     require(matrix.shape.columns % 8 == 0, f"a gate over {matrix.shape.columns} columns")
@@ -158,7 +158,7 @@ def _gemm(
     group_quads = ceil_div(shape.columns, 4 * groups)
     variants = current().variants
     tile = variants.gemm(shape, is_wide=group_quads >= variants.wide_from_quads)
-    options, arguments = _product(x, matrix, output, activation, residual)
+    options, arguments = product_inputs(x, matrix, output, activation, residual)
     options |= {"gathers": gather is not None, "interleaves": interleave is not None}
     arguments |= {"rows": rows, "group_quads": group_quads, "gain": gain, **(gather or {}), **(interleave or {})}
     grid = folded(ceil_div(rows, tile.tile_rows), groups * ceil_div(group_quads, tile.tile_quads))
@@ -177,7 +177,7 @@ def _gemm_in_parts(x: Tensor, matrix: Matrix) -> Tensor:
     count = ceil_div(shape.depth, part_depth)
 
     parts = empty(count * x.rows, shape.columns)
-    options, arguments = _product(x, Matrix(matrix.buffer, shape), parts, None, None)
+    options, arguments = product_inputs(x, Matrix(matrix.buffer, shape), parts, None, None)
     options["in_parts"] = True
     arguments |= {"rows": x.rows, "group_quads": parts.quads, "gain": 1.0, "part_quads": part_depth // 4}
     work = 2 * x.rows * shape.columns * shape.depth
@@ -193,7 +193,7 @@ def _sum_parts(parts: Tensor, bias: Tensor | None, output: Tensor, residual: Ten
     each_quad("sum_parts", given, output, parts=parts, part_count=count, bias=bias, residual=residual, gain=gain)
 
 
-def _product(
+def product_inputs(
     x: Tensor, matrix: Matrix, output: Tensor, activation: Activation | Gate, residual: Tensor | None
 ) -> tuple[dict[str, object], dict[str, Argument]]:
     """The options and arguments of lib/product.wgsl that do not depend on the kernel."""

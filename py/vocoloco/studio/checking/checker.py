@@ -27,8 +27,8 @@ _PITCH_SEMITONES = 7
 _STAMMERS = {"en": "So so I went to to the the shop, and and then then she she said said that it was was closed."}
 # Even when it does not write the word again, it considers that far more than it does in clean speech.
 _REPEAT_LOG_PROBABILITY = -6.5
-# The shortest that a timed word can be is one frame, of 0.02 s.
-_NO_TIME_SECONDS = 0.03
+# Even a quick "the" is timed at 0.06 s.
+_NO_TIME_SECONDS = 0.05
 
 
 class Checker:

@@ -91,8 +91,11 @@ def _is_harmless(expected: list[str], found: list[str]) -> bool:
         return False
     if "".join(expected) == "".join(found):
         return True
+    is_paired = len(expected) == len(found)
+    if is_paired and len(expected) > 1:  # or one near miss would carry another that is far off
+        return all(_is_harmless([wanted], [heard]) for wanted, heard in zip(expected, found, strict=True))
     wanted, heard = _sounds(expected), _sounds(found)
-    allowed = max(2, len(wanted) // 4) if len(expected) == len(found) else 0
+    allowed = max(2, len(wanted) // 4) if is_paired else 0
     return abs(len(wanted) - len(heard)) <= allowed and matcher(wanted, heard).ratio() >= _ALIKE
 
 
