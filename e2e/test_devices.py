@@ -41,8 +41,6 @@ def test_nothing_needs_features_that_safari_lacks(plain):
 
 
 def test_a_job_goes_on_from_the_segment_in_which_the_device_was_lost(plain):
-    # Or these short lines would be merged into one segment.
-    worker(plain, "pyodide.runPython('import vocoloco.models.omnivoice.model as m; m._SHORT_SECONDS = 0')")
     ten, before = dict(text="Go on.\n\n" * 10, speed=4, duration=None), worker(plain, "counts")
     clean = plain.run(SAMPLES, ten)
     submits = worker(plain, "counts.submits") - before["submits"]

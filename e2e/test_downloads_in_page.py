@@ -187,7 +187,7 @@ def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
     expect(model).to_contain_text("Cloning needs a further download")
     assert stored_files(tab.opened) == tab.clean_files
     model.get_by_role("button", name="Download for cloning").click()
-    expect(model).to_contain_text(re.compile(r"Stored: \d+ MB\.\s+Licence"))
+    expect(model).to_contain_text(re.compile(r"Stored: \d+ MB\.\s+It knows 646 languages\. Licence"))
 
     storage = page.get_by_role("region", name="Storage")
     expect(storage).to_contain_text(re.compile(r"\d+ MB used, and about .* free.*Storage is not persistent", re.DOTALL))

@@ -93,8 +93,12 @@ def test_narrate_close_the_tab_resume_edit_and_export(tab, server):
     page.get_by_role("button", name="We waited 2 hours.").click()
     expect(page.get_by_label("Spoken as")).to_have_value("We waited two hours.")
     page.get_by_label("Written").fill("We waited 3 days.")
-    assert run(page, "Save") == ""
-    assert seconds_shown(page)[::2] == before[::2], "only the edited sentence was rendered"
+    button(page, "Save").click()
+    expect(page.get_by_label("Written")).to_have_count(0)
+    assert settled(page) == ""
+    shown = seconds_shown(page)
+    assert shown[1] != "", "the edited sentence was rendered"
+    assert shown[::2] == before[::2], "and no other"
     assert run(page, "Render the rest") == ""
     # Now and then the smallest Whisper mishears a good take every time. It is then flagged.
     assert page.get_by_label("Checked", exact=True).count() + page.locator(".flagged").count() == 3

@@ -37,7 +37,7 @@ def saved_speech(page):
 
 
 def test_speak_read_along_save_and_find_it_in_the_history(page):
-    expect(page.get_by_text("piper-ljspeech is a download of 64 MB, once. Licence: MIT")).to_be_visible()
+    expect(page.get_by_text("piper-ljspeech is a download of 64 MB, once.")).to_contain_text("English. Licence: MIT")
     page.get_by_label("Text").fill("Good morning, Zoë.")
     page.keyboard.press("Control+Enter")
     page.wait_for_function("() => document.querySelector('.now')?.textContent === 'Zoë.'")

@@ -132,7 +132,7 @@ def test_a_copy_saved_by_other_tools_gives_the_same_voice(engine, speak, random_
 
 @pytest.mark.parametrize("noise", [{}, dict(position_temperature=0, class_temperature=1.0)])
 def test_a_seed_fixes_the_speech(speak, noise):
-    first, again, other = (speak("Hi.", seed=seed, steps=3, **noise).samples for seed in (1, 1, 2))
+    first, again, other = (speak("Hi.", seed=seed, steps=3, raw=True, **noise).samples for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
 

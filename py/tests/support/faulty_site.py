@@ -78,6 +78,8 @@ for name in (CLONING_MODEL, SMALL_CLONING_MODEL):
     CATALOGUE[name] = replace(CATALOGUE[name], files={pins_of(hub.folder)!r})
 """,
         "vocoloco/weights/download.py": "PATIENT_SECONDS = [seconds / 100 for seconds in PATIENT_SECONDS]\n",
+        # Or short lines would be merged, and would wait for a whole sentence to make up their speaker.
+        "vocoloco/models/omnivoice/model.py": "_SHORT_SECONDS = 0\n",
     }
     edited = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(build.python_bundle())) as original, zipfile.ZipFile(edited, "w") as archive:
