@@ -23,6 +23,7 @@ def page(visit, server):
         assert len(opened.page.workers) == 1  # every createEngine() shared the studio's
 
 
+@pytest.mark.slow
 def test_transcribe_gives_each_segment_as_it_is_heard_and_word_times(page):
     result, heard = page.run(
         """const heard = [], options = {model: "whisper-tiny", language: "en", onSegment: (one) => heard.push(one)};

@@ -17,12 +17,16 @@ def tab(visit, random_model, tmp_path_factory):
         yield opened
 
 
-def test_each_model_offers_its_own_controls_and_speaks_with_a_saved_voice(tab):
-    page = tab.page
-    drop(page, "a.voice", (DATA / "studio-v1" / "sample.voice").read_bytes())
-    button(page, "Speak with it").click()
+@pytest.fixture(scope="module")
+def with_voice(tab):
+    drop(tab.page, "a.voice", (DATA / "studio-v1" / "sample.voice").read_bytes())
+    button(tab.page, "Speak with it").click()
+    return tab
+
+
+def test_each_model_offers_its_own_controls(with_voice):
+    page = with_voice.page
     expect(page.get_by_label("Model", exact=True)).to_have_value("omnivoice")
-    page.get_by_label("Text").fill("Oh.")
     for model, languages, has_quality, has_tags in (
         ("voxcpm-1.5", "Chinese and English", 1, 0),
         ("own-higgs", "languages", 0, 1),
@@ -31,10 +35,18 @@ def test_each_model_offers_its_own_controls_and_speaks_with_a_saved_voice(tab):
         expect(page.get_by_text(f"{model} is a download")).to_contain_text(languages)
         expect(page.get_by_label("Quality")).to_have_count(has_quality)
         expect(page.get_by_role("option", name="anger")).to_have_count(has_tags)
-        assert run(page, "Speak") == ""
-        expect(page.locator(".item .state")).to_contain_text(" s")
-    tab.assert_private()
-    assert tab.errors == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["voxcpm-1.5", "own-higgs"])
+def test_each_model_speaks_with_a_saved_voice(with_voice, model):
+    page = with_voice.page
+    page.get_by_label("Text").fill("Oh.")
+    page.get_by_label("Model", exact=True).select_option(model)
+    assert run(page, "Speak") == ""
+    expect(page.locator(".item .state")).to_contain_text(" s")
+    with_voice.assert_private()
+    assert with_voice.errors == []
 
 
 def test_restrictive_terms_come_before_any_download(tab):

@@ -118,6 +118,7 @@ def builds_running(page):
     return {mark for found in marks for mark in found}
 
 
+@pytest.mark.slow
 def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit, random_model, tmp_path):
     site = tmp_path / "www/apps/voice studio"
     export(site, random_model("narrow"))

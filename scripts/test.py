@@ -41,7 +41,9 @@ def main() -> None:
     run(npx, "biome", "ci", "--error-on-warnings")
     run(npx, "tsc")
     # Starting Python in a page and compiling kernels each keep one core busy, so two files run at a time.
-    run(environment.python, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
+    # The browser's long files go first, so that short ones fill the end.
+    spread = ("--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder")
+    run(environment.python, "-m", "pytest", *spread, *sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -94,6 +94,7 @@ def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypat
     assert not Path(os.environ["VOCOLOCO_CACHE"], "models", random_files.FOLDER).exists()
 
 
+@pytest.mark.slow
 def test_the_codec_and_whisper_are_measured(engine, brief, monkeypatch):
     monkeypatch.setattr("vocoloco.models.higgs_codec.codec.WINDOW_FRAMES", 16)
     for name, value in (("_FRAMES", 20), ("_LONG_FRAMES", 48), ("_ENCODED_SECONDS", 1)):
