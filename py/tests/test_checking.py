@@ -1,13 +1,12 @@
-"""Proofing takes. The rules run on scripted transcripts; the rates are measured on real speech with real Whisper."""
+"""Proofing takes. The rules run on scripted transcripts. test_checking_rates.py measures them on real speech."""
 
 import asyncio
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from support.data import DATA, clip_path
+from support.data import clip_path
 from support.signals import noise, syllables
 from vocoloco import Audio, Voice
 from vocoloco.audio import levels
@@ -129,45 +128,3 @@ def test_a_word_that_is_cut_in_the_hush_after_its_vowel_is_cut_off():
     hushed = Audio(np.concatenate([vowel, 0.001 * noise(round(0.06 * clip.sample_rate))]), clip.sample_rate)
     assert not levels.ends_abruptly(hushed, 28)
     assert [levels.ends_after_vowel(audio) for audio in (hushed, clip)] == [True, False]
-
-
-@pytest.mark.slow
-def test_the_rates_on_real_takes(engine):
-    """Half the missing and doubled words are spliced in the audio, and half are spoken that way."""
-    random, checker, flagged, counts = np.random.default_rng(0), Checker(engine), Counter(), Counter()
-
-    def say(words, seed):
-        return asyncio.run(engine.speak(SpeechRequest(" ".join(words), seed=seed, raw=True)))
-
-    def check(kind, audio, spoken):
-        verdict = asyncio.run(checker.check(audio, spoken, ENGLISH, None, "whisper-base"))
-        counts[kind] += 1
-        flagged[kind] += bool(verdict.faults)
-        if bool(verdict.faults) == (kind == "clean"):
-            print(kind, spoken, [fault.describe(spoken) for fault in verdict.faults], flush=True)
-        return verdict
-
-    for seed, text in enumerate((DATA / "sentences.txt").read_text("utf-8").splitlines()):
-        words = Piper.raw_spoken(text, ENGLISH).split()
-        take, spoken = say(words, seed), " ".join(words)
-        heard, samples, rate = check("clean", take, spoken).words, take.samples, take.sample_rate
-        for fault in ("missing", "doubled"):
-            if seed % 2:
-                place = random.integers(len(words) - 1)
-                twice = [words[place].rstrip(","), words[place]] if fault == "doubled" else []
-                check(f"{fault}, spoken", say([*words[:place], *twice, *words[place + 1 :]], seed), spoken)
-            else:
-                word = heard[random.integers(len(heard) - 1)]
-                start, stop = (round(time * rate) + random.integers(100) for time in (word.start, word.end))
-                parts = (samples[:stop], samples[start:]) if fault == "doubled" else (samples[:start], samples[stop:])
-                check(f"{fault}, spliced", Audio(np.concatenate(parts), rate), spoken)
-        last, end = heard[-1].start, levels.audible_span(take)[1] / rate
-        check("cut off", take.between(0, last + random.uniform(0.2, 0.7) * (end - last)), spoken)
-
-    print({kind: f"{flagged[kind]} of {count}" for kind, count in counts.items()})
-    for group in ("clean", "missing", "doubled", "cut off"):
-        caught, total = (
-            sum(count for kind, count in tally.items() if kind.startswith(group)) for tally in (flagged, counts)
-        )
-        assert total >= 40
-        assert caught <= 0.1 * total if group == "clean" else caught >= 0.9 * total, group

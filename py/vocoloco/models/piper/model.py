@@ -135,13 +135,19 @@ class Piper(Speaker):
 
         with self.gpu.workspace() as space:
             prior, log_durations = await space.run(analyse, portion(report, 0, 0.1))
-            frames = np.ceil(np.exp(await space.read(log_durations))[:, 0] * np.float32(config.length_scale))
-            if seconds is not None:
-                wanted = max(1, seconds * config.sample_rate / _FRAME_SAMPLES)
-                frames = np.diff(np.rint(np.cumsum(frames) * wanted / frames.sum()), prepend=0)
+            frames = symbol_frames((await space.read(log_durations))[:, 0], config, seconds)
             _require_short(frames.sum() <= _MAX_FRAMES)
             sources = np.repeat(np.arange(len(ids)), frames.astype(np.int32))
             return (await self.gpu.evaluate(render, portion(report, 0.1, 1)))[:, 0]
+
+
+def symbol_frames(log_durations: Floats, config: Config, seconds: float | None) -> Floats:
+    """How long each symbol lasts, in whole frames."""
+    frames: Floats = np.ceil(np.exp(log_durations) * np.float32(config.length_scale))
+    if seconds is not None:
+        wanted = max(1, seconds * config.sample_rate / _FRAME_SAMPLES)
+        frames = np.diff(np.rint(np.cumsum(frames) * wanted / frames.sum()), prepend=0)
+    return frames
 
 
 def _seconds(spoken: str) -> float:
