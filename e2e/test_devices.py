@@ -114,6 +114,7 @@ def test_a_device_that_keeps_being_lost_gets_advice(plain):
     assert plain.run("return engine.internalCall('speed');") > 0
 
 
+@pytest.mark.slow
 def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
     site.start_with()
     with visit(site.url, "phone", user_agent=IPHONE, viewport=dict(width=390, height=800)) as phone:

@@ -116,6 +116,7 @@ def test_too_little_space_is_found_first_and_a_disk_that_fills_loses_nothing(tab
     assert tab.finish() <= BLOCK_BYTES
 
 
+@pytest.mark.slow
 def test_only_a_damaged_block_is_fetched_again(tab, site):
     tab.finish()
     tab.worker("""(async () => {
@@ -145,6 +146,7 @@ def test_a_page_killed_in_the_middle_of_a_write_ends_with_the_same_model(tab, po
     assert tab.finish(received) <= BLOCK_BYTES
 
 
+@pytest.mark.slow
 def test_a_second_tab_waits_shows_progress_and_takes_over(tab, site):
     first, second = tab.opened, tab.another()
     expect(card(second.page)).to_contain_text("On this GPU")

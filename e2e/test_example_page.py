@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 
+import pytest
+
 from support.data import ROOT
 from support.server import PROGRAM
 from support.static_host import Handler, static_host
@@ -62,6 +64,7 @@ export const exported = (name: keyof typeof Source): keyof typeof Declared => na
 """
 
 
+@pytest.mark.slow
 def test_the_example_speaks_with_a_shipped_voice_and_never_fetches_the_encoder(
     visit, random_model, tmp_path, monkeypatch
 ):

@@ -37,7 +37,9 @@ def assert_is_upstreams(samples, shape, mode):
     np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], random.expected(shape)[f"{mode}_waveform"], atol=1e-5)
 
 
-@pytest.mark.parametrize("mode", random.REQUESTS)
+@pytest.mark.parametrize(
+    "mode", [mode if mode == "plain" else pytest.param(mode, marks=pytest.mark.slow) for mode in random.REQUESTS]
+)
 def test_raw_speech_is_upstreams(page, mode):
     assert_is_upstreams(page.run(SPEAK, given(mode)), SMALL, mode)
 

@@ -136,6 +136,7 @@ def test_narrate_close_the_tab_resume_edit_and_export(tab, server):
     assert again.errors == []
 
 
+@pytest.mark.slow
 def test_a_cast_a_dictionary_and_a_file_for_each_chapter(tab):
     page = tab.page
     drop(

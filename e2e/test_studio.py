@@ -84,6 +84,16 @@ def test_the_language_picker_tells_how_well_each_is_served(page):
         page.get_by_label("Search").fill(search)
         expect(page.get_by_role("dialog").get_by_role("listitem").first).to_contain_text(re.compile(facts, re.DOTALL))
     page.keyboard.press("Enter")
+    expect(page.get_by_label("Language")).to_contain_text("Russian")
+
+
+@pytest.mark.slow
+def test_the_chosen_language_reads_the_numbers(page):
+    open_tab(page, "Speak")
+    page.get_by_label("Voice").select_option("model:omnivoice")
+    page.get_by_label("Language").click()
+    page.get_by_label("Search").fill("russ")
+    page.keyboard.press("Enter")
     page.get_by_label("Text").fill("22 000 км")
     page.get_by_label("Insert a pause or a sound").select_option("laughter")
     assert run(page, "Speak") == ""
@@ -195,6 +205,7 @@ def test_after_a_refused_download_a_folder_serves_for_good(visit, random_model):
             opened.assert_private()
 
 
+@pytest.mark.slow
 def test_a_browser_without_webgpu_is_told_what_to_do(visit, server):
     with visit(server, "no-webgpu", webgpu=False) as opened:
         expect(opened.page.get_by_role("alert")).to_contain_text("This browser has no WebGPU")

@@ -36,7 +36,12 @@ def given(shape, case, model="voxcpm-1.5"):
 
 @pytest.mark.parametrize(
     ("model", "case"),
-    [("voxcpm-1.5", "plain"), ("voxcpm-1.5", "clone"), ("voxcpm-1.5", "retried"), ("voxcpm-1.5-int8", "clone")],
+    [
+        ("voxcpm-1.5", "plain"),
+        ("voxcpm-1.5", "clone"),
+        pytest.param("voxcpm-1.5", "retried", marks=pytest.mark.slow),
+        pytest.param("voxcpm-1.5-int8", "clone", marks=pytest.mark.slow),
+    ],
 )
 def test_raw_speech_is_upstreams(page, model, case):
     assert error_of(page.run(SPEAK, given(SMALL, case, model)), SMALL, case) < TOLERANCE

@@ -132,7 +132,8 @@ def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, random_m
     np.testing.assert_allclose(audio.samples[:: random.SAMPLE_STEP], expected[f"{mode}_waveform"], atol=1e-5)
 
 
-@pytest.mark.parametrize(("shape", "mode"), [(DEEP, "plain"), slow(WIDE, "cloned")])
+@pytest.mark.slow
+@pytest.mark.parametrize(("shape", "mode"), [(DEEP, "plain"), (WIDE, "cloned")])
 def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(
     engine, speak_as_upstream, random_model, gpu, monkeypatch, shape, mode
 ):
