@@ -96,7 +96,7 @@ def test_a_drop_and_then_an_ignored_range_give_the_same_model(tab, site):
     tab.finish()
 
 
-def test_too_little_space_is_found_first_and_a_disk_that_fills_loses_nothing(tab, site):
+def test_too_little_space_is_explained_and_loses_a_block_at_most(tab, site):
     page = tab.opened.page
     session, origin = page.context.new_cdp_session(page), {"origin": site.url.rstrip("/")}
     expect(page.locator("#offline")).to_contain_text("The app is saved")
@@ -106,7 +106,11 @@ def test_too_little_space_is_found_first_and_a_disk_that_fills_loses_nothing(tab
         r"omnivoice needs 11 MB more storage, and \d MB is free|The browser's storage is full", tab.opened.run(DOWNLOAD)
     )
     session.send("Storage.overrideQuotaForOrigin", origin)
+    assert tab.finish() <= BLOCK_BYTES
 
+
+def test_a_disk_that_fills_loses_a_block_at_most(tab):
+    page = tab.opened.page
     tab.worker(f"faults.fullAfterBytes = {tab.clean_counts['written'] * 0.8}")
     assert "storage is full" in tab.opened.run(DOWNLOAD)
     refresh(page)
