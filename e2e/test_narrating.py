@@ -33,6 +33,7 @@ def seconds_shown(page):
     return [re.search(r"[\d.]+ s|$", text)[0] for text in page.locator(".item .state").all_inner_texts()]
 
 
+@pytest.mark.slow
 def test_clone_from_a_70_second_phone_memo(tab, tmp_path):
     page, clip = tab.page, read_audio(clip_path(MEMO_CLIP), 30)
     room = 0.001 * np.random.default_rng(0).standard_normal(70 * clip.sample_rate)
