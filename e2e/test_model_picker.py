@@ -35,6 +35,8 @@ def test_each_model_offers_its_own_controls(with_voice):
         expect(page.get_by_text(f"{model} is a download")).to_contain_text(languages)
         expect(page.get_by_label("Quality")).to_have_count(has_quality)
         expect(page.get_by_role("option", name="anger")).to_have_count(has_tags)
+    with_voice.assert_private()
+    assert with_voice.errors == []
 
 
 @pytest.mark.slow
