@@ -1,0 +1,1 @@
+"""From a spoken copy to phonemes, for the voices that read those."""
