@@ -215,7 +215,7 @@ def test_persian_keeps_its_joiners_and_reads_its_digits(language):
 
 def test_only_the_starter_voice_loses_accents():
     assert spoken("Müller’s café", ENGLISH) == "Müller’s café."
-    assert spoken("Müller’s 2nd café", replace(PLAIN, is_ascii=True)) == "Muller's second cafe."
+    assert spoken("Müller’s 2nd café", replace(PLAIN, reads_phonemes=True)) == "Muller's second cafe."
 
 
 DICTIONARY = {
@@ -309,10 +309,10 @@ ANYTHING = st.lists(st.sampled_from(LETTERS + MARKS + MARKUP) | st.characters(),
 
 @settings(max_examples=200)
 @given(ANYTHING, st.sampled_from([None, "en", "de", "ru", "zh", "fa", "yo"]), st.floats(2, 6), st.booleans())
-def test_any_text_adds_up_and_respects_the_cap(text, language, longest, is_ascii):
+def test_any_text_adds_up_and_respects_the_cap(text, language, longest, reads_phonemes):
     text = f"Go {text}"
     reading = Reading(
-        seconds, language, longest, tags=frozenset({"sigh"}), dictionary={"word": "term"}, is_ascii=is_ascii
+        seconds, language, longest, tags=frozenset({"sigh"}), dictionary={"word": "term"}, reads_phonemes=reads_phonemes
     )
     found = segments(text, reading, {"Ann": reading})
     assert "".join(segment.text for segment in found) == text

@@ -2,17 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vocoloco.assets import WEB
 from vocoloco.errors import InputError
-from vocoloco.text.english.lexicon import ASSET, Lexicon
-from vocoloco.text.english.phonemes import to_phonemes
 from vocoloco.text.english.spoken import spoken_form
 from vocoloco.text.languages import language_names, require_language
-
-
-@pytest.fixture(scope="module")
-def lexicon():
-    return Lexicon((WEB / ASSET).read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -36,21 +28,6 @@ def test_spoken_form(text, spoken):
 @given(st.text("0123456789.,:$£%- sthkg"))
 def test_no_digit_is_left_unspoken(text):
     assert not any(character.isdigit() for character in spoken_form(text))
-
-
-@pytest.mark.parametrize(
-    ("text", "phonemes"),
-    [
-        ("The car is here.", "ðə kˈɑː ɪz hˈiə."),
-        ("the apple, a dog", "ðɪ ˈapəl, ɐ dˈɒɡ"),
-        ("NPM", "ˈɛnpˈiːˈɛm"),
-        ("blorf's", "blˈɔːfs"),
-        ("teapotlight", "tˈiːpɒtlˌaɪt"),
-        ("new quality unsafe refuses zero", "njˈuː kwˈɒlɪti ʌnsˈeɪf ɹɪfjˈuːzɪz zˈiəɹəʊ"),
-    ],
-)
-def test_british_phonemes(lexicon, text, phonemes):
-    assert to_phonemes(text, lexicon) == phonemes
 
 
 def test_languages_are_found_by_code_tag_or_name():

@@ -91,7 +91,7 @@ class Reader:
         return Piece(self, self._offset + start, self._offset + stop, spoken, seconds, ending, pause)
 
     def _spell(self, text: str) -> str:
-        language = "en" if self.reading.is_ascii else self.reading.language
+        language = "en" if self.reading.reads_phonemes else self.reading.language
         if language is None:
             language = (re.search(r"\d", text) and guess_language(text)) or self._likely_language
-        return spelled(text, language, is_ascii=self.reading.is_ascii)
+        return spelled(text, language, reads_phonemes=self.reading.reads_phonemes)

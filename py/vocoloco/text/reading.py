@@ -21,10 +21,12 @@ class Reading:
     tags: frozenset[str] = frozenset()
     # Pronunciations, from written to said.
     dictionary: Mapping[str, str] = field(default_factory=dict)
-    # For a voice that reads only unaccented English.
-    is_ascii: bool = False
+    # For a voice that is given phonemes: it reads only the Latin alphabet, and follows `[word](/phonemes/)`.
+    reads_phonemes: bool = False
     # How much of the language the model was trained on, where its makers say.
     training_hours: float | None = None
+    # False where `language` is only the voice's own, and the text may be in another.
+    is_language_named: bool = True
 
     @cached_property
     def pronunciations(self) -> Dictionary:

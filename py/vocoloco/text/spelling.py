@@ -12,7 +12,7 @@ _SPACE_BY_PUNCTUATION = re.compile(rf" (?:(?=[.,;:!?)](?!\w)|[{WIDE_PUNCTUATION}
 _REPEATED_MARK = re.compile(r"([^\w\s])\1{3,}")
 
 
-def spelled(text: str, language: str | None, *, is_ascii: bool) -> str:
+def spelled(text: str, language: str | None, *, reads_phonemes: bool) -> str:
     if "\n" in text and not text.isascii():
         text = compiled(_WRAP_INSIDE_WORDS).sub("", text)
     text = " ".join(text.replace("\N{ZERO WIDTH SPACE}", "").split())
@@ -20,7 +20,7 @@ def spelled(text: str, language: str | None, *, is_ascii: bool) -> str:
         text = spelled_out(text)
     elif language:
         text = spell_numbers(text, language)
-    if is_ascii:
+    if reads_phonemes:
         text = without_accents(text)
     text = " ".join(_EMPTY_BRACKETS.sub("", text).split())
     return _REPEATED_MARK.sub(r"\1\1\1", _SPACE_BY_PUNCTUATION.sub("", text)).lstrip(",;:，、 ")

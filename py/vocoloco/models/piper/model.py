@@ -70,7 +70,7 @@ class Piper(Speaker):
     def natural_reading(cls, request: SpeechRequest) -> Reading:
         if request.language is not None and find_language(request.language, cls.languages()) is None:
             raise InputError(f"The starter voice speaks English, not {request.language!r}. Use the omnivoice model.")
-        return Reading(_seconds, "en", is_ascii=True)
+        return Reading(_seconds, "en", reads_phonemes=True)
 
     @classmethod
     def raw_spoken(cls, text: str, reading: Reading) -> str:
