@@ -1,0 +1,1 @@
+"""Builds the data of `vocoloco.text.phonemes.homographs`. `train.py` lists the steps."""
