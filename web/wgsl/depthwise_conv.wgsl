@@ -1,6 +1,7 @@
 // A convolution of each channel by itself, one thread per quad.
 // Channels do not mix, so there is no matrix product to tile.
 //
+// upsampling    this many rows, less one, of zeros follow each row of the input, as in a transposed convolution
 // activation    see lib/activation.wgsl
 
 struct Params {
@@ -24,8 +25,9 @@ fn compute(row: u32, quad: u32) -> vec4f {
     var sum = bias[quad];
     for (var tap = 0u; tap < params.taps; tap++) {
         let source = row + (tap - params.own_tap) * params.dilation;  // wraps left of row 0
-        if (source < params.rows) {
-            sum += weight[tap * params.quads + quad] * input[params.input_start + source * params.input_stride + quad];
+        if (source < params.rows && source % {{ upsampling }}u == 0u) {
+            let x = input[params.input_start + source / {{ upsampling }}u * params.input_stride + quad];
+            sum += weight[tap * params.quads + quad] * x;
         }
     }
     return activate(sum, quad);

@@ -1,11 +1,10 @@
 // output = activate(normalise(input) * weight + bias)
 //
 // centred      subtract the mean and add a bias (LayerNorm), or do neither (RMSNorm)
-// over_time    normalise each channel over all rows, not each row over its channels
 // in_parts     the input is a split product's, as in sum_parts.wgsl, and is also written to `sums`
 //
-// A workgroup takes one line: a row, or with `over_time` a quad of channels. The variance has a
-// pass of its own, because the one-pass formula cancels when the mean is large.
+// A workgroup takes one line, which is a row. The variance has a pass of its own, because the
+// one-pass formula cancels when the mean is large.
 
 #from "lib/reduce.wgsl" import reducer
 
@@ -17,6 +16,10 @@ struct Params {
     lines: u32,
     length: u32,  // vec4s in a line
     epsilon: f32,
+    weight_start: u32,
+#if centred
+    bias_start: u32,
+#endif
 #if in_parts
     part_count: u32,
     residual_start: u32,
@@ -38,19 +41,16 @@ struct Params {
 #include "lib/activation.wgsl"
 {{ reducer("total", "vec4f", "a + b", threads) }}
 
-#set row, quad = ("i", "line") if over_time else ("line", "i")
-
 fn element(line: u32, i: u32) -> vec4f {
 #if in_parts
     return sums[line * params.length + i];
 #else
-    return input[params.input_start + {{ row }} * params.input_stride + {{ quad }}];
+    return input[params.input_start + line * params.input_stride + i];
 #endif
 }
 
 fn average(part: vec4f, thread: u32) -> vec4f {
-    let mean = total(part, thread) / f32(params.length);
-    return {{ "mean" if over_time else "vec4f(dot(mean, vec4f(0.25)))" }};
+    return vec4f(dot(total(part, thread) / f32(params.length), vec4f(0.25)));
 }
 
 @compute @workgroup_size({{ threads }})
@@ -91,10 +91,10 @@ fn main(
     let scale = 1.0 / sqrt(average(squares, thread) + params.epsilon);
 
     for (var i = thread; i < params.length; i += {{ threads }}u) {
-        var x = (element(line, i) - mean) * scale * weight[{{ quad }}];
+        var x = (element(line, i) - mean) * scale * weight[params.weight_start + i];
 #if centred
-        x += bias[{{ quad }}];
+        x += bias[params.bias_start + i];
 #endif
-        output[params.output_start + {{ row }} * params.output_stride + {{ quad }}] = activate(x, {{ quad }});
+        output[params.output_start + line * params.output_stride + i] = activate(x, i);
     }
 }

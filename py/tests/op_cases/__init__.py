@@ -1,1 +1,3 @@
-from . import voxcpm_cases as voxcpm_cases  # which adds its cases to the table
+# These add their cases to the table.
+from . import kokoro_cases as kokoro_cases
+from . import voxcpm_cases as voxcpm_cases

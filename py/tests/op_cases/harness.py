@@ -6,7 +6,7 @@ import numpy as np
 
 from vocoloco.gpu import ops
 from vocoloco.gpu.packing import MatrixShape, pack_columns
-from vocoloco.gpu.tensor import Matrix, Snake
+from vocoloco.gpu.tensor import LeakyRelu, Matrix, Snake
 
 from . import references
 from .settings import TOLERANCES
@@ -48,7 +48,8 @@ class Operands:
 
     def activation(self, name, channels):
         alpha, values = self.dense(1, channels, mean=1.0, scale=0.2)
-        return Snake(alpha) if name == "snake" else name, lambda x: references.activate(x, name, values)
+        ours = {"snake": Snake(alpha), "leaky": LeakyRelu(0.2)}.get(name, name)
+        return ours, lambda x: references.activate(x, name, values)
 
 
 async def check(gpu, name, case, arithmetic="f32"):

@@ -18,6 +18,9 @@ def activate(x, name, alpha=None):
     return {
         None: lambda: x,
         "gelu": lambda: x * (1 + np.vectorize(math.erf)(x / math.sqrt(2))) / 2,
+        "tanh_gelu": lambda: x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2,
+        "leaky": lambda: np.where(x > 0, x, 0.2 * x),
+        "sigmoid": lambda: sigmoid(x),
         "relu": lambda: np.maximum(x, 0),
         "elu": lambda: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
         "silu": lambda: x * sigmoid(x),
@@ -138,3 +141,21 @@ def spline(x, knots, bound, logit_scale):
     above = chord * t**2 + slopes[i] * t * (1 - t)
     below = chord + (slopes[i] + slopes[i + 1] - 2 * chord) * t * (1 - t)
     return ys[i] + (ys[i + 1] - ys[i]) * above / below
+
+
+def lstm(x, inputs, recurrent, bias, output, cell):
+    """One direction, with PyTorch's order of gates. Gives the outputs and the last cell."""
+    outputs = []
+    for row in x:
+        opening, forgetting, candidate, showing = np.split(inputs @ row + recurrent @ output + bias, 4)
+        cell = sigmoid(forgetting) * cell + sigmoid(opening) * np.tanh(candidate)
+        outputs.append(output := sigmoid(showing) * np.tanh(cell))
+    return np.array(outputs), cell
+
+
+def harmonic_sines(pitch, count, step_samples, sample_rate):
+    """[samples, count], as StyleTTS 2's SineGen makes them."""
+    phases = step_samples * np.cumsum(np.outer(pitch, np.arange(1, count + 1)) / sample_rate % 1, axis=0)
+    middles = step_samples * np.arange(len(pitch)) + (step_samples - 1) / 2
+    samples = np.arange(len(pitch) * step_samples)
+    return np.sin(2 * np.pi * np.stack([np.interp(samples, middles, phase) for phase in phases.T], axis=1))

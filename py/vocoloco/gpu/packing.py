@@ -97,3 +97,12 @@ def transposed_as_two_taps(weight: Floats) -> Floats:
     padded = _pad(weight, (inputs, round_up(outputs, 4), kernel))
     by_phase = padded.reshape(inputs, -1, 2, kernel // 2)[:, :, ::-1].transpose(3, 1, 0, 2)
     return by_phase.reshape(-1, inputs, 2)
+
+
+def gates_by_unit(weight: Floats, order: str) -> Floats:
+    """An LSTM's [directions, 4 x units, ...] as [directions x units x 4, ...], so that a unit's gates are one quad.
+
+    `order` is that of the input, forget, cell and output gates in the checkpoint: "ifco" in PyTorch, "iofc" in ONNX.
+    """
+    by_gate = weight.reshape(len(weight), 4, -1, *weight.shape[2:])[:, [order.index(gate) for gate in "ifco"]]
+    return by_gate.swapaxes(1, 2).reshape(-1, *weight.shape[2:])

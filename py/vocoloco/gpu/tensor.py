@@ -54,8 +54,8 @@ class Tensor(NamedTuple):
         return self._replace(rows=count, stride=0)
 
     def split(self, *widths: int) -> list["Tensor"]:
-        """Adjacent views of these many channels each."""
-        aligned = all(width % 4 == 0 for width in widths)
+        """Adjacent views of these many channels each. Only the last may end inside a quad."""
+        aligned = all(width % 4 == 0 for width in widths[:-1])
         require(aligned and sum(widths) == self.channels, f"{self.channels} channels split as {widths}")
         starts = [self.start + sum(widths[:index]) // 4 for index in range(len(widths))]
         return [
@@ -82,6 +82,11 @@ class Snake:
     """The activation x + sin^2(alpha x) / alpha, with an alpha per channel."""
 
     alpha: Tensor
+
+
+@dataclass(frozen=True)
+class LeakyRelu:
+    slope: float
 
 
 def require(condition: bool, mismatch: str) -> None:

@@ -11,16 +11,7 @@ fn sigmoid(x: vec4f) -> vec4f {
 
 #if activation == "snake"
 @bind var<storage, read> alpha: array<vec4f>;
-
-// WGSL promises sin only to 2^-11, so reduce to half a period and sum the series.
-fn sine_squared(x: vec4f) -> vec4f {
-    let turns = round(x * 0.3183098862);
-    let r = fma(turns, vec4f(-9.676535897e-4), fma(turns, vec4f(-3.140625), x));
-    let s = r * r;
-    let tail = -1.984126984e-4 + s * (2.755731922e-6 - s * 2.505210839e-8);
-    let sine = r * (1.0 + s * (-0.1666666667 + s * (8.333333333e-3 + s * tail)));
-    return sine * sine;
-}
+#include "lib/sine.wgsl"
 #endif
 
 fn activate(x: vec4f, quad: u32) -> vec4f {
@@ -31,6 +22,12 @@ fn activate(x: vec4f, quad: u32) -> vec4f {
     let series = 0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429)));
     let tail = 0.5 * t * series * exp(-z * z);
     return x * select(tail, 1.0 - tail, x > vec4f());
+#elif activation == "tanh_gelu"
+    return x * sigmoid(1.595769122 * x * (1.0 + 0.044715 * x * x));
+#elif activation.slope is defined
+    return max(x, {{ activation.slope }} * x);
+#elif activation == "sigmoid"
+    return sigmoid(x);
 #elif activation == "relu"
     return max(x, vec4f());
 #elif activation == "elu"

@@ -29,10 +29,14 @@ from vocoloco.gpu.ops.pointwise import (
     inverse_spline,
     median,
     round_to,
+    take_rows,
 )
 from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, matvec
+from vocoloco.gpu.ops.recurrent import lstm
+from vocoloco.gpu.ops.spectral import HarmonicSource, from_log_polar, harmonics, to_polar
 
 __all__ = [
+    "HarmonicSource",
     "RowControls",
     "TokenControls",
     "activate",
@@ -55,12 +59,15 @@ __all__ = [
     "embed",
     "empty",
     "few_rows",
+    "from_log_polar",
     "gaussian",
     "guided_step",
+    "harmonics",
     "inverse_spline",
     "layer_norm",
     "linear",
     "linear_then_norm",
+    "lstm",
     "matvec",
     "median",
     "norm_rope",
@@ -69,5 +76,7 @@ __all__ = [
     "rotation_table",
     "round_to",
     "score_cells",
+    "take_rows",
     "time_norm",
+    "to_polar",
 ]

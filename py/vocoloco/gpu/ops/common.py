@@ -8,9 +8,9 @@ import numpy as np
 from vocoloco.arrays import ceil_div
 from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.recording import Argument, current, dispatch, folded
-from vocoloco.gpu.tensor import Snake, Tensor, require
+from vocoloco.gpu.tensor import LeakyRelu, Snake, Tensor, require
 
-Activation = Literal["gelu", "relu", "elu", "silu", "tanh"] | Snake | None
+Activation = Literal["gelu", "tanh_gelu", "relu", "elu", "silu", "sigmoid", "tanh"] | LeakyRelu | Snake | None
 # A gate takes adjacent columns (a, b) to one: silu(a) * b, or tanh(a) * sigmoid(b).
 Gate = Literal["swiglu", "wavenet"]
 
@@ -49,7 +49,7 @@ def require_shape(tensor: Tensor, rows: int, channels: int) -> None:
     require(found == (rows, channels), f"a tensor of shape {found} where {(rows, channels)} is needed")
 
 
-def unpack_activation(activation: Activation | Gate, channels: int) -> tuple[str | None, Tensor | None]:
+def unpack_activation(activation: Activation | Gate, channels: int) -> tuple[str | LeakyRelu | None, Tensor | None]:
     """The kernel option that names an activation, and the tensor that it binds."""
     if isinstance(activation, Snake):
         require_shape(activation.alpha, 1, channels)

@@ -54,17 +54,32 @@ def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
     return output
 
 
+def take_rows(x: Tensor, sources: Tensor) -> Tensor:
+    """Row i is row `sources[i]` of x. `sources` is [rows, 1]."""
+    return each_quad("take_rows", {}, empty(sources.rows, x.channels), input=x, sources=sources)
+
+
 def depthwise_conv(
-    x: Tensor, weight: Tensor, bias: Tensor, dilation: int, activation: Activation = None, *, is_causal: bool = False
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor,
+    dilation: int,
+    activation: Activation = None,
+    *,
+    is_causal: bool = False,
+    upsampling: int = 1,
 ) -> Tensor:
-    """Convolves each channel by itself, keeping the length. `weight` is [taps, channels]."""
+    """Convolves each channel by itself, giving `upsampling` times the rows. `weight` is [taps, channels].
+
+    Upsampling puts zeros between the rows first, which with reversed taps is a transposed convolution.
+    """
     require_shape(weight, weight.rows, x.channels)
     require_shape(bias, 1, x.channels)
     name, alpha = unpack_activation(activation, x.channels)
     return each_quad(
         "depthwise_conv",
-        {"activation": name},
-        empty(x.rows, x.channels),
+        {"activation": name, "upsampling": upsampling},
+        empty(upsampling * x.rows, x.channels),
         input=x,
         weight=weight,
         bias=bias,

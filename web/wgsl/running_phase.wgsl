@@ -1,0 +1,28 @@
+// The phase, in cycles from 0 to 1, that a tone has reached after each step of a pitch curve. One thread per step.
+//
+// A sentence has thousands of cycles, which f32 could not count to a small fraction of one. So the sum is in
+// fixed point, where whole cycles overflow and are gone.
+
+struct Params {
+    rows: u32,
+    quads: u32,
+    output_start: u32,
+    output_stride: u32,
+    pitch_start: u32,
+    pitch_stride: u32,
+    step_seconds: f32,
+}
+
+@bind var<storage, read> pitch: array<vec4f>;  // in hertz, in the first channel
+
+const CYCLE = 16777216.0;
+
+fn compute(row: u32, quad: u32) -> vec4f {
+    var sum = 0u;
+    for (var step = 0u; step <= row; step++) {
+        sum += u32(round(fract(pitch[params.pitch_start + step * params.pitch_stride].x * params.step_seconds) * CYCLE));
+    }
+    return vec4f(f32(sum % u32(CYCLE)) / CYCLE, 0.0, 0.0, 0.0);
+}
+
+#include "lib/each_quad.wgsl"

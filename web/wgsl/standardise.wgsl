@@ -1,0 +1,31 @@
+// output = activate((input - mean) / sqrt(variance + epsilon) * weight + bias), one thread per quad.
+// All but the input have one value for each channel.
+//
+// activation    see lib/activation.wgsl
+
+struct Params {
+    rows: u32,
+    quads: u32,
+    output_start: u32,
+    output_stride: u32,
+    input_start: u32,
+    input_stride: u32,
+    weight_start: u32,
+    bias_start: u32,
+    epsilon: f32,
+}
+
+@bind var<storage, read> input: array<vec4f>;
+@bind var<storage, read> mean: array<vec4f>;
+@bind var<storage, read> variance: array<vec4f>;
+@bind var<storage, read> weight: array<vec4f>;
+@bind var<storage, read> bias: array<vec4f>;
+#include "lib/activation.wgsl"
+
+fn compute(row: u32, quad: u32) -> vec4f {
+    let x = input[params.input_start + row * params.input_stride + quad] - mean[quad];
+    let scale = weight[params.weight_start + quad] / sqrt(variance[quad] + params.epsilon);
+    return activate(fma(x, scale, bias[params.bias_start + quad]), quad);
+}
+
+#include "lib/each_quad.wgsl"
