@@ -19,10 +19,9 @@ from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.piper import checkpoint, network
 from vocoloco.models.request import SpeechRequest
 from vocoloco.progress import OnFraction, boundaries, ignore, portion
-from vocoloco.text.english import lexicon
-from vocoloco.text.english.phonemes import to_phonemes
 from vocoloco.text.english.spoken import spoken_form
 from vocoloco.text.languages import find_language
+from vocoloco.text.phonemes import Phonemizer, as_espeak, load_phonemizer
 from vocoloco.text.script import Reading, Segment
 from vocoloco.weights.files import Part
 
@@ -60,7 +59,7 @@ class Config:
 
 class Piper(Speaker):
     main_parts = (checkpoint.PART,)
-    _lexicon: lexicon.Lexicon | None = None
+    _phonemizer: Phonemizer | None = None
 
     @classmethod
     def languages(cls) -> Mapping[str, str]:
@@ -95,8 +94,8 @@ class Piper(Speaker):
         return [Part(checkpoint.PART, self.files.path_ending(".onnx"), "f32", checkpoint.describe)]
 
     async def phonemes(self, spoken: str) -> str:
-        self._lexicon = self._lexicon or lexicon.Lexicon(await self.services.read_asset(lexicon.ASSET))
-        return to_phonemes(spoken, self._lexicon)
+        self._phonemizer = self._phonemizer or await load_phonemizer("en-gb", self.services.read_asset)
+        return as_espeak(self._phonemizer(spoken)).phonemes
 
     async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
         config = await self.config()

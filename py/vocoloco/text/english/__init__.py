@@ -1,1 +1,1 @@
-"""English text to the British phonemes that the starter voice was trained on."""
+"""English text as a reader would say it: numbers, symbols and abbreviations in words."""

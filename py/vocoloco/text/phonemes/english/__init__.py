@@ -1,0 +1,1 @@
+"""English words and sentences to phonemes, in an American or a British accent."""
