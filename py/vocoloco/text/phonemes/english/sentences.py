@@ -1,13 +1,12 @@
 """Says English words in their sentence: homographs, weak forms and capitals."""
 
-import re
 from functools import lru_cache
 
-from vocoloco.text.english.spoken import without_accents
 from vocoloco.text.phonemes.alphabet import lightly_stressed, starts_with_vowel, stressed
 from vocoloco.text.phonemes.english import affixes
 from vocoloco.text.phonemes.english.lexicon import Lexicon
 from vocoloco.text.phonemes.english.words import Sound, Words
+from vocoloco.text.phonemes.folding import folded
 from vocoloco.text.phonemes.homographs import Homographs
 from vocoloco.text.phonemes.homographs.readings import EnglishAccent
 from vocoloco.text.phonemes.ipa import in_alphabet
@@ -44,8 +43,8 @@ class EnglishPhonemizer:
         self._alone = lru_cache(_CACHED_WORDS)(self._alone_uncached)
 
     def __call__(self, spoken: str) -> Pronunciation:
-        spans = scan(spoken, lambda word: self._words.is_elided(_folded(word)))
-        words = [span.plain if span.symbol or span.text.isascii() else _folded(span.plain) for span in spans]
+        spans = scan(spoken, lambda word: self._words.is_elided(folded(word)))
+        words = [span.plain if span.symbol or span.text.isascii() else folded(span.plain) for span in spans]
         sounds: list[tuple[str, bool]] = []
         # From the right, because a weak form depends on the next sound.
         before = _PAUSE
@@ -136,9 +135,3 @@ def _is_demonstrative(sentence: list[str], index: int, before: int) -> bool:
     if not previous[:1].isalpha():
         return sentence[index] == "That"
     return before == _PAUSE or previous.lower() in _BEFORE_DEMONSTRATIVE or following in _AFTER_DEMONSTRATIVE
-
-
-def _folded(word: str) -> str:
-    """Only ASCII letters, with the apostrophes and hyphens that still join some."""
-    letters = re.sub("[^-A-Za-z']", "", without_accents(word))
-    return "-".join(part for part in letters.split("-") if part.strip("'"))
