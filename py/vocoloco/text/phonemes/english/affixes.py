@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vocoloco.text.phonemes.alphabet import starts_with_vowel, table, unstressed
+from vocoloco.text.phonemes.alphabet import demoted, starts_with_vowel, table, unstressed
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,11 @@ class Affix:
 
     def sound(self, *, is_british: bool) -> str:
         return self.british if is_british else self.american
+
+    @property
+    def shortest_stem(self) -> int:
+        """Many words end in these letters by chance."""
+        return 4 if self.letters in ("y", "er", "ry", "ery", "st", "age", "ess", "al", "ee", "ese") else 3
 
 
 def _affixes(entries: str) -> tuple[Affix, ...]:
@@ -29,7 +34,8 @@ CLITICS = _affixes("'s=z 'd=d 'll=l 've=v 're=əɹ|ə n't=ᵊnt 'st=st 'em=əm '
 SUFFIXES = _affixes(
     "ly=li ness=nəs less=ləs ful=fᵊl ment=mənt|mᵊnt er=əɹ|ə est=ɪst eth=əθ|ɪθ able=əbᵊl ably=əbli ish=ɪʃ "
     "ism=ˌɪzəm|ɪzᵊm ist=ɪst ize=ˌIz|Iz ship=ʃˌɪp|ʃɪp hood=hˌʊd|hʊd like=lˌIk|lIk wise=wˌIz|wIz ward=wəɹd|wəd dom=dəm "
-    "some=səm most=mˌOst|mQst fold=fˌOld|fQld man=mən men=mən ous=əs ess=əs|ɪs ery=əɹi ry=ɹi age=ɪʤ y=i st=st"
+    "some=səm most=mˌOst|mQst fold=fˌOld|fQld man=mən men=mən ous=əs ess=əs|ɪs ery=əɹi ry=ɹi age=ɪʤ y=i "
+    "st=st al=ᵊl ling=lɪŋ shire=ʃəɹ|ʃə esque=ˈɛsk eer=ˈɪɹ|ˈɪə ee=ˈi|ˈiː ese=ˈiz|ˈiːz"
 )
 PREFIXES = _affixes(
     "under=ˌʌndəɹ|ˌʌndə over=ˌOvəɹ|ˌQvə inter=ˌɪntəɹ|ˌɪntə super=sˌupəɹ|sˌuːpə hyper=hˌIpəɹ|hˌIpə "
@@ -42,6 +48,8 @@ PREFIXES = _affixes(
 _DOUBLED = re.compile(r"([b-df-hj-np-tvz])\1$|ck$")
 # Such a stem would have doubled its last letter: "hoping" is not from "hop".
 _SHORT_SYLLABLE = re.compile(r"(?:qu|[^aeiouy])*[aeiou][^aeiouwxy]")
+
+_NEEDS_NO_E = re.compile("(?:ng|mb|[cs]h|[wx]|[aeo][aeiou][^aeiouscvzg]|[aeo]y)$")
 
 
 def stems(word: str, suffix: Affix) -> Iterator[str]:
@@ -80,7 +88,7 @@ def _stems_before_vowel(rest: str, suffix: Affix) -> Iterator[str]:
         # English words end in ll, ss, ff, zz and ck, but seldom in other pairs.
         yield from (rest, rest[:-1]) if rest[-1] in "lsfzk" or len(rest) < 4 else (rest[:-1], rest)
         yield rest + "e"
-    elif rest.endswith("ng") or (rest.endswith(("e", "o", "y", "w", "x")) and suffix.letters[0] != "e"):
+    elif _NEEDS_NO_E.search(rest) or (rest.endswith("e") and suffix.letters[0] != "e"):
         yield from (rest, rest + "e")
     else:
         yield rest + "e"
@@ -90,9 +98,19 @@ def _stems_before_vowel(rest: str, suffix: Affix) -> Iterator[str]:
         yield rest[:-1] + "ie"
 
 
+def could_drop(word: str, stem: str, phonemes: str) -> bool:
+    """A stem loses a last e only if that is silent: "bailing" is not from the Spanish "baile"."""
+    is_sounded = re.search("[^aeiouyr]e$", stem) and starts_with_vowel(phonemes.rstrip("ː")[-1:])
+    return not is_sounded or word.endswith(f"{stem}s") or (word.startswith(stem) and stem[-2:] != word[-3:-1])
+
+
 def with_suffix(stem: str, phonemes: str, suffix: Affix, *, is_british: bool) -> str:
     """`stem` is the spelling of `phonemes`."""
     ending = _ending(phonemes, suffix.sound(is_british=is_british), "ɪ" if is_british else "ᵻ")
+    if "ˈ" in ending:
+        phonemes = demoted(phonemes)
+    if ending == "ᵊnt" and starts_with_vowel(phonemes.rstrip("ːɹ")[-1:]):
+        ending = "nt"
     if ending == "li":
         phonemes = re.sub("[əᵊ]l$", "" if re.search("[^aeiou]le$", stem) else "ə", phonemes).removesuffix("l")
     if suffix.letters in ("ly", "ful") and re.search("[^aeiou]y$", stem) and phonemes[-2:-1] not in "ˈˌ":
@@ -101,7 +119,7 @@ def with_suffix(stem: str, phonemes: str, suffix: Affix, *, is_british: bool) ->
         return phonemes + ending
     if re.search("[^aeiou]le$", stem):
         phonemes = re.sub("[əᵊ]l$", "l", phonemes)
-    if not is_british and ending[0] != "ˌ":
+    if not is_british and ending[0] not in "ˈˌ":
         phonemes = re.sub("(?<=[AIOWYiuæɑəɛɪɹʊʌ])t$", "ɾ", phonemes)
     return joined(stem, phonemes, ending)
 
@@ -120,7 +138,7 @@ def _ending(phonemes: str, sound: str, weak_vowel: str) -> str:
 def with_prefix(prefix: Affix, phonemes: str, *, is_british: bool) -> str:
     sound = prefix.sound(is_british=is_british)
     if "ˈ" in sound:
-        return sound + phonemes.replace("ˌ", "").replace("ˈ", "ˌ")
+        return sound + demoted(phonemes)
     is_beside_stress = re.match("[^ˈˌAIOQWYaiuæɑɒɔəɛɜɪʊʌᵻ]*ˌ", phonemes)
     return joined(prefix.letters, unstressed(sound) if is_beside_stress else sound, phonemes)
 

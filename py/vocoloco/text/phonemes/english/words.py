@@ -1,7 +1,8 @@
 """Finds the sound of one word: in the lexicons, then from its parts, and only then by a guess."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from vocoloco.text.phonemes.alphabet import (
@@ -21,12 +22,18 @@ from vocoloco.text.phonemes.english.spellings import other_spellings
 LookUp = Callable[[str], str]
 
 _MOST_AFFIXES = 3
+_SHORTEST_STEM = 3
+_SHORTEST_STEM_OF_NAME = 5
 _LONGEST_DERIVED = 40
 _LONGEST_INITIALISM = 4
+_SHORTEST_SURE_COMPOUND = 8
+_ONE_SOUND = re.compile(r"(.)\1|[cpst]h")
 # The humps of "iPhone" and "HTMLParser".
 _HUMP = re.compile(r"[A-Z]?[a-z']+|[A-Z]+(?:'?s)?(?![a-z])|[A-Z]")
 # As in "O'Hare", "d'Arcy" and "t'other".
 _ELIDED_PARTICLES = table("o=O d=də l=lə m=mə t=tə y=jə th=ðə")
+_CLIPPED = table("an'=ən th'=ðə i'=ɪ wi'=wɪ")
+_ROUGH = str.maketrans("aɛɔɒɪʊɾ", "ææɑɑiut", "ːɹj")
 _SYLLABLE = re.compile(f"[{ENGLISH_VOWELS}]+")
 
 
@@ -74,43 +81,64 @@ class Words:
         if phonemes := self._listed(word):
             return Sound(phonemes)
         # A name has short words in it by chance.
-        shortest = 3 if word.islower() else 5
+        shortest = _SHORTEST_STEM if word.islower() else _SHORTEST_STEM_OF_NAME
         if len(word) <= _LONGEST_DERIVED:
-            if phonemes := self._derived(lower, shortest, _MOST_AFFIXES):
+            if phonemes := self._derived(lower, shortest, 1) or (word.islower() and self._without_g(word)):
                 return Sound(phonemes)
-            if compound := self._compound(lower):
+            compound = self._compound(lower)
+            if (compound is None or compound.is_guess) and (phonemes := self._derived(lower, shortest, _MOST_AFFIXES)):
+                return Sound(phonemes)
+            if compound:
                 return Sound(compound.phonemes, compound.is_guess or not word.islower())
         return Sound(self._lexicon.guess(lower), is_guess=True)
 
     def _listed(self, word: str) -> str:
         """A gold word's inflection is truer to the accent than CMUdict, but "Thales" is no plural."""
         lower = word.lower()
-        inflected = self._inflected(lower, self._lexicon.gold) or self._inflected(lower, self._gold_name)
+        inflected = self._gold_inflection(lower) or self._inflected(lower, self._gold_name)
         if inflected and word.islower():
             return inflected
         listed = self._lexicon.cmudict(lower)
         return inflected if inflected and (not listed or _outline(listed) == _outline(inflected)) else listed
+
+    def _gold_inflection(self, word: str) -> str:
+        """Where two stems would do, as "rang" and "range" for "ranging", CMUdict's entry tells which."""
+        look_up = self._lexicon.gold if word.endswith("s") else self._gold_verb
+        readings = list(self._with_suffixes(word, affixes.INFLECTIONS, look_up, _SHORTEST_STEM))
+        if len(readings) > 1 and (listed := self._lexicon.cmudict(word)):
+            return max(readings, key=lambda reading: SequenceMatcher(None, reading, listed).ratio())
+        return readings[0] if readings else ""
+
+    def _gold_verb(self, word: str) -> str:
+        usual = self._lexicon.gold(word)
+        return usual and (self._lexicon.gold_reading(word, "VERB") or usual)
 
     def _gold_name(self, word: str) -> str:
         return self._lexicon.gold(word.capitalize()) if len(word) > 3 else ""
 
     def _common(self, word: str) -> str:
         """A word in lower case that is no name."""
-        return self._lexicon.gold(word) or self._inflected(word, self._lexicon.gold)
+        return self._lexicon.gold(word) or self._gold_inflection(word)
 
     def _inflected(self, word: str, look_up: LookUp) -> str:
-        return self._suffixed(word, affixes.INFLECTIONS, look_up, 2)
+        return self._suffixed(word, affixes.INFLECTIONS, look_up, _SHORTEST_STEM)
 
     def _suffixed(self, word: str, suffixes: tuple[Affix, ...], look_up: LookUp, shortest: int) -> str:
+        return next(self._with_suffixes(word, suffixes, look_up, shortest), "")
+
+    def _with_suffixes(self, word: str, suffixes: tuple[Affix, ...], look_up: LookUp, shortest: int) -> Iterator[str]:
         for suffix in suffixes:
             for stem in affixes.stems(word, suffix):
-                if len(stem) >= shortest and (phonemes := look_up(stem)):
-                    # "Being" is stressed, though "be" is not.
-                    return self.with_suffix(stem, stressed(phonemes) if "ˌ" not in phonemes else phonemes, suffix)
-        return ""
+                phonemes = look_up(stem) if len(stem) >= max(shortest, suffix.shortest_stem) else ""
+                if phonemes and affixes.could_drop(word, stem, phonemes):
+                    # "Makes" has a main stress, though gold gives "make" none.
+                    yield self.with_suffix(stem, stressed(phonemes), suffix)
 
     def _derived(self, word: str, shortest: int, depth: int) -> str:
         """By another spelling or by up to `depth` affixes. The fewest affixes win."""
+        for cut in range(1, len(word) - 2):
+            if phonemes := self._common(f"{word[:cut]}-{word[cut:]}"):
+                return phonemes
         for variant in other_spellings(word):
             if phonemes := self._common(variant) or (shortest < len(word) - 2 and self._lexicon.cmudict(variant)):
                 return phonemes
@@ -126,7 +154,7 @@ class Words:
 
         for look_up in (self._lexicon.gold, known, derived)[: 3 if depth > 1 else 2]:
             phonemes = (
-                self._suffixed(word, affixes.INFLECTIONS, look_up, 3)
+                self._inflected(word, look_up)
                 or self._suffixed(word, affixes.SUFFIXES, look_up, shortest)
                 or self._prefixed(word, look_up, max(shortest, 4))
             )
@@ -145,8 +173,10 @@ class Words:
         return ""
 
     def _compound(self, word: str) -> Sound | None:
-        """Two common words are sure, unless both are short. A part from CMUdict may be a surname."""
+        """Two common words make a sure compound, unless it is short. A part from CMUdict may be a surname."""
         cuts = sorted(range(3, len(word) - 2), key=lambda cut: abs(2 * cut - len(word)))
+        is_short = len(word) < _SHORTEST_SURE_COMPOUND
+        cuts = [cut for cut in cuts if not (is_short and _ONE_SOUND.match(word, cut - 1))]
 
         def listed(part: str) -> str:
             return (len(part) > 3 and (self._common(part) or self._lexicon.cmudict(part))) or ""
@@ -156,7 +186,7 @@ class Words:
             for cut in cuts:
                 if (head := heads(word[:cut])) and (tail := tails(word[cut:])):
                     phonemes = affixes.joined(word[:cut], stressed(head), demoted(stressed(tail)))
-                    return Sound(phonemes, is_guess=heads is listed or len(word) < 7)
+                    return Sound(phonemes, is_guess=heads is listed or is_short)
         return None
 
     def _hyphenated(self, word: str) -> Sound:
@@ -217,20 +247,28 @@ class Words:
         return "" if self._lexicon.gold(stem) else self._common(stem + "ed")
 
     def _elided(self, word: str) -> str:
-        """Dialect: a dropped g, d or h."""
-        if word.endswith("in'") and len(word) > 4:
-            full = word[:-1] + "g"
-            if not self._lexicon.gold(word[:-1]) or self._common(full):
-                return re.sub("ŋ$", "n", self._common(full) or self._derived(full, 3, 2))
-        if word in ("an'", "ol'", "th'"):
-            return {"an'": "ən", "th'": "ðə"}.get(word) or self._lexicon.gold("old")[:-1]
-        if (
-            re.match("'[aeiou]", word)
-            and (len(word) == 2 or not self._common(word[1:]))
-            and word not in ("'a", "'i", "'o")
-        ):
+        """Dialect: a dropped g, d, t or h."""
+        if word.endswith("in'"):
+            return self._without_g(word[:-1]) or self._without_last_stop(word[:-1])
+        if word in _CLIPPED:
+            return _CLIPPED[word]
+        if re.search("[nlps]'$", word):
+            return self._without_last_stop(word[:-1])
+        if re.fullmatch("'[aeiou].+|'e", word) and (word == "'e" or not self._common(word[1:])):
             return self._common("h" + word[1:]).removeprefix("h")
         return ""
+
+    def _without_g(self, word: str) -> str:
+        """For "goin" and "a-fishin"."""
+        if not word.endswith("in") or len(word) < 4:
+            return ""
+        full = self._common(word + "g") or ("" if self._lexicon.gold(word) else self._lexicon.cmudict(word + "g"))
+        return re.sub("ŋ$", "n", full)
+
+    def _without_last_stop(self, word: str) -> str:
+        """For "roun", "mos" and "didn"."""
+        endings = () if self._common(word) else ("d", "t", "'t")
+        return next(filter(None, (self._common(word + ending) for ending in endings)), "")[:-1]
 
     def _in_capitals(self, word: str) -> Sound:
         lower = word.lower()
@@ -269,5 +307,6 @@ def _run_together(parts: list[str], sounds: list[Sound]) -> Sound:
 
 
 def _outline(phonemes: str) -> str:
-    """The consonants and the places of the vowels, on which lexicons agree."""
-    return _SYLLABLE.sub("V", re.sub("[ːɹj]", "", unstressed(phonemes))).replace("ɾ", "t")
+    """The consonants, the places of the vowels and roughly the stressed one, on which lexicons agree."""
+    rough = phonemes.translate(_ROUGH)
+    return _SYLLABLE.sub("V", unstressed(rough)) + rough.partition("ˈ")[2][:1]
