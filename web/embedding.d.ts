@@ -11,7 +11,7 @@ export function createEngine(): Promise<Engine>;
  * with the name "InputError" if the input was at fault. The engine stays usable.
  */
 export interface Engine {
-  /** Uses the starter voice, unless the options call for OmniVoice. Takes up to 20,000 characters. */
+  /** Uses the starter voice, unless the options call for another model. Takes up to 20,000 characters. */
   speak(text: string, options?: SpeechOptions & JobOptions): Promise<Audio>;
   /** The speech of `speak`, in pieces, as soon as it is made. Leaving the loop cancels the rest. */
   stream(text: string, options?: SpeechOptions & JobOptions): AsyncGenerator<Audio, void>;
@@ -30,7 +30,7 @@ export interface Engine {
 }
 
 export interface JobOptions {
-  /** Such as "piper-ljspeech", "omnivoice" or "whisper-base". It is downloaded on first use. */
+  /** Such as "kokoro", "omnivoice" or "whisper-base". It is downloaded on first use. */
   model?: string;
   /** Aborting it rejects the call at once, and leaves models loaded. */
   signal?: AbortSignal;
@@ -38,31 +38,40 @@ export interface JobOptions {
 }
 
 export interface SpeechOptions {
-  /** A code such as "fr", or an English name. */
+  /** A preset such as "af_heart", a blend such as "af_heart*2+am_michael", what `clone` gave, or a voice file. */
+  voice?: string | Voice | Blob;
+  /** Pronunciations, from written to said. */
+  dictionary?: Record<string, string>;
+  // Written by scripts/write_options.py.
+  /** A code such as fr, a tag such as pt-BR, or an English name. */
   language?: string;
-  /** What `clone` gave, or a voice file. */
-  voice?: Voice | Blob;
-  /** Designs a voice, as in "female, low pitch". */
+  /** Designs a voice, as in "female, low pitch, british accent". */
   instruct?: string;
-  /** 0.25 to 4. */
+  /** The pace, as a multiple of the voice's own. It is 0.25 to 4. */
   speed?: number;
-  /** In seconds, in place of `speed`. */
+  /** The seconds to fill, pauses included, in place of a speed. It is 0.1 to 1800. */
   duration?: number;
   /** The same seed gives the same speech on the same GPU. */
   seed?: number;
+  /** How much work a model with steps does. It is balanced by default. */
   quality?: Quality;
-  /** Unmasking or flow steps, in place of `quality`. */
-  steps?: number;
-  guidanceScale?: number;
-  positionTemperature?: number;
-  classTemperature?: number;
-  temperature?: number;
-  topK?: number;
-  topP?: number;
-  /** Pronunciations, from written to said. */
-  dictionary?: Record<string, string>;
-  /** The model exactly as upstream defines it, with nothing rewritten, split or trimmed. */
+  /** The bare model: no rewriting, splitting, trimming or levelling. */
   raw?: boolean;
+  /** The steps of unmasking or flow, in place of a quality. It is 1 to 256. */
+  steps?: number;
+  /** How strongly the text and the voice guide each step. It is 0 to 100, and 2.0 by default. */
+  guidanceScale?: number;
+  /** Noise in the order of unmasking. It is 0 to 100, and 5.0 by default. */
+  positionTemperature?: number;
+  /** Noise in the choice of tokens. It is 0 to 100, and 0.0 by default. */
+  classTemperature?: number;
+  /** Noise in the drawing of codes; 0 takes the likeliest. It is 0 to 100, and 0.8 by default. */
+  temperature?: number;
+  /** Draws from this many of the likeliest codes. It is 1 to 65536, and 30 by default. */
+  topK?: number;
+  /** Draws from the likeliest codes that have this share of the odds. It is 0.01 to 1, and 0.8 by default. */
+  topP?: number;
+  // End of the written options.
 }
 
 export type Quality = "best" | "balanced" | "fast";

@@ -106,6 +106,7 @@ class Engine {
    * @param {SpeechOptions & CallOptions} [options]
    */
   #say(method, text, { voice, ...options } = {}) {
+    if (typeof voice === "string") return this.internalCall(method, { ...options, text, voice });
     const { file, model } = voice instanceof Blob ? { file: voice, model: undefined } : { ...voice };
     const isGiven = voice !== undefined && voice !== null;
     return this.internalCall(method, { ...options, text, voice: isGiven ? { model } : undefined }, file);

@@ -21,6 +21,7 @@ from vocoloco.gpu.tuner import tune, with_choices
 from vocoloco.hosts.native.device import WgpuDevice
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
+from vocoloco.models import defaults
 from vocoloco.models.base import Model
 from vocoloco.models.higgs_codec.codec import Codec
 from vocoloco.models.higgs_codec.config import Config as CodecConfig
@@ -32,7 +33,7 @@ from vocoloco.models.whisper import checkpoint as whisper_checkpoint
 from vocoloco.models.whisper import decoding
 from vocoloco.models.whisper import network as whisper
 from vocoloco.progress import ignore
-from vocoloco.weights.catalogue import CATALOGUE, STARTER_VOICE
+from vocoloco.weights.catalogue import CATALOGUE
 
 from .contest import Contender, ContestError, Search, stopwatch, warmed_output
 from .workloads import CodecDecoder, OmniVoiceStep, WhisperEncoder, WhisperToken, Workload
@@ -172,8 +173,8 @@ class Ours:
 
 def noiseless_starter_voice(folder: Path) -> Path:
     """Lays the real voice out with its noise at zero, so that two engines can agree. Gives its ONNX file."""
-    HubSource(CATALOGUE[STARTER_VOICE]).pull()
-    published = next(file for path, file in cached_files(CATALOGUE[STARTER_VOICE]).items() if path.endswith(".onnx"))
+    HubSource(CATALOGUE[defaults.SPEECH]).pull()
+    published = next(file for path, file in cached_files(CATALOGUE[defaults.SPEECH]).items() if path.endswith(".onnx"))
     config = json.loads(published.with_suffix(".onnx.json").read_bytes())
     config["inference"] |= {"noise_scale": 0, "noise_w": 0, "length_scale": 1}
     folder.mkdir(parents=True)
@@ -189,7 +190,7 @@ async def phoneme_ids(folder: Path, sentence: str) -> list[int]:
     segments = voice.segments(SpeechRequest(sentence))
     if len(segments) != 1:
         raise ContestError(f"Give one sentence, not {len(segments)}.")
-    return (await voice.config()).ids(await voice.phonemes(segments[0].spoken))
+    return (await voice.config()).ids((await voice.pronounce(SpeechRequest(sentence), segments[0].spoken)).phonemes)
 
 
 def in_page(visit: Any, model: str, sentence: str) -> Contender:

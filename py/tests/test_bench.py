@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import random_omnivoice, random_whisper
+from support.data import onnx_header
 from support.random_weights import read_tensor_table
 from vocoloco.bench import codec, kernels, omnivoice, random_files, stopwatch
 from vocoloco.bench.checkpoints import official
@@ -20,7 +21,6 @@ from vocoloco.models.higgs_codec.codec import CONFIG_PATH
 from vocoloco.models.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.omnivoice.network import Config
 from vocoloco.models.whisper.network import Config as WhisperConfig
-from vocoloco.weights import onnx
 
 
 def tensors(table, path="model.safetensors"):
@@ -55,7 +55,7 @@ def test_the_shapes_are_upstreams(family, shape):
 
 
 def test_the_starter_voices_shapes_are_the_real_files(published):
-    header = onnx.read_header(next(published("piper-ljspeech").rglob("*ljspeech*.onnx")).read_bytes())
+    header = onnx_header(next(published("piper-ljspeech").rglob("*ljspeech*.onnx")))
     ours = official("piper").tensors["voice.onnx"]
     assert len(ours) > 300
     assert ours == {name: (header[name].dtype, header[name].shape) for name in ours}

@@ -41,7 +41,7 @@ slow = partial(pytest.param, marks=pytest.mark.slow)
 @pytest.fixture
 def speak(engine, gpu, random_model):
     def run(text, model=None, **options):
-        return asyncio.run(engine.speak(SpeechRequest(text, **options), str(model or random_model(SMALL))))
+        return asyncio.run(engine.speak(SpeechRequest.of(text, **options), str(model or random_model(SMALL))))
 
     return run
 

@@ -49,7 +49,7 @@ def generated(monkeypatch):
 @pytest.fixture
 def speak(engine, random_model):
     def run(text, model=None, **options):
-        return asyncio.run(engine.speak(SpeechRequest(text, **options), str(model or random_model("small"))))
+        return asyncio.run(engine.speak(SpeechRequest.of(text, **options), str(model or random_model("small"))))
 
     return run
 

@@ -36,14 +36,14 @@ SENTENCES = [
 
 @pytest.fixture
 def speak(engine):
-    return lambda text, **options: asyncio.run(engine.speak(SpeechRequest(text, **options)))
+    return lambda text, **options: asyncio.run(engine.speak(SpeechRequest.of(text, **options)))
 
 
 @pytest.mark.parametrize("text", ["Oh!", "Is the harbour open, or not?"])
 def test_matches_onnx_runtime(model_named, published, text):
     voice = model_named("piper-ljspeech")
     config = replace(asyncio.run(voice.config()), noise=0, duration_noise=0)
-    ids = config.ids(asyncio.run(voice.phonemes(text)))
+    ids = config.ids(asyncio.run(voice.pronounce(SpeechRequest(text), text)).phonemes)
     ours = asyncio.run(voice.synthesize(ids, config, np.random.default_rng()))
 
     session = onnxruntime.InferenceSession(published("piper-ljspeech") / voice.files.path_ending(".onnx"))

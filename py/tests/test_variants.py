@@ -88,7 +88,7 @@ def test_op_matches_its_reference(using, runtime, candidate, name):
 @pytest.mark.parametrize("candidate", [name for name in CANDIDATES if name not in ROUNDING and "matvec" not in name])
 def test_an_exact_candidate_gives_upstreams_speech(using, engine_on, random_model, candidate):
     exact = dict(raw=True, quality="best", position_temperature=0)
-    request = SpeechRequest(**random_omnivoice.REQUESTS["auto"], **exact)
+    request = SpeechRequest.of(**random_omnivoice.REQUESTS["auto"], **exact)
     speech = asyncio.run(engine_on(using("dawn", candidate)[0]).speak(request, str(random_model("small"))))
     expected = random_omnivoice.expected("small")["auto_waveform"]
     np.testing.assert_allclose(speech.samples[:: random_omnivoice.SAMPLE_STEP], expected, atol=1e-5)

@@ -36,7 +36,7 @@ def request_of(engine, random_model):
         if random.CASES[case].get("cloned"):
             cloning = engine.clone(read_audio(REFERENCE, 30), random.REFERENCE_TEXT, str(random_model(shape)), raw=True)
             voice = asyncio.run(cloning)
-        return SpeechRequest(**random.options(shape, case) | {"voice": voice} | changes)
+        return SpeechRequest.of(**random.options(shape, case) | {"voice": voice} | changes)
 
     return make
 
@@ -195,13 +195,13 @@ def test_a_new_length_compiles_nothing(speak, request_of, gpu):
 def test_the_qualities_are_numbers_of_steps_and_a_seed_fixes_the_speech(speak):
     fast, again, other = (speak(SpeechRequest("Hi there.", seed=seed, quality="fast")) for seed in (1, 1, 2))
     assert np.array_equal(fast, again)
-    assert np.array_equal(fast, speak(SpeechRequest("Hi there.", seed=1, steps=6)))
+    assert np.array_equal(fast, speak(SpeechRequest.of("Hi there.", seed=1, steps=6)))
     assert not np.array_equal(fast, other)
     assert not np.array_equal(fast, speak(SpeechRequest("Hi there.", seed=1)))
 
 
 def test_one_step_leaves_the_noise_as_it_is(small):
-    utterance = Utterance(SpeechRequest("Hi.", steps=1), "Hi.", None, np.random.default_rng(7), is_live=True)
+    utterance = Utterance(SpeechRequest.of("Hi.", steps=1), "Hi.", None, np.random.default_rng(7), is_live=True)
     codes = asyncio.run(collect(small.pieces(utterance, ignore)))[0].codes
     np.testing.assert_array_equal(codes[:, :4], np.random.default_rng(7).standard_normal((64, 4), dtype=np.float32))
 
@@ -213,7 +213,7 @@ def test_later_segments_go_on_from_the_first_and_progress_only_rises(engine, ran
     def note(progress):
         fractions.extend([progress.done] if progress.stage == "compute" else [])
 
-    request = SpeechRequest(3 * "This is long enough to be a segment by itself. ", steps=2, seed=1)
+    request = SpeechRequest.of(3 * "This is long enough to be a segment by itself. ", steps=2, seed=1)
     asyncio.run(engine.speak(request, str(random_model(SMALL)), note))
     first, second, third = (prompt.reference for prompt in prompts)
     assert (len(first), len(second) >= 16, np.array_equal(second, third)) == (0, True, True)
@@ -249,7 +249,7 @@ def test_bad_requests_are_explained(speak, small):
         *((dict(voice=voice(shape)), "damaged") for shape in ((63, 4), (64, 5), (64, 0))),
     ):
         with pytest.raises(InputError, match=message):
-            speak(SpeechRequest(**{"text": "Hi."} | options))
+            speak(SpeechRequest.of(**{"text": "Hi."} | options))
 
 
 @pytest.mark.parametrize(
@@ -272,4 +272,4 @@ def test_a_config_that_does_not_fit_is_explained(speak, random_model, tmp_path, 
     config[section] |= change
     (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(CheckpointError, match=message):
-        speak(SpeechRequest("Hi.", steps=2), tmp_path)
+        speak(SpeechRequest.of("Hi.", steps=2), tmp_path)

@@ -54,7 +54,7 @@ def test_a_typed_marker_stays_text(tokenizer):
 
 def test_tensors_at_far_and_odd_offsets_give_upstreams_speech(engine, tmp_path):
     random.build_far(SMALL, tmp_path)
-    speech = asyncio.run(engine.speak(SpeechRequest(**random.options(SMALL, "plain")), str(tmp_path)))
+    speech = asyncio.run(engine.speak(SpeechRequest.of(**random.options(SMALL, "plain")), str(tmp_path)))
     assert random.error_of(speech.samples, SMALL, "plain") < random.TOLERANCE
 
 

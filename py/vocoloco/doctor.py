@@ -3,9 +3,10 @@
 from vocoloco.gpu.device import NEEDED_LIMITS
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tuner import failed_trials
+from vocoloco.models import defaults
 from vocoloco.models.base import Check
 from vocoloco.tuning import Tuning
-from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE
+from vocoloco.weights.catalogue import CATALOGUE
 
 
 async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
@@ -18,7 +19,7 @@ async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
     tuned = f"tuned to {'; '.join(map(str, tuning.choices))}" if tuning.choices else "the defaults are the fastest"
     estimates = (
         f"{CATALOGUE[name].operations / rate:,.1f} s with {name}"
-        for name in (STARTER_VOICE, CLONING_MODEL, DEFAULT_TRANSCRIBER)
+        for name in (defaults.SPEECH, defaults.CLONING, defaults.TRANSCRIPTION)
     )
     return [
         Check("GPU", True, adapter.name + caveat),

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Protocol, TypeVar
@@ -14,12 +14,12 @@ from vocoloco.audio.clip import Audio
 from vocoloco.audio.tape import Tape
 from vocoloco.cloning import draft_voice, untranscribed_voice
 from vocoloco.doctor import check_gpu
-from vocoloco.errors import CheckpointError, GpuError, GpuMemoryError, InputError
+from vocoloco.errors import CheckpointError, GpuError, GpuMemoryError, InputError, VocoLocoError
 from vocoloco.gpu.device import Device
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tensor import ShapeError
 from vocoloco.keeper import GpuKeeper
-from vocoloco.models import FAMILIES, model_class
+from vocoloco.models import FAMILIES, defaults, model_class, require_model_of_preset, speech_models
 from vocoloco.models.base import Check, Cloner, CodecCloner, Model, Speaker, Speech, Transcriber
 from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import SpeechRequest, require_text
@@ -29,7 +29,7 @@ from vocoloco.text.languages import find_language, require_language
 from vocoloco.text.script import Segment
 from vocoloco.transcript import Passage, Transcript
 from vocoloco.weights import terms
-from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL, DEFAULT_TRANSCRIBER, STARTER_VOICE, entry_named
+from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
 from vocoloco.weights.resident import Residents
@@ -38,10 +38,10 @@ from vocoloco.weights.store import Store
 Kind = TypeVar("Kind", bound=Model)
 
 _PURPOSES: dict[type[Model], tuple[str, str]] = {
-    Speaker: ("speak", STARTER_VOICE),
-    Cloner: ("clone voices", CLONING_MODEL),
-    CodecCloner: ("turn audio into codes and back", CLONING_MODEL),
-    Transcriber: ("transcribe", DEFAULT_TRANSCRIBER),
+    Speaker: ("speak", defaults.SPEECH),
+    Cloner: ("clone voices", defaults.CLONING),
+    CodecCloner: ("turn audio into codes and back", defaults.CLONING),
+    Transcriber: ("transcribe", defaults.TRANSCRIPTION),
 }
 
 
@@ -97,15 +97,11 @@ class AsyncEngine:
 
     async def speaker(self, request: SpeechRequest, name: str | None = None) -> Speaker:
         """The model that would speak, or why it would refuse the options. Nothing is downloaded."""
-        if name is None and request.voice:
-            name = request.voice.model or self._fitting(CLONING_MODEL)
-        elif name is None and (request.instruct or not find_language(request.language or "en", {"en": "English"})):
-            name = self._fitting(CLONING_MODEL)
-        speaker = await self.find(name, Speaker)
-        if unsupported := request.special_options() - speaker.controls:
-            option = min(unsupported).replace("_", " ")
-            able = next(name for name, entry in CATALOGUE.items() if min(unsupported) in _controls(entry.family))
-            raise InputError(f"{speaker.files.origin.name} has no {option} option. Leave it out, or use {able}.")
+        speaker = await self.find(await self._implied_model(request) if name is None else name, Speaker)
+        if unsupported := request.special_options() - speaker.controls():
+            raise InputError(_lacking(speaker.files.origin.name, min(unsupported), request))
+        for option, value in request.model_options.items():
+            speaker.options[option].require(value)
         if isinstance(speaker, Cloner) and speaker.needs_transcript and request.voice and not request.voice.text:
             raise InputError(
                 f"{speaker.files.origin.name} needs to know what a voice's clip says. Clone it with its text."
@@ -181,7 +177,9 @@ class AsyncEngine:
         for language in request.named_languages():
             require_language(language, transcriber.languages(), name)
         if request.translate and not transcriber.translates(name):
-            raise InputError(f"{name} was not trained to translate. Use {DEFAULT_TRANSCRIBER} or whisper-small.")
+            raise InputError(
+                f"{name} was not trained to translate. Use one that was, such as {defaults.TRANSCRIPTION}."
+            )
         return transcriber
 
     async def passages(
@@ -274,9 +272,21 @@ class AsyncEngine:
         known.files.origin = origin  # its files may have been found in a better place since
         return known
 
+    async def _implied_model(self, request: SpeechRequest) -> str:
+        """The default model, unless the voice or the language calls for another."""
+        if request.preset is not None:
+            return require_model_of_preset(request.preset)
+        if request.voice and request.voice.model:
+            # A voice file travels, and the model that cloned it may not be here.
+            with suppress(VocoLocoError):
+                return (await self.find(self._fitting(request.voice.model), Cloner)).files.origin.name
+        languages = model_class(CATALOGUE[defaults.SPEECH].family).languages()
+        is_foreign = bool(request.language) and find_language(str(request.language), languages) is None
+        return self._fitting(defaults.CLONING if request.voice or request.instruct or is_foreign else defaults.SPEECH)
+
     def _fitting(self, name: str) -> str:
-        entry = CATALOGUE[name]
-        return entry.smaller if self.host.is_small and not entry.fits_phone and entry.smaller else name
+        entry = CATALOGUE.get(name)
+        return entry.smaller if entry and self.host.is_small and not entry.fits_phone and entry.smaller else name
 
     def _report(self, progress: Progress) -> None:
         self._on_progress(progress)
@@ -303,6 +313,10 @@ class AsyncEngine:
                 ) from error
 
 
-def _controls(family: str) -> frozenset[str]:
-    kind = model_class(family)
-    return kind.controls if issubclass(kind, Speaker) else frozenset()
+def _lacking(model: str, option: str, request: SpeechRequest) -> str:
+    able = next((name for name, kind in speech_models().items() if option in kind.controls()), None)
+    if able is None:
+        return f"Unknown option {option!r}. Leave it out."
+    if option == "preset":
+        return f"{model} has no preset voice {str(request.preset)[:60]!r}. Choose another voice, or use {able}."
+    return f"{model} has no {option.replace('_', ' ')} option. Leave it out, or use {able}."

@@ -14,7 +14,8 @@ import uvicorn
 from vocoloco.errors import InputError, VocoLocoError
 from vocoloco.hosts.native.folders import named_folders
 from vocoloco.hosts.native.hub import HubSource
-from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_VOICE
+from vocoloco.models import defaults
+from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco_server.app import create_app
 from vocoloco_server.certificate import Certificate
 
@@ -41,7 +42,9 @@ def serve(
     elif host not in (*_LOOPBACK, "::1"):
         log.warning("Other devices need HTTPS to use WebGPU. Give --certificate and --key, or use a TLS proxy.")
     with _bind(host, port) as listener:
-        for name in dict.fromkeys([STARTER_VOICE, DEFAULT_TRANSCRIBER, *(api.default_models if api else [])]):
+        for name in dict.fromkeys(
+            [defaults.SPEECH, defaults.TRANSCRIPTION, *(asyncio.run(api.default_models()) if api else [])]
+        ):
             try:
                 if name in CATALOGUE and name not in named_folders(models_dir):
                     HubSource(CATALOGUE[name]).pull()

@@ -1,7 +1,12 @@
 """The committed test data."""
 
+import asyncio
 import csv
 from pathlib import Path
+
+from vocoloco.hosts.native.folders import read_range
+from vocoloco.progress import ignore
+from vocoloco.weights import onnx
 
 DATA = Path(__file__).parent.parent / "data"
 ROOT = DATA.parent.parent.parent
@@ -18,3 +23,10 @@ CLIPS = {row["file"].removesuffix(".flac"): row for row in read_table(SPEECH / "
 
 def clip_path(name):
     return SPEECH / CLIPS[name]["file"]
+
+
+def onnx_header(path):
+    async def read(start, stop):
+        return read_range(path, start, stop, ignore)
+
+    return asyncio.run(onnx.read_header(read, path.stat().st_size))

@@ -8,7 +8,7 @@ from vocoloco.audio.resample import resample
 
 FRAME_SECONDS = 0.01
 _FLOOR_DB = -120
-_AUDIBLE_UNDER_SPEECH_DB = 40
+AUDIBLE_UNDER_SPEECH_DB = 40
 ENDING_SECONDS = 0.05
 # Speech rises and falls by much more. A hum, a tone or a hiss does not.
 _STEADY_RANGE_DB = 8
@@ -35,7 +35,7 @@ def decibels(power: np.ndarray) -> Floats:
 
 def speech_level(levels: Floats) -> float:
     """The level of the vowels: the loud end of the frames that are audible at all."""
-    return float(np.percentile(levels[levels > levels.max() - _AUDIBLE_UNDER_SPEECH_DB], 90))
+    return float(np.percentile(levels[levels > levels.max() - AUDIBLE_UNDER_SPEECH_DB], 90))
 
 
 def noise_level(levels: Floats) -> float:
@@ -56,7 +56,7 @@ def runs(is_set: np.ndarray) -> list[tuple[int, int]]:
 def audible_span(audio: Audio) -> tuple[int, int]:
     """The samples from the first sound to the last."""
     levels = frame_levels(audio)
-    audible = np.flatnonzero(levels > speech_level(levels) - _AUDIBLE_UNDER_SPEECH_DB)
+    audible = np.flatnonzero(levels > speech_level(levels) - AUDIBLE_UNDER_SPEECH_DB)
     stop = (int(audible[-1]) + 1) * frame_samples(audio) if audible[-1] + 1 < len(levels) else len(audio.samples)
     return int(audible[0]) * frame_samples(audio), stop
 

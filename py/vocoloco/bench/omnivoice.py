@@ -67,7 +67,7 @@ async def measure(rig: Rig) -> None:
 
     async def speak(count: int) -> None:
         segment = Segment(_TEXT, _TEXT, 0, duration=_SEGMENT_SECONDS)
-        await speak_repeatedly(model, replace(cloned, steps=2), segment, count)
+        await speak_repeatedly(model, replace(cloned, model_options={"steps": 2}), segment, count)
 
     await rig.scaling("the text", speak, _operations(Sampling(steps=2)))
 

@@ -1,7 +1,7 @@
 """What the engine expects of a model, and what it lends to one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, TypeVar
 
@@ -14,12 +14,14 @@ from vocoloco.audio.tape import Tape
 from vocoloco.errors import InputError
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import MAX_SEGMENT_SECONDS, SpeechRequest
+from vocoloco.models.options import Option
+from vocoloco.models.presets import Preset
+from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import Voice
 from vocoloco.progress import OnFraction, boundaries
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
-from vocoloco.transcript import Passage
+from vocoloco.transcript import Passage, Word
 from vocoloco.weights.files import ModelFiles, Part
 from vocoloco.weights.resident import Residents, Weights
 
@@ -48,6 +50,8 @@ class Check:
 class Model(ABC):
     """Making one reads nothing. Class methods work before any download, so that bad input is refused first."""
 
+    # What its checkpoint's config.json calls it.
+    model_type: ClassVar[str]
     # The names of the parts that its main job loads.
     main_parts: ClassVar[tuple[str, ...]]
 
@@ -61,6 +65,11 @@ class Model(ABC):
 
     async def load(self, part: Part) -> Weights:
         return await self.files.weights(part, self.services.residents)
+
+    @classmethod
+    def recognises(cls, model_type: str | None, paths: Collection[str]) -> bool:
+        """Whether a folder holds such a model. `model_type` is None if it has no config.json."""
+        return model_type == cls.model_type
 
     @classmethod
     @abstractmethod
@@ -82,11 +91,17 @@ class Speech:
 
     audio: Audio
     voice: Voice | None = None
+    # From a model that knows when it says each.
+    words: tuple[Word, ...] = ()
 
 
 class Speaker(Model):
-    # The options of SpeechRequest that it takes, beyond those that every speaker does.
-    controls: ClassVar[frozenset[str]] = frozenset()
+    # Its own options, beyond those of SpeechRequest.
+    options: ClassVar[Mapping[str, Option]] = {}
+    # Whether `quality` changes anything.
+    has_qualities: ClassVar[bool] = False
+    # The voices that come with it, by name, the best first.
+    presets: ClassVar[Mapping[str, Preset]] = {}
     # The attributes of voice design, by group.
     attributes: ClassVar[Mapping[str, list[str]]] = {}
     # The sounds that it performs for [tag] in a text.
@@ -108,6 +123,17 @@ class Speaker(Model):
         """Each segment's finished speech, without its pause, as soon as it is made."""
 
     @classmethod
+    def controls(cls) -> set[str]:
+        """The names of all that it takes and some other model does not."""
+        has = {
+            "voice": issubclass(cls, Cloner),
+            "preset": cls.presets,
+            "instruct": cls.attributes,
+            "quality": cls.has_qualities,
+        }
+        return {*cls.options, *(name for name in has if has[name])}
+
+    @classmethod
     def training_hours(cls, language: str) -> float | None:
         return None
 
@@ -127,7 +153,7 @@ class Speaker(Model):
         speed = request.speed or 1
         if request.duration:
             speed = natural.seconds(script.spoken(request.text, natural)) / request.duration
-        return replace(natural, longest=MAX_SEGMENT_SECONDS * min(1, max(speed, 0.1)))
+        return replace(natural, longest=natural.longest * min(1, max(speed, 0.1)))
 
     @classmethod
     def segments(cls, request: SpeechRequest) -> list[Segment]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Literal, get_args
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from vocoloco.errors import InputError
+from vocoloco.models.options import Range, options_of
 from vocoloco.models.voice import Voice
 from vocoloco.text.documents import MAX_CHARACTERS
 
@@ -16,60 +16,49 @@ Quality = Literal["best", "balanced", "fast"]
 
 # For speech that is returned whole. A narration, which is written as it goes, takes a whole book.
 MAX_TEXT_CHARACTERS = 20_000
-MAX_SEGMENT_SECONDS = 20
-# The lowest and highest value of each numeric option.
-_RANGES = {
-    "speed": (0.25, 4),
-    "duration": (0.1, 1800),
-    "seed": (0, 2**53),
-    "steps": (1, 256),
-    "guidance_scale": (0, 100),
-    "position_temperature": (0, 100),
-    "class_temperature": (0, 100),
-    "temperature": (0, 100),
-    "top_k": (1, 2**16),
-    "top_p": (0.01, 1),
-}
-_WHOLE_NUMBERS = ("seed", "steps", "top_k")
-_SPECIAL_OPTIONS = ("voice", "instruct", *(_RANGES.keys() - {"speed", "duration", "seed"}))
 
 
 @dataclass(frozen=True)
 class SpeechRequest:
-    """docs/reference.md describes the options."""
+    """Its annotated fields are the options that any speech model may be given. `of` takes a model's own too."""
 
     text: str
-    language: str | None = None
+    language: Annotated[str | None, "A code such as fr, a tag such as pt-BR, or an English name."] = None
     voice: Voice | None = None
-    instruct: str | None = None
-    speed: float | None = None
-    duration: float | None = None
-    seed: int | None = None
-    quality: Quality = "balanced"
-    steps: int | None = None
-    guidance_scale: float | None = None
-    position_temperature: float | None = None
-    class_temperature: float | None = None
-    temperature: float | None = None
-    top_k: int | None = None
-    top_p: float | None = None
+    # The name of a voice that comes with a model, or a blend of such.
+    preset: str | None = None
+    instruct: Annotated[str | None, 'Designs a voice, as in "female, low pitch, british accent".'] = None
+    speed: Annotated[float | None, Range(0.25, 4), "The pace, as a multiple of the voice's own."] = None
+    duration: Annotated[
+        float | None, Range(0.1, 1800), "The seconds to fill, pauses included, in place of a speed."
+    ] = None
+    seed: Annotated[int | None, Range(0, 2**53), "The same seed gives the same speech on the same GPU."] = None
+    quality: Annotated[Quality, "How much work a model with steps does."] = "balanced"
+    raw: Annotated[bool, "The bare model: no rewriting, splitting, trimming or levelling."] = False
     dictionary: Mapping[str, str] | None = None
-    raw: bool = False
+    # Those of one model's own options that were given. The engine holds them to that model's declarations.
+    model_options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require_text(self.text, MAX_CHARACTERS)
         if not self.text.strip():
             raise InputError("The text is empty. Give some words to speak.")
-        if self.quality not in get_args(Quality):
-            raise InputError(f"Unknown quality {self.quality!r}. Choose best, balanced or fast.")
         if self.speed is not None and self.duration is not None:
             raise InputError("Speed and duration both set the pace. Give one of them.")
         if not isinstance(self.voice, Voice | None):
-            raise InputError("That is not a cloned voice. Pass what clone() returned, or a loaded voice file.")
-        if not isinstance(self.language, str | None) or not isinstance(self.instruct, str | None):
-            raise InputError("The language and the voice design must be strings.")
-        for name in _RANGES:
-            require_number(name, getattr(self, name))
+            raise InputError(
+                "That is not a cloned voice. Pass what clone() returned, a loaded voice file or a preset's name."
+            )
+        for name, option in COMMON_OPTIONS.items():
+            option.require(getattr(self, name))
+
+    @staticmethod
+    def of(text: str, voice: Voice | str | None = None, **options: Any) -> "SpeechRequest":
+        """From options as a user gives them: all side by side, and a preset as the `voice`."""
+        common = {name: options.pop(name) for name in (*COMMON_OPTIONS, "dictionary") if name in options}
+        own = {name: value for name, value in options.items() if value is not None}
+        cloned, preset = (None, voice) if isinstance(voice, str) else (voice, None)
+        return SpeechRequest(text, voice=cloned, preset=preset, model_options=own, **common)
 
     def noise(self, index: int) -> "np.random.Generator":
         """Each segment has noise of its own, so that it comes out the same when it is made again by itself."""
@@ -77,15 +66,10 @@ class SpeechRequest:
 
     def special_options(self) -> set[str]:
         """The options given that only some models have."""
-        return {name for name in _SPECIAL_OPTIONS if getattr(self, name) not in (None, "")}
+        return {*self.model_options, *(name for name in ("voice", "preset", "instruct") if getattr(self, name))}
 
 
-def require_number(name: str, value: object) -> None:
-    """That a numeric option is in its range, if it is given."""
-    lowest, highest = _RANGES[name]
-    kind, noun = (Integral, "a whole number") if name in _WHOLE_NUMBERS else (Real, "a number")
-    if value is not None and not (isinstance(value, kind) and lowest <= float(value) <= highest):
-        raise InputError(f"The {name.replace('_', ' ')} is {value!r}. Give {noun} from {lowest} to {highest}.")
+COMMON_OPTIONS = options_of(SpeechRequest)
 
 
 def require_text(text: object, limit: int = MAX_TEXT_CHARACTERS) -> None:

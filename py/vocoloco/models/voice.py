@@ -26,6 +26,10 @@ _RECORD, _CLIP = "voice.json", "clip.wav"
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, TypeError, OverflowError)
 
 
+class UnknownVoiceError(InputError):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Voice:
     """A cloned voice, to be passed to `speak`. `text` is what its clip says; the other fields are internal."""
@@ -37,7 +41,7 @@ class Voice:
     design: str | None = None
     # The clip as each codec encodes it. A model adds its own when it first needs them.
     codes: dict[str, Codes] = field(default_factory=dict, repr=False)
-    # What speaks with it unless another model is named. This is not saved.
+    # What speaks with it unless another model is named.
     model: str | None = None
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -59,6 +63,7 @@ def pack_voice(voice: Voice) -> bytes:
         "name": voice.name,
         "text": voice.text,
         "design": voice.design,
+        "model": voice.model,
         "codes": {codec: codes.tolist() for codec, codes in voice.codes.items()},
     }
     pcm, packed = to_pcm(voice.clip.samples), io.BytesIO()
@@ -85,12 +90,18 @@ def unpack_voice(content: bytes, source: str) -> Voice:
 
 
 def _voice(record: dict[str, object], clip: Audio) -> Voice:
-    match record:
-        case {"name": str(name), "text": str(text), "design": str() | None as design, "codes": dict(codes)}:
+    match {"model": None} | record:
+        case {
+            "name": str(name),
+            "text": str(text),
+            "design": str() | None as design,
+            "codes": dict(codes),
+            "model": str() | None as model,
+        }:
             if len((name + text).encode()) <= 5 * MAX_TRANSCRIPT_CHARACTERS:
                 grids = {codec: _grid(rows) for codec, rows in codes.items()}
                 if all(grid.ndim == 2 and grid.shape[1] <= 100 * clip.duration for grid in grids.values()):
-                    return Voice(text, clip, name, design, grids)
+                    return Voice(text, clip, name, design, grids, model)
     raise ValueError("a field is missing or out of range")
 
 

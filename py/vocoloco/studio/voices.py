@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from typing import Protocol
 
 from vocoloco.errors import InputError
-from vocoloco.models.voice import SUFFIX, Voice, pack_voice, unpack_voice
+from vocoloco.models import require_model_of_preset
+from vocoloco.models.voice import SUFFIX, UnknownVoiceError, Voice, pack_voice, unpack_voice
 from vocoloco.studio.files import MAX_NAME_BYTES, file_stem
 
 MAX_NAME_CHARACTERS = 60
@@ -23,10 +24,6 @@ class Folder(Protocol):
         """Whole or not at all, even if the process is killed."""
 
     async def remove(self, name: str) -> None: ...
-
-
-class UnknownVoiceError(InputError):
-    pass
 
 
 class TakenNameError(InputError):
@@ -50,6 +47,13 @@ class VoiceLibrary:
     async def get(self, name: str) -> Voice:
         stored = await self.require(name)
         return replace(unpack_voice(await self._folder.read(stored + SUFFIX), stored + SUFFIX), name=stored)
+
+    async def get_or_preset(self, name: str) -> Voice | str:
+        """A voice of the library, or else the name itself, if it is a preset or a blend."""
+        if await self.find(name):
+            return await self.get(name)
+        require_model_of_preset(name, await self.names())
+        return name
 
     async def add(self, voice: Voice) -> None:
         await self.require_free(voice.name)

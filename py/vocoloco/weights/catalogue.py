@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from vocoloco.errors import InputError
 
 HUB = "https://huggingface.co"
-STARTER_VOICE = "piper-ljspeech"
-CLONING_MODEL, SMALL_CLONING_MODEL = "omnivoice", "omnivoice-int8"
-DEFAULT_TRANSCRIBER = "whisper-base"
 
 
 @dataclass(frozen=True)
@@ -19,6 +16,8 @@ class Pin:
     sha256: str | None = None
     speaking_bytes: int = 0
     cloning_bytes: int = 0
+    # For an ONNX file, our table of where its tensors lie, within the package. With one it is converted as it arrives.
+    header: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> E
 _VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
 _OMNIVOICE = Entry(
-    name=CLONING_MODEL,
+    name="omnivoice",
     title="OmniVoice (646 languages, cloning)",
     family="omnivoice",
     repository="k2-fsa/OmniVoice",
@@ -102,7 +101,7 @@ _OMNIVOICE = Entry(
         ),
     },
     operations=10e12,
-    smaller=SMALL_CLONING_MODEL,
+    smaller="omnivoice-int8",
     fits_phone=False,
     credit=(
         "Built with Higgs Materials licensed from Boson AI USA, Inc., Copyright Boson AI USA, Inc., All Rights "
@@ -139,7 +138,7 @@ _VOXCPM = Entry(
 
 _ENTRIES = (
     Entry(
-        name=STARTER_VOICE,
+        name="piper-ljspeech",
         title="Starter voice (English)",
         family="piper",
         repository="rhasspy/piper-voices",
@@ -156,18 +155,18 @@ _ENTRIES = (
     _OMNIVOICE,
     replace(
         _OMNIVOICE,
-        name=SMALL_CLONING_MODEL,
+        name="omnivoice-int8",
         title="OmniVoice in int8 (half the memory)",
-        smaller=STARTER_VOICE,
+        smaller="piper-ljspeech",
         fits_phone=True,
-        int8_of=CLONING_MODEL,
+        int8_of="omnivoice",
     ),
     _VOXCPM,
     replace(
         _VOXCPM,
         name="voxcpm-1.5-int8",
         title="VoxCPM 1.5 in int8 (half the memory)",
-        smaller=SMALL_CLONING_MODEL,
+        smaller="omnivoice-int8",
         int8_of=_VOXCPM.name,
         gpu_bytes=910_000_000,
     ),
@@ -235,7 +234,7 @@ _ENTRIES = (
         },
         # It does a fifth of this, but reads 920 GB of weights, which takes about as long.
         operations=10e12,
-        smaller=CLONING_MODEL,
+        smaller="omnivoice",
         fits_phone=False,
         credit="Higgs Audio v3 is by Boson AI USA, Inc.",
         terms=(

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from vocoloco.arrays import Bytes
+from vocoloco.assets import PACKAGE
 from vocoloco.errors import CheckpointError
+from vocoloco.progress import ignore
 from vocoloco.weights import onnx, pth, safetensors, spool
 from vocoloco.weights.catalogue import Pin
 from vocoloco.weights.convert import ReadRange
 from vocoloco.weights.download import HttpSource
 from vocoloco.weights.header import Header, header_from_json, header_to_json
-from vocoloco.weights.origin import OnBytes, Origin
+from vocoloco.weights.origin import Origin
 from vocoloco.weights.store import Store, read_document, write_document
 
 
@@ -55,20 +57,29 @@ class Fetcher:
         )
 
     async def _open_onnx(self, path: str) -> tuple[Header, ReadRange]:
-        """Finding its tensors takes the whole file. Where they lie is stored, so that a repair fetches only its own."""
+        """ONNX has no table of contents: each tensor's name lies just before its values."""
+        origin, pin, size = self.origin, self._pin(path), await self._size(path)
+        read = partial(origin.source.read, path)
+        if pin.header:
+            return header_from_json((PACKAGE / pin.header).read_bytes()), read
+        if origin.entry and origin.source.is_remote:
+            return await self._download_onnx(path)
+        return await onnx.read_header(lambda start, stop: read(start, stop, ignore), size or 0), read
+
+    async def _download_onnx(self, path: str) -> tuple[Header, ReadRange]:
+        """Whole, since the hub limits requests. Its header is stored, so that a repair fetches only what it needs."""
         origin, header_path = self.origin, f"{path}.header"
         stored = await read_document(self.store, origin.key, header_path)
         if stored and not await spool.holds(self.store, origin, path):
             return header_from_json(stored), partial(origin.source.read, path)
 
         data = memoryview(await self.read_whole(path))
-        header = onnx.read_header(data)
-        if origin.source.is_remote:
-            await write_document(self.store, origin.key, header_path, header_to_json(header))
 
-        async def read(start: int, stop: int, _on_bytes: OnBytes, _until: int) -> Bytes:
+        async def read(start: int, stop: int, *_: object) -> Bytes:
             return data[start:stop]
 
+        header = await onnx.read_header(read, len(data))
+        await write_document(self.store, origin.key, header_path, header_to_json(header))
         return header, read
 
     async def _size(self, path: str) -> int | None:

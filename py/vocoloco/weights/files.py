@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from vocoloco.arrays import Floats
+from vocoloco.arrays import Bytes, Floats
 from vocoloco.errors import StorageError
 from vocoloco.gpu.packing import Precision
 from vocoloco.progress import OnProgress, Progress
@@ -61,11 +61,12 @@ class ModelFiles:
         except (ValueError, TypeError, IndexError, AttributeError) as error:
             raise self._fetcher.malformed(path, f"cannot be used: {error}") from error
 
-    async def document(self, path: str) -> bytes:
+    async def document(self, path: str, fetch: Callable[[], Awaitable[Bytes]] | None = None) -> bytes:
+        """A small file, which is stored once it has been read. `fetch` is for one that is not the publisher's."""
         await self._claim()
         content = await read_document(self._store, self.origin.key, path)
         if content is None:
-            content = bytes(await self._fetcher.read_whole(path))
+            content = bytes(await (fetch() if fetch else self._fetcher.read_whole(path)))
             await write_document(self._store, self.origin.key, path, content)
         return content
 

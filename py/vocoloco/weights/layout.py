@@ -121,8 +121,10 @@ class Layout:
         for key in keys:
             self.dense(key, [key], (1, prod(self.span(key).shape)))
 
-    def norm(self, name: str) -> None:
-        self.vector(f"{name}.weight", f"{name}.bias")
+    def norm(self, name: str, weight: str = "weight", bias: str = "bias") -> None:
+        """`weight` and `bias` are what the checkpoint calls them."""
+        for ours, theirs in (("weight", weight), ("bias", bias)):
+            self.dense(f"{name}.{ours}", [f"{name}.{theirs}"], (1, prod(self.span(f"{name}.{theirs}").shape)))
 
     def dense(self, name: str, keys: Sequence[str], shape: Sequence[int], make: Transform = np.asarray) -> None:
         """An f32 tensor of [rows, channels]."""

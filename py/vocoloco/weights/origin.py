@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 from vocoloco.arrays import Bytes
-from vocoloco.errors import CheckpointError
 from vocoloco.weights.catalogue import CATALOGUE, Entry
 
 OnBytes = Callable[[int], None]
@@ -54,19 +53,6 @@ class Origin:
 def is_model_file(path: str) -> bool:
     """Whether some model would read this path of a folder."""
     return path in KNOWN_PATHS or ("/" not in path and path.endswith((".onnx", ".onnx.json")))
-
-
-def folder_family(name: str, paths: Iterable[str], config: Bytes | None) -> str:
-    """Which kind of model a folder holds, given its config.json if it has one."""
-    if config is None:
-        if any(path.endswith(".onnx") for path in paths):
-            return "piper"
-        raise CheckpointError(f"{name} has no config.json. Choose a folder that holds the publisher's files.")
-    try:
-        fields = json.loads(bytes(config))
-        return str(fields.get("model_type") or fields["architecture"])
-    except (ValueError, KeyError, AttributeError) as error:
-        raise CheckpointError(f"The config.json of {name} is not a model's. Download the folder again.") from error
 
 
 def digest(value: object) -> str:

@@ -7,8 +7,10 @@ from pathlib import Path
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from vocoloco.models.base import Cloner, Speaker, Transcriber
-from vocoloco.weights.catalogue import CLONING_MODEL
+from vocoloco.models import defaults, model_of_preset
+from vocoloco.models.base import Cloner, Transcriber
+from vocoloco.models.request import SpeechRequest
+from vocoloco.models.voice import Voice
 from vocoloco_server.api.errors import ApiError
 from vocoloco_server.api.exchange import Exchange, Reply
 from vocoloco_server.api.guard import Guard
@@ -33,9 +35,6 @@ class Api:
         self._models = models = ServedModels(models_dir, settings.speech_model, settings.transcriber)
         self._worker = worker = Worker(models, settings.max_queue)
         self._voices = voices = Voices(worker, models, settings)
-        speaker = settings.speech_model or (CLONING_MODEL if settings.default_voice else None)
-        # As they were given. A request cannot download a model, so `serve` pulls these first.
-        self.default_models = [name for name in (speaker, settings.transcriber) if name]
         listening = TranscriptionRoutes(worker, models)
         self._routes: dict[str, dict[str, Handler]] = {
             "/v1/audio/speech": {"POST": SpeechRoute(worker, models, voices, settings).create_speech},
@@ -46,6 +45,13 @@ class Api:
             "/v1/voices": {"GET": voices.list_voices, "POST": voices.create_voice},
             "/v1/voices/{id}": {"GET": voices.get_voice, "DELETE": voices.delete_voice},
         }
+
+    async def default_models(self) -> list[str]:
+        """As they were given. A request cannot download a model, so `serve` pulls these first."""
+        speaker, voice = self._settings.speech_model, await self._default_voice()
+        if voice and not speaker:
+            speaker = model_of_preset(voice) if isinstance(voice, str) else voice.model or defaults.CLONING
+        return [name for name in (speaker, self._settings.transcriber) if name]
 
     async def start(self) -> None:
         """Finds a wrong default, or a missing GPU, before any client does."""
@@ -76,12 +82,17 @@ class Api:
             raise ApiError(405, "method_not_allowed", f"This route takes {allowed}.", headers={"Allow": allowed})
         return await methods[request.method](exchange)
 
+    async def _default_voice(self) -> Voice | str | None:
+        name = self._settings.default_voice
+        return await self._voices.library.get_or_preset(name) if name else None
+
     async def _check(self) -> None:
-        engine, models, voice = self._worker.engine, self._models, self._settings.default_voice
-        if voice:
-            await self._voices.library.get(voice)
-        if voice or models.speech_model:
-            await engine.find(models.speech_model, Cloner if voice else Speaker)
+        engine, models, voice = self._worker.engine, self._models, await self._default_voice()
+        if isinstance(voice, Voice) and models.speech_model:
+            await engine.find(models.speech_model, Cloner)
+        elif voice or models.speech_model:
+            request = SpeechRequest.of("Any text will do.", voice)
+            (await engine.speaker(request, models.speech_model)).reading(request)
         if models.transcriber:
             await engine.find(models.transcriber, Transcriber)
         await engine.keeper.tuning()

@@ -10,7 +10,8 @@ from starlette.responses import JSONResponse
 
 from vocoloco.errors import CheckpointError, GpuError, InputError, StorageError, VocoLocoError
 from vocoloco.hosts.native.hub import NotPulledError
-from vocoloco.studio.voices import TakenNameError, UnknownVoiceError
+from vocoloco.models.voice import UnknownVoiceError
+from vocoloco.studio.voices import TakenNameError
 
 log = logging.getLogger("vocoloco")
 
@@ -25,7 +26,7 @@ _FAULTS = {
 
 
 @dataclass
-class ApiError(Exception):
+class ApiError(VocoLocoError):
     status: int
     code: str
     message: str

@@ -14,9 +14,9 @@ from vocoloco.errors import CheckpointError, InputError
 from vocoloco.hosts.native.folders import folder_origin, named_folders
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import CacheSource, NotPulledError, cached_files
-from vocoloco.models import FAMILIES, model_class
+from vocoloco.models import FAMILIES, defaults, model_class
 from vocoloco.progress import ignore
-from vocoloco.weights.catalogue import CATALOGUE, DEFAULT_TRANSCRIBER, STARTER_VOICE, entry_named
+from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin
 from vocoloco_server.api.errors import ApiError
@@ -40,8 +40,8 @@ class ServedModels(NativeHost):
     def resolve(self, name: str) -> str:
         """A stock name, with or without a date, becomes the server's default."""
         if _undated(name) in _STOCK_SPEAKERS:
-            return self.speech_model or STARTER_VOICE
-        return (self.transcriber or DEFAULT_TRANSCRIBER) if _undated(name) in _STOCK_TRANSCRIBERS else name
+            return self.speech_model or defaults.SPEECH
+        return (self.transcriber or defaults.TRANSCRIPTION) if _undated(name) in _STOCK_TRANSCRIBERS else name
 
     def resolve_speaker(self, name: str) -> str | None:
         """Where no default is configured, None lets the engine pick one that can honour the request."""

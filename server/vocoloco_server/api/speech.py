@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from vocoloco.arrays import Floats
 from vocoloco.audio.resample import resample_quickly
 from vocoloco.hosts.native.hub import NotPulledError
+from vocoloco.models import model_options
 from vocoloco.models.base import Speaker
-from vocoloco.models.request import SpeechRequest, require_number
+from vocoloco.models.request import COMMON_OPTIONS, SpeechRequest
+from vocoloco.text.languages import find_language
 from vocoloco_server.api.audio_stream import MEDIA_TYPES, encoded
 from vocoloco_server.api.errors import ApiError, blaming, invalid
 from vocoloco_server.api.exchange import EVENT_STREAM, Exchange, Reply, event
@@ -20,7 +22,8 @@ from vocoloco_server.api.voices import Voices
 from vocoloco_server.api.worker import Worker
 
 MAX_INPUT_CHARACTERS = 4096
-_FIELDS = ("model", "input", "voice", "instructions", "speed", "response_format", "stream_format", "language", "seed")
+_NUMERIC_OPTIONS = {name: COMMON_OPTIONS[name] for name in ("speed", "seed")} | model_options()
+_FIELDS = ("model", "input", "voice", "instructions", "response_format", "stream_format", "language", *_NUMERIC_OPTIONS)
 # The last event must have this, and nothing here is billed by the token.
 _NO_USAGE = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
 
@@ -45,8 +48,9 @@ class SpeechRoute:
         audio_format = fields.choice("response_format", MEDIA_TYPES, "mp3")
         is_sse = fields.choice("stream_format", ("audio", "sse"), "audio") == "sse"
         request, model = _speech_request(fields), self.models.resolve_speaker(fields.text("model"))
-        voice, is_default = await self.voices.for_speech(_voice_id(fields))
-        order = await self.worker.ask(lambda: self._order(replace(request, voice=voice), model, is_default))
+        voice, is_default = await self.voices.for_speech(voice_id := _voice_id(fields))
+        request = replace(request, preset=voice) if isinstance(voice, str) else replace(request, voice=voice)
+        order = await self.worker.ask(lambda: self._order(request, model, voice_id.lower() if is_default else None))
         exchange.record.facts["model"] = order.model
 
         is_streamed = order.segment_count > 1
@@ -55,20 +59,22 @@ class SpeechRoute:
             return Reply(EVENT_STREAM, self.worker.run(exchange, _events(chunks)), is_streamed=True)
         return Reply(MEDIA_TYPES[audio_format], self.worker.run(exchange, chunks), is_streamed=is_streamed)
 
-    async def _order(self, request: SpeechRequest, model: str | None, is_default_voice: bool) -> _Order:
+    async def _order(self, request: SpeechRequest, model: str | None, stock_voice: str | None) -> _Order:
         """Refuses all that can be refused without the GPU."""
         engine = self.worker.engine
         with blaming("model"):
-            if model and is_default_voice and "voice" not in (await engine.find(model, Speaker)).controls:
-                request = replace(request, voice=None)  # a model with one voice has that as its default
+            if model and stock_voice:
+                request = _in_stock_voice(request, await engine.find(model, Speaker), stock_voice)
             try:
                 speaker = await engine.speaker(request, model)
             except NotPulledError as error:
-                is_implied = model is None and (request.special_options() or request.language)
+                is_implied = model is None and not request.preset and (request.special_options() or request.language)
                 reason = (
                     "The starter voice takes no stored voice, instructions or other language. " if is_implied else ""
                 )
                 raise ApiError(404, "model_not_found", f"{reason}{error}", "model") from error
+        with blaming("voice"):
+            speaker.reading(replace(request, instruct=None, language=None))
         with blaming("language"):
             speaker.reading(replace(request, instruct=None))
         with blaming("instructions"):
@@ -110,21 +116,31 @@ class SpeechRoute:
             raise ApiError(400, "audio_too_long", message, "input")
 
 
+def _in_stock_voice(request: SpeechRequest, speaker: Speaker, stock_voice: str) -> SpeechRequest:
+    """The server's default voice if the model can speak in it, else the preset that stands in, else the model's own."""
+    if request.special_options() & speaker.controls() & {"voice", "preset"}:
+        return request
+    language = find_language(request.language or "", speaker.languages())
+    suited = (preset for preset in speaker.presets.values() if language in (None, preset.language))
+    return replace(
+        request, voice=None, preset=next((one.name for one in suited if one.stock_name == stock_voice), None)
+    )
+
+
 def _speech_request(fields: Fields) -> SpeechRequest:
-    for name in ("speed", "seed"):
+    for name, option in _NUMERIC_OPTIONS.items():
         value = fields.get(name)
         # Python takes true for a number, and a whole number can be too large for a float.
         if value is not None and (type(value) not in (int, float) or abs(value) > 2**64):
             raise invalid(name, f"The {name} is not a number of a usable size. Give one, or leave it out.")
         with blaming(name):
-            require_number(name, value)
+            option.require(value)
     with blaming("input"):
-        return SpeechRequest(
+        return SpeechRequest.of(
             fields.text("input", MAX_INPUT_CHARACTERS),
             language=fields.text("language") or None,
             instruct=fields.text("instructions", MAX_INPUT_CHARACTERS).strip() or None,
-            speed=fields.get("speed"),
-            seed=fields.get("seed"),
+            **{name: fields.get(name) for name in _NUMERIC_OPTIONS},
         )
 
 

@@ -35,14 +35,16 @@ class Voices:
         self._default = settings.default_voice
         self.library = VoiceLibrary(DiskFolder(voice_directory(settings.voice_dir), only_adds=True))
 
-    async def for_speech(self, name: str) -> tuple[Voice | None, bool]:
-        """The voice, and whether it is the server's default. A stored voice may take a stock name over."""
+    async def for_speech(self, name: str) -> tuple[Voice | str | None, bool]:
+        """The voice or preset, and whether it is the server's default. A stored voice may take any name over."""
 
-        async def read() -> tuple[Voice | None, bool]:
+        async def read() -> tuple[Voice | str | None, bool]:
             is_default = name.lower() in _STOCK_VOICES and not await self.library.find(name)
             if (stored := self._default if is_default else name) is None:
                 return None, True
-            voice = await self.library.get(stored)
+            voice = await self.library.get_or_preset(stored)
+            if isinstance(voice, str):
+                return voice, is_default
             codes = _codes_of(hashlib.sha256(voice.clip.samples.tobytes()).digest())
             codes.update(voice.codes)
             return replace(voice, codes=codes), is_default

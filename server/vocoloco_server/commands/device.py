@@ -13,7 +13,7 @@ from vocoloco_server.commands.common import accept_licences, echo_json, licence_
 
 
 @click.command()
-@click.option("--model", help="Also load this model. OmniVoice is compared with its published values.")
+@click.option("--model", help="Also load this model, and compare it with published values if it has some.")
 @licence_option
 @models_option
 def doctor(model: str | None, accept_licence: bool, models: str | None) -> None:

@@ -14,12 +14,14 @@ from vocoloco.errors import InputError
 from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.hosts.native.files import replacing
 from vocoloco.hosts.native.host import NativeHost
+from vocoloco.models.request import COMMON_OPTIONS
 from vocoloco.progress import OnProgress
 from vocoloco.studio.backup import write_backup
 from vocoloco.studio.files import file_stem
 from vocoloco.studio.narration import export
 from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.fitting import expected_speed
+from vocoloco.studio.narration.guesses import guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import Line, Narration
 from vocoloco.studio.records import to_json
@@ -27,18 +29,20 @@ from vocoloco.text.documents import MAX_FILE_BYTES, pasted_document, read_docume
 from vocoloco.text.subtitles import read_subtitles
 from vocoloco_server.commands.common import FILE, accept_licences, clock, echo_json, notify, run
 from vocoloco_server.commands.unfinished import unfinished_shelf, workplace
-from vocoloco_server.commands.voicing import Voicing, voicing_options
+from vocoloco_server.commands.voicing import Voicing, flag, voicing_options
 from vocoloco_server.terminal import read_file, require_writable
 
 Draft = Callable[[AsyncEngine, Setup], Coroutine[object, object, Narration]]
+
+_GUESSES_SHOWN = 10
 
 
 @click.command()
 @click.argument("text", required=False)
 @click.option("-f", "--file", type=FILE, help="A TXT, Markdown or EPUB file, or - for standard input.")
-@click.option("--duration", type=float, help="The length in seconds, in place of --speed.")
+@flag(COMMON_OPTIONS["duration"])
 @click.option("--by-chapter", is_flag=True, help="Write a numbered file for each chapter.")
-@click.option("--raw", is_flag=True, help="The bare model: no rewriting, splitting, trimming or levelling.")
+@flag(COMMON_OPTIONS["raw"])
 @voicing_options
 def say(text: str | None, file: Path | None, duration: float | None, encoding: str | None, **given: Any) -> None:
     """Speak TEXT, or narrate a file."""
@@ -124,7 +128,7 @@ def _perform(
     project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=False))))
     if dry_run:
         _show_notes(project)
-        echo_json({"segments": [_described(line, voicing.label(line.speaker)) for line in project]})
+        echo_json(asyncio.run(_dry_run(engine, project, voicing)))
         return
     if output is None:
         raise InputError("Name the WAV, MP3 or Opus file to write, as in -o speech.wav.")
@@ -134,6 +138,7 @@ def _perform(
     if voicing.ref_audio:
         project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=True))))
     _show_notes(project)
+    _show_guesses(engine, project)
 
     unseeded = [replace(line, seed=0) for line in project]
     with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
@@ -164,9 +169,23 @@ def _show_notes(project: Narration) -> None:
             notify(f"Line {line.slot.source_line} is tight: {speech} in {line.slot.room:.1f} s.")
 
 
-def _described(line: Line, voice: str | None) -> dict[str, object]:
-    described = {"text": line.text, "spoken": line.spoken, "voice": voice, "pause_after": line.pause_after}
-    return described | ({"start": line.slot.start, "end": line.slot.end} if line.slot else {})
+async def _dry_run(engine: AsyncEngine, project: Narration, voicing: Voicing) -> dict[str, object]:
+    pronounced = await pronunciations(engine, project)
+
+    def described(line: Line) -> dict[str, object]:
+        voice = project.head.cast[line.speaker].preset or voicing.label(line.speaker)
+        fields = {"text": line.text, "spoken": line.spoken, "voice": voice, "pause_after": line.pause_after}
+        fields["phonemes"] = pronounced[line.id].phonemes if line.id in pronounced else None
+        return fields | ({"start": line.slot.start, "end": line.slot.end} if line.slot else {})
+
+    return {"segments": list(map(described, project)), "guessed": list(map(vars, guessed_words(pronounced.values())))}
+
+
+def _show_guesses(engine: AsyncEngine, project: Narration) -> None:
+    if guessed := guessed_words(asyncio.run(pronunciations(engine, project)).values()):
+        listed = ", ".join(guess.word for guess in guessed[:_GUESSES_SHOWN])
+        more = f", and {len(guessed) - _GUESSES_SHOWN:,} more" if len(guessed) > _GUESSES_SHOWN else ""
+        notify(f"The sound of these words is guessed: {listed}{more}. Correct any with --dictionary.")
 
 
 def _list_flags(project: Narration) -> None:

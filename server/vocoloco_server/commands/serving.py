@@ -10,6 +10,7 @@ from click.core import ParameterSource
 from vocoloco.errors import InputError
 from vocoloco.hosts.native.host import NativeHost, models_directory
 from vocoloco.hosts.native.hub import HubSource
+from vocoloco.models import defaults
 from vocoloco.weights.catalogue import describe_bytes, entry_named
 from vocoloco.weights.terms import require_accepted
 from vocoloco_server import serve as server
@@ -48,9 +49,11 @@ _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--output-sample-rate", type=click.Choice(SAMPLE_RATES), default=24000, show_default=True)
 @click.option("--speech-model", metavar="MODEL", help="What tts-1 stands for. By default the starter voice.")
-@click.option("--transcriber", metavar="MODEL", help="What whisper-1 stands for. By default whisper-base.")
+@click.option("--transcriber", metavar="MODEL", help=f"What whisper-1 stands for. By default {defaults.TRANSCRIPTION}.")
 @click.option(
-    "--default-voice", metavar="NAME", help="The stored voice that alloy and the other stock voices stand for."
+    "--default-voice",
+    metavar="NAME",
+    help="The stored voice or preset that alloy and the other stock voices stand for.",
 )
 @voice_dir_option
 def serve(

@@ -11,12 +11,12 @@ from vocoloco.errors import InputError
 from vocoloco.hosts.native.files import replacing
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.media import decoding
+from vocoloco.models import defaults
 from vocoloco.progress import OnProgress
 from vocoloco.studio.backup import write_backup
 from vocoloco.studio.project import Change
 from vocoloco.studio.transcription.formats import TranscriptFormat, write_transcript
 from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
-from vocoloco.weights.catalogue import DEFAULT_TRANSCRIBER
 from vocoloco_server.commands.common import FILE, clock, models_option, notify, project_option, run
 from vocoloco_server.commands.unfinished import workplace
 from vocoloco_server.terminal import require_writable
@@ -28,7 +28,7 @@ _TIME = r"(\d+(?::\d+){0,2}(?:\.\d+)?)"
 
 @click.command()
 @click.argument("file", type=FILE)
-@click.option("--model", default=DEFAULT_TRANSCRIBER, show_default=True, help="A name or a folder.")
+@click.option("--model", default=defaults.TRANSCRIPTION, show_default=True, help="A name or a folder.")
 @click.option("--language", help="A code such as fr, or an English name. By default it is detected.")
 @click.option("--language-range", multiple=True, metavar="FROM-TO=L", help="As in 0-1:30=it. Repeatable.")
 @click.option("--prompt", help="Names and terms, spelled as they should be written.")

@@ -13,6 +13,7 @@ from vocoloco.errors import InputError
 from vocoloco.hosts.native.files import replacing, voice_directory, voice_library
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.media import read_audio
+from vocoloco.models import defaults, speech_models
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import SUFFIX, Voice, pack_voice
 from vocoloco.studio.designing import SAMPLE, design_voice
@@ -43,7 +44,7 @@ def voices() -> None:
 @click.option("--instruct", help='Design the voice, as in "female, low pitch", in place of a recording.')
 @click.option("--language", help="Of a designed voice's sample.")
 @click.option("--seed", type=int, help="Another seed designs another speaker.")
-@click.option("--model", help="A name or a folder. By default omnivoice.")
+@click.option("--model", help=f"A name or a folder. By default {defaults.CLONING}.")
 @click.option("--transcriber", metavar="MODEL", help="What writes the transcript.")
 @licence_option
 @voice_dir_option
@@ -93,6 +94,14 @@ def list_voices(voice_dir: Path | None) -> None:
             click.echo(_described(name, asyncio.run(library.get(name))))
         except InputError as error:
             notify(str(error))
+
+
+@voices.command()
+def presets() -> None:
+    """Print the voices that come with a model: name, accent, sex, their makers' grade, and the model."""
+    for model, kind in speech_models().items():
+        for preset in kind.presets.values():
+            click.echo(f"{preset.name}\t{preset.accent}\t{preset.sex}\t{preset.grade}\t{model}")
 
 
 @voices.command("export")

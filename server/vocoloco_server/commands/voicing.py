@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import click
 
@@ -14,45 +14,53 @@ from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
 from vocoloco.hosts.native.files import voice_library
 from vocoloco.hosts.native.media import read_audio
-from vocoloco.models.base import Cloner
-from vocoloco.models.request import Quality
+from vocoloco.models import defaults, model_options
+from vocoloco.models.base import Cloner, Speaker
+from vocoloco.models.options import Option
+from vocoloco.models.request import COMMON_OPTIONS
 from vocoloco.models.voice import SUFFIX, Voice
 from vocoloco.studio.narration.casting import Casting
 from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.project import NARRATOR
 from vocoloco.text.encoding import decode
 from vocoloco.text.script import parse_dictionary
-from vocoloco.weights.catalogue import CATALOGUE, CLONING_MODEL
+from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco_server.commands.common import FILE, licence_option, models_option, project_option, run, voice_dir_option
 from vocoloco_server.terminal import read_file
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
 _MAX_DICTIONARY_BYTES = 2_000_000
+_ONLY_FOR_SAY = ("duration", "raw")
+
+
+def flag(option: Option) -> Callable[[Command], Command]:
+    name = f"--{option.name.replace('_', '-')}"
+    if option.kind is bool:
+        return click.option(name, is_flag=True, help=option.description)
+    if option.choices:
+        return click.option(name, type=click.Choice(option.choices), default=option.default, help=option.description)
+    return click.option(name, type=option.kind, help=option.description)
+
+
 _OPTIONS = (
     click.option("-o", "--output", type=FILE, help="The .wav, .mp3 or .opus file to write."),
     click.option(
-        "--model", help="A name or a folder. By default the starter voice, or omnivoice if an option needs it."
+        "--model",
+        help="A name or a folder. By default the starter voice, unless the voice or an option calls for another.",
     ),
-    click.option("--language", help="A code such as fr, or an English name."),
-    click.option("--speed", type=float, help="0.25 to 4."),
-    click.option("--seed", type=int, help="The same seed gives the same speech on the same GPU."),
-    click.option("--voice", metavar="NAME|FILE", help="A voice of the library, or a voice file."),
+    click.option(
+        "--voice",
+        metavar="NAME|FILE",
+        help="A preset, a blend such as af_heart*2+am_michael, a voice of the library, or a voice file.",
+    ),
     click.option("--ref-audio", type=FILE, help="Clone the voice of this recording."),
     click.option("--ref-text", help="What the recording says. Without it, Whisper writes it."),
-    click.option("--instruct", help='Design a voice, as in "female, low pitch, british accent".'),
     click.option(
         "--cast", metavar="SPEAKER=VOICE", multiple=True, help="A voice, or a model, for a speaker. Repeatable."
     ),
     click.option("--dictionary", type=FILE, help='Pronunciations: a file of "written = said" lines.'),
-    click.option("--quality", type=click.Choice(get_args(Quality)), default="balanced", show_default=True),
-    click.option("--steps", type=int, help="Unmasking or flow steps, in place of --quality."),
-    click.option("--guidance-scale", type=float, help="[default: 2]"),
-    click.option("--position-temperature", type=float, help="Noise in the order of unmasking.  [default: 5]"),
-    click.option("--class-temperature", type=float, help="Noise in the choice of tokens.  [default: 0]"),
-    click.option("--temperature", type=float, help="Of a model that samples its codes; 0 is greedy.  [default: 0.8]"),
-    click.option("--top-k", type=int, help="Sample among this many codes.  [default: 30]"),
-    click.option("--top-p", type=float, help="Sample among the codes with this share of the odds.  [default: 0.8]"),
+    *(flag(option) for option in (COMMON_OPTIONS | model_options()).values() if option.name not in _ONLY_FOR_SAY),
     click.option("--check", is_flag=True, help="Transcribe each take, redo faulty ones, and list what remains."),
     click.option("--transcriber", metavar="MODEL", help="What listens, for --check and --ref-audio."),
     click.option("--loudness", type=float, metavar="LUFS", help="Level the result, as in -18."),
@@ -121,7 +129,7 @@ class Voicing:
         return Setup(cast, options, self.seed, check=self.check, transcriber=self.transcriber)
 
     def _cloned(self, engine: AsyncEngine, path: Path, clones: bool) -> Casting:
-        model, text, raw = self.model or CLONING_MODEL, self.ref_text, self.options.get("raw", False)
+        model, text, raw = self.model or defaults.CLONING, self.ref_text, self.options.get("raw", False)
         asyncio.run(engine.find(model, Cloner))
         audio = read_audio(path, MAX_RECORDING_SECONDS)
         require_memo(audio)
@@ -140,10 +148,11 @@ class Voicing:
     def _casting(self, engine: AsyncEngine, voice: str) -> Casting:
         if voice in CATALOGUE:
             return Casting(voice)
-        clones = self.model and isinstance(engine.model(asyncio.run(engine.host.locate(self.model))), Cloner)
-        return Casting(self.model if clones else None, self._stored(voice))
+        chosen, model = self._stored(voice), self.model and engine.model(asyncio.run(engine.host.locate(self.model)))
+        suits = isinstance(model, Speaker) and ("preset" if isinstance(chosen, str) else "voice") in model.controls()
+        return Casting(self.model if suits else None, chosen)
 
-    def _stored(self, name: str) -> Voice:
+    def _stored(self, name: str) -> Voice | str:
         library = voice_library(self.voice_dir)
         is_file = name.endswith(SUFFIX) or (not asyncio.run(library.find(name)) and Path(name).is_file())
-        return Voice.load(name) if is_file else asyncio.run(library.get(name))
+        return Voice.load(name) if is_file else asyncio.run(library.get_or_preset(name))

@@ -11,13 +11,14 @@ from vocoloco.hosts.browser.device import BrowserDevice
 from vocoloco.hosts.browser.interop import translated
 from vocoloco.hosts.browser.sources import PickedFolder, fetch
 from vocoloco.hosts.browser.store import OpfsStore
+from vocoloco.models import folder_family
 from vocoloco.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.download import HttpSource, RemoteFile
 from vocoloco.weights.exported import ExportedSource, Manifest
 from vocoloco.weights.files import read_record
 from vocoloco.weights.offers import Listing, Offers
-from vocoloco.weights.origin import Origin, digest, folder_family, is_model_file
+from vocoloco.weights.origin import Origin, digest, is_model_file
 
 
 class BrowserHost:

@@ -20,7 +20,7 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, obj
         "speaks": isinstance(model, Speaker),
         "clones": isinstance(model, Cloner),
         "attributes": dict(model.attributes) if isinstance(model, Speaker) else {},
-        "controls": sorted(model.controls) if isinstance(model, Speaker) else [],
+        "controls": sorted(model.controls()) if isinstance(model, Speaker) else [],
         "tags": model.tags if isinstance(model, Speaker) else (),
         "tellsTraining": isinstance(model, Speaker) and model.training_hours("en") is not None,
         "translates": isinstance(model, Transcriber) and model.translates(origin.name),

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from vocoloco.arrays import Bytes
 from vocoloco.errors import CheckpointError
+from vocoloco.models import folder_family
 from vocoloco.weights.catalogue import CATALOGUE
-from vocoloco.weights.origin import KNOWN_PATHS, OnBytes, Origin, digest, folder_family, is_model_file
+from vocoloco.weights.origin import KNOWN_PATHS, OnBytes, Origin, digest, is_model_file
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,16 @@ class JobOptions(TypedDict, total=False):
 
 
 class SpeechOptions(JobOptions, total=False):
+    voice: Voice | str | None
+    dictionary: Mapping[str, str] | None
+    # Written by scripts/write_options.py.
     language: str | None
-    voice: Voice | None
     instruct: str | None
     speed: float | None
     duration: float | None
     seed: int | None
     quality: Quality
+    raw: bool
     steps: int | None
     guidance_scale: float | None
     position_temperature: float | None
@@ -51,8 +54,7 @@ class SpeechOptions(JobOptions, total=False):
     temperature: float | None
     top_k: int | None
     top_p: float | None
-    dictionary: Mapping[str, str] | None
-    raw: bool
+    # End of the written options.
 
 
 class CloningOptions(JobOptions, total=False):
@@ -131,7 +133,9 @@ def _common(options: JobOptions, kind: type[JobOptions], relay: Relay) -> tuple[
 
 
 def _request(text: str, options: Mapping[str, Any]) -> SpeechRequest:
-    return SpeechRequest(text, **{name: options[name] for name in options.keys() - JobOptions.__annotations__.keys()})
+    return SpeechRequest.of(
+        text, **{name: options[name] for name in options.keys() - JobOptions.__annotations__.keys()}
+    )
 
 
 def _name(model: PathLike | None) -> str | None:

@@ -39,7 +39,7 @@ class Engine:
         self.aio = AwaitableCalls(self._jobs, self._thread)
 
     def speak(self, text: str, *, cancel: Event | None = None, **options: Unpack[SpeechOptions]) -> Audio:
-        """Uses the starter voice, unless the options call for OmniVoice."""
+        """Uses the starter voice, unless the voice, the design or the language calls for another model."""
         return self._result(partial(self._jobs.speak, text, options), cancel)
 
     def stream(

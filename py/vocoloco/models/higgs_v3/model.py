@@ -16,6 +16,7 @@ from vocoloco.models.higgs_codec.config import OFFICIAL as CODEC
 from vocoloco.models.higgs_v3 import checkpoint, delay, network, prompt
 from vocoloco.models.higgs_v3.languages import languages
 from vocoloco.models.higgs_v3.sampler import Prompt, Sampling, generate
+from vocoloco.models.options import options_of
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.streaming import Piece, Streamer, Utterance, rough_seconds
 from vocoloco.models.voice import Voice
@@ -24,7 +25,6 @@ from vocoloco.text.bpe import QwenTokenizer
 from vocoloco.text.script import Segment
 from vocoloco.weights.files import Part
 
-_SAMPLING_OPTIONS = ("temperature", "top_k", "top_p")
 # Upstream's limits, on the rows that it draws and on those together with the prompt.
 _MAX_ROWS, _MAX_POSITIONS = 2048, 4096
 _MAX_PASS_SECONDS = 60
@@ -45,9 +45,10 @@ class Settings:
 
 
 class HiggsV3(Streamer, CodecCloner):
+    model_type = "higgs_multimodal_qwen3"
     main_parts = (checkpoint.PART, codec.DECODER)
     cloning_parts = (codec.ENCODER,)
-    controls = frozenset({"voice", *_SAMPLING_OPTIONS})
+    options = options_of(Sampling)
     tags = tuple(prompt.TAGS)
     needs_transcript = False
     _settings: Settings | None = None
@@ -85,12 +86,13 @@ class HiggsV3(Streamer, CodecCloner):
 
     async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
         settings, request = await self.settings(), utterance.request
-        given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
         embedded, limit = await self._prompt(utterance), row_limit(utterance.text, settings.config)
         expected_frames = (rough_seconds(utterance.text) + 1) * CODEC.frame_rate
         w, sent = await self.load(settings.backbone), 0
         with self.gpu.workspace() as space:
-            drawn = generate(space, w, settings.config, embedded, limit, Sampling(**given), utterance.noise)
+            drawn = generate(
+                space, w, settings.config, embedded, limit, Sampling(**request.model_options), utterance.noise
+            )
             async with aclosing(drawn):
                 async for codes, is_last in drawn:
                     report(min(codes.shape[1] / expected_frames, 0.95))

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.higgs_v3 import delay, network
+from vocoloco.models.options import Range
 from vocoloco.models.transformer.network import Cache
 from vocoloco.weights.resident import Weights
 
@@ -22,9 +24,9 @@ ROWS_PER_READBACK = 14
 class Sampling:
     """The defaults are upstream's for speech."""
 
-    temperature: float = 0.8
-    top_k: int = 30
-    top_p: float = 0.8
+    temperature: Annotated[float, Range(0, 100), "Noise in the drawing of codes; 0 takes the likeliest."] = 0.8
+    top_k: Annotated[int, Range(1, 65536), "Draws from this many of the likeliest codes."] = 30
+    top_p: Annotated[float, Range(0.01, 1), "Draws from the likeliest codes that have this share of the odds."] = 0.8
 
 
 @dataclass(frozen=True)

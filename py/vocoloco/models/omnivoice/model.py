@@ -18,6 +18,7 @@ from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sampl
 from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
+from vocoloco.models.options import options_of
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import Voice
 from vocoloco.progress import OnFraction, boundaries, ignore, portion
@@ -28,7 +29,6 @@ from vocoloco.text.weight import text_weight
 from vocoloco.weights.files import Part
 from vocoloco.weights.origin import digest
 
-_SAMPLING_OPTIONS = ("steps", "guidance_scale", "position_temperature", "class_temperature")
 _MAX_PASS_SECONDS = 60
 # Upstream finds speech under two seconds unreliable.
 _SHORT_SECONDS = 2
@@ -47,9 +47,11 @@ class Settings:
 
 
 class OmniVoice(CodecCloner):
+    model_type = "omnivoice"
     main_parts = (checkpoint.PART, codec.DECODER)
     cloning_parts = (codec.ENCODER,)
-    controls = frozenset({"voice", "instruct", "quality", *_SAMPLING_OPTIONS})
+    options = options_of(QUALITIES["balanced"])
+    has_qualities = True
     attributes = ATTRIBUTES
     tags = TAGS
     _settings: Settings | None = None
@@ -150,8 +152,7 @@ class OmniVoice(CodecCloner):
         no_reference = np.empty((settings.config.codebooks, 0), np.int32)
         reference = await self.voice_codes(voice, ignore) if voice else no_reference
         frames = _frames(request, segment, (voice.text, reference.shape[1]) if voice else None)
-        given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
-        sampling = replace(QUALITIES[request.quality], **given)
+        sampling = replace(QUALITIES[request.quality], **request.model_options)
         w = await self.load(settings.backbone)
         with self.gpu.workspace(rounds=not request.raw) as space:
             return await unmask(space, w, settings.config, Prompt(text, reference, frames), sampling, random, report)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
+from typing import Annotated
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.runtime import Workspace
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models.omnivoice import network
+from vocoloco.models.options import Range
 from vocoloco.progress import OnFraction, ignore, portion
 from vocoloco.weights.resident import Weights
 
@@ -24,10 +26,10 @@ _SAMPLED_SHARE = 0.1
 class Sampling:
     """The defaults are upstream's."""
 
-    steps: int = 32
-    guidance_scale: float = 2.0
-    position_temperature: float = 5.0
-    class_temperature: float = 0.0
+    steps: Annotated[int, Range(1, 256), "The steps of unmasking or flow, in place of a quality."] = 32
+    guidance_scale: Annotated[float, Range(0, 100), "How strongly the text and the voice guide each step."] = 2.0
+    position_temperature: Annotated[float, Range(0, 100), "Noise in the order of unmasking."] = 5.0
+    class_temperature: Annotated[float, Range(0, 100), "Noise in the choice of tokens."] = 0.0
     # Every how many steps these rows are computed again. Upstream does so on every step.
     prompt_interval: int = 1
     unconditional_interval: int = 1

@@ -36,7 +36,7 @@ def _text_encoder(layout: Layout) -> None:
             layout.dense(table, [table], layout.span(table).shape[1:])
         for number in (1, 2):
             layout.linear(f"enc_p.encoder.ffn_layers.{layer}.conv_{number}")
-            _norm(layout, f"enc_p.encoder.norm_layers_{number}.{layer}")
+            layout.norm(f"enc_p.encoder.norm_layers_{number}.{layer}", "gamma", "beta")
     layout.linear("enc_p.proj")
 
 
@@ -56,8 +56,8 @@ def _durations(layout: Layout) -> None:
             layout.dense(f"{depthwise}.weight", [f"{depthwise}.weight"], (taps, channels), np.transpose)
             layout.vector(f"{depthwise}.bias")
             layout.linear(f"{block}.convs.convs_1x1.{layer}")
-            _norm(layout, f"{block}.convs.norms_1.{layer}")
-            _norm(layout, f"{block}.convs.norms_2.{layer}")
+            layout.norm(f"{block}.convs.norms_1.{layer}", "gamma", "beta")
+            layout.norm(f"{block}.convs.norms_2.{layer}", "gamma", "beta")
 
     # The last flow is (z - m) * exp(-logs), of which only channel 0 is used. The exporter has negated logs.
     negated = next((key for key in layout.header if key.startswith("onnx::Exp")), "onnx::Exp")
@@ -86,8 +86,3 @@ def _rearranged(layout: Layout, name: str, source: str, pick: Callable[[Floats],
     count = len(pick(np.empty(outputs, np.float32)))
     layout.derived_matrix(name, [f"{source}.weight"], (count, *rest), pick)
     layout.dense(f"{name}.bias", [f"{source}.bias"], (1, count), pick)
-
-
-def _norm(layout: Layout, name: str) -> None:
-    for ours, theirs in (("weight", "gamma"), ("bias", "beta")):
-        layout.dense(f"{name}.{ours}", [f"{name}.{theirs}"], (1, *layout.span(f"{name}.{theirs}").shape))

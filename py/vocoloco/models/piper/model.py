@@ -1,9 +1,7 @@
 """Speaks English sentence by sentence with a Piper voice."""
 
-import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,19 +12,17 @@ from vocoloco.errors import InputError
 from vocoloco.gpu import ops
 from vocoloco.gpu.ops.attention import MAX_ROW_KEYS
 from vocoloco.gpu.tensor import Tensor
-from vocoloco.models.base import Speaker, Speech
-from vocoloco.models.lookahead import Lookahead
+from vocoloco.models import defaults
+from vocoloco.models.base import Speech
+from vocoloco.models.phonemic import PhonemeSpeaker
 from vocoloco.models.piper import checkpoint, network
 from vocoloco.models.request import SpeechRequest
-from vocoloco.progress import OnFraction, boundaries, ignore, portion
-from vocoloco.text.english.spoken import spoken_form
+from vocoloco.progress import OnFraction, ignore, portion
 from vocoloco.text.languages import find_language
-from vocoloco.text.phonemes import Phonemizer, as_espeak, load_phonemizer
-from vocoloco.text.script import Reading, Segment
+from vocoloco.text.phonemes import Accent, Pronunciation, as_espeak
 from vocoloco.weights.files import Part
 
 _FRAME_SAMPLES = 256
-_LETTERS_PER_SECOND = 14
 # The decoder's activations must fit one buffer.
 _MAX_FRAMES = 4000
 
@@ -57,33 +53,29 @@ class Config:
         ]
 
 
-class Piper(Speaker):
+class Piper(PhonemeSpeaker):
     main_parts = (checkpoint.PART,)
-    _phonemizer: Phonemizer | None = None
+
+    @classmethod
+    def recognises(cls, model_type: str | None, paths: Collection[str]) -> bool:
+        """A voice is a network, and a config that is named after it."""
+        return model_type is None and any(path.endswith(".onnx") and f"{path}.json" in paths for path in paths)
 
     @classmethod
     def languages(cls) -> Mapping[str, str]:
         return {"en": "English"}
 
     @classmethod
-    def natural_reading(cls, request: SpeechRequest) -> Reading:
+    def accent(cls, request: SpeechRequest) -> Accent:
         if request.language is not None and find_language(request.language, cls.languages()) is None:
-            raise InputError(f"The starter voice speaks English, not {request.language!r}. Use the omnivoice model.")
-        return Reading(_seconds, "en", reads_phonemes=True)
-
-    @classmethod
-    def raw_spoken(cls, text: str, reading: Reading) -> str:
-        # Even raw text is spelled out, because upstream's phonemizer does that too.
-        return spoken_form(text)
-
-    @classmethod
-    def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None:
-        _require_readable(segment.spoken)
-        natural = _seconds(segment.spoken)
-        if segment.duration is not None and not 0.1 <= natural / segment.duration <= 4:
             raise InputError(
-                f"The text takes about {_seconds(request.text):.1f} s to say. Give a duration nearer to that."
+                f"The starter voice speaks English, not {request.language!r}. Use the {defaults.CLONING} model."
             )
+        return "en-gb"  # whatever its reader's own, that is what it was trained on
+
+    @classmethod
+    def letters_per_second(cls, request: SpeechRequest) -> float:
+        return 14
 
     async def config(self) -> Config:
         return await self.files.parse(self.files.path_ending(".onnx.json"), Config.parse)
@@ -93,23 +85,21 @@ class Piper(Speaker):
         # f32, because the voice is small, and durations are rounded up: f16 moves some by a frame.
         return [Part(checkpoint.PART, self.files.path_ending(".onnx"), "f32", checkpoint.describe)]
 
-    async def phonemes(self, spoken: str) -> str:
-        self._phonemizer = self._phonemizer or await load_phonemizer("en-gb", self.services.read_asset)
-        return as_espeak(self._phonemizer(spoken)).phonemes
+    async def pronounce(self, request: SpeechRequest, spoken: str) -> Pronunciation:
+        return as_espeak(await super().pronounce(request, spoken))
 
-    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+    async def speak(
+        self,
+        pronunciation: Pronunciation,
+        request: SpeechRequest,
+        seconds: float | None,
+        noise: "np.random.Generator",
+        report: OnFraction,
+    ) -> Speech:
         config = await self.config()
         config = replace(config, length_scale=config.length_scale / (request.speed or 1))
-        shares = boundaries(len(segment.spoken) for segment in segments)
-
-        async def say(index: int, ids: list[int]) -> Floats:
-            report_part = portion(report, *shares[index : index + 2])
-            return await self.synthesize(ids, config, request.noise(index), segments[index].duration, report_part)
-
-        with Lookahead(lambda index: self.phonemes(segments[index].spoken), len(segments)) as phonemes:
-            for index in range(len(segments)):
-                samples = await self.services.recovering(partial(say, index, config.ids(await phonemes.take())))
-                yield Speech(Audio(samples, config.sample_rate))
+        samples = await self.synthesize(config.ids(pronunciation.phonemes), config, noise, seconds, report)
+        return Speech(Audio(samples, config.sample_rate))
 
     async def synthesize(
         self,
@@ -147,20 +137,6 @@ def symbol_frames(log_durations: Floats, config: Config, seconds: float | None) 
         wanted = max(1, seconds * config.sample_rate / _FRAME_SAMPLES)
         frames = np.diff(np.rint(np.cumsum(frames) * wanted / frames.sum()), prepend=0)
     return frames
-
-
-def _seconds(spoken: str) -> float:
-    return len(spoken) / _LETTERS_PER_SECOND
-
-
-def _require_readable(spoken: str) -> None:
-    """Refuses what would otherwise be left out in silence."""
-    if unreadable := re.search(r"[^\W_]{0,20}[^\W_A-Za-z][^\W_]{0,20}", spoken):
-        raise InputError(
-            f"The starter voice cannot read {unreadable[0]!r}. Spell it in English, or use the omnivoice model."
-        )
-    if not re.search("[A-Za-z]", spoken):
-        raise InputError("The text has nothing that can be spoken. Give some words.")
 
 
 def _require_short(is_short: bool) -> None:

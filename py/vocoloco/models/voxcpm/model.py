@@ -12,6 +12,7 @@ from vocoloco.arrays import Floats
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.resample import TORCHAUDIO_ZEROS, resample
 from vocoloco.errors import InputError
+from vocoloco.models.options import options_of
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.streaming import Piece, Streamer, Utterance, rough_seconds
 from vocoloco.models.voice import Voice
@@ -24,7 +25,6 @@ from vocoloco.text.script import Segment
 from vocoloco.weights.files import Part
 from vocoloco.weights.origin import digest
 
-_SAMPLING_OPTIONS = ("steps", "guidance_scale")
 _MAX_PASS_SECONDS = 120
 # Upstream's rules. Speech with this many patches a token has run on, and is tried again. It is cut off a little later.
 _RUNAWAY_PATCHES_PER_TOKEN, _SPARE_PATCHES, _ATTEMPTS = 6, 10, 3
@@ -45,9 +45,11 @@ class Settings:
 
 
 class VoxCpm(Streamer):
+    model_type = "voxcpm"
     main_parts = (checkpoint.BACKBONE, checkpoint.DECODER)
     cloning_parts = (checkpoint.ENCODER,)
-    controls = frozenset({"voice", "quality", *_SAMPLING_OPTIONS})
+    options = options_of(QUALITIES["balanced"])
+    has_qualities = True
     _settings: Settings | None = None
 
     @classmethod
@@ -105,14 +107,15 @@ class VoxCpm(Streamer):
     async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
         settings, request = await self.settings(), utterance.request
         config = settings.config
-        given = {name: value for name in _SAMPLING_OPTIONS if (value := getattr(request, name)) is not None}
         prompt, runaway = await self.prompt(utterance)
         context = prompt.reference[-_CONTEXT_PATCHES * config.patch_frames :]
         expected_frames = 1 + rough_seconds(utterance.text) * config.vae.sample_rate / config.vae.frame_samples
         backbone, vae_weights = await self.load(settings.backbone), await self.load(settings.decoder)
 
         with self.gpu.workspace(rounds=not request.raw) as space:
-            sampler = Sampler(space, backbone, config, prompt, replace(QUALITIES[request.quality], **given))
+            sampler = Sampler(
+                space, backbone, config, prompt, replace(QUALITIES[request.quality], **request.model_options)
+            )
             decoder = vae.Decoder(space, vae_weights, config.vae, context)
 
             async def decoded(latents: Floats, on_fraction: OnFraction = ignore) -> Piece:

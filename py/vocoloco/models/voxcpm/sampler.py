@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from math import log
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from vocoloco.arrays import Floats
 from vocoloco.gpu import ops
 from vocoloco.gpu.plan import Plan
 from vocoloco.gpu.runtime import Workspace
+from vocoloco.models.options import Range
 from vocoloco.models.transformer.network import Cache
 from vocoloco.models.voxcpm import network
 from vocoloco.models.voxcpm.config import Config
@@ -25,8 +26,8 @@ _SKIPPED_SHARE = 0.04
 class Sampling:
     """The defaults are upstream's."""
 
-    steps: int = 10
-    guidance_scale: float = 2.0
+    steps: Annotated[int, Range(1, 256), "The steps of unmasking or flow, in place of a quality."] = 10
+    guidance_scale: Annotated[float, Range(0, 100), "How strongly the text and the voice guide each step."] = 2.0
 
 
 QUALITIES = {"best": Sampling(), "balanced": Sampling(steps=8), "fast": Sampling(steps=6)}

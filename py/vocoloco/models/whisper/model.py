@@ -24,6 +24,7 @@ from vocoloco.weights.files import Part
 
 
 class Whisper(Transcriber):
+    model_type = "whisper"
     main_parts = (checkpoint.PART,)
     _settings: Settings | None = None
 

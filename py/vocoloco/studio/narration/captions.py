@@ -22,5 +22,5 @@ def caption(line: Line, cast: Collection[str]) -> str:
 
 
 def caption_words(text: str, take: Take) -> list[Word]:
-    """Timed by the check where there was one, and by their length where not."""
-    return timed_words(text, take.verdict.words if take.verdict else (), 0, take.seconds)
+    """Timed by the model if it knows, else by the check if there was one, and else by their length."""
+    return timed_words(text, take.words or (take.verdict.words if take.verdict else ()), 0, take.seconds)

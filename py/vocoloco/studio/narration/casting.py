@@ -1,7 +1,7 @@
 """Each role of a project with its model, its options and its way of reading."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vocoloco.engine import AsyncEngine
@@ -14,8 +14,8 @@ from vocoloco.studio.narration.project import NARRATOR, Line, Narration, Narrati
 from vocoloco.text.script import Reading, Segment
 
 MAX_ROLES = 100
-# The rest belong to a role or to a line.
-_SHARED_OPTIONS = {field.name for field in fields(SpeechRequest)} - {"text", "voice", "instruct", "seed", "duration"}
+# These belong to a role or to a line. Every role shares the other options.
+_UNSHARED_OPTIONS = {"text", "voice", "instruct", "seed", "duration"}
 # A line that was edited or taken from a cue may be longer than splitting would make it, by this much.
 _LONGEST_FACTOR = 2
 
@@ -25,7 +25,7 @@ class Casting:
     """What a caller wants for a role. Without a model, the engine chooses as it does for `speak`."""
 
     model: str | None = None
-    voice: Voice | None = None
+    voice: Voice | str | None = None  # a string names a preset
     instruct: str | None = None
 
 
@@ -60,7 +60,7 @@ async def cast_of(engine: AsyncEngine, project: Narration, head: NarrationHead |
         await engine.transcriber(ListeningRequest(), head.transcriber)
     cast = {}
     for name, role in head.cast.items():
-        request = _request(head.options, await project.voice(role), role.instruct)
+        request = _request(head.options, role.preset or await project.voice(role), role.instruct)
         speaker = await engine.speaker(request, role.model)
         cast[name] = Performer(speaker, request, speaker.reading(request))
     return cast
@@ -69,8 +69,10 @@ async def cast_of(engine: AsyncEngine, project: Narration, head: NarrationHead |
 async def role_of(engine: AsyncEngine, project: Narration, options: Mapping[str, Any], casting: Casting) -> Role:
     voice = casting.voice
     speaker = await engine.speaker(_request(options, voice, casting.instruct), casting.model)
-    file, name = (project.adopt(voice), voice.name) if voice else (None, "")
-    return Role(speaker.files.origin.name, file, name, casting.instruct)
+    role = Role(speaker.files.origin.name, instruct=casting.instruct)
+    if isinstance(voice, Voice):
+        return replace(role, voice_file=project.adopt(voice), voice_name=voice.name)
+    return replace(role, preset=voice, voice_name=voice or "")
 
 
 def named_readings(cast: Cast) -> dict[str, Reading]:
@@ -81,7 +83,7 @@ def segment_of(line: Line) -> Segment:
     return Segment(line.text, line.spoken, line.pause_after, line.speaker, line.duration)
 
 
-def _request(options: Mapping[str, Any], voice: Voice | None, instruct: str | None) -> SpeechRequest:
-    if unknown := options.keys() - _SHARED_OPTIONS:
+def _request(options: Mapping[str, Any], voice: Voice | str | None, instruct: str | None) -> SpeechRequest:
+    if unknown := options.keys() & _UNSHARED_OPTIONS:
         raise InputError(f"Unknown option {min(unknown)!r}. Leave it out.")
-    return SpeechRequest("Each line has its own text.", voice=voice, instruct=instruct, **options)
+    return SpeechRequest.of("Each line has its own text.", voice, instruct=instruct, **options)

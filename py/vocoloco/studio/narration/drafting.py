@@ -9,7 +9,7 @@ from typing import Any, Literal
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
 from vocoloco.models.base import timed
-from vocoloco.models.request import require_number, require_text
+from vocoloco.models.request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
 from vocoloco.studio.narration.fitting import slots
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead
@@ -116,7 +116,7 @@ def line_of(line_id: int, segment: Segment, seed: int, chapter: int = 0) -> Line
 
 
 def _first_seed(setup: Setup) -> int:
-    require_number("seed", setup.seed)
+    COMMON_OPTIONS["seed"].require(setup.seed)
     return new_seed() if setup.seed is None else setup.seed
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
-from vocoloco.models.request import require_number, require_text
+from vocoloco.models.request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
 from vocoloco.studio.narration.drafting import line_of, new_seed
 from vocoloco.studio.narration.project import Line, Narration, NarrationHead
@@ -68,7 +68,7 @@ class Editor:
         return await self._edit(line_id, recast)
 
     async def retake(self, line_id: int, seed: int | None = None) -> list[int]:
-        require_number("seed", seed)
+        COMMON_OPTIONS["seed"].require(seed)
         return await self._edit(line_id, lambda line, _: [replace(line, seed=new_seed() if seed is None else seed)])
 
     async def choose(self, line_id: int, take_index: int) -> list[int]:

@@ -122,7 +122,8 @@ class Narrator:
         performer = (await self._performers())[line.speaker]
         request = replace(performer.request, text=line.spoken, seed=(line.seed + step.attempt * _SEED_STEP) % 2**53)
         speech = await self._speech(performer.speaker, request, line, step)
-        audio = _trimmed(speech.audio) if line.slot else speech.audio
+        kept = _trimmed(speech) if line.slot else speech
+        audio = kept.audio
 
         meter = Meter(audio.sample_rate)
         meter.add(audio.samples)
@@ -141,6 +142,7 @@ class Narrator:
             loudness=meter.loudness(),
             made_seconds=speech.audio.duration,
             wanted_seconds=step.seconds if step.hurries or performer.speaker.fills_length else line.duration,
+            words=kept.words,
         )
         if speech.voice and not request.voice and not request.raw:
             await self._keep_made_up_voice(line.speaker, recipe, speech.voice)
@@ -198,8 +200,11 @@ class Narrator:
         return report
 
 
-def _trimmed(audio: Audio) -> Audio:
+def _trimmed(speech: Speech) -> Speech:
     """So that a cue's speech begins at its time, and only speech counts against its room."""
+    audio = speech.audio
     start, stop = levels.audible_span(audio)
     stop += round(levels.ENDING_SECONDS * audio.sample_rate)  # or it would seem cut off
-    return fade_edges(Audio(audio.samples[start:stop], audio.sample_rate))
+    lead = start / audio.sample_rate
+    words = (replace(word, start=max(0, word.start - lead), end=max(0, word.end - lead)) for word in speech.words)
+    return Speech(fade_edges(Audio(audio.samples[start:stop], audio.sample_rate)), speech.voice, tuple(words))

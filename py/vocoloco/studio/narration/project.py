@@ -9,6 +9,7 @@ from vocoloco.audio.clip import Audio, from_pcm, to_pcm
 from vocoloco.models.voice import SUFFIX, Voice, pack_voice, unpack_voice
 from vocoloco.studio.checking.verdict import Verdict
 from vocoloco.studio.project import Head, Project, opened
+from vocoloco.transcript import Word
 from vocoloco.weights.origin import digest
 from vocoloco.weights.store import Store, StoredFile
 
@@ -27,6 +28,12 @@ class Role:
     instruct: str | None = None
     # The model made the voice up for the first take, and it was kept so that the speaker stays the same.
     is_made_up: bool = False
+    # A voice that comes with the model, or a blend, in place of a file.
+    preset: str | None = None
+
+    @property
+    def chosen_voice(self) -> str | None:
+        return self.preset or (None if self.is_made_up else self.voice_file)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +78,8 @@ class Take:
     # The length that it was asked to fill, to fit a cue or to finish a word.
     wanted_seconds: float | None = None
     verdict: Verdict | None = None
+    # From a model that knows when it says each.
+    words: tuple[Word, ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -117,7 +126,7 @@ class Narration(Project[NarrationHead, Line]):
             self._recipes = (
                 self.head,
                 {
-                    name: digest([role.model, None if role.is_made_up else role.voice_file, role.instruct, options])
+                    name: digest([role.model, role.chosen_voice, role.instruct, options])
                     for name, role in self.head.cast.items()
                 },
             )

@@ -1,7 +1,7 @@
 """The calls of vocoloco.js."""
 
 from contextlib import aclosing
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from vocoloco.arrays import as_codes
@@ -10,14 +10,14 @@ from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import Scratch, is_blob, read_blob
-from vocoloco.hosts.browser.job import Job, audio_reply, require_known
+from vocoloco.hosts.browser.job import Job, audio_reply
 from vocoloco.hosts.browser.media import decoding
+from vocoloco.models import defaults
 from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import MAX_FILE_BYTES, pack_voice, unpack_voice
 from vocoloco.progress import Progress
 from vocoloco.transcript import Transcript
-from vocoloco.weights.catalogue import DEFAULT_TRANSCRIBER
 
 
 class EngineCalls:
@@ -65,7 +65,9 @@ class EngineCalls:
         await self._engine.transcriber(request, model)
         async with decoding(job.attachment) as opened, self._scratch.temporary() as file:
             tape, heard = Tape(file), []
-            await tape.record(opened, lambda done: job.report(Progress("read", model or DEFAULT_TRANSCRIBER, done, 1)))
+            await tape.record(
+                opened, lambda done: job.report(Progress("read", model or defaults.TRANSCRIPTION, done, 1))
+            )
             async with aclosing(self._engine.passages(tape, request, model, job.report)) as passages:
                 async for passage in passages:
                     heard.append(passage)
@@ -84,11 +86,12 @@ class EngineCalls:
 
 
 async def _speech_request(job: Job, text: str = "", voice: Any = None, **options: Any) -> SpeechRequest:
-    """A voice's file is the attachment. `voice` then holds the model that cloned it, if that is known."""
-    require_known(options, {field.name for field in fields(SpeechRequest)})
-    if voice is not None:
+    """A voice's file is the attachment, and `voice` may then name the model that cloned it. A string is a preset."""
+    if voice is not None and not isinstance(voice, str):
         if not is_blob(job.attachment):
-            raise InputError("That is not a cloned voice. Pass what clone() returned, or a voice file as a Blob.")
+            raise InputError(
+                "That is not a cloned voice. Pass what clone() returned, a voice file's Blob or a preset's name."
+            )
         loaded = unpack_voice(await read_blob(job.attachment, MAX_FILE_BYTES), "That")
-        voice = replace(loaded, model=voice.get("model"))
-    return SpeechRequest(text, voice=voice, **options)
+        voice = replace(loaded, model=voice.get("model") or loaded.model)
+    return SpeechRequest.of(text, voice, **options)

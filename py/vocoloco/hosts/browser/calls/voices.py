@@ -93,7 +93,7 @@ class VoiceCalls:
     async def encode_voice(self, job: Job, name: str, model: str) -> None:
         voice = await self._library.get(name)
         await self._engine.encode_voice(voice, model, job.report)
-        await self._library.update(voice)
+        await self._library.update(replace(voice, model=voice.model or model))
 
     async def design_voice(
         self, job: Job, model: str, instruct: str, text: str = "", language: str | None = None
