@@ -22,6 +22,8 @@ _SPAN = re.compile(
 )
 _SYMBOLS = str.maketrans("„«»‹›[]{}", "““”“”()()")
 _PLAIN = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u2060")
+# More than the vocabulary of a long novel.
+CACHED_WORDS = 50_000
 PAUSES = frozenset(";:,.!?—…")
 
 
@@ -54,11 +56,10 @@ def scan(spoken: str, is_elided: Callable[[str], bool] = lambda word: False) -> 
                 span, is_in_single_quotes = Span(last.text + text, spans.pop().start, stop), False
             spans.append(span)
         elif kind == "quote":
-            if text != '"' and last and not last.symbol and not last.override:
-                is_plural_possessive = last.text[-1] in "sS" and not is_in_single_quotes
-                if is_plural_possessive or is_elided(f"{last.plain}'"):
-                    spans[-1] = Span(last.text + text, last.start, stop)
-                    continue
+            is_after_word = text != '"' and last and not last.symbol and not last.override
+            if last and is_after_word and (not is_in_single_quotes or is_elided(f"{last.plain}'")):
+                spans[-1] = Span(last.text + text, last.start, stop)
+                continue
             is_opening = _is_opening(spoken, start, last)
             is_in_single_quotes = is_in_single_quotes if text == '"' else is_opening
             spans.append(Span(text, start, stop, "“" if is_opening else "”"))

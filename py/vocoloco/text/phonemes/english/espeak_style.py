@@ -19,10 +19,10 @@ _HABITS_BY_SPELLING = [
     (re.compile(spelling), re.compile(sound), replacement)
     for spelling, sound, replacement in (
         # The vowel of "bath" is that of "trap", and "poor" does not rhyme with "paw".
-        ("a(?:s[kpst]|ft|ff|ugh|n[cdt]|unt|mp|th(?!er)|ph)", "ɑː(?=[sfθ]|n[sdtʧʃ]|mp)", "a"),
+        ("a(?:s[kpst]|nsw|ft|ff|ugh|n[cdt]|unt|mp|th(?!er)|ph)", "ɑː(?=[sfθ]|n[sdtʧʃ]|mp)", "a"),
         ("[bmp]oor|tour|ure", "(?<=[bmptjʃ][ˈˌ])ɔː", "ʊə"),
         ("^a", "^ə(?=.*ˈ)", "ɐ"),
-        ("^e[nmsx]", "^ɪ(?=.*ˈ)", "ɛ"),
+        ("^e(?:[mn][^aeiou]|[sx])", "^ɪ(?=.*ˈ)", "ɛ"),
         ("[ln]ess$", "ɪs$", "əs"),
         ("ful(?:ly)?$", "fʊl", "fəl"),
         ("ie[sd]$", "ɪ(?=[zd]$)", "i"),
@@ -32,7 +32,7 @@ _WEAK_FORMS = table("ði=ðɪ ðən=ðɐn")
 # Unless a pause follows, these have no stress, even with a capital, and those have only a light one.
 _UNSTRESSED = frozenset(
     "i i'd i'll i'm i've you he she it we they her my your his its their and are as at for from if is of or that "
-    "this what when with".split()
+    "this what with".split()
 )
 _LIGHTLY_STRESSED = frozenset(
     "about above among any before behind being below between beyond going having into over under upon within "

@@ -11,10 +11,8 @@ from vocoloco.text.phonemes.homographs import Homographs
 from vocoloco.text.phonemes.homographs.readings import EnglishAccent
 from vocoloco.text.phonemes.ipa import in_alphabet
 from vocoloco.text.phonemes.pronunciation import Pronunciation
-from vocoloco.text.phonemes.scanner import PAUSES, Span, scan, tokens_of
+from vocoloco.text.phonemes.scanner import CACHED_WORDS, PAUSES, Span, scan, tokens_of
 
-# More than the vocabulary of a long novel.
-_CACHED_WORDS = 50_000
 # Before a consonant, a vowel and a pause.
 _WEAK_FORMS = {
     "a": ("ɐ", "ɐ", "ˈA"),
@@ -40,7 +38,7 @@ class EnglishPhonemizer:
         self._accent: EnglishAccent = accent
         self._words = Words(lexicon)
         self._homographs = Homographs()
-        self._alone = lru_cache(_CACHED_WORDS)(self._alone_uncached)
+        self._alone = lru_cache(CACHED_WORDS)(self._alone_uncached)
 
     def __call__(self, spoken: str) -> Pronunciation:
         spans = scan(spoken, lambda word: self._words.is_elided(folded(word)))
