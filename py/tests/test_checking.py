@@ -77,6 +77,31 @@ def test_tags_and_the_dictionary_are_allowed_for():
     assert faults("Oh [laughter] it is shiv awn.", "Oh it is.", reading) == [("missing", "shiv awn", "")]
 
 
+SIOBHAN = "[Siobhan](/ʃɪˈvɔːn/)"
+
+
+@pytest.mark.parametrize(
+    ("heard", "expected"),
+    [
+        ("We met Siobhan's cousin at the harbour.", []),
+        ("We met Chevonne's cousin at the harbor.", []),
+        ("We met she vaughn's cuzin at the harbour.", []),
+        ("We met cousin at the harbour.", [("missing", f"{SIOBHAN}'s", "")]),
+        ("We met Shivon's cousin at the station.", [("different", "harbour", "station")]),
+        ("We met Shivon's at the harbour.", [("different", f"{SIOBHAN}'s cousin", "shivons")]),
+    ],
+)
+def test_an_overridden_word_may_be_spelled_in_any_way(heard, expected):
+    assert faults(f"We met {SIOBHAN}'s cousin at the harbour.", heard) == expected
+
+
+def test_a_fault_names_an_overridden_word_without_its_markup():
+    reading, spoken = replace(ENGLISH, dictionary={"Siobhan": "shiv-AWN"}), f"Ask {SIOBHAN} now."
+    assert faults(spoken, "Ask Siobhan now.", reading) == []
+    (fault,) = Script(spoken, spread_words("Ask now.", 0, 2), reading, 2).faults()
+    assert fault.describe(spoken) == "“Siobhan” was not heard"
+
+
 def test_a_fault_is_timed_by_the_words_around_it():
     heard = spread_words("Bring the red cup, the blue cup and the blue plate.", 0, 10)
     (fault,) = Script(CUPS, heard, ENGLISH, 10).faults()

@@ -185,7 +185,22 @@ def test_a_lone_top_heading_is_the_title_of_the_book():
 
 
 def test_a_rule_at_the_top_is_not_front_matter():
-    assert body("---\n\nIt rained.\n\n---\n\nIt stopped.", "a.md") == "It rained.\n\nIt stopped."
+    assert body("---\n\nIt rained.\n\n---\n\nIt stopped.", "a.md") == "It rained.\n\n* * *\n\nIt stopped."
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "# A\n\n---\n\nOne.\n\n***\n\nTwo.\n\n---\n\n# B\n\nEnd."),
+        ("a.html", "<html><h1>A</h1><hr><p>One.</p><hr/><hr><p>Two.</p><hr><h1>B</h1><p>End.</p><hr>"),
+    ],
+)
+def test_a_rule_between_paragraphs_is_a_scene_break(name, text):
+    assert body(text, name) == "A\n\nOne.\n\n* * *\n\nTwo.\n\nB\n\nEnd."
+
+
+def test_backticks_typed_for_apostrophes_open_no_code():
+    assert body("She`ll stay if we`re `quick`.", "a.md") == "She'll stay if we're quick."
 
 
 def test_a_saved_web_page():

@@ -41,6 +41,25 @@ agent 007, v1.2.10, A4, COVID-19, #1 | agent zero zero seven, v one point two po
 1234 goats in 1066, 21st, ١٢ | one thousand two hundred thirty-four goats in ten sixty-six, twenty-first, twelve
 $9/month for 100s, 6 ft. by 5 in. at x.com | nine dollars per month for hundreds, six feet by five inches at x dot com
 XIV | fourteen
+There were 1500 guests and 1999 chairs | There were one thousand five hundred guests and one thousand nine hundred ninety-nine chairs
+He sold 1850 wooden chairs | He sold one thousand eight hundred fifty wooden chairs
+In 1999 prices rose, and the 1999 elections came | In nineteen ninety-nine prices rose, and the nineteen ninety-nine elections came
+so 1984 remains a warning | so nineteen eighty-four remains a warning
+The barn held 10⁶ grains, or 2ⁿ | The barn held ten to the sixth grains, or two to the power of n
+10⁻³ of x², mc², 5 m², ¹⁴C | ten to the power of minus three of x squared, mc squared, five square meters, fourteen C
+5 ㎡ or 3 ㎞, per ㎡, № 5, H₂O | five square meters or three kilometers, per square meter, number five, H two O
+Old St. Paul's, Neville St. Clair, Bury St. Edmunds | Old Saint Paul's, Neville Saint Clair, Bury Saint Edmunds
+Main St. is by Baker St. Station and 42nd St. in St. Louis | Main Street is by Baker Street Station and forty-second Street in Saint Louis
+Visit St. Ignatius with MR. FOX | Visit Saint Ignatius with Mister FOX
+in D.C. 20 men, P.P. 38, c. 1850, p. 5 | in D.C. twenty men, P.P. thirty-eight, circa eighteen fifty, page five
+at No. 10 and was no. 1 in the charts | at number ten and was number one in the charts
+£3 10s. and 2½d. each | three pounds ten shillings and two and a half pence each
+£3,733 17s. 5d. in all | three thousand seven hundred thirty-three pounds seventeen shillings and five pence in all
+7s. 6d., 1d. more, ½d. less, 3l. 5s. due | seven shillings and six pence, one penny more, a halfpenny less, three pounds five shillings due
+10_s._ 6_d._ a week | ten shillings and six pence a week
+it took 10s in his 20s on May 3d | it took ten seconds in his twenties on May third
+ch. xxiv, Romans xii. 19, &c., and George IV., of 5 ft. 7 in. only | chapter twenty-four, Romans twelve, nineteen, et cetera, and George the fourth, of five feet seven inches only
+LETTER I, the letter I wrote in vi | LETTER one, the letter I wrote in vi
 Dr. Li vs. Mrs Fox of St. Paul, e.g. on 5 Elm St. in town, etc. | Doctor Li versus Missus Fox of Saint Paul, for example on five Elm Street in town, et cetera
 """
 OTHERS = """
@@ -62,6 +81,17 @@ hi | १,२३,००० लोग | एक लाख तेईस हज़ा
 arb | ٣٫٥ | ثلاثة فاصل خمسة
 th | มี๒๑คน | มียี่สิบเอ็ดคน
 sr | Ima 2 psa | Ima dva psa
+fr | Chapitre XIV, Louis XIV, François Ier, le XIXe siècle | Chapitre quatorze, Louis quatorze, François premier, le dix-neuvième siècle
+fr | 2 1/2 jours, 1½ heure, 3/4 du lait, 2 1/2 kg | deux jours et demi, une heure et demie, trois quarts du lait, deux virgule cinq kilogrammes
+fr | 1 femme, 1 homme, 21 pages, le 1 mai | une femme, un homme, vingt-et-une pages, le premier mai
+de | Kapitel IV, als Ludwig XIV. kam | Kapitel vier, als Ludwig der Vierzehnte kam
+de | 1 Frau, 1 Mann mit 1 Kind für 1 Tag, Seite 1 Zeile 3 | eine Frau, ein Mann mit einem Kind für einen Tag, Seite eins Zeile drei
+de | 2 1/2 Tage, 1/2 Stunde, ¾ Liter | zweieinhalb Tage, eine halbe Stunde, drei Viertel Liter
+es | Capítulo IV, Carlos V, siglo XIX | Capítulo cuatro, Carlos quinto, siglo diecinueve
+es | 1 casa, 1 día, 21 años, 1.200 personas, 2 1/2 horas, 1 de ellos | una casa, un día, veintiún años, mil doscientas personas, dos horas y media, uno de ellos
+it | 1 donna, 1 ora, 1 studente, 2½ giorni, il 1° maggio del XIX secolo | una donna, un'ora, uno studente, due giorni e mezzo, il primo maggio del diciannovesimo secolo
+pt | 2 casas e 1 livro | duas casas e um livro
+ru | 2 1/2 | два запятая пять
 zu | 22000 | 22000
 """
 WITH_RULES = [code for code in language_names() if reads_numbers(code)]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from vocoloco.errors import InputError
 from vocoloco.models.omnivoice.model import OmniVoice
-from vocoloco.text.script import Reading, parse_dictionary, require_dictionary, segments, speakers, spoken, warnings
+from vocoloco.text.script import Reading, require_dictionary, segments, speakers, spoken, warnings
 
 
 def seconds(text):
@@ -62,6 +62,8 @@ def said(text, reading=ENGLISH, cast=None):
         "A heading\n\n|A line\nthat wraps.",
         "It was late when the last train of the evening pulled into\r\nLondon, and nobody met us.\r\n\r\n|The end",
         "# Shopping\n|- two eggs\n  or three\n|- some milk\n|1. Pay up\n|2. go home",
+        "The answer was no. |12 people left. |He loved art. |40 men came to no. 5 with us.",
+        "It was so.[3] |Then he left.² |It cost 7s. 6d. in all--Mr. Fox paid.",
         "eggs\n|milk\n|bread",
         "<p>One thing</p>|<p>Another<br>|line</p>",
     ],
@@ -127,12 +129,40 @@ def test_short_pieces_join_a_neighbour():
         ("One. [pause 1.5s] Two.[PAUSE 500ms]\n\nThree [pause]", [("One.", 1.5), ("Two.", 0.5), ("Three.", 1)]),
         ("One [pause 1,5 s] two [pause 0s]. Three", [("One,", 1.5), ("two.", 0), ("Three.", 0)]),
         ("🎉\n\n[pause 2] [pause 1s] One.", [("", 3), ("One.", 0)]),
-        ("***\n\nOne.\n\n---\n\nTwo. 🎉", [("One.", 0.6), ("Two.", 0)]),
+        ("***\n\nOne.\n\n---\n\nTwo. 🎉", [("One.", 1.5), ("Two.", 0)]),
         ("A [pause for effect] here.", [("A [pause for effect] here.", 0)]),
     ],
 )
 def test_pauses(text, expected):
     assert said(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I.\n\n{0}\n\nNo.\n\n{0}", [("one.", 0.6), (None, 0.6), ("No.", 0.6), (None, 0)]),
+        ("Act 1\n{0}\nNo.\n{0}", [("Act one.", 0.6), (None, 0.25), ("No.", 0.25), (None, 0)]),
+        ("{0}\n# I\n{0}", [(None, 0.6), ("one.", 0.6), (None, 0)]),
+        ("<h2>V</h2><p>No.</p><p>{0}</p>", [("five.", 0.6), ("No.", 0.6), (None, 0)]),
+        ("I. The Long Road\n\nWho is at the door? I.", [("one. The Long Road.", 0.6), ("Who is at the door? I.", 0)]),
+        ("V. Smith wrote it\n\n{0}", [("V. Smith wrote it.", 0.6), (None, 0)]),
+    ],
+)
+def test_headings_and_short_paragraphs_stand_alone(text, expected):
+    long = "This one is long enough."
+    assert said(text.format(long), MERGING) == [(words or long, pause) for words, pause in expected]
+
+
+@pytest.mark.parametrize(
+    "mark", ["\n\n* * *\n\n", "\n***\n", "\r\n\r\n---\r\n\r\n", "\n\n#\n\n", "\n\n  ⁂\n\n", "<hr>"]
+)
+def test_a_scene_break_is_a_longer_pause(mark):
+    assert said(f"One.{mark}Two.", MERGING) == [("One.", 1.5), ("Two.", 0)]
+    assert said(f"One.{mark}Ann: Two.".replace(">A", ">\nA"), MERGING, {"Ann": MERGING})[0] == ("One.", 1.5)
+
+
+def test_an_underlined_heading_is_no_scene_break():
+    assert said("Rain\n----\n\nIt fell.") == [("Rain.", 0.6), ("It fell.", 0)]
 
 
 @pytest.mark.parametrize("text", ["One [pause 31s]", "One [pause 20s] [pause 20s] two", "[pause 2 min] One"])
@@ -181,6 +211,14 @@ def test_speakers_are_proposed_in_order():
         ("\ufeffso\xadft   and\tclean\0", "soft and clean."),
         ("Wait [pause 2s] here", "Wait, here."),
         ("🎉", ""),
+        ("We don´t mind, she`ll stay if we`re quick, I canʼt", "We don't mind, she'll stay if we're quick, I can't."),
+        ("By hand¹ in 1890,² as Fox[12] says [4, 5] here.[a]", "By hand in eighteen ninety, as Fox says here."),
+        ("[T]he word[s] of [1845], x[3]", "[T]he word[s] of [eighteen forty-five], x[three]."),
+        ("Go to www.example.org today", "Go to W W W dot example dot org today."),
+        ("See https://bbc.co.uk/news/.", "See bbc dot co dot U K slash news."),
+        ("Mail ann.lee@my-site.com", "Mail ann dot lee at my dash site dot com."),
+        ("Done.\nhttps://example.org\nNext", "Done. Next."),
+        ("a horse_man_", "a horseman."),
     ],
 )
 def test_decoration_leaves_the_spoken_copy(text, expected):
@@ -213,9 +251,9 @@ def test_persian_keeps_its_joiners_and_reads_its_digits(language):
     assert found == [(first.replace("۸", "هشت"), 0.25), (second, 0)]
 
 
-def test_only_the_starter_voice_loses_accents():
+def test_accents_stay_for_every_voice():
     assert spoken("Müller’s café", ENGLISH) == "Müller’s café."
-    assert spoken("Müller’s 2nd café", replace(PLAIN, reads_phonemes=True)) == "Muller's second cafe."
+    assert spoken("Müller’s 2nd café", replace(PLAIN, reads_phonemes=True)) == "Müller's second café."
 
 
 DICTIONARY = {
@@ -255,17 +293,6 @@ def test_the_dictionary_replaces_whole_words_once(text, expected):
     assert spoken(text, replace(ENGLISH, dictionary=DICTIONARY)) == expected
 
 
-def test_a_dictionary_file_as_people_save_it():
-    content = "\ufeff# Names\r\nSQL = sequel\r\n\r\nNew  York\tnoo york\r\n#1=number one\r\nE=mc2 = energy\r\n"
-    assert parse_dictionary(content) == {"SQL": "sequel", "New York": "noo york", "#1": "number one", "E=mc2": "energy"}
-
-
-@pytest.mark.parametrize("line", ["no sign", "= said", "word =", "a = c", f"long = {'x' * 101}"])
-def test_a_bad_dictionary_line_is_named(line):
-    with pytest.raises(InputError, match="Line 3 "):
-        parse_dictionary(f"a = b\n\n{line}")
-
-
 @pytest.mark.parametrize(
     "entries", [["a"], {"a": 1}, {1: "a"}, {"a": "?"}, {"a": "b\0"}, dict.fromkeys(map(str, range(5001)), "a")]
 )
@@ -295,6 +322,9 @@ MARKS = [*" .,!?;:\n。、।۔؟\"'()-—", "  ", ". ", "\n\n", "\r\n"]
 MARKUP = [
     *"0123456789$%*_#<>[]|&\0\4۸",
     "Dr. ",
+    "[a](/ˈeɪ/)",
+    "\n***\n",
+    "⁶",
     "👋🏽",
     "[pause 1ms]",
     "[sigh]",

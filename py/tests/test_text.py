@@ -14,7 +14,7 @@ from vocoloco.text.languages import language_names, require_language
             "In 1987 we paid $4,306.50.",
             "In nineteen eighty-seven we paid four thousand three hundred six dollars and fifty cents.",
         ),
-        ("Dr. Müller’s 2nd café", "Doctor Muller's second cafe"),
+        ("Dr. Müller’s 2nd café", "Doctor Müller's second café"),
         ("3.14 is 12% & -5", "three point one four is twelve percent and minus five"),
         ("at 9:05, £1 or €0.01", "at nine oh five, one pound or one cent"),
         ("the 1990s, 1 kg, agent 007", "the nineteen nineties, one kilogram, agent zero zero seven"),

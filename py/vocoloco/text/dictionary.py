@@ -1,4 +1,4 @@
-"""The user's pronunciations: checking them, reading them from a file, and finding them in a text."""
+"""The user's pronunciations: checking them, and finding them in a text."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from vocoloco.errors import InputError
-from vocoloco.text.writing import HANGUL, UNSPACED, compiled, is_mark
+from vocoloco.text.writing import HANGUL, UNSPACED, compiled, is_mark, with_plain_apostrophes
 
 MAX_ENTRIES = 5000
 MAX_ENTRY_CHARACTERS = 100
@@ -28,26 +28,10 @@ def require_dictionary(entries: object) -> dict[str, str]:
         raise InputError('The dictionary must map what is written to what is said, as in {"SQL": "sequel"}.')
     if len(entries) > MAX_ENTRIES:
         raise InputError(f"The dictionary has {len(entries):,} entries. Give at most {MAX_ENTRIES:,}.")
-    return dict(_require_entry(*entry, f"The dictionary's entry {str(entry[0])[:40]!r}") for entry in entries.items())
+    return dict(require_entry(*entry, f"The dictionary's entry {str(entry[0])[:40]!r}") for entry in entries.items())
 
 
-def parse_dictionary(content: str) -> dict[str, str]:
-    """Reads lines of `written = said`, or with a tab between. A line that starts with "# " is a comment."""
-    entries: dict[str, str] = {}
-    for number, line in enumerate(content.removeprefix("\ufeff").splitlines(), 1):
-        entry, place = line.strip(), f"Line {number} of the dictionary"
-        if entry in ("", "#") or entry.startswith("# "):
-            continue
-        written, _, said = entry.partition(next((sign for sign in (" = ", "\t=", "\t") if sign in entry), "="))
-        written, said = _require_entry(written, said, place)
-        if entries.setdefault(written, said) != said:
-            raise InputError(f"{place} gives {written!r} a second pronunciation. Keep one of them.")
-        if len(entries) > MAX_ENTRIES:
-            raise InputError(f"{place} is one entry too many. Give at most {MAX_ENTRIES:,}.")
-    return entries
-
-
-def _require_entry(written: object, said: object, place: str) -> tuple[str, str]:
+def require_entry(written: object, said: object, place: str) -> tuple[str, str]:
     if not (isinstance(written, str) and isinstance(said, str) and written.strip() and any(map(str.isalnum, said))):
         raise InputError(f"{place} lacks what is written or the words to say. Give both, as in: SQL = sequel")
     written, said = " ".join(written.split()), " ".join(said.split())
@@ -72,7 +56,7 @@ class Dictionary:
         self._root = _Node()
         for written, said in entries.items():
             for form in ("NFC", "NFD"):
-                spelling = _spelling(unicodedata.normalize(form, written))
+                spelling = _spelling(unicodedata.normalize(form, with_plain_apostrophes(written)))
                 node = self._root
                 for character in _lower(spelling):
                     node = node.children.setdefault(character, _Node())

@@ -28,11 +28,14 @@ _SCRIPT_SHARE = 0.6
 _COMMON_WORDS = {
     "en": "the and of is was are were that this with for you your we they she he it his her have has had not but from "
     "what which would will been there their about at by my our be can who when than",
-    "de": "der die das und ist nicht ein eine ich sie wir mit für auf dem den sich auch wird sind von zu im war hat",
-    "fr": "le les des est et une dans pour pas qui nous vous avec sur au aux je il elle sont du cette ont",
-    "es": "el los las y es una por con para del pero muy está son hay tiene fue más su que",
+    "de": "der die das und ist nicht ein eine ich sie wir mit für auf dem den sich auch wird sind von zu im war hat "
+    "aber noch nach bei aus wenn nur oder sehr heute guten ihr mir dir mich einen einem einer habe haben geht",
+    "fr": "le les des est et une dans pour pas qui nous vous avec sur au aux je il elle sont du cette ont "
+    "très suis avez été était bonjour merci",
+    "es": "el los las y es una por con para del pero muy está son hay tiene fue más su que "
+    "hola gracias buenos cómo qué estás estoy también había cuando",
     "pt": "os não uma com para do da dos das em são é foi você muito tem mais ao que",
-    "it": "il gli che è di non una per con sono della nel alla anche ho più questo",
+    "it": "il gli che è di non una per con sono della nel alla anche ho più questo ciao grazie buongiorno molto perché",
     "nl": "het een van niet ik zijn op voor met dat ook wij hij naar heeft is was we of had",
     "ru": "и что это он она они был была было как его мы вы из только уже году",
     "uk": "і що це він вона вони був була було як його ми ви із тільки вже році",

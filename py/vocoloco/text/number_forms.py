@@ -90,7 +90,11 @@ FORMS: dict[str, tuple[Form, ...]] = {
         _marked(r"(?:er|e|ème|ᵉʳ?)\b", "ordinal-masculine"),
         (r"(?<![\d.,])(\d\d?) ?h(?: ?(\d\d))?\b", _french_time),
     ),
-    "it": _IBERIAN,
+    # Keyboards have a degree sign, which is typed in place of º.
+    "it": (
+        *_IBERIAN,
+        _marked(r"°(?= (?!sotto|sopra|nord|sud|est|ovest|all|del|nel|con|per|circa)[a-z]{3})", "ordinal-masculine"),
+    ),
     "ja": (_clock("時", "分"),),
     "ko": (
         _clock("시 ", "분"),

@@ -7,11 +7,12 @@ import json
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vocoloco.text.number_forms import DOTTED_ORDINALS, FORMS, YEARS_IN_HUNDREDS
+from vocoloco.text.number_grammar import spell_agreeing, spell_fractions, spell_numerals, with_plain_fractions
 from vocoloco.text.writing import is_unspaced, with_ascii_digits
 
 if TYPE_CHECKING:
@@ -34,7 +35,10 @@ def reads_numbers(code: str) -> bool:
 def spell_numbers(text: str, code: str) -> str:
     """Takes text with single spaces. In a language without rules it stays as it is."""
     code = _SYNONYMS.get(code, code)
-    if not _DIGIT.search(text) or code not in _table():
+    if code not in _table():
+        return text
+    text = spell_numerals(with_plain_fractions(text), code, partial(by_rules, code))
+    if not _DIGIT.search(text):
         return text
     is_latin_serbian = code == "sr" and not re.search("[а-я]", text)
     return _language("sr_Latn" if is_latin_serbian else code).spell(with_ascii_digits(text).translate(_LOOKALIKES))
@@ -80,6 +84,7 @@ class _Language:
     def spell(self, text: str) -> str:
         for pattern, say in FORMS.get(self.code, ()):
             text = re.sub(pattern, lambda match, say=say: say(match, self._words), text)  # type: ignore[misc]
+        text = spell_agreeing(spell_fractions(text, self.code, self._words), self.code, self._words)
         # The parts of a date, a time or a version are read one by one.
         text = re.sub(r"(?<![\d.:/-])\d{1,4}(?:([./-])\d\d?\1\d{1,4}|(?::\d\d){1,2})(?![.:/-]?\d)", self._parts, text)
         return self._quantity.sub(self._say, text)

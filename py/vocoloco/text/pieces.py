@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vocoloco.text.cuts import CLAUSE_END, cut_before
-from vocoloco.text.languages import guess_language
-from vocoloco.text.markup import PAUSE, STAND_IN, Mask
+from vocoloco.text.languages import guess_language, reads_numbers
+from vocoloco.text.markup import BREAK, PAUSE, REST, STAND_IN, Mask
 from vocoloco.text.reading import Reading
+from vocoloco.text.roman import ROMAN, from_roman
 from vocoloco.text.sentences import Ending, sentence_ends
 from vocoloco.text.spelling import spelled
 from vocoloco.text.turns import Turn
@@ -18,6 +19,12 @@ _WIDEST_REACH = 4000
 # Aiming a little under the cap saves most second tries.
 _AIM = 0.95
 _SPEAKABLE = re.compile(rf"[^\W_]|{STAND_IN.pattern}")
+# A numeral alone, or before a title on its line. L and C are rather letters, and so is V in "V. Smith".
+_NUMBERED_HEADING = re.compile(
+    rf"[\0-\3 \t]{{0,200}}+(?![LC]\b)(?:{ROMAN}\.?[\0-\2 \t]*+[\n\3]|(?![VX]\. [A-Z][a-z]+\b(?<! The))"
+    rf"{ROMAN}(?:\.(?: ++|--|—)|:? ?[:–—] ?)(?![A-Z]\.|I\b)"
+    r"[\0\1\"“'‘]*+[A-ZÀ-Þ][^\n\3.!?]{{2,80}}+[.!?]?[\0\1\"”'’ ]*+(?:[\n\3]|\Z))"
+)
 
 
 @dataclass(slots=True)
@@ -38,6 +45,7 @@ class Reader:
         self.speaker, self.reading = turn.speaker, reading
         self._offset = turn.start
         self._mask = Mask(turn.text, reading)
+        self._language = reading.language or ("en" if reading.reads_phonemes else None)
         self._likely_language = likely_language
 
     def sentences(self) -> Iterator[Piece]:
@@ -84,14 +92,27 @@ class Reader:
 
     def _piece(self, start: int, stop: int, ending: Ending) -> Piece:
         text = self._mask.text
-        spoken = self._mask.words(start, stop, self._spell) if _SPEAKABLE.search(text, start, stop) else ""
+        spell = self._spell_heading if self._opens_heading(start) else self._spell
+        spoken = self._mask.words(start, stop, spell) if _SPEAKABLE.search(text, start, stop) else ""
         spoken = closed(spoken, is_cut=ending is Ending.CUT) if _SPEAKABLE.search(spoken) else ""
         seconds = self.reading.seconds(spoken) if spoken else 0.0
         pause = self._mask.pauses.get(text.find(PAUSE, start, stop))
         return Piece(self, self._offset + start, self._offset + stop, spoken, seconds, ending, pause)
 
+    def _opens_heading(self, place: int) -> bool:
+        """Whether a Roman numeral opens a heading here. Anywhere else, "I." is a word."""
+        text = self._mask.text
+        if not _NUMBERED_HEADING.match(text, place):
+            return False
+        return not place or text[max(0, place - 40) : place].rstrip(" \t" + REST)[-1:] in ("", "\n", BREAK)
+
+    def _spell_heading(self, text: str) -> str:
+        if reads_numbers(self._language or self._likely_language or ""):
+            text = re.sub(ROMAN, lambda numeral: str(from_roman(numeral[0])), text, count=1)
+        return self._spell(text)
+
     def _spell(self, text: str) -> str:
-        language = "en" if self.reading.reads_phonemes else self.reading.language
+        language = self._language
         if language is None:
             language = (re.search(r"\d", text) and guess_language(text)) or self._likely_language
         return spelled(text, language, reads_phonemes=self.reading.reads_phonemes)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from vocoloco.text.dictionary import Dictionary
+from vocoloco.text.overrides import without_overrides
 
 
 @dataclass(frozen=True)
 class Reading:
     """How one model and voice want their text."""
 
-    # The estimated time to say a spoken string. It must add up over concatenation.
-    seconds: Callable[[str], float]
+    # The estimated seconds to say some words. It must add up over concatenation.
+    estimate: Callable[[str], float]
     language: str | None = None
     # The hard cap on a segment's seconds, and the length under which it joins a neighbour.
     longest: float = 20
@@ -27,6 +28,10 @@ class Reading:
     training_hours: float | None = None
     # False where `language` is only the voice's own, and the text may be in another.
     is_language_named: bool = True
+
+    def seconds(self, spoken: str) -> float:
+        """The estimated time to say a spoken copy."""
+        return self.estimate(without_overrides(spoken))
 
     @cached_property
     def pronunciations(self) -> Dictionary:

@@ -4,15 +4,16 @@ The stages are `turns` (who speaks), `markup` (what is not read as written), `se
 `spelling` (what to say), and here the joining of pieces that are too short to stand alone.
 """
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
 
-from vocoloco.errors import InputError
-from vocoloco.text.dictionary import parse_dictionary, require_dictionary
-from vocoloco.text.languages import guess_language, language_names, reads_numbers
+from vocoloco.text.dictionary import require_dictionary
+from vocoloco.text.dictionary_file import parse_dictionary
+from vocoloco.text.languages import guess_language
 from vocoloco.text.markup import require_pause
+from vocoloco.text.notices import passed_over, warnings
 from vocoloco.text.pieces import Piece, Reader
+from vocoloco.text.readable import nothing_to_speak
 from vocoloco.text.reading import Reading, Segment
 from vocoloco.text.sentences import Ending
 from vocoloco.text.turns import speakers, turns
@@ -20,17 +21,16 @@ from vocoloco.text.writing import WIDE_PUNCTUATION
 
 __all__ = ["Reading", "Segment", "parse_dictionary", "require_dictionary", "segments", "speakers", "spoken", "warnings"]
 
-_PAUSE_SECONDS = {Ending.CUT: 0.1, Ending.SENTENCE: 0.25, Ending.PARAGRAPH: 0.6}
+_PAUSE_SECONDS = {Ending.CUT: 0.1, Ending.SENTENCE: 0.25, Ending.LINE: 0.25, Ending.PARAGRAPH: 0.6, Ending.SCENE: 1.5}
 # Nothing plays until the first segment is ready.
 _FIRST_SECONDS = 8
-_FEW_TRAINING_HOURS = 20
 
 
 def segments(text: str, reading: Reading, cast: Mapping[str, Reading] | None = None) -> list[Segment]:
     """About one segment per sentence. Their `text` fields add up to the text."""
     pieces = [piece for reader in _readers(text, reading, cast or {}) for piece in reader.pieces()]
     if not any(piece.spoken for piece in pieces):
-        raise InputError("The text has nothing that can be spoken. Give some words.")
+        raise nothing_to_speak(passed_over(Segment(text, "", 0), reading))
     pieces = _without_silent(_with_short_start(pieces))
     # A short piece goes with the next, unless it belongs more closely to the one before or the next has no room.
     pieces = _joined(
@@ -47,29 +47,6 @@ def spoken(text: str, reading: Reading) -> str:
     """The spoken copy of a text, in one piece and without its pauses. Empty if nothing can be spoken."""
     said = [piece.spoken for reader in _readers(text, reading, {}) for piece in reader.sentences() if piece.spoken]
     return "".join(sentence + _space_after(sentence) for sentence in said).rstrip()
-
-
-def warnings(segments: Sequence[Segment], reading: Reading) -> list[str]:
-    """One-line notices of what may not be read well."""
-    notices = []
-    code = reading.language
-    name = code and language_names().get(code, code)
-    digits = next(filter(None, (re.search(r"\d{1,20}", segment.spoken) for segment in segments)), None)
-    if digits:
-        if code is None:
-            cause, remedy = "the language is unknown", "Choose the language, or write them in words"
-        elif reads_numbers(code):
-            cause, remedy = f"the rules for {name} do not cover their form", "Write them in words"
-        else:
-            cause, remedy = f"there are no number rules for {name}", "Write them in words"
-        notices.append(f"Digits such as {digits[0]} are left as written, because {cause}. {remedy}.")
-    hours = reading.training_hours
-    if hours is not None and hours < _FEW_TRAINING_HOURS:
-        notices.append(
-            f"The model was trained on only {hours:g} hours of {name}. "
-            "Use a native speaker's recording as the voice, and check the result."
-        )
-    return notices
 
 
 def _readers(text: str, reading: Reading, cast: Mapping[str, Reading]) -> Iterator[Reader]:
@@ -111,7 +88,7 @@ def _joined(pieces: Iterable[Piece], is_wanted: Callable[[Piece, Piece], bool]) 
     joined: list[Piece] = []
     for piece in pieces:
         last = joined[-1] if joined else None
-        if last and last.pause is None and last.reader.speaker == piece.reader.speaker and is_wanted(last, piece):
+        if last and _may_join(last, piece) and is_wanted(last, piece):
             said = last.spoken + _space_after(last.spoken) + piece.spoken
             seconds = last.reader.reading.seconds(said)
             if seconds <= last.reader.reading.longest:
@@ -119,6 +96,10 @@ def _joined(pieces: Iterable[Piece], is_wanted: Callable[[Piece, Piece], bool]) 
                 continue
         joined.append(piece)
     return joined
+
+
+def _may_join(first: Piece, second: Piece) -> bool:
+    return first.pause is None and first.ending < Ending.LINE and first.reader.speaker == second.reader.speaker
 
 
 def _is_short(piece: Piece) -> bool:

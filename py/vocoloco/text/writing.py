@@ -40,6 +40,9 @@ _PUNCTUATION = (
     ("[\u1780-\u17ff]", "។", ","),
     ("[\u0f00-\u0fff]", "།", "།"),
 )
+_OTHER_APOSTROPHE = re.compile(
+    r"[´ʼ′＇‘](?<=[A-Za-zÀ-ÿ].)(?=[A-Za-zÀ-ÿ])|`(?<=[A-Za-z].)(?=(?i:[stdm]|ll|re|ve|clock)\b)|`(?<=\b[ODLodl].)(?=[^\W\d])"
+)
 _ENDINGS = tuple(WEAK_STOPS + STRONG_STOPS + WEAK_COMMAS + STRONG_COMMAS)
 
 
@@ -76,6 +79,11 @@ def closed(text: str, *, is_cut: bool) -> str:
     if comma == "،" and _URDU_LETTER.search(text):
         stop = "۔"
     return text + (comma if is_cut else stop)
+
+
+def with_plain_apostrophes(text: str) -> str:
+    """Keeps the length. Keyboards without an apostrophe have an accent in its place, and some programs a letter."""
+    return _OTHER_APOSTROPHE.sub("'", text)
 
 
 def with_ascii_digits(text: str) -> str:

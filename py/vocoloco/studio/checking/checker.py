@@ -16,6 +16,7 @@ from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.verdict import Fault, Verdict
 from vocoloco.studio.checking.words import Script
 from vocoloco.text.languages import broader_language, guess_language, is_unspaced
+from vocoloco.text.overrides import without_overrides
 from vocoloco.text.script import Reading
 from vocoloco.transcript import Passage, Word
 
@@ -48,7 +49,7 @@ class Checker:
         no_speech = Verdict((Fault("no speech", 0, len(spoken), 0),))
         if levels.is_steady(levels.frame_levels(audio)):
             return no_speech
-        language = broader_language(reading.language or guess_language(spoken))
+        language = broader_language(reading.language or guess_language(without_overrides(spoken)))
         listener = await self._engine.transcriber(ListeningRequest(), transcriber)
         is_known = language is None or language in listener.languages()
         passages = await self._listen(audio, language, transcriber, on_progress) if is_known else []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from vocoloco.text.overrides import without_overrides
 from vocoloco.transcript import Word
 
 FaultKind = Literal["missing", "extra", "different", "doubled", "cut off", "no speech", "pitch"]
@@ -19,7 +20,7 @@ class Fault:
     heard: str = ""
 
     def describe(self, spoken: str) -> str:
-        words = spoken[self.start : self.stop]
+        words = without_overrides(spoken[self.start : self.stop])
         return {
             "missing": f"“{words}” was not heard",
             "extra": f"an extra “{self.heard}” was heard",

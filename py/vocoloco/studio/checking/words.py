@@ -13,10 +13,11 @@ from vocoloco.studio.checking.verdict import Fault, FaultKind
 from vocoloco.text import script
 from vocoloco.text.compare import Token, matcher, timed_words, tokens
 from vocoloco.text.languages import is_unspaced
+from vocoloco.text.overrides import OVERRIDE, without_overrides
 from vocoloco.transcript import Word
 
 _KINDS: dict[str, FaultKind] = {"delete": "missing", "insert": "extra", "replace": "different"}
-_TAG = re.compile(r"\[([\w-]+)\]")
+_TAG = re.compile(r"\[([\w-]+)\](?!\(/)")
 _HAN, _KANA = re.compile("[\u3400-\u9fff]"), re.compile("[\u3041-\u30ff]")
 # Spellings of one sound, in the Latin alphabet. Vowels are the least sure, so they all count as one.
 _SOUNDS = (
@@ -40,19 +41,20 @@ class Script:
     def __init__(self, spoken: str, heard: Sequence[Word], reading: script.Reading, seconds: float) -> None:
         self._spoken, self._heard, self._reading = spoken, heard, reading
         self._tags = [match.span() for match in _TAG.finditer(spoken) if match[1] in reading.tags]
-        self._tokens = [token for token in tokens(spoken) if not self._has_tag(token.start, token.stop)]
-        self._words = timed_words(spoken, heard, 0, seconds)
-        self._word_stops = list(accumulate(len(word.word) for word in self._words))
+        plain, spans = without_overrides(spoken), _spans(spoken)
+        placed = (Token(token.key, spans[token.start][0], spans[token.stop - 1][1]) for token in tokens(plain))
+        self._tokens = [token for token in placed if not self._has_tag(token.start, token.stop)]
+        self._words = timed_words(plain, heard, 0, seconds)
+        self._word_stops = [spans[stop - 1][1] for stop in accumulate(len(word.word) for word in self._words)]
 
     def faults(self) -> list[Fault]:
         # The transcriber writes digits and symbols, and usual spellings in place of the dictionary's.
-        heard = [
-            token.key for token in tokens(script.spoken("".join(word.word for word in self._heard), self._reading))
-        ]
+        transcript = script.spoken("".join(word.word for word in self._heard), self._reading)
+        heard = [token.key for token in tokens(without_overrides(transcript))]
         wanted, faults = [token.key for token in self._tokens], []
         for kind, first, last, first_heard, last_heard in matcher(wanted, heard).get_opcodes():
             expected, found = wanted[first:last], heard[first_heard:last_heard]
-            if kind == "equal" or _is_harmless(expected, found):
+            if kind == "equal" or _is_harmless(expected, found) or self._is_override(self._tokens[first:last], found):
                 continue
             before = self._tokens[first - 1].stop if first else 0
             after = self._tokens[last].start if last < len(wanted) else len(self._spoken)
@@ -76,12 +78,41 @@ class Script:
         near = [token.key for token in self._tokens[max(0, index - 1) : index + 2]]
         return len(set(near)) < len(near)
 
+    def _is_override(self, expected: list[Token], found: list[str]) -> bool:
+        """Whether the difference is only in how an overridden word is spelled, which nobody can foretell."""
+        marked = [
+            index for index, token in enumerate(expected) if OVERRIDE.search(self._spoken, token.start, token.stop)
+        ]
+        if not marked:
+            return False
+        before, after = marked[0], len(expected) - marked[-1] - 1
+        if len(found) <= before + after:
+            return False
+        neighbours = [
+            *zip(expected[:before], found, strict=False),
+            *zip(expected[::-1][:after], found[::-1], strict=False),
+        ]
+        span = self._spoken[expected[marked[0]].start : expected[marked[-1]].stop]
+        letters = max(len(without_overrides(span)), len(OVERRIDE.sub(r"\2", span)))
+        fits = len("".join(found[before : len(found) - after])) <= 2 * letters
+        return fits and all(_is_harmless([token.key], [heard]) for token, heard in neighbours)
+
     def _has_tag(self, start: int, stop: int) -> bool:
         return any(first < stop and start < last for first, last in self._tags)
 
     def _time_at(self, place: int) -> float:
         index = min(bisect_right(self._word_stops, place), len(self._words) - 1)
         return self._words[index].start if self._words else 0.0
+
+
+def _spans(spoken: str) -> list[tuple[int, int]]:
+    """For each character of the words alone, its place in the spoken copy. An override is one place."""
+    spans: list[tuple[int, int]] = []
+    done = 0
+    for match in OVERRIDE.finditer(spoken):
+        spans += [(place, place + 1) for place in range(done, match.start())] + [match.span()] * len(match[1])
+        done = match.end()
+    return spans + [(place, place + 1) for place in range(done, len(spoken))]
 
 
 def _is_harmless(expected: list[str], found: list[str]) -> bool:

@@ -54,7 +54,7 @@ def _read_text(content: bytes, name: str, encoding: str | None, language: str | 
     fields: dict[str, str] = {}
     if name.lower().endswith((".md", ".markdown")):
         fields, text = split_front_matter(decoded.text)
-        blocks = list(markdown_blocks(text))
+        blocks = markdown_blocks(text)
     elif _HTML.match(decoded.text):
         blocks = read_html(decoded.text).blocks
     else:

@@ -8,6 +8,7 @@ from vocoloco.errors import InputError
 
 MAX_CHARACTERS = 2_000_000
 MAX_FILE_BYTES = 100_000_000
+_SCENE_BREAK = "\n\n* * *"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,12 @@ class Block:
 
     text: str
     level: int = 0
+
+
+def mark_scene_break(blocks: list[Block]) -> None:
+    """For a rule between two paragraphs. It joins the one before, so that no place in `blocks` moves."""
+    if blocks and not blocks[-1].level and not blocks[-1].text.endswith(_SCENE_BREAK):
+        blocks[-1] = Block(blocks[-1].text + _SCENE_BREAK)
 
 
 def require_length(characters: int, name: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from vocoloco.text.documents.document import Block
+from vocoloco.text.roman import ROMAN
 
 _DIVISIONS = (
     "chapter|part|book|volume|act|canto|stave|kapitel|kapittel|teil|buch|chapitre|partie|livre|cap[íi]tulo|cap[íi]tol|"
@@ -14,9 +15,8 @@ _NUMBER_WORDS = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|"
     "(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
 )
-_ROMAN = r"(?=[IVXLC])C{0,3}(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})"
 _HEADING = re.compile(
-    rf"(?P<kind>{_DIVISIONS}) ?(?P<number>\d+|(?<= )(?:{_ROMAN}|{_NUMBER_WORDS}))\b(?P<rest>.*)"
+    rf"(?P<kind>{_DIVISIONS}) ?(?P<number>\d+|(?<= )(?:{ROMAN}|{_NUMBER_WORDS}))\b(?P<rest>.*)"
     # In other languages a number in words is known only by being all that follows.
     rf"|(?P<kind2>{_DIVISIONS})(?<!act)(?<!part)(?<!book)(?<!volume) (?P<number2>(?:the )?[^\s.,:!?]+)"
     rf"|(?P<number3>\d+)\. ?(?P<kind3>{_DIVISIONS})\b(?P<rest3>.*)"
@@ -27,7 +27,7 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _HASHES = re.compile(r"(#{1,6}) +(\S.*)")
-_LONE_NUMERAL = re.compile(rf"{_ROMAN}\.?")
+_LONE_NUMERAL = re.compile(rf"{ROMAN}\.?")
 _LONGEST_HEADING = 100
 SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥۔][\"'”’»«“)\]」』）*_]{0,3}$")
 
@@ -43,6 +43,11 @@ def division_of(line: str) -> tuple[str, str] | None:
     if not is_set_off and (rest[0].islower() or rest[0] in ",;'’?!" or rest.endswith((".", ","))):
         return None
     return parts["kind"].lower(), parts.get("number", "").lower()
+
+
+def is_heading(line: str) -> bool:
+    """Going by the stripped line alone."""
+    return bool(line and (_HASHES.fullmatch(line) or _LONE_NUMERAL.fullmatch(line) or division_of(line)))
 
 
 def find_headings(lines: Sequence[str]) -> dict[int, Block]:

@@ -1,12 +1,13 @@
 """Reads the text of a Markdown file."""
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from vocoloco.text.documents.document import Block
+from vocoloco.text.documents.document import Block, mark_scene_break
 from vocoloco.text.documents.markup import TAGS, read_html
 from vocoloco.text.documents.reflow import gap_between, names_speaker
+from vocoloco.text.overrides import replace_overrides
+from vocoloco.text.writing import with_plain_apostrophes
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -32,7 +33,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     return {key: value.strip().strip("\"'") for key, value in _FIELD.findall(found[2])}, text[found.end() :]
 
 
-def markdown_blocks(text: str) -> Iterator[Block]:
+def markdown_blocks(text: str) -> list[Block]:
     from markdown_it import MarkdownIt  # noqa: PLC0415
 
     outline = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline")
@@ -41,28 +42,42 @@ def markdown_blocks(text: str) -> Iterator[Block]:
     inline = MarkdownIt("commonmark").enable("strikethrough")
     inline.validateLink = lambda url: True  # type: ignore[method-assign]
     links: dict[str, Any] = {}
-    level, number = 0, ""
+    blocks: list[Block] = []
+    level, number, follows_rule = 0, "", False
     cells: list[str] = []
     for token in outline.parse(_FOOTNOTE_MARK.sub("", text), links):
         if token.type == "inline":
             cells.append(_joined(_inline_text(inline, token.content, links)))
         elif token.type == "html_block":
-            yield from read_html(token.content).blocks
+            blocks += read_html(token.content).blocks
+        elif token.type == "hr":
+            follows_rule = True
         elif token.type == "heading_open":
             level = int(token.tag[1])
         elif token.type == "list_item_open":
             number = f"{token.info}{token.markup} " if token.info else ""
         elif token.type in ("paragraph_close", "heading_close", "tr_close"):
+            if follows_rule and not level:
+                mark_scene_break(blocks)
             if any(cells):
-                yield Block(number + ", ".join(filter(None, cells)), level)
-            level, number, cells = 0, "", []
+                blocks.append(Block(number + ", ".join(filter(None, cells)), level))
+            level, number, follows_rule, cells = 0, "", False, []
+    return blocks
+
+
+def _escaped(override: re.Match[str]) -> str:
+    """Or Markdown would take it for a link."""
+    return override[0] if override.string.endswith("\\", 0, override.start()) else "\\" + override[0]
 
 
 def _inline_text(parser: "MarkdownIt", source: str, links: dict[str, Any]) -> str:
     if not _SYNTAX.search(source):
         return source
+    if "`" in source:
+        # Two of them in "she`ll" and "we`re" open no code.
+        source = with_plain_apostrophes(source)
     pieces = []
-    for piece in _PIECE.findall(source):
+    for piece in _PIECE.findall(replace_overrides(source, _escaped)):
         for token in parser.parseInline(piece, links)[0].children or ():
             if token.type in ("text", "code_inline"):
                 pieces.append(token.content)

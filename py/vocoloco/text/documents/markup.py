@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from vocoloco.text.documents.document import Block
+from vocoloco.text.documents.document import Block, mark_scene_break
 from vocoloco.text.documents.reflow import gap_between
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -64,6 +64,7 @@ class _TextParser(HTMLParser):
         self._pieces: list[str] = []
         self._level = 0
         self._is_preformatted = False
+        self._follows_rule = False
         # The element being left out, and how many of its kind are open.
         self._skipped_tag, self._skipped_depth = "", 0
         # Where in `_pieces` the open link and superscript began.
@@ -78,6 +79,7 @@ class _TextParser(HTMLParser):
             self._end_block()
             self._level = _HEADINGS.get(tag, self._level)
             self._is_preformatted |= tag == "pre"
+            self._follows_rule |= tag == "hr"
         if anchor := attributes.get("id") or attributes.get("name"):
             self.page.anchors.setdefault(anchor, len(self.page.blocks))
         if self._skipped_depth:
@@ -124,7 +126,12 @@ class _TextParser(HTMLParser):
         lines = [_unwrapped(line) for line in ", ".join(cells).split(_BREAK)]
         # Some books mark their paragraphs only by two line breaks.
         paragraphs = "\n".join(lines).split("\n\n")
-        self.page.blocks += [Block(text.strip(), self._level) for text in paragraphs if text.strip()]
+        blocks = [Block(text.strip(), self._level) for text in paragraphs if text.strip()]
+        if blocks and self._follows_rule:
+            self._follows_rule = False
+            if not self._level:
+                mark_scene_break(self.page.blocks)
+        self.page.blocks += blocks
         self._pieces.clear()
         self._opened.clear()
 

@@ -9,7 +9,6 @@ _DIGITS = {
     ord(str(digit)): f"{word} "
     for digit, word in enumerate("zero one two three four five six seven eight nine".split())
 }
-_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _PARTS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
 
 
@@ -51,8 +50,3 @@ def fraction(numerator: int, denominator: int) -> str:
 def two_digits(digits: str) -> str:
     """Minutes, or the end of a year."""
     return f"oh {cardinal(digits[1])}" if digits[0] == "0" else cardinal(digits)
-
-
-def from_roman(numeral: str) -> int:
-    values = [_ROMAN[letter] for letter in numeral]
-    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 
+from vocoloco.text.english.context import is_count, is_plain_word
 from vocoloco.text.english.numbers import cardinal, digit_by_digit, fraction, ordinal, plural, two_digits, year
+from vocoloco.text.english.old_money import OLD_MONEY, old_money
 from vocoloco.text.english.words import BEFORE_NUMBERS, CURRENCIES, HUNDREDTHS, MONTHS, SCALES, UNITS
+from vocoloco.text.writing import compiled
 
 Match = re.Match[str]
 Rule = tuple[str, str | Callable[[Match], str]]
@@ -17,14 +20,13 @@ def any_of(words: Iterable[str]) -> str:
 # Runs of digits are short once the first rule has passed, so no pattern looks far.
 _NUMBER = r"(?:(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d++)(?:\.\d++)?+|(?<![\w.])\.\d++)"
 _MONTH = rf"(?:(?:{'|'.join(MONTHS)})\b|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b(?:\.(?= \d| [a-z]|,))?)"
-_DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
+_DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|(?<=[23])d)?\b"
 _CURRENCY = any_of(CURRENCIES)
 _SCALE = rf"(?: ?(thousand|million|billion|trillion)\b|({any_of(SCALES)})\b)?"
 _HALF_OF_DAY = r"(?: ?([AaPp])(?:\.[Mm]\b\.?|[Mm]\b))"
 _YEAR = r"(?:1\d{3}|20\d\d)"
-_BEFORE_YEAR = re.compile(r"(?i)\b(?:in|since|until|by|from|year|the|of|to) +\Z")
 _ARTICLE = re.compile(r"\b[Aa]n? \Z")
-_PLURAL_NOUN = re.compile(r" (?:people|men|women|children|(?!was\b|has\b|his\b|this\b)[a-z]{2,}s)\b")
+_NEAR = 40
 
 
 def _month(name: str) -> str:
@@ -114,9 +116,19 @@ def _fraction(match: Match) -> str:
 
 
 def _year(match: Match) -> str:
-    is_count = int(match[0]) < 1900 and _PLURAL_NOUN.match(match.string, match.end())
-    is_year = not is_count or _BEFORE_YEAR.search(match.string, max(0, match.start() - 8), match.start())
-    return year(match[0]) if is_year else match[0]
+    return match[0] if is_count(*_around(match)) else year(match[0])
+
+
+def _label(match: Match) -> str:
+    word, (before, after) = match[1], _around(match)
+    # A capital alone is an initial, as in "Vitamin C. 20", and CA a state.
+    is_initial = word in ("C", "CA") or (word == "P" and compiled(r"[A-Z]\. \Z").search(before))
+    return match[0] if is_initial or is_plain_word(word, before, after) else f"{BEFORE_NUMBERS[word.lower()]} "
+
+
+def _around(match: Match) -> tuple[str, str]:
+    text, (start, stop) = match.string, match.span()
+    return text[max(0, start - _NEAR) : start], text[stop : stop + _NEAR]
 
 
 def _plain(match: Match) -> str:
@@ -129,7 +141,8 @@ def _plain(match: Match) -> str:
 RULES: tuple[Rule, ...] = (
     (r"(?<=\d)\.(?=\d{16})", " point "),
     (r"\d{16,}", lambda match: f" {digit_by_digit(match[0])} "),
-    (rf"(?i)\b({any_of(BEFORE_NUMBERS)})\. ?(?=\d)", lambda match: f"{BEFORE_NUMBERS[match[1].lower()]} "),
+    # Not the last of some initials, as in "D.C. 20".
+    (rf"(?i)(?<![\w&])(?<![a-z]\.)({any_of(BEFORE_NUMBERS)})\. ?(?=\d)", _label),
     (r"#(?=\d)", "number "),
     (r"(?<=\d)/(?=(?:hour|day|night|week|month|year|person)\b)", " per "),
     (r"(?<=\d)\^(?=-?\d)", " to the power of "),
@@ -145,6 +158,7 @@ RULES: tuple[Rule, ...] = (
     (rf"\b({_MONTH}) {_DAY}(?: ?[-–] ?{_DAY})?(?![.,:]\d|%)", _month_first),
     (rf"(\b[Tt]he )?(?<![\w.,:$€£]){_DAY}(?: ?[-–] ?{_DAY})? (?:of )?({_MONTH})", _day_first),
     (rf"\b({_MONTH})(?= {_YEAR}\b)", lambda match: _month(match[1])),
+    (OLD_MONEY, old_money),
     (r"(?<![\d.])\d+(?:\.\d+){2,}+", lambda match: f" {' point '.join(map(cardinal, match[0].split('.')))} "),
     (r"(?<![\w-])\d+(?:-\d+){2,}+", _telephone),
     (r"(?<![\w.,%°)-])[-−](?=\.?\d|[$€£]\d)", "minus "),
@@ -171,9 +185,10 @@ RULES: tuple[Rule, ...] = (
         _fraction,
     ),
     (r"\b(\d{1,3}(?:,\d{3}){1,4}|\d+)(?:st|nd|rd|th|ST|ND|RD|TH)\b", lambda match: ordinal(match[1])),
+    (r"\b(took|takes?|after|within|every|waits?|waited|lasts|lasted) (\d++)s\b", r"\1 \2 s"),
     (r"\b1,?(000?)s\b", lambda match: "hundreds" if match[1] == "00" else "thousands"),
     (rf"(?:['’]|\b)({_YEAR}|[1-9]\d)(?<=0)['’]?s\b", lambda match: plural(year(match[1]))),
-    (rf"(?<![\w.])({_NUMBER})([ -]?)({any_of(UNITS)})(?![\w'’&]|-[A-Za-z]|\.[A-Za-z])(?:\.(?=,| [a-z]))?", _measure),
+    (rf"(?<![\w.])({_NUMBER})([ -]?)({any_of(UNITS)})(?![\w'’&]|-[A-Za-z]|\.[A-Za-z])(?:\.(?=,| [a-z\d]))?", _measure),
     (rf"(?<![\w.])({_NUMBER})(k|M|bn)\b", lambda match: f"{cardinal(match[1])} {SCALES[match[2]]}"),
     (rf"(?<!\d[.,])\b{_YEAR}\b(?![.,]\d)", _year),
     (r"(?<=\d),(?=\d\d?\b)", ", "),

@@ -3,32 +3,53 @@
 import re
 import unicodedata
 
+from vocoloco.text.addresses import spell_addresses
 from vocoloco.text.english import quantities
-from vocoloco.text.english.numbers import cardinal, from_roman, ordinal
+from vocoloco.text.english.numbers import cardinal, ordinal
 from vocoloco.text.english.quantities import Match, Rule, any_of
-from vocoloco.text.english.words import DIVISIONS, LEADING, PLAIN_TITLES, RULERS, SYMBOLS, TITLES, TRAILING
-from vocoloco.text.writing import compiled, with_ascii_digits
-
-_LOOKALIKES = str.maketrans(
-    {"’": "'", "‘": "'", "ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
-    | {"đ": "d", "Đ": "D", "ð": "th", "þ": "th", "Þ": "Th", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}
+from vocoloco.text.english.words import (
+    BEFORE_NUMBERS,
+    BEFORE_SAINTS,
+    DIVISIONS,
+    LEADING,
+    NUMBERED,
+    PLAIN_TITLES,
+    RULERS,
+    SAINTS,
+    SYMBOLS,
+    TITLES,
+    TRAILING,
+    UNITS,
 )
-# Fractions, Roman numerals and circled or lowered digits that are one character.
-_COMPOSED_NUMBER = re.compile("[¼-¾⅐-⅞Ⅰ-Ⅻ①-⑳₀-₉]")
-_ROMAN = r"(?=[IVXLC])(C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))\b(?<=[IVXLC])"
+from vocoloco.text.notes import RAISED_DIGITS
+from vocoloco.text.overrides import around_overrides
+from vocoloco.text.readable import readable, with_plain_forms
+from vocoloco.text.roman import ROMAN, from_roman
+from vocoloco.text.writing import compiled, with_ascii_digits, with_plain_apostrophes
+
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_POWER = re.compile(f"[⁺⁻]?[{RAISED_DIGITS}ⁿ]+")
+_ROMAN = rf"({ROMAN})\b"
+_SMALL_ROMAN = rf"({ROMAN.lower()})\b"
+_AFTER_STREETS = ("Station", "Bridge", "Journal", "North", "South", "East", "West")
 _NUMERAL_ALONE = re.compile(rf"{_ROMAN}(\.?)")
-_DOMAINS = ("com", "org", "net", "edu", "gov", "io")
+_SMALL_NUMERAL = re.compile(r"\b[ivx]{2,}\b")
 _DIGIT = re.compile("[0-9]")
 _SYMBOL = re.compile(f"[{re.escape(''.join(SYMBOLS))}]")
+_PER_UNIT = re.compile(rf"\bper ({any_of(unit for unit in UNITS if unit[-1] in '²³')})")
 _TOKEN = re.compile(r"[A-Za-z]+")
 
 
 def spelled_out(text: str) -> str:
     """May leave extra spaces."""
     if not text.isascii():
-        text = with_ascii_digits(_COMPOSED_NUMBER.sub(_decomposed, text))
+        text = _FRACTION.sub(_decomposed, with_plain_forms(text)).replace("\N{FRACTION SLASH}", "/")
+        text = _PER_UNIT.sub(lambda match: f"per {UNITS[match[1]][0]}", text)
+        text = with_ascii_digits(_POWER.sub(_power, text))
+    if "&c" in text:
+        text = re.sub(r"&c\b", "etc", text)
     # Most sentences need no rule at all, and a look at their words is far quicker than trying each.
-    if not _SIGNS.isdisjoint(_TOKEN.findall(text)):
+    if not _SIGNS.isdisjoint(_TOKEN.findall(text)) or _SMALL_NUMERAL.search(text):
         text = _apply(_WORD_RULES, text)
     if (heading := _NUMERAL_ALONE.fullmatch(text.strip())) and heading[1] not in ("I", "L", "C"):
         return cardinal(str(from_roman(heading[1]))) + heading[2]
@@ -37,22 +58,35 @@ def spelled_out(text: str) -> str:
     return _SYMBOL.sub(lambda match: f" {SYMBOLS[match[0]]} ", text)
 
 
-def without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    decomposed = unicodedata.normalize("NFKD", text.translate(_LOOKALIKES))
-    return re.sub(
-        "[^\0-\x7f]", lambda match: match[0] * (unicodedata.category(match[0]) not in ("Mn", "Cf")), decomposed
+def spoken_form(text: str) -> str:
+    """An English text as a phonemizer takes it, without being split or cleaned. It may be empty."""
+    return around_overrides(
+        with_plain_apostrophes(text), lambda words: readable(spelled_out(spell_addresses(words, "en")), "en")
     )
 
 
-def spoken_form(text: str) -> str:
-    """All that the starter voice needs done to a text that is not split or cleaned."""
-    return re.sub(r" (?=[.,;:!?)])", "", " ".join(without_accents(spelled_out(" ".join(text.split()))).split()))
+def _power(match: Match) -> str:
+    before = match.string[match.start() - 1 : match.start()]
+    power = unicodedata.normalize("NFKC", match[0]).lstrip("+").replace("−", "minus ")
+    if not (before.isalnum() or before == ")"):
+        return f" {power} "
+    if power in ("2", "3"):
+        # Left for the units, as in "5 m²".
+        return match[0]
+    return f" to the {ordinal(power)} " if re.fullmatch(r"[1-9]\d{0,2}", power) else f" to the power of {power} "
+
+
+def _saint_or_street(match: Match) -> str:
+    before, after = match["before"] or "", match["after"] or ""
+    is_opening = not match.string[max(0, match.start() - 2) : match.start()].strip(" \"'“‘(.!?")
+    is_street_name = before[:1].isdigit() or (before and before not in BEFORE_SAINTS and not is_opening)
+    is_saint = after.removesuffix("'s").removesuffix("’s") in SAINTS or after.endswith(("'s", "’s"))
+    is_street = not after or (is_street_name and not is_saint) or (before and after in _AFTER_STREETS)
+    return match[0].removesuffix("St") + "Street" if before and is_street else match[0]
 
 
 def _decomposed(match: Match) -> str:
-    return " " + unicodedata.normalize("NFKD", match[0]).replace("\N{FRACTION SLASH}", "/")
+    return " " + unicodedata.normalize("NFKD", match[0])
 
 
 def _apply(rules: tuple[Rule, ...], text: str) -> str:
@@ -68,11 +102,23 @@ def _division(match: Match) -> str:
     word, numeral = match.groups()
     # "The part I like", and "Type C".
     is_letter = numeral in ("L", "C") or (numeral == "I" and word.islower())
+    if len(numeral) == 1 and word.title() in NUMBERED:
+        is_letter = is_letter or word.islower() or bool(compiled(r" \w|['’]").match(match.string, match.end()))
     return match[0] if is_letter else f"{word} {cardinal(str(from_roman(numeral)))}"
 
 
+def _labelled(match: Match) -> str:
+    label = {**BEFORE_NUMBERS, "chap": "chapter"}.get(match[1].lower().rstrip("."), match[1])
+    return f"{label} {cardinal(str(from_roman(match[2])))}"
+
+
+def _small_numeral(match: Match) -> str:
+    """A full stop after it only parts a chapter from its verse: "Romans xii. 19"."""
+    return cardinal(str(from_roman(match[1]))) + "," * match[0].endswith(".")
+
+
 def _ruler(match: Match) -> str:
-    title, name, numeral = match.groups()
+    title, name, numeral, _ = match.groups()
     # "I told Henry I would", and "John V. Smith".
     is_doubtful = compiled(r"I(?:['’]| (?!of\b)[a-z])|[IVX]\. [A-Z]").match(match.string, match.start(3))
     if numeral in ("L", "C") or (is_doubtful and not title):
@@ -80,20 +126,31 @@ def _ruler(match: Match) -> str:
     return f"{title or ''}{name} the {ordinal(from_roman(numeral))}"
 
 
-_DIVISIONS = [form for word in DIVISIONS for form in (word, word.upper(), word.lower())]
+_DIVISIONS = [form for word in (*DIVISIONS, *NUMBERED) for form in (word, word.upper(), word.lower())]
 _WORD_RULES: tuple[Rule, ...] = (
-    (r"(\b\d+(?:st|nd|rd|th)|\d [A-Z][a-z]+|(?<=[a-z] )[A-Z][a-z]+) St\b", r"\1 Street"),
-    (rf"(?<=\w)\.(?=(?:{any_of(_DOMAINS)})\b)", " dot "),
-    (r"(\d [A-Z][a-z]+) Dr\b", r"\1 Drive"),
-    (r"\b(Street|Drive)\.(?=,| [a-z])", r"\1"),
     (
-        rf"\b({any_of(TITLES)})\. ?(?=[A-Z\U000f0000-\U0010ffffÀ-Þ])|\b(St) (?=[A-Z])",
+        r"\b(?P<before>\d+(?:st|nd|rd|th)|[A-Z][a-z]+) St\b(?!\.? [\U000f0000-\U0010ffff])"
+        r"(?=\.? (?P<after>[A-ZÀ-Þ]\w*(?:['’]s\b)?)|)",
+        _saint_or_street,
+    ),
+    (r"(\d [A-Z][a-z]+) Dr\b", r"\1 Drive"),
+    (rf"\b(Street|Drive)\.(?=,| [a-z]| (?:{any_of(_AFTER_STREETS)})\b)", r"\1"),
+    (
+        rf"\b({any_of(TITLES)})\. ?(?=[A-Z\U000f0000-\U0010ffffÀ-Þ])|\b(St) (?=[A-ZÀ-Þ\U000f0000-\U0010ffff])",
         lambda match: f"{TITLES[match[1] or match[2]]} ",
     ),
-    (rf"\b({any_of(PLAIN_TITLES)})\b(?:\.(?= ))?", lambda match: TITLES[match[1]]),
+    (rf"\b({any_of(PLAIN_TITLES)})\b(?:\.(?=[ ,;]))?", lambda match: TITLES[match[1]]),
     (rf"\b({any_of(LEADING)})\b\.?", lambda match: f"{LEADING[match[1]]} "),
     (rf"\b({any_of(TRAILING)})\b(?:\.(?=[,;:)'’]| [a-z(]))?", lambda match: TRAILING[match[1]]),
     (rf"\b({any_of(_DIVISIONS)}) +{_ROMAN}", _division),
-    (rf"\b((?:King|Queen|Pope|Emperor|Tsar) )?({any_of(RULERS)}) +{_ROMAN}", _ruler),
+    (
+        rf"\b((?i:vol|ch|chap|pp?)\.|(?i:chapter|volume|page|scene)) +(?![lc]\b|i\b(?![.,;)]))"
+        rf"((?i:{ROMAN}))\b(?![-'’]|\.[A-Za-z])",
+        _labelled,
+    ),
+    (rf"(?<![\w.'’-])(?=[ivx]{{2}})(?!(?:xi|vi|xxx?)\b(?!\. \d)){_SMALL_ROMAN}(?:\.(?= \d))?", _small_numeral),
+    (r"\bper cent\.(?=,| [a-z])", "per cent"),
+    (rf"\b((?:King|Queen|Pope|Emperor|Tsar) )?({any_of(RULERS)}) +{_ROMAN}(\.(?=,| [a-z]))?", _ruler),
 )
-_SIGNS = frozenset([*TITLES, *TRAILING, *_DIVISIONS, *RULERS, *_DOMAINS, *(word.split(".")[-1] for word in LEADING)])
+_SIGNS = frozenset([*TITLES, *TRAILING, *_DIVISIONS, *RULERS, *(word.split(".")[-1] for word in LEADING)])
+_SIGNS |= {"cent", "vol", "Vol", "VOL", "ch", "Ch", "chap", "Chap", "CHAP", "p", "pp", "page"}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from vocoloco.text.overrides import replace_overrides
 from vocoloco.text.subtitles.markup import tidy
 
 # A dash before a digit is a minus sign. Broadcast captions mark a new speaker with ">>".
@@ -25,6 +26,7 @@ _SOUND = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_ENDS = tuple(".?!…。？！؟।")
+_KEPT_OVERRIDE = re.compile(r"\0(\d+)\0")
 _NOTES = ("♪", "♫", "♬", "♩", "🎵", "🎶")
 
 
@@ -74,6 +76,18 @@ def _without_turn_mark(line: str) -> str:
 
 
 def _without_sounds(text: str) -> str:
+    """An override, `[word](/phonemes/)`, looks like two descriptions, so it is kept out of the way."""
+    overrides: list[str] = []
+
+    def keep(match: re.Match[str]) -> str:
+        overrides.append(match[0])
+        return f"\0{len(overrides) - 1}\0"
+
+    said = _without_descriptions(replace_overrides(text.replace("\0", ""), keep))
+    return _KEPT_OVERRIDE.sub(lambda kept: overrides[int(kept[1])], said)
+
+
+def _without_descriptions(text: str) -> str:
     rest = _BRACKETS.sub(lambda found: " " if any(map(str.isalpha, found[0])) else found[0], _without_songs(text))
     rest = _without_described_sounds(tidy(rest))
     if rest == text:
