@@ -23,6 +23,8 @@ _SERVICE_WORKER = "service-worker.js"
 _INSTALLATION = ("manifest.webmanifest", "icons/*")
 # The kernels travel in python.zip, and the rest is for tools.
 _NEVER_LOADED = ("wgsl/*", "*.d.ts", "vendor/stamp.txt", ".*", "*/.*")
+# Too large to save on every visit. The engine fetches one when it is first used, and stores it with its model.
+_ON_DEMAND = ("*/vendor/voices/*",)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def make_build(web: Path = WEB) -> Build:
 
     page, service_worker = Template(sources.pop(PAGE).decode()), sources.pop(_SERVICE_WORKER)
     files = {path if _matches(path, _INSTALLATION) else f"{folder}/{path}": data for path, data in sources.items()}
-    hashes = {path: _integrity(content) for path, content in files.items()}
+    hashes = {path: _integrity(content) for path, content in files.items() if not _matches(path, _ON_DEMAND)}
     files["vocoloco.js"] = f'export * from "./{folder}/vocoloco.js";\n'.encode()
     files["vocoloco.d.ts"] = (web / "embedding.d.ts").read_bytes()
     files[PAGE] = page.substitute(build=folder, policy=PAGE_POLICY).encode()

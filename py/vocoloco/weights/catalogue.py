@@ -152,6 +152,26 @@ _ENTRIES = (
         },
         operations=50e9,
     ),
+    Entry(
+        name="kokoro",
+        title="Kokoro",
+        family="kokoro",
+        repository="onnx-community/Kokoro-82M-v1.0-ONNX",
+        revision="1939ad2a8e416c0acfeecc08a694d14ef25f2231",
+        licence="Apache-2.0",
+        licence_files=("README.md",),
+        files={
+            "README.md": Pin(10_627, "b8fd888b4782f4d4ae85e2f1587cafd727037f4f138f72429ef1bd5908c0e9d8"),
+            "tokenizer.json": Pin(3_497, "77a02c8e164413299b4b4c403b14f8e0e1c1b727db4d46a09d6327b861060a34"),
+            "onnx/model.onnx": Pin(
+                325_532_232,
+                "8fbea51ea711f2af382e88c833d9e288c6dc82ce5e98421ea61c058ce21a34cb",
+                header="models/kokoro/header.json",
+            ),
+        },
+        operations=550e9,
+        smaller="piper-ljspeech",
+    ),
     _OMNIVOICE,
     replace(
         _OMNIVOICE,

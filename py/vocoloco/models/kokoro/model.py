@@ -1,0 +1,166 @@
+"""Speaks sentence by sentence in a preset voice, or a blend of them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vocoloco.arrays import Floats
+from vocoloco.audio.clip import Audio
+from vocoloco.audio.edit import fade_edges
+from vocoloco.audio.stretch import stretched
+from vocoloco.errors import InputError
+from vocoloco.gpu import ops
+from vocoloco.gpu.tensor import Tensor
+from vocoloco.models import defaults
+from vocoloco.models.base import Speech
+from vocoloco.models.kokoro import checkpoint, network, timing, vocoder, voices
+from vocoloco.models.phonemic import PhonemeSpeaker
+from vocoloco.models.presets import Preset, parse_blend
+from vocoloco.models.request import SpeechRequest
+from vocoloco.progress import OnFraction, portion
+from vocoloco.text.languages import find_language
+from vocoloco.text.phonemes import Accent, Pronunciation
+from vocoloco.text.script import Reading
+from vocoloco.weights.files import Part
+
+_FRAME_SAMPLES = vocoder.SAMPLE_RATE // timing.FRAMES_PER_SECOND
+# The vocoder's activations must fit one buffer.
+_MAX_FRAMES = 2000
+# It hurries through longer sentences, and each second takes 12 MB of GPU memory.
+_LONGEST_SECONDS = 18
+# The sum of the squared windows over a sample. PyTorch divides by it, and the ONNX file does not.
+_WINDOW_OVERLAP = 1.5
+_HIGHEST_PEAK = 0.99
+# The text's share of the work, for the progress bar.
+_TEXT_SHARE = 0.04
+
+
+class Kokoro(PhonemeSpeaker):
+    model_type = "style_text_to_speech_2"
+    main_parts = (checkpoint.PART.name,)
+    presets = voices.PRESETS
+
+    @classmethod
+    def recognises(cls, model_type: str | None, paths: Collection[str]) -> bool:
+        """It needs no config.json, so a copy may lack that."""
+        return model_type in (cls.model_type, None) and {checkpoint.PATH, "tokenizer.json"} <= set(paths)
+
+    @classmethod
+    def languages(cls) -> Mapping[str, str]:
+        return {"en": "English", "es": "Spanish", "it": "Italian"}
+
+    @classmethod
+    def blend(cls, request: SpeechRequest) -> dict[Preset, float]:
+        if request.preset is None:
+            return {cls._best_voice(request.language or "en"): 1.0}
+        return parse_blend(request.preset, cls.presets)
+
+    @classmethod
+    def accent(cls, request: SpeechRequest) -> Accent:
+        """That of the main voice. Any voice can speak any of the languages, with a foreign accent."""
+        own = next(iter(cls.blend(request)))
+        native = cls._best_voice(request.language) if request.language is not None else own
+        return voices.accent_of(own if own.language == native.language else native)
+
+    @classmethod
+    def letters_per_second(cls, request: SpeechRequest) -> float:
+        return sum(share * voices.LETTERS_PER_SECOND[preset.name] for preset, share in cls.blend(request).items())
+
+    @classmethod
+    def natural_reading(cls, request: SpeechRequest) -> Reading:
+        return replace(super().natural_reading(request), longest=_LONGEST_SECONDS)
+
+    @classmethod
+    def _best_voice(cls, language: str) -> Preset:
+        code = find_language(language, cls.languages())
+        if code is None:
+            *most, last = cls.languages().values()
+            raise InputError(
+                f"Kokoro speaks {', '.join(most)} and {last}, not {language!r}. Use the {defaults.CLONING} model."
+            )
+        native = [preset for preset in cls.presets.values() if preset.language == code]
+        tag = language.strip().lower().replace("_", "-")
+        return next((preset for preset in native if voices.accent_of(preset) == tag), native[0])
+
+    async def parts(self) -> list[Part]:
+        await self.symbol_ids()
+        return [checkpoint.PART]
+
+    async def symbol_ids(self) -> dict[str, int]:
+        def vocabulary(fields: dict[str, Any]) -> dict[str, int]:
+            return dict(fields["model"]["vocab"])
+
+        return await self.files.parse("tokenizer.json", vocabulary)
+
+    async def style(self, request: SpeechRequest, symbol_count: int) -> Floats:
+        """A voice's table is kept with the model from its first use on, so that the page has it offline."""
+        shares, tables = self.blend(request), {}
+        for preset in shares:
+            path = voices.table_path(preset)
+            tables[preset] = await self.files.document(path, partial(self.services.read_asset, path))
+        return voices.style(shares, tables, symbol_count)
+
+    async def speak(
+        self,
+        pronunciation: Pronunciation,
+        request: SpeechRequest,
+        seconds: float | None,
+        noise: "np.random.Generator",
+        report: OnFraction,
+    ) -> Speech:
+        symbols, known = pronunciation.phonemes, await self.symbol_ids()
+        _require_short(len(symbols) <= voices.MAX_SYMBOLS)
+        ids = np.array([0, *(known[symbol] for symbol in symbols), 0])
+        style = await self.style(request, len(symbols))
+        w = await self.load(checkpoint.PART)
+
+        def analyse() -> list[Tensor]:
+            encoded = network.encode_prosody(w, network.albert(w, tokens), prosody)
+            return [encoded, network.duration_odds(w, encoded)]
+
+        def render() -> Tensor:
+            sources = ops.constant(np.repeat(np.arange(len(ids)), paced.frames)[:, None])
+            curves = network.pitch_and_energy(w, ops.take_rows(encoded, sources), prosody)
+            features = network.decode(w, ops.take_rows(network.encode_text(w, tokens), sources), curves, timbre)
+            shape = curves.rows, vocoder.SOURCE.step_samples
+            breath = np.zeros(shape, np.float32) if request.raw else noise.standard_normal(shape, np.float32)
+            return vocoder.generate(w, features, vocoder.excite(w, curves, ops.constant(breath)), timbre)
+
+        with self.gpu.workspace(rounds=not request.raw) as space:
+            tokens, timbre, prosody = map(space.upload, (ids[:, None], *np.hsplit(style, 2)))
+            encoded, odds = await space.run(analyse, portion(report, 0, _TEXT_SHARE))
+            durations, speed = (await space.read(odds)).sum(axis=1), request.speed or 1
+            if request.raw:
+                paced = timing.as_upstream(durations, speed, seconds)
+            else:
+                paced = timing.trimmed(durations, speed, seconds, ends_in_mark=not pronunciation.tokens[-1].is_word)
+            _require_short(paced.frames.sum() <= _MAX_FRAMES)
+            samples = (await space.read(await space.run(render, portion(report, _TEXT_SHARE, 1)))).ravel()
+        clip = _finished(samples, paced, raw=request.raw)
+        return Speech(clip, words=timing.word_times(pronunciation, paced, clip))
+
+
+def _finished(samples: Floats, paced: timing.Timing, *, raw: bool) -> Audio:
+    kept = samples[paced.kept.start * _FRAME_SAMPLES : paced.kept.stop * _FRAME_SAMPLES]
+    length = round(paced.seconds * vocoder.SAMPLE_RATE)
+    # Less than a frame too much is silence, and is cut off.
+    clip = stretched(
+        Audio(kept[:length] if len(kept) - length < _FRAME_SAMPLES else kept, vocoder.SAMPLE_RATE), paced.seconds
+    )
+    gain = min(1 if raw else 1 / _WINDOW_OVERLAP, _HIGHEST_PEAK / max(float(np.abs(clip.samples).max()), 1e-9))
+    clip = Audio(clip.samples * np.float32(gain), clip.sample_rate)
+    return clip if raw else fade_edges(clip)
+
+
+def _require_short(is_short: bool) -> None:
+    if not is_short:
+        raise InputError(
+            f"Kokoro says at most {voices.MAX_SYMBOLS} phonemes, and {_MAX_FRAMES // timing.FRAMES_PER_SECOND} s, in one go. "
+            "Shorten the text, or leave raw mode off."
+        )
+
+
+MODEL = Kokoro
