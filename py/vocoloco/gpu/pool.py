@@ -9,6 +9,8 @@ from vocoloco.errors import GpuError
 from vocoloco.gpu.device import MAX_BINDING_BYTES, Device
 
 _MAX_IDLE_BYTES = 320 << 20
+# Short jobs cannot use a long one's buffers. Both kinds are kept only up to this, or the most that was needed at once.
+_SCRATCH_BYTES = 256 << 20
 
 
 class BufferPool:
@@ -16,6 +18,7 @@ class BufferPool:
         self._device = device
         self._sizes: dict[int, int] = {}
         self._idle: list[int] = []
+        self._lent_bytes = self._most_lent_bytes = 0
         self.target_bytes = 1_250_000_000  # idle buffers make way before the total passes this
         self.bytes_held = 0
         self.peak_bytes = 0
@@ -40,24 +43,21 @@ class BufferPool:
     def acquire(self, size: int) -> int:
         """A scratch buffer with stale contents."""
         handle = self.take_best_fit(self._idle, size, largest=2 * size + 256)
-        if handle is not None:
-            return handle
-        # The new buffer replaces one that was a little short, or segments of varying length would pile them up.
-        outgrown = [handle for handle in self._idle if size < 2 * self._sizes[handle] < 2 * size]
-        if outgrown:
-            self._idle.remove(replaced := max(outgrown, key=self._sizes.__getitem__))
-            self.destroy(replaced)
-        # Sizes step by an eighth, so that a slightly longer text finds its buffers ready.
-        return self.create(round_up(size, max(256, 1 << (size.bit_length() - 4))))
+        if handle is None:
+            handle = self._create_scratch(size)
+        self._lent_bytes += self._sizes[handle]
+        self._most_lent_bytes = max(self._most_lent_bytes, self._lent_bytes)
+        return handle
 
     def release(self, handles: list[int]) -> None:
         self._idle += handles
-        self._shed(sum(self._sizes[handle] for handle in self._idle) - _MAX_IDLE_BYTES)
+        self._lent_bytes -= self._total(handles)
+        self._shed(self._total(self._idle) - _MAX_IDLE_BYTES)
 
     def trim(self) -> None:
         """Destroys every idle buffer, and counts the peak afresh."""
         self._shed(self.bytes_held)
-        self.peak_bytes = self.bytes_held
+        self.peak_bytes, self._most_lent_bytes = self.bytes_held, self._lent_bytes
 
     def take_best_fit(self, handles: list[int], size: int, largest: int = MAX_BINDING_BYTES) -> int | None:
         """Removes and returns the smallest of `handles` that holds `size` bytes."""
@@ -66,6 +66,20 @@ class BufferPool:
         if best is not None:
             handles.remove(best)
         return best
+
+    def _create_scratch(self, size: int) -> int:
+        # The new buffer replaces one that was a little short, or segments of varying length would pile them up.
+        outgrown = [handle for handle in self._idle if size < 2 * self._sizes[handle] < 2 * size]
+        if outgrown:
+            self._idle.remove(replaced := max(outgrown, key=self._sizes.__getitem__))
+            self.destroy(replaced)
+        # Sizes step by an eighth, so that a slightly longer text finds its buffers ready.
+        size = round_up(size, max(256, 1 << (size.bit_length() - 4)))
+        self._shed(self._lent_bytes + self._total(self._idle) + size - max(_SCRATCH_BYTES, self._most_lent_bytes))
+        return self.create(size)
+
+    def _total(self, handles: list[int]) -> int:
+        return sum(self._sizes[handle] for handle in handles)
 
     def _shed(self, excess: int) -> None:
         """Destroys the buffers that have been idle longest."""
