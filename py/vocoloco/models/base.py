@@ -5,20 +5,18 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, TypeVar
 
-import numpy as np
-
 from vocoloco.arrays import Codes, Ints
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import padded
 from vocoloco.audio.tape import Tape
-from vocoloco.errors import InputError
 from vocoloco.gpu.runtime import Gpu
 from vocoloco.models.listening import ListeningRequest
 from vocoloco.models.options import Option
+from vocoloco.models.pacing import paced
 from vocoloco.models.presets import Preset
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import Voice
-from vocoloco.progress import OnFraction, boundaries
+from vocoloco.progress import OnFraction
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
 from vocoloco.transcript import Passage, Word
@@ -134,6 +132,11 @@ class Speaker(Model):
         return {*cls.options, *(name for name in has if has[name])}
 
     @classmethod
+    def blend(cls, request: SpeechRequest) -> dict[Preset, float]:
+        """The presets that would speak, with their shares, the largest first."""
+        return {}
+
+    @classmethod
     def training_hours(cls, language: str) -> float | None:
         return None
 
@@ -163,7 +166,7 @@ class Speaker(Model):
             segments = [Segment(request.text, cls.raw_spoken(request.text, reading), 0.0)]
         else:
             segments = script.segments(request.text, reading)
-        segments = timed(segments, reading, request.duration)
+        segments = paced(segments, reading, request.speed, request.duration)
         for segment in segments:
             if segment.spoken or request.raw:
                 cls.require_speakable(request, segment)
@@ -182,17 +185,6 @@ class Speaker(Model):
     def live(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncGenerator[Audio]:
         """The same for somebody who is listening already, so in smaller pieces if the model can."""
         return self.stream(request, segments, report)
-
-
-def timed(segments: list[Segment], reading: Reading, duration: float | None) -> list[Segment]:
-    """Shares out a total duration, less the pauses."""
-    if duration is None:
-        return segments
-    speaking = duration - sum(segment.pause_after for segment in segments)
-    if speaking <= 0:
-        raise InputError(f"The pauses alone take more than {duration} s. Give a longer duration.")
-    shares = np.diff(boundaries(reading.seconds(segment.spoken) or 1e-9 for segment in segments)).tolist()
-    return [replace(segment, duration=speaking * share) for segment, share in zip(segments, shares, strict=True)]
 
 
 class Cloner(Speaker):

@@ -22,6 +22,8 @@ class Preset:
     sex: Literal["female", "male"]
     # Its makers' mark, from A to F.
     grade: str
+    # What it says in its recording in web/samples, which `scripts/make_samples.py` makes.
+    sample: str
     # The stock voice of OpenAI's API that it stands in for, if any.
     stock_name: str = ""
 

@@ -96,6 +96,10 @@ def cover(length: int, kind: str) -> str:
     return kind.ljust(length, REST)
 
 
+def asks_for_pause(text: str) -> bool:
+    return _PAUSE.search(text) is not None
+
+
 def require_pause(seconds: float) -> float:
     if seconds > MAX_PAUSE_SECONDS:
         raise InputError(

@@ -34,6 +34,7 @@ _LONGEST_SECONDS = 18
 # The sum of the squared windows over a sample. PyTorch divides by it, and the ONNX file does not.
 _WINDOW_OVERLAP = 1.5
 _HIGHEST_PEAK = 0.99
+_MARKS = ' ;:,.!?—…"()“”'
 # The text's share of the work, for the progress bar.
 _TEXT_SHARE = 0.04
 
@@ -87,6 +88,7 @@ class Kokoro(PhonemeSpeaker):
 
     async def parts(self) -> list[Part]:
         await self.symbol_ids()
+        await self._table(self._best_voice("en"))  # so that a download is enough to speak offline
         return [checkpoint.PART]
 
     async def symbol_ids(self) -> dict[str, int]:
@@ -96,12 +98,13 @@ class Kokoro(PhonemeSpeaker):
         return await self.files.parse("tokenizer.json", vocabulary)
 
     async def style(self, request: SpeechRequest, symbol_count: int) -> Floats:
-        """A voice's table is kept with the model from its first use on, so that the page has it offline."""
-        shares, tables = self.blend(request), {}
-        for preset in shares:
-            path = voices.table_path(preset)
-            tables[preset] = await self.files.document(path, partial(self.services.read_asset, path))
-        return voices.style(shares, tables, symbol_count)
+        shares = self.blend(request)
+        return voices.style(shares, {preset: await self._table(preset) for preset in shares}, symbol_count)
+
+    async def _table(self, preset: Preset) -> bytes:
+        """It is kept with the model from its first use on, so that the page has it offline."""
+        path = voices.table_path(preset)
+        return await self.files.document(path, partial(self.services.read_asset, path))
 
     async def speak(
         self,
@@ -136,7 +139,7 @@ class Kokoro(PhonemeSpeaker):
             if request.raw:
                 paced = timing.as_upstream(durations, speed, seconds)
             else:
-                paced = timing.trimmed(durations, speed, seconds, ends_in_mark=not pronunciation.tokens[-1].is_word)
+                paced = timing.trimmed(durations, speed, seconds, len(symbols) - len(symbols.rstrip(_MARKS) or symbols))
             _require_short(paced.frames.sum() <= _MAX_FRAMES)
             samples = (await space.read(await space.run(render, portion(report, _TEXT_SHARE, 1)))).ravel()
         clip = _finished(samples, paced, raw=request.raw)
@@ -158,8 +161,8 @@ def _finished(samples: Floats, paced: timing.Timing, *, raw: bool) -> Audio:
 def _require_short(is_short: bool) -> None:
     if not is_short:
         raise InputError(
-            f"Kokoro says at most {voices.MAX_SYMBOLS} phonemes, and {_MAX_FRAMES // timing.FRAMES_PER_SECOND} s, in one go. "
-            "Shorten the text, or leave raw mode off."
+            f"Kokoro says at most {voices.MAX_SYMBOLS} phonemes, and {_MAX_FRAMES // timing.FRAMES_PER_SECOND} s, "
+            "in one go. Shorten the text, or leave raw mode off."
         )
 
 

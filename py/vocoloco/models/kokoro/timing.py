@@ -37,12 +37,13 @@ def as_upstream(durations: Floats, speed: float, seconds: float | None) -> Timin
     return Timing(frames, range(frames.sum()), seconds or frames.sum() / FRAMES_PER_SECOND)
 
 
-def trimmed(durations: Floats, speed: float, seconds: float | None, *, ends_in_mark: bool) -> Timing:
+def trimmed(durations: Floats, speed: float, seconds: float | None, final_marks: int) -> Timing:
     """Without the third of a second of silence at each end, which the pauses between segments replace.
 
     Only the speech between them is hurried or slowed: a slowed boundary gains a stray vowel.
+    `final_marks` counts the symbols after the last word.
     """
-    frames, inner = _rounded(durations), slice(1, -2 if ends_in_mark else -1)
+    frames, inner = _rounded(durations), slice(1, -1 - final_marks)
     lead, tail = min(_LEAD_FRAMES, int(frames[0])), min(_TAIL_FRAMES, int(frames[inner.stop :].sum()))
     natural, count = int(frames[inner].sum()), len(frames[inner])
     seconds = seconds or (lead + natural + tail) / FRAMES_PER_SECOND / speed

@@ -18,49 +18,56 @@ _ACCENTS: dict[str, tuple[Accent, str]] = {
     "e": ("es", "Spanish"),
     "i": ("it", "Italian"),
 }
-# Each voice's grade, which is its makers'; the letters that it says in a second, pauses included; and the stock voice
-# of OpenAI's API that it stands in for.
+_SAMPLES = {
+    "en": "Hello, I'm {}. Shall I read you a story?",
+    "es": "Hola, soy {}. ¿Quieres que te lea un cuento?",
+    "it": "Ciao, sono {}. Vuoi che ti legga una storia?",
+}
+# Each voice's grade, which is its makers'; the letters that it says in a second, as measured on two sentences; and the
+# stock voice of OpenAI's API that it stands in for.
 _VOICES = """
-af_heart A 18 alloy
-af_bella A- 18 coral
-af_nicole B- 11
-bf_emma B- 19
-am_michael C+ 17 cedar
-af_aoede C+ 19 shimmer
-af_kore C+ 18 sage
-af_sarah C+ 18 marin
-am_fenrir C+ 19 verse
-am_puck C+ 19 ash
-bm_george C 15 ballad
-bm_fable C 15 fable
-bf_isabella C 15
-af_alloy C 15
-af_nova C 15 nova
-if_sara C 15
-im_nicola C 15
-af_sky C- 15
-bm_lewis D+ 15
-af_jessica D 15
-af_river D 15
-am_echo D 15 echo
-am_eric D 15
-am_liam D 15
-am_onyx D 15 onyx
-bf_alice D 15
-bf_lily D 15
-bm_daniel D 15
-ef_dora D 15
-em_alex D 15
-em_santa D 15
-am_santa D- 15
-am_adam F+ 15
+af_heart A 16.5 alloy
+af_bella A- 16.2 coral
+af_nicole B- 11.3
+bf_emma B- 16.6
+am_michael C+ 14.9 cedar
+af_aoede C+ 16.8 shimmer
+af_kore C+ 16.0 sage
+af_sarah C+ 15.8 marin
+am_fenrir C+ 16.6 verse
+am_puck C+ 17.0 ash
+bm_george C 14.4 ballad
+bm_fable C 16.1 fable
+bf_isabella C 17.0
+af_alloy C 15.7
+af_nova C 16.1 nova
+if_sara C 16.5
+im_nicola C 15.2
+af_sky C- 16.5
+bm_lewis D+ 15.3
+af_jessica D 17.9
+af_river D 17.4
+am_echo D 15.7 echo
+am_eric D 17.6
+am_liam D 17.1
+am_onyx D 15.9 onyx
+bf_alice D 16.1
+bf_lily D 16.5
+bm_daniel D 16.5
+ef_dora D 16.9
+em_alex D 16.5
+em_santa D 16.4
+am_santa D- 15.5
+am_adam F+ 16.5
 """
 _ROWS = [line.split() for line in _VOICES.strip().splitlines()]
 
 
 def _preset(name: str, grade: str, _pace: str, stock_name: str = "") -> Preset:
     accent, label = _ACCENTS[name[0]]
-    return Preset(name, name[3:].title(), accent[:2], label, "female" if name[1] == "f" else "male", grade, stock_name)
+    title, language = name[3:].title(), accent[:2]
+    sample = _SAMPLES[language].format(title)
+    return Preset(name, title, language, label, "female" if name[1] == "f" else "male", grade, sample, stock_name)
 
 
 PRESETS = {row[0]: _preset(*row) for row in _ROWS}

@@ -1,13 +1,15 @@
 """Each role of a project with its model, its options and its way of reading."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import cycle, repeat
 from typing import Any
 
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
 from vocoloco.models.base import Speaker
 from vocoloco.models.listening import ListeningRequest
+from vocoloco.models.presets import casting_order
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import Voice
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, Role
@@ -73,6 +75,22 @@ async def role_of(engine: AsyncEngine, project: Narration, options: Mapping[str,
     if isinstance(voice, Voice):
         return replace(role, voice_file=project.adopt(voice), voice_name=voice.name)
     return replace(role, preset=voice, voice_name=voice or "")
+
+
+async def spare_castings(
+    engine: AsyncEngine, options: Mapping[str, Any], cast: Mapping[str, Casting]
+) -> Iterator[Casting]:
+    """For the speakers that a cast leaves out: the narrator's voice, or if none was chosen, presets of their own."""
+    narrator = cast[NARRATOR]
+    request = _request(options, narrator.voice, narrator.instruct)
+    speaker = await engine.speaker(request, narrator.model)
+    if narrator.voice is not None or not speaker.presets:
+        return repeat(narrator)
+    language = speaker.reading(request).language
+    native = {name: preset for name, preset in speaker.presets.items() if preset.language == language}
+    taken = [*(preset.name for preset in speaker.blend(request)), *(casting.voice for casting in cast.values())]
+    order = sorted(casting_order(native), key=lambda preset: preset.name in taken)
+    return cycle(replace(narrator, voice=preset.name) for preset in order)
 
 
 def named_readings(cast: Cast) -> dict[str, Reading]:

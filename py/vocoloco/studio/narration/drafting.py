@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
-from vocoloco.models.base import timed
+from vocoloco.models.pacing import paced
 from vocoloco.models.request import COMMON_OPTIONS, require_text
-from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
+from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
 from vocoloco.studio.narration.fitting import slots
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead
 from vocoloco.studio.project import Change
@@ -53,7 +53,7 @@ async def draft_narration(
     else:
         titles, parts = await _split(document, narrator.speaker.reading(request), cast)
     chapters = [index for index, part in enumerate(parts) for _ in part]
-    segments = timed([segment for part in parts for segment in part], narrator.reading, setup.duration)
+    segments = paced([segment for part in parts for segment in part], narrator.reading, request.speed, setup.duration)
 
     lines, seed = [], _first_seed(setup)
     for chapter, segment in zip(chapters, segments, strict=True):
@@ -67,9 +67,10 @@ async def draft_narration(
 async def draft_dub(
     engine: AsyncEngine, store: Store, title: str, cues: Sequence[Cue], setup: Setup, notes: Sequence[str] = ()
 ) -> Narration:
-    """A speaker who is not in the cast gets the narrator's voice. `notes` are what reading the file left out."""
+    """`notes` are what reading the file left out."""
     names = {name.casefold(): name for name in setup.cast}
-    understudies = {cue.speaker: setup.cast[NARRATOR] for cue in cues if cue.speaker.casefold() not in names}
+    uncast = list(dict.fromkeys(cue.speaker for cue in cues if cue.speaker.casefold() not in names))
+    understudies = dict(zip(uncast, await spare_castings(engine, setup.options, setup.cast), strict=False))
     project, cast = await _empty(engine, store, "dub", title, replace(setup, cast={**setup.cast, **understudies}))
     said, unsaid = [], []
     for cue in cues:

@@ -7,6 +7,7 @@ from typing import Any
 
 from vocoloco.engine import AsyncEngine
 from vocoloco.errors import InputError
+from vocoloco.models.pacing import paced, pause_at
 from vocoloco.models.request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
 from vocoloco.studio.narration.drafting import line_of, new_seed
@@ -95,9 +96,11 @@ class Editor:
             old_cast = await cast_of(engine, project)
         await project.save_voices(project.id)
         is_read_anew = head.options != project.head.options
+        faster = (head.options.get("speed") or 1) / (project.head.options.get("speed") or 1)
         async with project.editing():
             lines = [line for line in project if is_read_anew or line.speaker in roles]
             changed = [cast[line.speaker].reviewed(_following(line, old_cast, line, cast)) for line in lines]
+            changed = [replace(line, pause_after=pause_at(faster, line.text, line.pause_after)) for line in changed]
             project.save(Change(head, [new for new, old in zip(changed, lines, strict=True) if new != old]))
         await project.save_summary()
         return []
@@ -121,8 +124,10 @@ def _resegmented(line: Line, text: str, cast: Cast) -> list[Segment]:
     """The line keeps its speaker and its pause, unless a label or a pause in its text has changed."""
     reading, named = cast[line.speaker].reading, named_readings(cast)
     old = script.segments(line.text, reading, named) if line.spoken else [Segment("", "", line.pause_after)]
-    *most, last = script.segments(text, reading, named)
-    pause = last.pause_after or (_SENTENCE_PAUSE_SECONDS if old[-1].pause_after else line.pause_after)
+    speed = cast[line.speaker].request.speed
+    *most, last = paced(script.segments(text, reading, named), reading, speed, None)
+    usual = pause_at(speed, "", _SENTENCE_PAUSE_SECONDS)
+    pause = last.pause_after or (usual if old[-1].pause_after else line.pause_after)
     return [
         replace(part, speaker=line.speaker) if part.speaker in ("", old[0].speaker) else part
         for part in [*most, replace(last, pause_after=pause)]
