@@ -1,18 +1,25 @@
 """Writes the package's readings.tsv from misaki's gold lexicons and corrections.tsv.
 
 corrections.tsv is model-written. It replaces all that the lexicons say of a word, where they lack a reading or tie it
-to the wrong part of speech. Its `rest` stands for the parts of speech that the word's other rows leave.
+to the wrong part of speech.
 """
 
 import argparse
-import csv
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from vocoloco.text.phonemes.homographs.readings import PARTS, READINGS_FILE, EnglishAccent, Reading, with_s
+from vocoloco.text.phonemes.homographs.readings import (
+    PARTS,
+    READINGS_FILE,
+    EnglishAccent,
+    Reading,
+    load_readings,
+    other_parts,
+    with_s,
+)
 
 Entry = str | dict[str, str | None]
 Lexicon = dict[str, Entry]
@@ -20,7 +27,7 @@ Table = dict[str, list[Reading]]
 
 CORRECTIONS = Path(__file__).with_name("corrections.tsv")
 VERBAL = ("verb", "past")
-NOMINAL = tuple(part for part in PARTS if part not in VERBAL)
+NOMINAL = other_parts(VERBAL)
 # The lexicons give these a reading as a noun, but their other reading is no verb.
 NOT_VERBS = ("downhill", "overhead", "overweight", "uptown")
 # Their verbs have no regular forms of this spelling.
@@ -47,20 +54,7 @@ def gold_readings(word: str, american: Entry, british: Entry) -> list[Reading]:
     marked = tuple(part for part in ("noun", "adj", "adv") if part.upper() in tags)
     if not marked:
         return []
-    rest = tuple(part for part in PARTS if part not in marked)
-    return [reading(marked[0], marked, marked[0].upper()), reading("other", rest)]
-
-
-def corrections() -> Table:
-    with CORRECTIONS.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    table: Table = {}
-    for row in rows:
-        taken = {part for other in rows if other["word"] == row["word"] for part in other["parts"].split(",")}
-        shorthands = {"all": PARTS, "rest": tuple(part for part in PARTS if part not in taken)}
-        parts = shorthands.get(row["parts"]) or tuple(row["parts"].split(","))
-        table.setdefault(row["word"], []).append(Reading(row["name"], parts, row["en-us"], row["en-gb"]))
-    return table
+    return [reading(marked[0], marked, marked[0].upper()), reading("other", other_parts(marked))]
 
 
 def with_ending(phonemes: str, ending: str, accent: EnglishAccent) -> str:
@@ -119,7 +113,7 @@ def make_table(american: Lexicon, british: Lexicon) -> Table:
         # Entries in capitals choose between a word and an initialism, which is no matter of context.
         if word.islower() and (isinstance(american[word], dict) or isinstance(british[word], dict)):
             table[word] = gold_readings(word, american[word], british[word])
-    table = {word: merged(readings) for word, readings in (table | corrections()).items() if readings}
+    table = {word: merged(readings) for word, readings in (table | load_readings(CORRECTIONS)).items() if readings}
     forms = {
         form: merged(readings)
         for word, stem in sorted(table.items())
@@ -135,8 +129,10 @@ def main() -> None:
     american, british = (json.loads((folder / f"{name}_gold.json").read_bytes()) for name in ("us", "gb"))
     lines = ["word\tname\tparts\ten-us\ten-gb"]
     for word, readings in sorted(make_table(american, british).items()):
+        shorthands = {PARTS: "all"}
         for reading in readings:
-            parts = "all" if reading.parts == PARTS else ",".join(reading.parts)
+            parts = shorthands.get(reading.parts, ",".join(reading.parts))
+            shorthands = {PARTS: "all", other_parts(reading.parts): "rest"}
             lines.append("\t".join((word, reading.name, parts, reading.american, reading.british)))
     READINGS_FILE.write_text("\n".join(lines) + "\n", encoding="utf-8")
 

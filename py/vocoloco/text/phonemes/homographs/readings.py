@@ -1,13 +1,14 @@
 """The table of words with more than one reading, and of the forms made from them."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 EnglishAccent = Literal["en-us", "en-gb"]
 
 # Parts of speech, as far as sound depends on them. "past" is a verb's past tense or participle.
-PARTS = ("noun", "verb", "past", "adj", "adv", "name", "other")
+PARTS: tuple[str, ...] = ("noun", "verb", "past", "adj", "adv", "name", "other")
 READINGS_FILE = Path(__file__).with_name("readings.tsv")
 
 
@@ -23,13 +24,27 @@ class Reading:
         return self.british if accent == "en-gb" else self.american
 
 
-def load_readings() -> dict[str, list[Reading]]:
+def load_readings(path: Path = READINGS_FILE) -> dict[str, list[Reading]]:
+    """In the file, "all" is every part of speech, and "rest" is those that the word's row above leaves."""
     readings: dict[str, list[Reading]] = {}
-    for line in READINGS_FILE.read_text(encoding="utf-8").splitlines()[1:]:
-        word, name, parts, american, british = line.split("\t")
-        reading = Reading(name, PARTS if parts == "all" else tuple(parts.split(",")), american, british)
-        readings.setdefault(word, []).append(reading)
+    for line in path.read_text(encoding="utf-8").splitlines()[1:]:
+        word, name, listed, american, british = line.split("\t")
+        above = readings.setdefault(word, [])
+        if listed == "rest":
+            parts = other_parts(above[-1].parts)
+        else:
+            parts = PARTS if listed == "all" else tuple(listed.split(","))
+        above.append(Reading(name, parts, american, british))
     return readings
+
+
+@cache
+def other_parts(parts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(part for part in PARTS if part not in parts)
+
+
+def depends_on_sense(readings: list[Reading]) -> bool:
+    return sum(len(reading.parts) for reading in readings) > len(PARTS)
 
 
 def with_s(phonemes: str, accent: EnglishAccent) -> str:
