@@ -59,6 +59,7 @@ at No. 10 and was no. 1 in the charts | at number ten and was number one in the 
 10_s._ 6_d._ a week | ten shillings and six pence a week
 it took 10s in his 20s on May 3d | it took ten seconds in his twenties on May third
 ch. xxiv, Romans xii. 19, &c., and George IV., of 5 ft. 7 in. only | chapter twenty-four, Romans twelve, nineteen, et cetera, and George the fourth, of five feet seven inches only
+in this chapter I read Vol. II., and CHAPTER L | in this chapter I read volume two, and CHAPTER fifty
 LETTER I, the letter I wrote in vi | LETTER one, the letter I wrote in vi
 Dr. Li vs. Mrs Fox of St. Paul, e.g. on 5 Elm St. in town, etc. | Doctor Li versus Missus Fox of Saint Paul, for example on five Elm Street in town, et cetera
 """

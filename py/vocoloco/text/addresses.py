@@ -31,7 +31,7 @@ _NEAR = 30
 
 def is_spoken_address(address: re.Match[str]) -> bool:
     """Whether it is short, and part of a sentence: not alone on its line or in its brackets."""
-    short = _SHORT.fullmatch(address[0])
+    short = _SHORT.fullmatch(address[0].strip("<>"))
     if not short or len(short[1]) > _LONGEST:
         return False
     text, (start, stop) = address.string, address.span()

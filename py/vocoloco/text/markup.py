@@ -44,6 +44,8 @@ _KNOWN_TAG = re.compile(
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{2,4}|#x[0-9A-Fa-f]{2,3});")
 _LINK = re.compile(r"(!?\[)([^\[\]]{0,500}+)(\]\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?: \"[^\"\n]{0,200}+\")?\))")
 _HEADING = re.compile(r"^( {0,3}#{1,6}[ \t]+)([^\n]*)(\n?)", re.MULTILINE)
+# As in "_news_paper".
+_ITALIC_START = re.compile(r"_(?<!\w_)([^\W\d_]{1,30}+)_(?=[^\W\d_]{1,30}+\b)")
 _TABLE_ROW = re.compile(r"^\|[^\n]*\|(?=[ \t]*$)", re.MULTILINE)
 _ATTRIBUTES = r"(?:\s++[\w:-]++=[^<>]{0,2000}+)?\s?/?>"
 _BLOCKS = "p|br|hr|div|li|ul|ol|h[1-6]|tr|td|th|table|thead|tbody|blockquote|section|article|pre|body|html|speak"
@@ -193,12 +195,18 @@ def _undecorated(text: str) -> str:
     if "#" in text:
         text = _HEADING.sub(_heading, text)
     text = _without(_HTML, text)
+    if "_" in text:
+        text = _ITALIC_START.sub(rf"{NOTHING}\1{NOTHING}", text)
     if "://" in text or "www." in text or "WWW." in text:
-        text = _WEB_ADDRESS.sub(lambda found: found[0] if is_spoken_address(found) else cover(len(found[0]), GAP), text)
+        text = _WEB_ADDRESS.sub(_address, text)
     text = _without(_DECORATION, text)
     if "|" in text:
         text = _TABLE_ROW.sub(lambda row: BREAK + row[0][1:-1].replace("|", ",") + BREAK, text)
     return text
+
+
+def _address(found: re.Match[str]) -> str:
+    return re.sub("[<>]", NOTHING, found[0]) if is_spoken_address(found) else cover(len(found[0]), GAP)
 
 
 def _heading(line: re.Match[str]) -> str:

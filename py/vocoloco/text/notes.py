@@ -6,7 +6,7 @@ _NUMBERS = r"\d{1,3}(?:(?:, ?|[-–])\d{1,3}){0,8}"
 # Four digits are a year, x[3] is an index, and "[T]he" is a quotation's changed letter.
 BRACKETED_NOTE = (
     rf"\[\^\w{{1,20}}\]:?|\[(?<!\b[b-zB-HJ-Z]\[)(?:{_NUMBERS}|[*†‡]{{1,3}}|(?i:note \d{{1,3}}|citation needed))\]"
-    r"|\[(?<=[^\s(\[]\[)(?<!\b\w\[)[A-Za-z]\](?!\w)(?<!\w\[[sd]\])"
+    r"|\[(?<=[^\s(\[]\[)(?<!\b\w\[)(?:[A-Za-z]|[ivx]{2,5})\](?!\w)(?<!\w\[[sd]\])"
 )
 # After a word, a year or punctuation. After a number, a variable or a unit it is a power.
 _BEFORE_RAISED_NOTE = (

@@ -98,13 +98,15 @@ _GERMAN_MASCULINE = (
 _RULERS = (
     "Alexand|Alessandro|Alfonso|Afonso|Carl|Charles|Karl|Edu|Édouard|Eli[sz]ab|Isabel|Felipe|Filip|Philipp|Fernando|"
     "Ferdinand|Fran[çcz]|Friedrich|Federico|Georg|Jorge|Giorgio|Guill|Wilhelm|Henri|Heinrich|Enri|Je?an|Juan|João|"
-    "Johann|Giovanni|Lé?e?o|Lou?is|Lui[sg]|Ludwig|Napol|Otto|Pa[ubo]l|Pedro|Peter|Pierre|Pietro|P[ií][eou]|Umberto|Emanuele"
+    "Johann|Giovanni|Lé?e?o|Lou?is|Lui[sg]|Ludwig|Napol|Otto|Pa[ubo]l|Pedro|Peter|Pierre|Pietro|"
+    "P[ií][eou]|Umberto|Emanuele"
 )
 _WORD = r"[^\W\d_]+"
 _NUMERAL = rf"\b(?P<numeral>{ROMAN})"
 _VULGAR = dict(zip("½⅓⅔¼¾⅕⅛⅜⅝⅞", "1/2 1/3 2/3 1/4 3/4 1/5 1/8 3/8 5/8 7/8".split(), strict=True))
 _FRACTION = re.compile(
-    rf"(?<![\d/.,])(?:(?P<whole>\d{{1,6}}) )?(?P<above>[1-9])/(?P<below>10|[2-9])(?![\d/]|[.,]\d)(?: (?P<noun>{_WORD}))?"
+    rf"(?<![\d/.,])(?:(?P<whole>\d{{1,6}}) )?(?P<above>[1-9])/(?P<below>10|[2-9])(?![\d/]|[.,]\d)"
+    rf"(?: (?P<noun>{_WORD}))?"
 )
 _COUNT = re.compile(
     rf"(?<![\w.,:/$€£-])(?<![\d$€£] )(?P<number>[1-9]\d{{0,2}}(?:\.\d{{3}}|\d)?) (?P<noun>{_WORD})\b(?!/)"

@@ -66,8 +66,8 @@ def _is_sound(word: str, target: str) -> bool:
         return True
     if not _ASCII_IPA.fullmatch(target) or target.lower() in word.lower().split():
         return False
-    consonants = (re.sub(r"(.)\1", r"\1", each.lower()).translate(_SPELLED_CONSONANTS) for each in (word, target))
-    return SequenceMatcher(None, *consonants).ratio() >= 0.5
+    written, said = (re.sub(r"(.)\1", r"\1", each.lower()).translate(_SPELLED_CONSONANTS) for each in (word, target))
+    return SequenceMatcher(None, written, said).ratio() >= 0.5
 
 
 def ipa_in(said: str, *, is_plain_latin: bool) -> str | None:

@@ -23,8 +23,10 @@ _SPEAKABLE = re.compile(rf"[^\W_]|{STAND_IN.pattern}")
 _NUMBERED_HEADING = re.compile(
     rf"[\0-\3 \t]{{0,200}}+(?![LC]\b)(?:{ROMAN}\.?[\0-\2 \t]*+[\n\3]|(?![VX]\. [A-Z][a-z]+\b(?<! The))"
     rf"{ROMAN}(?:\.(?: ++|--|—)|:? ?[:–—] ?)(?![A-Z]\.|I\b)"
-    r"[\0\1\"“'‘]*+[A-ZÀ-Þ][^\n\3.!?]{{2,80}}+[.!?]?[\0\1\"”'’ ]*+(?:[\n\3]|\Z))"
+    rf"[\0\1\"“'‘]*+[A-ZÀ-Þ][^\n\3.!?]{{2,80}}+[.!?]?[\0\1\"”'’ ]*+(?:[\n\3]|\Z))"
 )
+_LETTER_HEADING = re.compile(r"[\0-\3 \t]{0,200}+([LC])\.?[\0-\2 \t]*+[\n\3]")
+_LONGEST_CHAPTER = 100_000
 
 
 @dataclass(slots=True)
@@ -102,9 +104,19 @@ class Reader:
     def _opens_heading(self, place: int) -> bool:
         """Whether a Roman numeral opens a heading here. Anywhere else, "I." is a word."""
         text = self._mask.text
-        if not _NUMBERED_HEADING.match(text, place):
+        if not (_NUMBERED_HEADING.match(text, place) or self._is_fifty_or_hundred(place)):
             return False
         return not place or text[max(0, place - 40) : place].rstrip(" \t" + REST)[-1:] in ("", "\n", BREAK)
+
+    def _is_fifty_or_hundred(self, place: int) -> bool:
+        """L or C alone is a letter's signature, unless it opens the text or the heading before it counts up to it."""
+        text = self._mask.text
+        if not (letter := _LETTER_HEADING.match(text, place)):
+            return False
+        before = "XLIX" if letter[1] == "L" else "XCIX"
+        return (not place and letter.end() < len(text)) or text.rfind(
+            before, max(0, place - _LONGEST_CHAPTER), place
+        ) >= 0
 
     def _spell_heading(self, text: str) -> str:
         if reads_numbers(self._language or self._likely_language or ""):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from vocoloco.errors import InputError
+from vocoloco.text.english.words import table
 
 _GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
 _GREEK_NAMES = {
@@ -23,30 +24,9 @@ _GREEK_NAMES = {
 _GREEK_SYMBOLS = re.compile(r"(?:(?:[Α-Ω]{3}|[Α-Ωα-ω]{1,2})(?:\W+|\Z))+")
 # Latin letters that are not a plain one with an accent, and other scripts' punctuation.
 _PLAIN = str.maketrans(
-    {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ð": "th"}
-    | {
-        "Ð": "Th",
-        "þ": "th",
-        "Þ": "Th",
-        "ŋ": "ng",
-        "Ŋ": "Ng",
-        "ə": "e",
-        "Ə": "E",
-        "ɛ": "e",
-        "ɔ": "o",
-        "ª": "a",
-        "º": "o",
-    }
-    | {
-        "\N{LATIN SMALL LETTER DOTLESS I}": "i",
-        "。": ". ",
-        "、": ", ",
-        "،": ",",
-        "؟": "?",
-        "।": ".",
-        "‐": "-",
-        "‑": "-",
-    }
+    table("ß ss, æ ae, Æ Ae, œ oe, Œ Oe, ð th, Ð Th, þ th, Þ Th, ŋ ng, Ŋ Ng, ə e, Ə E, ɛ e, ɔ o, ª a, º o, ı i")
+    | {"。": ". ", "、": ", ", "،": ",", "؟": "?", "‽": "?", "।": ".", "‐": "-", "‑": "-"}
+    | dict.fromkeys("’‘ʼ´", "'")
     | dict.fromkeys("「」『』《》〈〉【】", '"')
     # The marks for a glottal stop, as in Hawaiian, which English does not say.
     | dict.fromkeys("ʻʽʾʿʹˈˌː", "")

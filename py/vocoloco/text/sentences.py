@@ -27,7 +27,8 @@ TITLES = frozenset(
     "Mr Mrs Ms Mx Messrs Dr Prof Mt Ft Gen Capt Lt Sgt Col Maj Cpl Adm Cmdr Rev Hon Gov Sen Rep Pres Fr vs v cf viz "
     "e.g i.e E.g I.e Hr Frl Dipl Ing bzw ca vgl sog ggf evtl inkl zzgl bspw z.B d.h u.a v.a Mio Mrd MM Mme Mlle "
     "Mgr Pr Ste p.ex Sra Srta Sres Dra Dña Ud Uds Vd Lic Av Avda ej Profa Exmo Sig Sigg Dott Avv dhr mevr mw "
-    "dr prof mr drs ir bijv o.a mgr inż ul np tzw tzn m.in św např tzv bl.a f.eks t.ex hr "
+    "sig sigg dott avv sra srta EE dr prof mr drs ir bijv o.a mgr inż ul np tzw tzn m.in św např tzv bl.a f.eks "
+    "t.ex hr "
     "Lieut MR MRS DR REV CAPT MESSRS ул им проф акад тов св напр т.е т.к κ π.χ डॉ प्रो".split()
 )
 _BEFORE_NUMBERS = frozenset(
@@ -44,7 +45,7 @@ _OPENING_WORD = re.compile(
     r"|Der|Die|Das|Er|Sie|Es|Wir|Ich|Dann|Il|Elle|Nous|Je|Он|Она|Они|Это|Мы)\b(?!\.)"
 )
 # Pence after shillings, or shillings after pounds.
-_OLD_MONEY = re.compile(r"\d+[ls]\. \d*(?:[¼½¾]| \d/\d)?_?[sd]\b")
+_OLD_MONEY = re.compile(r"(?:\d+[ls]|£[\d,]+)\. \d*(?:[¼½¾]| \d/\d)?_?[sd]\b")
 _GERMAN_DATE = re.compile(rf"(?:{'|'.join(GERMAN_MONTHS)}|Jahrhunderts?)\b")
 _GERMAN_ARTICLE = re.compile(r"(?i)\b(?:[ai]m|vom|zu[mr]|beim|de[mnrs]|die|das|(?:sein|ihr|mein|jede)\w{0,2}) \Z")
 

@@ -45,6 +45,8 @@ def spell_abbreviations(text: str, language: str) -> str:
         )
         return word + ("." if ends_sentence or match.end() == len(text) else " ")
 
+    if language == "es":
+        text = re.sub(r"\bEE\.? ?UU\b(?:\.(?=,| [a-z]))?", "Estados Unidos", text)
     text = _ABBREVIATION.sub(say, text)
     return _RAISED.sub(lambda power: f" {_POWER[language]} {unicodedata.normalize('NFKC', power[0])}", text)
 

@@ -69,9 +69,9 @@ def are_inseparable(before: str, after: str) -> bool:
 
 def closed(text: str, *, is_cut: bool) -> str:
     """Ends the text with its script's full stop, or with its comma if the sentence goes on."""
+    text = text.rstrip("-–— ")
     if text.rstrip(CLOSERS + " ").endswith(_ENDINGS):
         return text
-    text = text.rstrip("-–— ")
     last = _LAST_LETTER.match(text)
     letter = last[1] if last else ""
     scripts = () if letter.isascii() else _PUNCTUATION

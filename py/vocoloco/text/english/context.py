@@ -35,6 +35,8 @@ _BEFORE_LABEL = _last("the a an see at in on of")
 
 def is_count(before: str, after: str) -> bool:
     """Whether a number that could be a year counts things, as in "1999 chairs" but not "the 1999 elections"."""
+    # Both ends of a range count the same things.
+    after = re.sub(r"^ (?:to|or) \d+", "", after)
     counted = _COUNTED.match(after)
     if not counted or _BEFORE_YEAR.search(before) or _AFTER_MONTH.search(before):
         return False

@@ -158,6 +158,7 @@ RULES: tuple[Rule, ...] = (
     (rf"\b({_MONTH}) {_DAY}(?: ?[-–] ?{_DAY})?(?![.,:]\d|%)", _month_first),
     (rf"(\b[Tt]he )?(?<![\w.,:$€£]){_DAY}(?: ?[-–] ?{_DAY})? (?:of )?({_MONTH})", _day_first),
     (rf"\b({_MONTH})(?= {_YEAR}\b)", lambda match: _month(match[1])),
+    (r"(?<![\w./])(\d\d?)/[-–](?!\w)", lambda match: _counted(match[1], ("shilling", "shillings"))),
     (OLD_MONEY, old_money),
     (r"(?<![\d.])\d+(?:\.\d+){2,}+", lambda match: f" {' point '.join(map(cardinal, match[0].split('.')))} "),
     (r"(?<![\w-])\d+(?:-\d+){2,}+", _telephone),

@@ -32,11 +32,15 @@ _POWER = re.compile(f"[⁺⁻]?[{RAISED_DIGITS}ⁿ]+")
 _ROMAN = rf"({ROMAN})\b"
 _SMALL_ROMAN = rf"({ROMAN.lower()})\b"
 _AFTER_STREETS = ("Station", "Bridge", "Journal", "North", "South", "East", "West")
+# Older books put a full stop after a numeral, even inside a sentence.
+_IDLE_STOP = r"(?:\.(?=[,;]| [a-z]))?"
 _NUMERAL_ALONE = re.compile(rf"{_ROMAN}(\.?)")
-_SMALL_NUMERAL = re.compile(r"\b[ivx]{2,}\b")
+_BARE_NUMERAL = re.compile(r"\b(?:[ivx]{2,}|[IVXL]{2,})\b")
+# These are as often letters or a name, unless they follow a name.
+_DOUBTFUL_NUMERALS = frozenset("IV VI XI XX XXX XL LI LV LX LIV".split())
 _DIGIT = re.compile("[0-9]")
 _SYMBOL = re.compile(f"[{re.escape(''.join(SYMBOLS))}]")
-_PER_UNIT = re.compile(rf"\bper ({any_of(unit for unit in UNITS if unit[-1] in '²³')})")
+_PER_UNIT = re.compile(rf"\b(per|in) ({any_of(unit for unit in UNITS if unit[-1] in '²³')})")
 _TOKEN = re.compile(r"[A-Za-z]+")
 
 
@@ -44,12 +48,12 @@ def spelled_out(text: str) -> str:
     """May leave extra spaces."""
     if not text.isascii():
         text = _FRACTION.sub(_decomposed, with_plain_forms(text)).replace("\N{FRACTION SLASH}", "/")
-        text = _PER_UNIT.sub(lambda match: f"per {UNITS[match[1]][0]}", text)
+        text = _PER_UNIT.sub(lambda match: f"{match[1]} {UNITS[match[2]][match[1] == 'in']}", text)
         text = with_ascii_digits(_POWER.sub(_power, text))
     if "&c" in text:
         text = re.sub(r"&c\b", "etc", text)
     # Most sentences need no rule at all, and a look at their words is far quicker than trying each.
-    if not _SIGNS.isdisjoint(_TOKEN.findall(text)) or _SMALL_NUMERAL.search(text):
+    if not _SIGNS.isdisjoint(_TOKEN.findall(text)) or _BARE_NUMERAL.search(text):
         text = _apply(_WORD_RULES, text)
     if (heading := _NUMERAL_ALONE.fullmatch(text.strip())) and heading[1] not in ("I", "L", "C"):
         return cardinal(str(from_roman(heading[1]))) + heading[2]
@@ -101,7 +105,7 @@ def _apply(rules: tuple[Rule, ...], text: str) -> str:
 def _division(match: Match) -> str:
     word, numeral = match.groups()
     # "The part I like", and "Type C".
-    is_letter = numeral in ("L", "C") or (numeral == "I" and word.islower())
+    is_letter = (numeral in ("L", "C") and word.lower() != "chapter") or (numeral == "I" and word.islower())
     if len(numeral) == 1 and word.title() in NUMBERED:
         is_letter = is_letter or word.islower() or bool(compiled(r" \w|['’]").match(match.string, match.end()))
     return match[0] if is_letter else f"{word} {cardinal(str(from_roman(numeral)))}"
@@ -114,11 +118,18 @@ def _labelled(match: Match) -> str:
 
 def _small_numeral(match: Match) -> str:
     """A full stop after it only parts a chapter from its verse: "Romans xii. 19"."""
-    return cardinal(str(from_roman(match[1]))) + "," * match[0].endswith(".")
+    has_verse = match[0].endswith(".") and match.string.startswith(" ", match.end())
+    return cardinal(str(from_roman(match[1]))) + "," * has_verse
+
+
+def _bare_numeral(match: Match) -> str:
+    follows_name = compiled(r"\b[A-Z][a-z]{3,} \Z").search(match.string, max(0, match.start() - 20), match.start())
+    is_doubtful = match[1] in _DOUBTFUL_NUMERALS and not (follows_name and match[1] in ("IV", "VI", "XI"))
+    return match[0] if is_doubtful else cardinal(str(from_roman(match[1])))
 
 
 def _ruler(match: Match) -> str:
-    title, name, numeral, _ = match.groups()
+    title, name, numeral = match.groups()
     # "I told Henry I would", and "John V. Smith".
     is_doubtful = compiled(r"I(?:['’]| (?!of\b)[a-z])|[IVX]\. [A-Z]").match(match.string, match.start(3))
     if numeral in ("L", "C") or (is_doubtful and not title):
@@ -142,15 +153,19 @@ _WORD_RULES: tuple[Rule, ...] = (
     (rf"\b({any_of(PLAIN_TITLES)})\b(?:\.(?=[ ,;]))?", lambda match: TITLES[match[1]]),
     (rf"\b({any_of(LEADING)})\b\.?", lambda match: f"{LEADING[match[1]]} "),
     (rf"\b({any_of(TRAILING)})\b(?:\.(?=[,;:)'’]| [a-z(]))?", lambda match: TRAILING[match[1]]),
-    (rf"\b({any_of(_DIVISIONS)}) +{_ROMAN}", _division),
+    (rf"\b({any_of(_DIVISIONS)}) +{_ROMAN}{_IDLE_STOP}", _division),
     (
-        rf"\b((?i:vol|ch|chap|pp?)\.|(?i:chapter|volume|page|scene)) +(?![lc]\b|i\b(?![.,;)]))"
-        rf"((?i:{ROMAN}))\b(?![-'’]|\.[A-Za-z])",
+        rf"\b((?i:vol|ch|chap|pp?)\.|(?i:chapter|volume|page|scene)(?= [ivx])) +(?!(?i:[lc]\b|i\b(?![.,;)])))"
+        rf"((?i:{ROMAN}))\b(?![-'’]|\.[A-Za-z]){_IDLE_STOP}",
         _labelled,
     ),
-    (rf"(?<![\w.'’-])(?=[ivx]{{2}})(?!(?:xi|vi|xxx?)\b(?!\. \d)){_SMALL_ROMAN}(?:\.(?= \d))?", _small_numeral),
+    (
+        rf"(?<![\w.'’-])(?=[ivx]{{2}})(?!(?:xi|vi|xxx?)\b(?!\. \d)){_SMALL_ROMAN}(?:\.(?= \d)|\.(?=[,;]))?",
+        _small_numeral,
+    ),
     (r"\bper cent\.(?=,| [a-z])", "per cent"),
-    (rf"\b((?:King|Queen|Pope|Emperor|Tsar) )?({any_of(RULERS)}) +{_ROMAN}(\.(?=,| [a-z]))?", _ruler),
+    (rf"\b((?:King|Queen|Pope|Emperor|Tsar) )?({any_of(RULERS)}) +{_ROMAN}{_IDLE_STOP}", _ruler),
+    (rf"(?<![\w.'’-])(?=[IVXL]{{2}}){_ROMAN}{_IDLE_STOP}", _bare_numeral),
 )
 _SIGNS = frozenset([*TITLES, *TRAILING, *_DIVISIONS, *RULERS, *(word.split(".")[-1] for word in LEADING)])
 _SIGNS |= {"cent", "vol", "Vol", "VOL", "ch", "Ch", "chap", "Chap", "CHAP", "p", "pp", "page"}

@@ -86,5 +86,7 @@ UNITS = _nouns(
     "MHz megahertz, GHz gigahertz, W watt*, kW kilowatt*, MW megawatt*, GW gigawatt*, kWh kilowatt hour*, V volt*,"
     "mAh milliamp hour*, dB decibel*, kcal kilocalorie*, psi pound* per square inch, px pixel*"
 )
-UNITS |= _nouns("mm² square millimeter*, ft² square foot|square feet, cm³ cubic centimeter*, Ω ohm*, kΩ kilohm*")
+UNITS |= _nouns(
+    "mm² square millimeter*, ft² square foot|square feet, cm³ cubic centimeter*, Ω ohm*, kΩ kilohm*, gns guinea*"
+)
 UNITS |= {"sq ft": ("square foot", "square feet"), "° C": UNITS["°C"], "° F": UNITS["°F"]}

@@ -14,11 +14,11 @@ _APOSTROPHES = "'’‘ʼ"
 _SPAN = re.compile(
     rf"{OVERRIDE.pattern}(?P<possessive>['’]s\b)?"
     # "U.S.A." and the initial of a name take their dots along, but leave the one that ends the text.
-    r"|(?P<dotted>(?:[A-Za-z]\.)+[A-Za-z](?!\w)(?:\.(?!\W*$))?|[A-HJ-Z]\.(?= [A-Z]))"
+    r"|(?P<dotted>(?:[A-Za-z]\.)+[A-Za-z](?!\w)(?:\.(?!\W*$))?|[A-HJ-Z]\.(?= [A-Za-z]|[,;]))"
     rf"|(?P<word>{_LETTERS}(?:[-‐‑{_APOSTROPHES}]{_LETTERS})*+)"
     rf"|(?P<quote>[\"{_APOSTROPHES}])"
-    r"|(?P<dash>[—–―‒]+|--+|(?<!\w)-(?!\w)|-(?![\w\s]))"
-    r"|(?P<mark>\.{2,3}|[.:](?![a-z])|[,;!?…“”„«»‹›()\[\]{}])"
+    r"|(?P<dash>[—–―‒⸺⸻]+|--+|(?<!\w)-(?!\w)|-(?![\w\s]))"
+    r"|(?P<mark>\.{2,3}|[.:](?![a-z0-9])|[,;!?…“”„«»‹›()\[\]{}])"
 )
 _SYMBOLS = str.maketrans("„«»‹›[]{}", "““”“”()()")
 _PLAIN = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u2060")

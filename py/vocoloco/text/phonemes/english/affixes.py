@@ -37,11 +37,14 @@ SUFFIXES = _affixes(
     "some=səm most=mˌOst|mQst fold=fˌOld|fQld man=mən men=mən ous=əs ess=əs|ɪs ery=əɹi ry=ɹi age=ɪʤ y=i "
     "st=st al=ᵊl ling=lɪŋ shire=ʃəɹ|ʃə esque=ˈɛsk eer=ˈɪɹ|ˈɪə ee=ˈi|ˈiː ese=ˈiz|ˈiːz"
 )
+# In the names of places, whose spelling would mislead the guesser.
+PLACE_ENDINGS = _affixes("shire=ʃəɹ|ʃə combe=kəm cester=stəɹ|stə mouth=məθ borough=bˌɜɹO|bəɹə castle=kˌæsᵊl|kɑːsᵊl")
 PREFIXES = _affixes(
     "under=ˌʌndəɹ|ˌʌndə over=ˌOvəɹ|ˌQvə inter=ˌɪntəɹ|ˌɪntə super=sˌupəɹ|sˌuːpə hyper=hˌIpəɹ|hˌIpə "
     "counter=kˌWntəɹ|kˌWntə cyber=sˌIbəɹ|sˌIbə micro=mˌIkɹO|mˌIkɹQ multi=mˌʌlti ultra=ˌʌltɹə anti=ˌænti|ˌanti "
     "semi=sˌɛmi mini=mˌɪni mega=mˌɛɡə meta=mˌɛɾə|mˌɛtə nano=nˌænO|nˌanQ auto=ˌɔɾO|ˌɔːtQ bio=bˌIO|bˌIQ eco=ˌikO|ˌiːkQ "
     "neo=nˌiO|nˌiːQ fore=fɔɹ|fɔː post=pˌOst|pˌQst non=nˌɑn|nˌɒn mis=mˌɪs|mɪs dis=dɪs out=ˌWt sub=sˌʌb pre=pɹˌi|pɹˌiː "
+    "kilo=kˈɪlə giga=ɡˈɪɡə tera=tˈɛɹə kibi=kˈɪbi mebi=mˈɛbi gibi=ɡˈɪbi "
     "un=ˌʌn|ʌn re=ɹi|ɹˌiː de=di|diː co=kO|kQ be=bə|bɪ en=ɪn em=ɪm in=ɪn im=ɪm e=ˈi|ˈiː a=ə"
 )
 
@@ -84,7 +87,10 @@ def _singulars(rest: str) -> Iterator[str]:
 def _stems_before_vowel(rest: str, suffix: Affix) -> Iterator[str]:
     if rest.endswith("i") and suffix.letters[0] != "i" and len(rest) > 2:
         yield rest[:-1] + "y"
-    if _DOUBLED.search(rest):
+    if suffix.letters == "y" and rest.endswith(tuple("aeou")):
+        # The y of "curtsey" and "Ojibway" is no syllable of its own.
+        yield from (rest,) if re.search("[^aeiou]ue$|[aeiouy][^aeiouy]e$", rest) else ()
+    elif _DOUBLED.search(rest):
         # English words end in ll, ss, ff, zz and ck, but seldom in other pairs.
         yield from (rest, rest[:-1]) if rest[-1] in "lsfzk" or len(rest) < 4 else (rest[:-1], rest)
         yield rest + "e"

@@ -11,6 +11,8 @@ from vocoloco.text.phonemes.english.sorted_lines import SortedLines
 from vocoloco.text.phonemes.pronunciation import Accent, ReadAsset
 
 _LONGEST_GUESS = 16
+# Words that our own text rules write, which neither lexicon has.
+_ADDED = {"miz": "M IH1 Z", "kilohm": "K IH1 L OW2 M"}
 
 
 class Lexicon:
@@ -47,7 +49,7 @@ class Lexicon:
 
     def cmudict(self, word: str) -> str:
         """`word` is in lower case."""
-        phones = self._cmudict.get(word)
+        phones = self._cmudict.get(word) or _ADDED.get(word, "")
         return phones and self._from_arpabet(word, phones.split())
 
     def guess(self, word: str) -> str:

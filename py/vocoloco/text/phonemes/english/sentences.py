@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from vocoloco.text.phonemes.alphabet import lightly_stressed, starts_with_vowel, stressed
-from vocoloco.text.phonemes.english import affixes
+from vocoloco.text.phonemes.english import accents, affixes
 from vocoloco.text.phonemes.english.lexicon import Lexicon
 from vocoloco.text.phonemes.english.words import Sound, Words
 from vocoloco.text.phonemes.folding import folded
@@ -55,6 +55,8 @@ class EnglishPhonemizer:
                     before = _PAUSE if span.symbol[0] in PAUSES else before
                     continue
                 phonemes, is_guess = self._overridden(span) if span.override else self._word(sentence, index, before)
+                if not (span.override or span.text.isascii()):
+                    phonemes, is_guess = self._accented(span.plain, Sound(phonemes, is_guess))
                 sounds.append((phonemes.replace("ɾ", "T").replace("ʔ", "t"), is_guess))
                 if phonemes:
                     before = _VOWEL if starts_with_vowel(phonemes) else _CONSONANT
@@ -63,6 +65,12 @@ class EnglishPhonemizer:
     def _overridden(self, span: Span) -> Sound:
         phonemes = in_alphabet(span.override, self._accent)
         return Sound(self._words.with_suffix("", phonemes, affixes.S) if span.is_possessive else phonemes)
+
+    def _accented(self, written: str, sound: Sound) -> Sound:
+        if french := accents.french_reading(written, sound.phonemes):
+            stem, ending = in_alphabet(french[0], self._accent), {"s": "z"}.get(french[1], french[1])
+            return Sound(stem + ending, is_guess=True)
+        return Sound(accents.with_sounded_ed(written, sound.phonemes), sound.is_guess)
 
     def _word(self, sentence: list[str], index: int, before: int) -> Sound:
         word = sentence[index]

@@ -1,4 +1,4 @@
-"""Other ways to spell a word with the same sound: British, American or old."""
+"""Other ways to spell a word with the same sound: British, American, old or drawn out."""
 
 import re
 from collections.abc import Iterator
@@ -20,9 +20,14 @@ _VARIANTS = [
         (r"(?<=dg)e(?=ment)", ""),
         (r"(?<=\w\w)xion", "ction"),
         (r"(?<=\w{3}[ia]c)k(?=s?$)", ""),
-        (r"(?<=\w[aeiou])pt$", "pped"),
-        (r"(?<=\w[aeiou]sh)t$", "ed"),
+        (r"(?<=\w[aeiou])([ps])t$", r"\1\1ed"),
+        (r"(?<=\w[aeiou](?:sh|ck))t$", "ed"),
+        (r"(?<=\w{3}[^aeiou])ey(?=s?$|ed|ing)", "y"),
         (r"(?<=\w{3}[^aeiou])ible$", "able"),
+        # Drawn out, as in "sooo" and "goood".
+        (r"(\w)\1{2,}$", r"\1"),
+        (r"(\w)\1{2,}", r"\1\1"),
+        (r"(\w)\1{2,}", r"\1"),
         (r"^in(?=[cqtd]\w{3})", "en"),
         (r"^en(?=[cqtd]\w{3})", "in"),
     )

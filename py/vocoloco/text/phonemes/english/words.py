@@ -27,12 +27,13 @@ _SHORTEST_STEM_OF_NAME = 5
 _LONGEST_DERIVED = 40
 _LONGEST_INITIALISM = 4
 _SHORTEST_SURE_COMPOUND = 8
+_NOISE = re.compile("[bgp]+rr+|p?s+h+t?|ps{2,}t|(?=.*(.)\\1\\1)(?:[fmnsz]+|h+[mn]+|pf+t?)")
 _ONE_SOUND = re.compile(r"(.)\1|[cpst]h")
 # The humps of "iPhone" and "HTMLParser".
 _HUMP = re.compile(r"[A-Z]?[a-z']+|[A-Z]+(?:'?s)?(?![a-z])|[A-Z]")
 # As in "O'Hare", "d'Arcy" and "t'other".
 _ELIDED_PARTICLES = table("o=O d=də l=lə m=mə t=tə y=jə th=ðə")
-_CLIPPED = table("an'=ən th'=ðə i'=ɪ wi'=wɪ")
+_CLIPPED = table("an'=ən th'=ðə i'=ɪ wi'=wɪ t'=tə d'=də y'=jə")
 _ROUGH = str.maketrans("aɛɔɒɪʊɾ", "ææɑɑiut", "ːɹj")
 _SYLLABLE = re.compile(f"[{ENGLISH_VOWELS}]+")
 
@@ -77,20 +78,31 @@ class Words:
     def _plain(self, word: str) -> Sound:
         lower = word.lower()
         if not re.search("[aeiouy]", lower):
-            return Sound(self._lexicon.cmudict(lower) or self._lexicon.spell(lower))
+            return Sound(self._without_vowel(lower))
         if phonemes := self._listed(word):
             return Sound(phonemes)
         # A name has short words in it by chance.
         shortest = _SHORTEST_STEM if word.islower() else _SHORTEST_STEM_OF_NAME
         if len(word) <= _LONGEST_DERIVED:
-            if phonemes := self._derived(lower, shortest, 1) or (word.islower() and self._without_g(word)):
+            if phonemes := self._derived(lower, shortest, 1) or (self._without_g(word) if word.islower() else ""):
                 return Sound(phonemes)
             compound = self._compound(lower)
             if (compound is None or compound.is_guess) and (phonemes := self._derived(lower, shortest, _MOST_AFFIXES)):
                 return Sound(phonemes)
             if compound:
                 return Sound(compound.phonemes, compound.is_guess or not word.islower())
-        return Sound(self._lexicon.guess(lower), is_guess=True)
+        guess = self._lexicon.guess
+        place = not word.islower() and self._suffixed(lower, affixes.PLACE_ENDINGS, guess, _SHORTEST_STEM)
+        return Sound(place or guess(lower), is_guess=True)
+
+    def _without_vowel(self, word: str) -> str:
+        """Letters, unless it is a noise such as "shhh" or "brrr"."""
+        if phonemes := self._lexicon.cmudict(word):
+            return phonemes
+        if _NOISE.fullmatch(word):
+            purr = "ˈɜː" if self._lexicon.is_british else "ˈɜɹ"
+            return re.sub(r"(.)\1+", r"\1", word).replace("sh", "ʃ").replace("g", "ɡ").replace("r", purr)
+        return self._lexicon.spell(word)
 
     def _listed(self, word: str) -> str:
         """A gold word's inflection is truer to the accent than CMUdict, but "Thales" is no plural."""
@@ -140,7 +152,9 @@ class Words:
             if phonemes := self._common(f"{word[:cut]}-{word[cut:]}"):
                 return phonemes
         for variant in other_spellings(word):
-            if phonemes := self._common(variant) or (shortest < len(word) - 2 and self._lexicon.cmudict(variant)):
+            if phonemes := self._common(variant) or (
+                self._lexicon.cmudict(variant) if shortest < len(word) - 2 else ""
+            ):
                 return phonemes
 
         def known(stem: str) -> str:
@@ -226,12 +240,12 @@ class Words:
         for clitic in affixes.CLITICS:
             stem = word[: -len(clitic.letters)]
             if lower.endswith(clitic.letters) and stem:
-                # "Lov'd" and "cherish'd".
-                if clitic.letters == "'d" and stem.islower() and (past := self._poetic_past(stem)):
-                    return Sound(past)
+                # "Lov'd" and "heav'n" have only lost an e.
+                if not self._gold(stem) and (full := self._common(lower.replace("'", "e"))):
+                    return Sound(full)
                 sound = self.pronounce(stem)
                 return Sound(self.with_suffix(stem.lower(), sound.phonemes, clitic), sound.is_guess)
-        # "Ev'ry", "heav'n" and "O'Brien".
+        # "Ev'ry" and "O'Brien".
         phonemes = self._lexicon.cmudict(lower) or self._common(lower.replace("'", "e"))
         if phonemes:
             return Sound(phonemes)
@@ -243,13 +257,12 @@ class Words:
             return Sound(onset + sound.phonemes, sound.is_guess)
         return self.pronounce(word.replace("'", "").capitalize() if word[0].isupper() else lower.replace("'", ""))
 
-    def _poetic_past(self, stem: str) -> str:
-        return "" if self._lexicon.gold(stem) else self._common(stem + "ed")
-
     def _elided(self, word: str) -> str:
         """Dialect: a dropped g, d, t or h."""
         if word.endswith("in'"):
-            return self._without_g(word[:-1]) or self._without_last_stop(word[:-1])
+            # "Again" and "Spain" are whole, and the mark after them closes a quotation.
+            is_whole = self._gold(word[:-1]) and not self._lexicon.cmudict(word[:-1] + "g")
+            return "" if is_whole else self._without_g(word[:-1]) or self._without_last_stop(word[:-1])
         if word in _CLIPPED:
             return _CLIPPED[word]
         if re.search("[nlps]'$", word):

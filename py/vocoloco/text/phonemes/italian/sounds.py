@@ -33,7 +33,7 @@ _LETTERS: Rewrites = (
     ("g", "ɡ"),
     ("h", ""),
     # The z of "mezzo" and of the verbs in -izzare is voiced, and so is one that opens a word.
-    ("(?:(?<=[iì])|(?<=m[eè])|(?<=^a))zz(?!in)|(?<=^or[iì])zz", "ʣː"),
+    ("(?:(?<=..[iì])|(?<=m[eè])|(?<=^a))zz", "ʣː"),
     ("zz", "ʦː"),
     ("^z(?![iì][oaet]|[uù][kp]|[aà]mp)|(?<=pr[aà]n)z|(?<=rom[aà]n)z", "ʣ"),
     ("z", "ʦ"),

@@ -2,7 +2,8 @@
 
 import re
 from functools import cache
-from pathlib import Path
+
+from vocoloco.text.phonemes.italian.exceptions import ENTRIES
 
 _WITHOUT_ACCENTS = str.maketrans("àèéìòóù", "aeeioou")
 _ACCENTED = re.compile("[àèéìòóù]")
@@ -83,9 +84,7 @@ def _stressed_place(word: str) -> int | None:
 
 @cache
 def _exceptions() -> dict[str, str]:
-    lines = Path(__file__).with_name("exceptions.txt").read_text(encoding="utf-8").splitlines()
-    entries = [entry for line in lines if not line.startswith("#") for entry in line.split()]
-    words = [word for entry in entries for word in _forms(entry)]
+    words = [word for entry in ENTRIES for word in _forms(entry)]
     return {word.translate(_WITHOUT_ACCENTS): word for word in words}
 
 
