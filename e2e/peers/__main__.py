@@ -9,10 +9,10 @@ from pathlib import Path
 
 from vocoloco.errors import VocoLocoError
 
-from . import browser, native, ours, report, workloads
+from . import browser, native, ours, report, voices, workloads
 from .contest import ContestError
 
-STARTER_VOICE = "starter-voice"
+IN_BROWSER = {"starter-voice": voices.starter, "kokoro": voices.kokoro}
 NATIVE: dict[str, Callable[[argparse.Namespace], workloads.Workload]] = {
     "omnivoice": lambda given: workloads.OmniVoiceStep(given.rows, given.frames, given.layers),
     "whisper-encoder": lambda given: workloads.WhisperEncoder(given.window_seconds, given.layers),
@@ -29,7 +29,7 @@ def count(text: str) -> int:
 
 
 def parse_arguments() -> argparse.Namespace:
-    everything, window = [*NATIVE, STARTER_VOICE], workloads.WHISPER_WINDOW_SECONDS
+    everything, window = [*NATIVE, *IN_BROWSER], workloads.WHISPER_WINDOW_SECONDS
     parser = argparse.ArgumentParser("scripts/peers.py", description=__doc__)
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help=f"any of {', '.join(everything)} (default: all)")
@@ -45,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--window-seconds", type=count, default=window, help="of Whisper's encoder (default: %(default)s)")
     add("--tokens", type=count, default=32, help="that Whisper decodes in one run (default: %(default)s)")
     add("--codec-frames", type=count, default=168, help="that the codec decodes (default: %(default)s)")
-    add("--sentence", default="The harbour lights came on just before the storm arrived.", help="for the starter voice")
+    add("--sentence", default="The harbour lights came on just before the storm arrived.", help="for the real voices")
     given = parser.parse_intermixed_args()
     if unknown := set(given.workloads) - set(everything):
         parser.error(f"there is no workload {min(unknown)!r}: choose among {', '.join(everything)}")
@@ -66,8 +66,10 @@ def results(given: argparse.Namespace, scratch: Path) -> Iterator[report.Result]
             needs_hardware=given.gpu,
             torch_on_cpu=given.torch_on_cpu,
         )
-    if STARTER_VOICE in given.workloads:
-        yield browser.contest(given.sentence, scratch, runs=given.runs, needs_hardware=given.gpu)
+    for name, prepare in IN_BROWSER.items():
+        if name in given.workloads:
+            voice = prepare(given.sentence, scratch / name / "served")
+            yield browser.contest(voice, scratch / name, runs=given.runs, needs_hardware=given.gpu)
 
 
 def main() -> None:

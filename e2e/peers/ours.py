@@ -25,6 +25,9 @@ from vocoloco.models import defaults
 from vocoloco.models.base import Model
 from vocoloco.models.higgs_codec.codec import Codec
 from vocoloco.models.higgs_codec.config import Config as CodecConfig
+from vocoloco.models.kokoro import checkpoint as kokoro_checkpoint
+from vocoloco.models.kokoro import vocoder as kokoro_vocoder
+from vocoloco.models.kokoro.model import Kokoro
 from vocoloco.models.omnivoice import checkpoint as omnivoice_checkpoint
 from vocoloco.models.omnivoice import network as omnivoice
 from vocoloco.models.piper.model import Piper
@@ -40,6 +43,7 @@ from .workloads import CodecDecoder, OmniVoiceStep, WhisperEncoder, WhisperToken
 
 NAME = "VocoLoco"
 TOKENS_PER_READBACK = decoding.TOKENS_PER_READBACK
+KOKORO_GRAPH, KOKORO_SAMPLE_RATE = kokoro_checkpoint.PATH, kokoro_vocoder.SAMPLE_RATE
 
 Job = tuple[Callable[[], Coroutine[Any, Any, object]], Callable[[], Coroutine[Any, Any, np.ndarray]]]  # run, output
 
@@ -171,10 +175,14 @@ class Ours:
         return decode, output
 
 
+def published_files(model: str) -> dict[str, Path]:
+    HubSource(CATALOGUE[model]).pull()
+    return cached_files(CATALOGUE[model])
+
+
 def noiseless_starter_voice(folder: Path) -> Path:
     """Lays the real voice out with its noise at zero, so that two engines can agree. Gives its ONNX file."""
-    HubSource(CATALOGUE[defaults.SPEECH]).pull()
-    published = next(file for path, file in cached_files(CATALOGUE[defaults.SPEECH]).items() if path.endswith(".onnx"))
+    published = next(file for path, file in published_files(defaults.SPEECH).items() if path.endswith(".onnx"))
     config = json.loads(published.with_suffix(".onnx.json").read_bytes())
     config["inference"] |= {"noise_scale": 0, "noise_w": 0, "length_scale": 1}
     folder.mkdir(parents=True)
@@ -193,13 +201,23 @@ async def phoneme_ids(folder: Path, sentence: str) -> list[int]:
     return (await voice.config()).ids((await voice.pronounce(SpeechRequest(sentence), segments[0].spoken)).phonemes)
 
 
-def in_page(visit: Any, model: str, sentence: str) -> Contender:
+async def kokoro_inputs(folder: Path, sentence: str, preset: str) -> tuple[list[int], list[float]]:
+    """The ids and the style from which raw speech is made."""
+    host, request = NativeHost(), SpeechRequest(sentence, preset=preset, raw=True)
+    model = AsyncEngine(host).model(await host.locate(str(folder)))
+    assert isinstance(model, Kokoro)
+    symbols = (await model.pronounce(request, model.segments(request)[0].spoken)).phonemes
+    known, style = await model.symbol_ids(), await model.style(request, len(symbols))
+    return [0, *(known[symbol] for symbol in symbols), 0], style.ravel().tolist()
+
+
+def in_page(visit: Any, sentence: str, options: dict[str, object]) -> Contender:
     """The page's public call, from text to samples. The peer is handed its phonemes."""
     speak = """
         const started = performance.now();
-        globalThis.speech = await engine.speak(given.sentence, { model: given.model });
+        globalThis.speech = await engine.speak(given.sentence, given.options);
         return (performance.now() - started) / 1000;"""
-    run = partial(visit.run, speak, {"sentence": sentence, "model": model})
+    run = partial(visit.run, speak, {"sentence": sentence, "options": options})
     return Contender(NAME, "engine.speak", run, lambda: np.array(visit.run("return Array.from(speech.samples);")))
 
 

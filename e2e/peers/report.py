@@ -5,7 +5,7 @@ import statistics
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .contest import Timing
+from .contest import Timing, written
 
 _SOFTWARE = "SOFTWARE ADAPTER: these ratios say little about a real GPU"
 
@@ -38,6 +38,8 @@ def as_table(result: Result) -> str:
     runs = len(result.timings[0].seconds)
     lines = [f"{result.workload}; {runs} runs", f"on {result.adapter}" + f" ({_SOFTWARE})" * result.is_software]
     lines += ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    if result.timings[0].cpu_seconds:
+        lines += ["  CPU time:", *(f"    {_cpu_line(timing, result.timings[0])}" for timing in result.timings)]
     if flagged := result.flagged:
         _, median, spread, _, error, settings = _row(flagged, result)
         ratios = ", ".join(f"{timing.name} {_ratio(timing, flagged):.2f}x" for timing in result.timings)
@@ -53,6 +55,13 @@ def _ratio(timing: Timing, base: Timing) -> float:
     return statistics.median(timing.seconds) / statistics.median(base.seconds)
 
 
+def _cpu_line(timing: Timing, ours: Timing) -> str:
+    times = timing.cpu_seconds
+    middle = statistics.median(times)
+    ratio = middle / statistics.median(ours.cpu_seconds)
+    return f"{timing.name}: {middle:.1f} s ({min(times):.1f} to {max(times):.1f}), {ratio:.2f}x"
+
+
 def _summary(timing: Timing, result: Result) -> dict[str, Any]:
     return asdict(timing) | {
         "median_ms": 1000 * statistics.median(timing.seconds),
@@ -63,5 +72,6 @@ def _summary(timing: Timing, result: Result) -> dict[str, Any]:
 
 
 def _row(timing: Timing, result: Result) -> list[str]:
-    layout = "{name}|{median_ms:.2f}|{min_ms:.2f} to {max_ms:.2f}|{time_over_ours:.2f}x|{error:.0e}|{settings}"
-    return [cell.format_map(_summary(timing, result)) for cell in layout.split("|")]
+    layout = "{name}|{median_ms:.2f}|{min_ms:.2f} to {max_ms:.2f}|{time_over_ours:.2f}x|{error}|{settings}"
+    fields = _summary(timing, result) | {"error": written(timing.error, timing.error_unit)}
+    return [cell.format_map(fields) for cell in layout.split("|")]

@@ -6,14 +6,16 @@ import os
 from dataclasses import replace
 from math import inf
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 
 from support import random_omnivoice, random_whisper
 from support.data import onnx_header
 from support.random_weights import read_tensor_table
-from vocoloco.bench import codec, kernels, omnivoice, random_files, stopwatch
+from vocoloco.bench import codec, kernels, kokoro, omnivoice, random_files, stopwatch
 from vocoloco.bench.checkpoints import official
+from vocoloco.bench.rig import Rig
 from vocoloco.bench.run import benchmark
 from vocoloco.errors import InputError
 from vocoloco.hosts.native.hub import HubSource
@@ -105,6 +107,21 @@ def test_the_codec_and_whisper_are_measured(engine, brief, monkeypatch):
     assert results["Ten times the audio: GPU memory"].median == 1
 
 
+@pytest.mark.slow
+def test_kokoro_is_measured(engine, brief, monkeypatch):
+    for name, value in (("_SENTENCE", "Hi there. "), ("_SENTENCE_SECONDS", 0.6), ("_VOCODED_SECONDS", 0.25)):
+        monkeypatch.setattr(kokoro, name, value)
+    monkeypatch.setattr(Rig, "scaling", AsyncMock())  # which would speak for 22 s more
+    report = asyncio.run(benchmark(engine, ["kokoro"], limit=inf))
+    results = {result.name: result.median for result in report.results}
+
+    name = "1.2 s in two sentences"
+    assert results[f"{name}: times real time"] * results[f"{name}: real-time factor"] == pytest.approx(1, abs=0.01)
+    assert 0 < results[f"{name}: first audio"] <= results[name]
+    assert 190 < results["Peak GPU memory, speaking 1.2 s"] < 250
+    assert 80 < sum(share for label, share in results.items() if label.startswith("Vocoder, 0.25 s:")) < 100.1
+
+
 def test_what_would_pass_the_limit_is_skipped_and_says_so(command, brief):
     status, output, errors = command("bench", "--only=starter", "--limit=1e-9")
     assert (status, errors) == (0, "")
@@ -133,4 +150,4 @@ def test_bad_options_are_refused(engine):
 def test_every_group_loads_at_the_full_shape(command, brief):
     status, output, _ = command("bench", "--json", "--limit=1e-9")
     loads = [result for result in json.loads(output)["results"] if result["name"].startswith("Load")]
-    assert (status, len(loads)) == (0, 20)
+    assert (status, len(loads)) == (0, 22)

@@ -1,4 +1,4 @@
-/** Speaks with a Piper voice on onnxruntime-web's WebGPU back end, for ../browser.py. */
+/** Speaks with a voice's ONNX file on onnxruntime-web's WebGPU back end, for ../browser.py. */
 
 /** @type {any} */
 let ort;
@@ -29,17 +29,14 @@ export async function open(build) {
 
 /**
  * The graph's shapes depend on the durations that it predicts, so it cannot be captured.
- * @param {number[]} ids
+ * @param {Record<string, [type: string, values: number[], shape: number[]]>} feeds
  * @returns {Promise<number>} seconds
  */
-export async function speak(ids) {
+export async function speak(feeds) {
   const started = performance.now();
-  const { output } = await session.run({
-    input: new ort.Tensor("int64", ids, [1, ids.length]),
-    input_lengths: new ort.Tensor("int64", [ids.length]),
-    scales: new ort.Tensor("float32", [0, 1, 0]), // no noise, and the natural pace
-  });
-  samples = await output.getData();
+  const inputs = Object.entries(feeds).map(([name, feed]) => [name, new ort.Tensor(...feed)]);
+  const outputs = await session.run(Object.fromEntries(inputs));
+  samples = await outputs[session.outputNames[0]].getData();
   return (performance.now() - started) / 1000;
 }
 

@@ -39,7 +39,8 @@ class RandomFiles(ModelFiles):
             data = bytearray()
             while (at := start + len(data)) < stop:
                 name, span = spans[bisect_right(spans, at, key=lambda named: named[1].start) - 1]
-                values = _values(span.dtype, *_distribution(name, span.shape))
+                mean, deviation = _distribution(name, span.shape)
+                values = _values(span.dtype, self._checkpoint.means.get(name, mean), deviation)
                 data += values[at % len(values) :][: min(stop, span.stop) - at]
             return data
 

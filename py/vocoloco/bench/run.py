@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
-from vocoloco.bench import codec, higgs_v3, kernels, omnivoice, starter, voxcpm, whisper
+from vocoloco.bench import codec, higgs_v3, kernels, kokoro, omnivoice, starter, voxcpm, whisper
 from vocoloco.bench.checkpoints import Checkpoint, official
 from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import Result, Stopwatch
@@ -15,14 +15,22 @@ from vocoloco.gpu.runtime import Gpu
 from vocoloco.gpu.tuner import product_rate, tune, with_choices
 from vocoloco.progress import OnProgress, Progress, ignore
 
-GROUPS: dict[str, Callable[[Rig], Awaitable[None]]] = {
-    "kernels": kernels.measure,
-    "starter": starter.measure,
-    "codec": codec.measure,
-    "omnivoice": omnivoice.measure,
-    "voxcpm": voxcpm.measure,
-    "higgs": higgs_v3.measure,
-    "whisper": whisper.measure,
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    measure: Callable[[Rig], Awaitable[None]]
+
+
+GROUPS = {
+    "kernels": Group("Kernels", kernels.measure),
+    "starter": Group("Starter voice", starter.measure),
+    "kokoro": Group("Kokoro", kokoro.measure),
+    "codec": Group("Codec", codec.measure),
+    "omnivoice": Group("OmniVoice", omnivoice.measure),
+    "voxcpm": Group("VoxCPM", voxcpm.measure),
+    "higgs": Group("Higgs Audio v3", higgs_v3.measure),
+    "whisper": Group("Whisper", whisper.measure),
 }
 DEFAULT_LIMIT_SECONDS = 30
 
@@ -56,7 +64,7 @@ async def benchmark(
             for group in groups:
                 await rig.clear()
                 watch.group = group
-                await GROUPS[group](rig)
+                await GROUPS[group].measure(rig)
                 done += 1
         finally:
             await rig.clear()

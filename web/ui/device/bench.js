@@ -2,24 +2,25 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { selectField } from "../fields.js";
 import { canStart, IN_DEVICE, runJob } from "../job.js";
+import { attempt, call } from "../state.js";
 
 /** @typedef {{group: string, name: string, unit: string, runs: number, note: string} & Figures} Result */
 /** @typedef {Record<"median" | "low" | "high", number>} Figures */
 /** @typedef {{is_software: boolean, tuned: string[], results: Result[]}} Report */
 
-const GROUPS = {
-  kernels: "Kernels",
-  starter: "Starter voice",
-  codec: "Codec",
-  omnivoice: "OmniVoice",
-  voxcpm: "VoxCPM",
-  higgs: "Higgs Audio v3",
-  whisper: "Whisper",
-};
-
+/** @type {[name: string, title: string][] | undefined} */
+let groups;
 const form = { group: "" };
 /** @type {{report: Report, url: string} | undefined} */
 let latest;
+
+/** Empty until the worker has answered. */
+function knownGroups() {
+  if (groups) return groups;
+  groups = [];
+  attempt(async () => (groups = await call("bench_groups")));
+  return groups;
+}
 
 function measure() {
   return runJob(
@@ -45,13 +46,13 @@ function resultView({ name, unit, median, low, high, runs, note }) {
 
 /** @param {Report} report */
 function reportView({ is_software, tuned, results }) {
-  const groups = Object.entries(GROUPS).filter(([group]) => results.some((result) => result.group === group));
+  const measured = knownGroups().filter(([group]) => results.some((result) => result.group === group));
   return html`<p class="hint">
       ${is_software ? "This is a software adapter, so these figures say nothing about a GPU." : nothing}
       Medians, with the range of the runs. Kernels: ${tuned.join("; ") || "the defaults"}.
     </p>
     <table class="figures">
-      ${groups.map(
+      ${measured.map(
         ([group, title]) => html`<tbody>
           <tr><th scope="rowgroup" colspan="2">${title}</th></tr>
           ${results.filter((result) => result.group === group).map(resultView)}
@@ -62,7 +63,7 @@ function reportView({ is_software, tuned, results }) {
 
 export function benchView() {
   return html`<div class="card stack">
-    ${selectField("What to time", form, "group", [["", "Everything"], ...Object.entries(GROUPS)])}
+    ${selectField("What to time", form, "group", [["", "Everything"], ...knownGroups()])}
     <p class="hint">
       Times this GPU at the models' full size, on random weights, and downloads no model. It takes a few minutes, and
       borrows up to 1.3 GB of storage.

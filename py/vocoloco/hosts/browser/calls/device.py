@@ -80,6 +80,13 @@ class DeviceCalls:
     async def doctor(self, job: Job, model: str | None = None) -> object:
         return [vars(check) for check in await self._engine.doctor(model, job.report)]
 
+    @at_once
+    async def bench_groups(self, _job: Job) -> object:
+        """Each group's name and title, in the order in which they run."""
+        from vocoloco.bench.run import GROUPS  # noqa: PLC0415 (not on every start-up)
+
+        return [[name, group.title] for name, group in GROUPS.items()]
+
     async def bench(self, job: Job, only: Sequence[str] = ()) -> object:
         from vocoloco.bench.run import benchmark  # noqa: PLC0415 (not on every start-up)
 
