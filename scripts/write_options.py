@@ -1,18 +1,21 @@
-"""Writes the speech options, as the models declare them, into the libraries' types and the reference table.
+"""Writes what the models declare into the libraries' types, the reference table and the page's defaults.
 
 Each of those files has a marked region, and a test fails while one is out of date.
 """
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
-from vocoloco.models import model_options, speech_models
+from vocoloco.models import defaults, model_options, speech_models
 from vocoloco.models.options import Option
 from vocoloco.models.request import COMMON_OPTIONS
 
 ROOT = Path(__file__).resolve().parent.parent
 _REGION = re.compile(r"(Written by scripts/write_options\.py[^\n]*\n).*?(^[^\n]*End of the written)", re.S | re.M)
+
+
+def _camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda letter: letter[1].upper(), name.lower())
 
 
 def _python(option: Option) -> str:
@@ -22,8 +25,7 @@ def _python(option: Option) -> str:
 
 def _typescript(option: Option) -> str:
     kind = option.name.title() if option.choices else {str: "string", bool: "boolean"}.get(option.kind, "number")
-    name = re.sub("_(.)", lambda letter: letter[1].upper(), option.name)
-    return f"  /** {option.description} */\n  {name}?: {kind};\n"
+    return f"  /** {option.description} */\n  {_camel_case(option.name)}?: {kind};\n"
 
 
 def _table_row(option: Option) -> str:
@@ -32,21 +34,23 @@ def _table_row(option: Option) -> str:
     return f"| `{option.name}` | {option.description}{choices} | {', '.join(able) or 'All'} |\n"
 
 
-_TARGETS: dict[str, tuple[str, Callable[[Option], str], str]] = {
-    "py/vocoloco/hosts/native/jobs.py": ("", _python, ""),
-    "web/embedding.d.ts": ("", _typescript, ""),
-    "docs/reference.md": ("\n| Option | Meaning | Models |\n|---|---|---|\n", _table_row, "\n"),
-}
+def _regions() -> dict[str, str]:
+    options = (COMMON_OPTIONS | model_options()).values()
+    jobs = {_camel_case(job): model for job, model in vars(defaults).items() if job.isupper()}
+    return {
+        "py/vocoloco/hosts/native/jobs.py": "".join(map(_python, options)),
+        "web/embedding.d.ts": "".join(map(_typescript, options)),
+        "web/ui/preferences.js": "".join(f'  {job}: "{model}",\n' for job, model in jobs.items()),
+        "docs/reference.md": f"\n| Option | Meaning | Models |\n|---|---|---|\n{''.join(map(_table_row, options))}\n",
+    }
 
 
 def written_files() -> dict[Path, str]:
-    options, files = (COMMON_OPTIONS | model_options()).values(), {}
-    for path, (before, line, after) in _TARGETS.items():
+    files = {}
+    for path, content in _regions().items():
         text = (ROOT / path).read_text(encoding="utf-8")
         (region,) = _REGION.finditer(text)
-        files[ROOT / path] = (
-            text[: region.end(1)] + before + "".join(map(line, options)) + after + text[region.start(2) :]
-        )
+        files[ROOT / path] = text[: region.end(1)] + content + text[region.start(2) :]
     return files
 
 

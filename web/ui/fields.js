@@ -4,7 +4,8 @@ import { icon } from "./icons.js";
 import { redraw } from "./state.js";
 
 /** @typedef {Record<string, any>} Form */
-/** @typedef {{id?: string, placeholder?: string, onChange?: () => unknown}} Look `id` is the key unless given. */
+/** @typedef {{id?: string, placeholder?: string, help?: string, onChange?: () => unknown}} Look `id` is the key unless given. */
+/** @typedef {[value: string, text: string, group?: string]} Choice */
 
 /**
  * @param {Form} form
@@ -23,14 +24,17 @@ function storeIn(form, key, { onChange }) {
  * @param {string} label
  * @param {Form} form
  * @param {string} key
- * @param {[value: string, text: string][]} choices
+ * @param {Choice[]} choices
  * @param {Look} [look]
  */
 export function selectField(label, form, key, choices, look = {}) {
+  const options = (/** @type {Choice[]} */ some) =>
+    some.map(([value, text]) => html`<option value=${value} .selected=${value === form[key]}>${text}</option>`);
+  const groups = [...Map.groupBy(choices, ([, , group]) => group)];
   return html`<div class="field">
     <label for=${look.id ?? key}>${label}</label>
     <select id=${look.id ?? key} @change=${storeIn(form, key, look)}>
-      ${choices.map(([value, text]) => html`<option value=${value} .selected=${value === form[key]}>${text}</option>`)}
+      ${groups.map(([group, some]) => (group ? html`<optgroup label=${group}>${options(some)}</optgroup>` : options(some)))}
     </select>
   </div>`;
 }
@@ -59,7 +63,7 @@ export function lineField(label, form, key, look = {}) {
   return html`<div class="field">
     <label for=${look.id ?? key}>${label}</label>
     <input id=${look.id ?? key} dir="auto" autocomplete="off" spellcheck="false" placeholder=${look.placeholder ?? nothing}
-      inputmode=${look.isNumber ? "decimal" : nothing} .value=${form[key]} @input=${storeIn(form, key, look)}>
+      title=${look.help ?? nothing} inputmode=${look.isNumber ? "decimal" : nothing} .value=${form[key]} @input=${storeIn(form, key, look)}>
   </div>`;
 }
 

@@ -2,10 +2,22 @@
 import { recall, remember } from "./remembered.js";
 import { state } from "./state.js";
 
+export const DEFAULT_MODELS = {
+  // Written by scripts/write_options.py, from models/defaults.py.
+  speech: "piper-ljspeech",
+  recommendedSpeech: "kokoro",
+  cloning: "omnivoice",
+  transcription: "whisper-base",
+  // End of the written part.
+};
+
 export const preferences = {
-  voice: "model:piper-ljspeech",
-  cloningModel: "omnivoice",
-  transcriber: "whisper-base",
+  voice: `model:${DEFAULT_MODELS.speech}`,
+  cloningModel: DEFAULT_MODELS.cloning,
+  transcriber: DEFAULT_MODELS.transcription,
+  /** @type {string[]} */
+  blends: [],
+  isOfferDeclined: false,
   audioFormat: "mp3",
   loudness: "-18",
   subtitles: "",

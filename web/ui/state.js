@@ -2,6 +2,8 @@
 import { createEngine } from "../vocoloco.js";
 import { recall, remember } from "./remembered.js";
 
+/** @typedef {Record<"name" | "title" | "language" | "accent" | "sex" | "grade" | "sample", string>} Preset */
+/** @typedef {{name: string, label: string, help: string, default: unknown, choices: string[]}} Option */
 /**
  * @typedef {object} ModelInfo
  * @property {string} name
@@ -9,7 +11,9 @@ import { recall, remember } from "./remembered.js";
  * @property {boolean} speaks
  * @property {boolean} clones
  * @property {Record<string, string[]>} attributes
- * @property {string[]} controls the speech options that it has
+ * @property {Option[]} options the speech options that it has and some other model does not
+ * @property {Preset[]} presets the best first
+ * @property {string[]} castingOrder the names of its presets, in the order that a cast gets them
  * @property {string[]} tags
  * @property {boolean} tellsTraining whether the hours of training in the language table are its own
  * @property {boolean} translates

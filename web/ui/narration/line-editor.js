@@ -2,12 +2,12 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { audioContext, player } from "../audio/player.js";
 import { playButton } from "../audio/player-bar.js";
-import { button, focusOn, lineField, onSubmitKey, selectField, textField } from "../fields.js";
+import { button, focusOn, lineField, onSubmitKey, textField } from "../fields.js";
 import { canStart } from "../job.js";
 import { openedNarration } from "../projects/mirror.js";
 import { announce } from "../shell/dock.js";
 import { attempt, call, modelNamed, state } from "../state.js";
-import { castingOf, voiceChoices } from "../voices/picker.js";
+import { castingOf, voiceChoices, voiceSelect } from "../voices/picker.js";
 import { clipOf, editLine, playFrom, render, rendering } from "./actions.js";
 import { insertMenu } from "./options.js";
 import { roleName } from "./settings.js";
@@ -105,7 +105,7 @@ async function save(line) {
 async function role(choice) {
   if (choice.startsWith("role:")) return choice.slice("role:".length);
   const casting = castingOf(choice);
-  let name = casting.voice ?? casting.model;
+  let name = casting.voice ?? casting.preset ?? casting.model ?? "";
   while (Object.hasOwn(openedNarration()?.head.cast ?? {}, name)) name += "′";
   await call("configure", { project: state.projectId, head: {}, cast: { [name]: casting } });
   return name;
@@ -127,8 +127,8 @@ function remove(line) {
 export function editorView(project, line) {
   follow(line);
   const { cast } = project.head;
-  const inCast = Object.values(cast).map(({ model, voice_name }) =>
-    voice_name ? `voice:${voice_name}` : `model:${model}`,
+  const inCast = Object.values(cast).map(({ model, voice_name, preset }) =>
+    voice_name ? `${preset ? "preset" : "voice"}:${voice_name}` : `model:${model}`,
   );
   /** @type {[string, string][]} */
   const roles = Object.entries(cast).map(([name, role]) => [
@@ -142,7 +142,7 @@ export function editorView(project, line) {
     ${textField("Written", form, "text", { rows: 2, id: "line-text" })}
     ${textField(spokenLabel, form, "spoken", { rows: 2, id: "line-spoken" })}
     <div class="fields">
-      ${selectField("Speaker", form, "speaker", [...roles, ...voiceChoices().filter(([value]) => !inCast.includes(value))])}
+      ${voiceSelect("Speaker", form, "speaker", [...roles, ...voiceChoices().filter(([value]) => !inCast.includes(value))])}
       ${lineField("Seed", form, "seed", { id: "line-seed", isNumber: true })}
     </div>
     <div class="row">

@@ -7,7 +7,9 @@ import { languageField, languageName } from "../language-picker.js";
 import { drafts, preferences } from "../preferences.js";
 import { projectList, TAB_OF } from "../projects/list.js";
 import { attempt, call, redraw, show } from "../state.js";
-import { castingOf, cloningModelField, modelOf, voiceChoices, voiceField } from "../voices/picker.js";
+import { offerView } from "../voices/offer.js";
+import { castingOf, cloningModelField, modelOf, voiceChoices, voiceField, voiceSelect } from "../voices/picker.js";
+import { distinctCast } from "../voices/presets.js";
 import { create } from "./actions.js";
 import { checkerField, checkSwitch, defaultOptions, insertMenu, paceFields, settingsOf, termsView } from "./options.js";
 
@@ -87,13 +89,7 @@ function onTyping() {
 async function start(kind) {
   clearTimeout(typing);
   const [form, { options, attachment }] = [forms[kind], sourceOf(kind)];
-  const named = speakersOf(kind).filter((name) => form.cast[name]);
-  const cast = Object.fromEntries(
-    [["", preferences.voice], ...named.map((name) => [name, form.cast[name]])].map(([name, choice]) => [
-      name,
-      castingOf(choice),
-    ]),
-  );
+  const cast = Object.fromEntries(rolesOf(kind).map(([name, choice]) => [name, castingOf(choice)]));
   const settings = settingsOf(
     { ...form, language: form.language || (form.inspection?.language ?? "") },
     modelOf(preferences.voice),
@@ -109,6 +105,23 @@ async function start(kind) {
 /** @param {Kind} kind */
 function speakersOf(kind) {
   return forms[kind].inspection?.speakers.slice(0, MAX_SPEAKERS_SHOWN) ?? [];
+}
+
+/**
+ * What the user has chosen for each speaker, or else a voice of their own.
+ * @param {Kind} kind
+ * @returns {Record<string, string>}
+ */
+function castOf(kind) {
+  return Object.assign(Object.create(null), distinctCast(speakersOf(kind), preferences.voice), forms[kind].cast);
+}
+
+/** Each role's name and choice of voice, the narrator first. @param {Kind} kind */
+function rolesOf(kind) {
+  const cast = castOf(kind);
+  return [["", preferences.voice], ...speakersOf(kind).map((name) => [name, cast[name]])].filter(
+    ([, choice]) => choice,
+  );
 }
 
 /** @param {Kind} kind */
@@ -143,28 +156,33 @@ function sourceView(kind) {
 function castView(kind) {
   const speakers = speakersOf(kind);
   if (!speakers.length) return nothing;
-  /** @type {[string, string][]} */
+  const cast = castOf(kind);
+  const onChange = () => Object.assign(forms[kind].cast, cast);
+  /** @type {import("../fields.js").Choice[]} */
   const choices = [["", kind === "dub" ? "The main voice" : "Not a speaker"], ...voiceChoices()];
   return html`<fieldset>
     <legend>Cast</legend>
-    <div class="fields">${speakers.map((name, index) => selectField(name, forms[kind].cast, name, choices, { id: `cast-${index}` }))}</div>
+    <div class="fields">${speakers.map((name, index) => voiceSelect(name, cast, name, choices, { id: `cast-${index}`, onChange }))}</div>
   </fieldset>`;
 }
 
 /** @param {Kind} kind */
 function languageNote(kind) {
   const [guess, model] = [forms[kind].inspection?.language, modelOf(preferences.voice)];
-  if (!guess || model?.languages.length !== 1 || languageName(guess, model)) return nothing;
-  return html`<p class="note">The text does not look like ${model.languages[0][1]}, the only language of this voice. Choose another voice.</p>`;
+  if (!guess || !model || model.clones || languageName(guess, model)) return nothing;
+  const known = new Intl.ListFormat("en", { type: "disjunction" }).format(model.languages.map(([, name]) => name));
+  const only = model.languages.length > 1 ? "languages" : "language";
+  return html`<p class="note">The text does not look like ${known}, the only ${only} of this voice. Choose another voice.</p>`;
 }
 
 /** @param {Kind} kind */
 export function newNarrationView(kind) {
   const [form, voice, isDub] = [forms[kind], voiceField(), kind === "dub"];
   const model = modelOf(preferences.voice);
-  const choices = [preferences.voice, ...speakersOf(kind).flatMap((name) => form.cast[name] || [])];
+  const choices = rolesOf(kind).map(([, choice]) => choice);
   const isReady = canManage() && Boolean(form.source ? form.inspection : !isDub && drafts.narration.trim());
   return html`<h2>${isDub ? "Dub a subtitle file" : "Narrate a text"}</h2>
+    ${offerView()}
     <div class="card stack" @keydown=${onSubmitKey(() => isReady && start(kind))}>
       ${sourceView(kind)}
       <div class="fields">${lineField("Title", form, "title")} ${voice} ${languageField(form, model, "Automatic")}</div>

@@ -8,6 +8,7 @@ import { openedNarration } from "../projects/mirror.js";
 import { notesView, openingView, openPanel, panelButton, titleView } from "../projects/parts.js";
 import { playFrom, renderAndPlay, rendering } from "./actions.js";
 import { exportView } from "./export.js";
+import { guessesView } from "./guesses.js";
 import { isTight, lineView } from "./line.js";
 import { fillSettings, settingsView } from "./settings.js";
 import { videoView } from "./video.js";
@@ -38,7 +39,8 @@ export function narrationView() {
   const panel = { Settings: settingsView, Export: exportView }[openPanel()];
   return html`${head.kind === "quick" ? nothing : titleView(project)} ${toolbar(project)}
     ${panel ? html`<section class="card stack panel" aria-label=${openPanel()}>${panel(project)}</section>` : nothing}
-    ${notesView(head.notes)} ${head.kind === "dub" ? videoView(project) : nothing}
+    ${notesView(head.notes)} ${head.kind === "quick" ? nothing : guessesView(project)}
+    ${head.kind === "dub" ? videoView(project) : nothing}
     ${project.items.length ? longList(project, (line, index) => lineView(project, line, index)) : html`<p class="empty">Every segment has been removed.</p>`}`;
 }
 

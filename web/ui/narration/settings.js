@@ -1,17 +1,19 @@
 /** A project's cast, pace, checking and pronunciation dictionary. */
 import { html } from "../../vendor/lit-html.js";
 import { audioContext, player } from "../audio/player.js";
-import { button, focusOn, lineField, onSubmitKey, selectField } from "../fields.js";
+import { button, focusOn, lineField, onSubmitKey } from "../fields.js";
 import { canStart, runJob } from "../job.js";
 import { languageField } from "../language-picker.js";
 import { preferences } from "../preferences.js";
 import { showPanel } from "../projects/parts.js";
 import { attempt, call, modelNamed, redraw } from "../state.js";
-import { castingOf, cloningModelField, voiceChoices } from "../voices/picker.js";
-import { checkerField, checkSwitch, defaultOptions, paceFields } from "./options.js";
+import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../voices/picker.js";
+import { checkerField, checkSwitch, defaultOptions, ownOf, paceFields } from "./options.js";
 
 /** @typedef {import("../projects/types.js").Narration} Narration */
 /** @typedef {{written: string, said: string}} Entry */
+
+export const RESPELLING_HINT = "Spell it as it sounds, with the stress in capitals, as in shiv-AWN, or give /IPA/.";
 
 const form = {
   ...defaultOptions(false),
@@ -28,25 +30,35 @@ export function roleName({ model, voice_name }) {
 
 /** @param {Narration} project */
 export function fillSettings({ head }) {
-  const { language = "", speed = 1, quality = "balanced", dictionary = {} } = head.options;
+  const { language = "", speed = 1, quality = "balanced", dictionary = {}, ...others } = head.options;
   const entries = Object.entries(dictionary).map(([written, said]) => ({ written, said }));
   Object.assign(form, {
     language,
     speed: String(speed),
     quality,
+    own: Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)])),
     check: head.check,
     cast: Object.create(null),
     entries,
   });
 }
 
+/** The narrator's, once the settings are applied. @param {Narration} project */
+function modelIn({ head }) {
+  return form.cast[""] ? modelOf(form.cast[""]) : modelNamed(head.cast[""].model);
+}
+
 /** @param {Narration} project */
-function apply({ id, head }) {
+function apply(project) {
+  const { id, head } = project;
   return attempt(async () => {
     const filled = form.entries.filter(({ written, said }) => written.trim() || said.trim());
     const dictionary = Object.fromEntries(filled.map(({ written, said }) => [written.trim(), said.trim()]));
     const { language, speed, quality, check } = form;
-    const options = { ...head.options, language: language || undefined, speed: Number(speed), quality, dictionary };
+    const ownNames = modelNamed(head.cast[""].model)?.options.map(({ name }) => name) ?? [];
+    const cleared = Object.fromEntries(ownNames.map((name) => [name, undefined]));
+    const shared = { language: language || undefined, speed: Number(speed), quality, dictionary };
+    const options = { ...head.options, ...cleared, ...shared, ...ownOf(form.own, modelIn(project)) };
     const recast = Object.entries(form.cast).filter(([, choice]) => choice);
     const cast = Object.fromEntries(recast.map(([name, choice]) => [name, castingOf(choice)]));
     await call("configure", { project: id, head: { options, check, transcriber: preferences.transcriber }, cast });
@@ -61,11 +73,16 @@ function apply({ id, head }) {
  * @param {string} project
  * @param {Entry} entry
  */
-function audition(project, entry) {
+export function audition(project, { written, said }) {
   audioContext();
   return runJob("Speaking", async (engine, controls) => {
-    const audio = await engine.internalCall("audition", { project, text: entry.said, ...controls });
-    player.toggleClip(audio, entry.written, () => audio);
+    const audio = await engine.internalCall("audition", {
+      project,
+      written: written.trim(),
+      said: said.trim(),
+      ...controls,
+    });
+    player.toggleClip(audio, written, () => audio);
   });
 }
 
@@ -85,7 +102,7 @@ function entryView(project, entry, index) {
   };
   return html`<div class="entry">
     ${lineField("Written", entry, "written", { id: `written-${index}`, placeholder: "Siobhan" })}
-    ${lineField("Said as", entry, "said", { id: `said-${index}`, placeholder: "shiv awn" })}
+    ${lineField("Said as", entry, "said", { id: `said-${index}`, placeholder: "shiv-AWN" })}
     ${button(`Hear entry ${index + 1}`, () => audition(project, entry), { kind: "icon", icon: "play", disabled: !canStart() || !entry.said.trim() })}
     ${button(`Remove entry ${index + 1}`, remove, { kind: "icon", icon: "trash" })}
   </div>`;
@@ -94,9 +111,9 @@ function entryView(project, entry, index) {
 /** @param {Narration} project */
 export function settingsView(project) {
   const { cast } = project.head;
-  const model = modelNamed(form.cast[""] ? castingOf(form.cast[""]).model : cast[""].model);
+  const model = modelIn(project);
   const roles = Object.entries(cast).map(([name, role], index) =>
-    selectField(name || "Narrator", form.cast, name, [["", `${roleName(role)} (as now)`], ...voiceChoices()], {
+    voiceSelect(name || "Narrator", form.cast, name, [["", `${roleName(role)} (as now)`], ...voiceChoices()], {
       id: `cast-${index}`,
     }),
   );
@@ -108,7 +125,7 @@ export function settingsView(project) {
       <legend>Pronunciations</legend>
       <div class="stack tight">
         ${form.entries.map((entry, index) => entryView(project.id, entry, index))}
-        <div class="row">${button("Add a word", addEntry)}<span class="hint">Spell a name as it should sound.</span></div>
+        <div class="row">${button("Add a word", addEntry)}<span class="hint">${RESPELLING_HINT}</span></div>
       </div>
     </fieldset>
     <div class="row">

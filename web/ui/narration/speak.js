@@ -6,6 +6,7 @@ import { languageField } from "../language-picker.js";
 import { drafts, preferences } from "../preferences.js";
 import { projectList } from "../projects/list.js";
 import { redraw, state } from "../state.js";
+import { offerView } from "../voices/offer.js";
 import { castingOf, cloningModelField, modelOf, voiceField } from "../voices/picker.js";
 import { create, renderAndPlay } from "./actions.js";
 import { checkerField, checkSwitch, defaultOptions, insertMenu, paceFields, settingsOf, termsView } from "./options.js";
@@ -47,6 +48,7 @@ export function speakView() {
   const voice = voiceField();
   const model = modelOf(preferences.voice);
   return html`<h2>Speak</h2>
+    ${offerView()}
     <div class="card stack" @keydown=${onSubmitKey(speak)}>
       ${textField("Text", drafts, "speech", { rows: 5, placeholder: "Type or paste what you want to hear." })}
       <div class="fields">${voice} ${cloningModelField([preferences.voice])} ${languageField(form, model, "Automatic")}</div>

@@ -17,6 +17,7 @@ export interface Summary {
 export interface Role {
   model: string;
   voice_name: string;
+  preset: string | null;
 }
 
 export interface NarrationHead {

@@ -24,7 +24,7 @@ function play() {
 
 /** The model that clones, if it can design too, or else the first that can. */
 function designer() {
-  const able = state.models.filter((model) => model.fits && model.controls.includes("instruct"));
+  const able = state.models.filter((model) => model.fits && Object.keys(model.attributes).length);
   return able.find((model) => model.name === preferences.cloningModel) ?? able[0];
 }
 

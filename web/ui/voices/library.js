@@ -1,4 +1,4 @@
-/** The Voices tab: the library, and the two ways to add to it. */
+/** The Voices tab: the library, the two ways to add to it, and the presets. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { player } from "../audio/player.js";
 import { playButton } from "../audio/player-bar.js";
@@ -9,7 +9,8 @@ import { announce } from "../shell/dock.js";
 import { attempt, call, redraw, show } from "../state.js";
 import { designView } from "./design.js";
 import { memoView } from "./memo.js";
-import { refreshVoices, voices } from "./picker.js";
+import { refreshVoices, speakWith, voices } from "./picker.js";
+import { presetsView } from "./preset-list.js";
 
 /** @typedef {import("./picker.js").VoiceInfo} VoiceInfo */
 
@@ -57,12 +58,6 @@ function remove({ name, problem }) {
   });
 }
 
-/** @param {string} name */
-function use(name) {
-  preferences.voice = `voice:${name}`;
-  show("Speak");
-}
-
 /** @param {VoiceInfo} voice */
 function voiceView(voice) {
   const { name, text, design, seconds, problem } = voice;
@@ -87,7 +82,7 @@ function voiceView(voice) {
       <p class="hint clipped" dir="auto">${seconds?.toFixed(1)} s · ${text}</p>
     </div>
     <div class="row actions">
-      ${button("Speak with it", () => use(name))}
+      ${button("Speak with it", () => speakWith(key))}
       ${button(`Rename ${name}`, () => startRenaming(name), { kind: "icon", icon: "edit" })}
       ${button(`Export ${name}`, () => attempt(save), { kind: "icon", icon: "save" })} ${removeButton}
     </div>
@@ -96,7 +91,7 @@ function voiceView(voice) {
 
 export function voicesView() {
   return html`<h2>Voices</h2>
-    ${memoView()} ${designView()}
+    ${memoView()} ${designView()} ${presetsView()}
     <section class="stack tight" aria-label="Library">
       <div class="row spread">
         <h3>Your library</h3>${pickButton("Import a voice", importVoices, { kind: "quiet", icon: "open" })}

@@ -1,10 +1,12 @@
-/** The library's voices, and choosing who speaks. A choice is "voice:NAME", or "model:NAME" for a model's own. */
-import { nothing } from "../../vendor/lit-html.js";
+/** Choosing who speaks. A choice is "voice:NAME" from the library, "preset:NAME", or "model:NAME" for a model's own. */
+import { html, nothing } from "../../vendor/lit-html.js";
 import { selectField } from "../fields.js";
 import { fallback, modelField } from "../model-picker.js";
 import { preferences } from "../preferences.js";
-import { call, modelNamed, redraw, state } from "../state.js";
+import { call, modelNamed, redraw, show, state } from "../state.js";
+import { describePreset, modelWith, presetOf, presets, sampleButton } from "./presets.js";
 
+/** @typedef {import("../fields.js").Choice} Choice */
 /** @typedef {{name: string, text?: string, design?: string | null, seconds?: number, problem?: string}} VoiceInfo */
 
 /** Undefined until they are known. @type {VoiceInfo[] | undefined} */
@@ -15,18 +17,34 @@ export async function refreshVoices() {
   redraw();
 }
 
-/** @returns {[value: string, text: string][]} */
+/** @returns {Choice[]} */
 export function voiceChoices() {
   const speakers = state.models.filter((model) => model.speaks && model.fits);
-  /** @type {(value: string, text: string) => [string, string]} */
-  const choice = (value, text) => [value, text];
+  const single = speakers.filter((model) => !model.clones && !model.presets.length);
+  const blends = preferences.blends.filter((blend) => presetOf(`preset:${blend}`));
+  /** @type {(...parts: Choice) => Choice} */
+  const choice = (...parts) => parts;
   return [
-    ...speakers.filter((model) => !model.clones).map((model) => choice(`model:${model.name}`, model.title)),
-    ...(voices ?? []).filter((voice) => !voice.problem).map(({ name }) => choice(`voice:${name}`, name)),
+    ...single.map((model) => choice(`model:${model.name}`, model.title)),
+    ...(voices ?? []).filter((voice) => !voice.problem).map(({ name }) => choice(`voice:${name}`, name, "Your own")),
+    ...blends.map((blend) => choice(`preset:${blend}`, blend, "Your own")),
+    ...presets().map((one) =>
+      choice(`preset:${one.name}`, `${one.title} (${describePreset(one)})`, modelWith(one)?.title),
+    ),
     ...speakers
       .filter((model) => model.clones)
-      .map((model) => choice(`model:${model.name}`, `Made up by ${model.title}`)),
+      .map((model) => choice(`model:${model.name}`, `Made up by ${model.title}`, "Made up")),
   ];
+}
+
+/** A list of voices, with the chosen one's sample beside it. @type {typeof selectField} */
+export const voiceSelect = (label, form, key, choices, look) =>
+  html`<div class="beside">${selectField(label, form, key, choices, look)}${sampleButton(form[key] ?? "")}</div>`;
+
+/** @param {string} choice */
+export function speakWith(choice) {
+  preferences.voice = choice;
+  show("Speak");
 }
 
 /** The preferred voice, or the first if that is gone. */
@@ -34,7 +52,7 @@ export function voiceField() {
   const choices = voiceChoices();
   if (voices && choices.length && !choices.some(([value]) => value === preferences.voice))
     preferences.voice = choices[0][0];
-  return selectField("Voice", preferences, "voice", choices.length ? choices : [["", "…"]]);
+  return voiceSelect("Voice", preferences, "voice", choices.length ? choices : [["", "…"]]);
 }
 
 /** @param {string[]} choices it is shown only if one of them is from the library */
@@ -43,9 +61,13 @@ export function cloningModelField(choices) {
   return isNeeded ? modelField("Model", preferences, "cloningModel", (model) => model.clones) : nothing;
 }
 
-/** @param {string} choice */
+/**
+ * @param {string} choice
+ * @returns {{model: string | null, voice?: string, preset?: string}} without a model, the engine finds the preset's
+ */
 export function castingOf(choice) {
   const name = choice.slice(choice.indexOf(":") + 1);
+  if (choice.startsWith("preset:")) return { model: modelWith(presetOf(choice))?.name ?? null, preset: name };
   if (!choice.startsWith("voice:")) return { model: name };
   const cloners = state.models.filter((model) => model.clones && model.fits);
   const isOffered = cloners.some((model) => model.name === preferences.cloningModel);
@@ -54,5 +76,5 @@ export function castingOf(choice) {
 
 /** @param {string} choice */
 export function modelOf(choice) {
-  return modelNamed(castingOf(choice).model);
+  return modelNamed(castingOf(choice).model ?? "");
 }

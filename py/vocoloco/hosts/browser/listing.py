@@ -2,6 +2,8 @@
 
 from vocoloco.engine import Host
 from vocoloco.models.base import Cloner, Model, Speaker, Transcriber
+from vocoloco.models.presets import casting_order
+from vocoloco.models.request import COMMON_OPTIONS
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.exported import ExportedSource
@@ -19,10 +21,7 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, obj
         "title": named.title if named and origin.entry else f"{origin.name} (from a folder)",
         "speaks": isinstance(model, Speaker),
         "clones": isinstance(model, Cloner),
-        "attributes": dict(model.attributes) if isinstance(model, Speaker) else {},
-        "controls": sorted(model.controls()) if isinstance(model, Speaker) else [],
-        "tags": model.tags if isinstance(model, Speaker) else (),
-        "tellsTraining": isinstance(model, Speaker) and model.training_hours("en") is not None,
+        **_speech_facts(type(model) if isinstance(model, Speaker) else Speaker),
         "translates": isinstance(model, Transcriber) and model.translates(origin.name),
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",
@@ -42,6 +41,27 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, obj
         "storedBytes": stored_bytes,
         "isStored": await model.files.are_stored(model.main_parts),
         "isCloningStored": await model.files.are_stored(cloning_parts),
+    }
+
+
+def _speech_facts(kind: type[Speaker]) -> dict[str, object]:
+    options = [*kind.options.values(), *([COMMON_OPTIONS["quality"]] if kind.has_qualities else [])]
+    return {
+        "attributes": dict(kind.attributes),
+        "options": [
+            {
+                "name": one.name,
+                "label": one.label,
+                "help": one.description,
+                "default": one.default,
+                "choices": one.choices,
+            }
+            for one in options
+        ],
+        "presets": list(kind.presets.values()),
+        "castingOrder": [preset.name for preset in casting_order(kind.presets)],
+        "tags": kind.tags,
+        "tellsTraining": kind.training_hours("en") is not None,
     }
 
 

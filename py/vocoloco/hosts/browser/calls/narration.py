@@ -8,11 +8,12 @@ from vocoloco.engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.files import is_blob, read_blob
-from vocoloco.hosts.browser.job import Job, audio_reply
+from vocoloco.hosts.browser.job import Job, audio_reply, records_reply
 from vocoloco.studio.narration.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
 from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.editor import Editor
+from vocoloco.studio.narration.guesses import guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, read_take
 from vocoloco.studio.project import Change
@@ -147,10 +148,15 @@ class NarrationCalls:
             "words": list(map(vars, caption_words(narration.by_id[line].text.strip(), chosen)))
         }
 
-    async def audition(self, job: Job, project: str, text: str) -> object:
-        """A few words in the narrator's voice, as for an entry of the dictionary."""
+    @at_once
+    async def guessed_words(self, _job: Job, project: str) -> object:
+        pronounced = await pronunciations(self._engine, await self._narration(project))
+        return records_reply(guessed_words(pronounced.values()))
+
+    async def audition(self, job: Job, project: str, written: str, said: str) -> object:
+        """An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway."""
         narrator = (await cast_of(self._engine, await self._narration(project)))[NARRATOR]
-        request = replace(narrator.request, text=text, dictionary=None)
+        request = replace(narrator.request, text=written or said, dictionary={written or said: said} if said else None)
         return audio_reply(await self._engine.speak(request, narrator.speaker.files.origin.name, job.report))
 
     async def _narration(self, project: str) -> Narration:
@@ -166,7 +172,9 @@ class NarrationCalls:
 
     async def _castings(self, cast: dict[str, Any]) -> dict[str, Casting]:
         return {
-            name: Casting(role["model"], await self._library.get(role["voice"]) if role.get("voice") else None)
+            name: Casting(
+                role["model"], await self._library.get(role["voice"]) if "voice" in role else role.get("preset")
+            )
             for name, role in cast.items()
         }
 

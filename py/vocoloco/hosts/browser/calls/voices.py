@@ -10,6 +10,8 @@ from vocoloco.errors import InputError
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import read_blob
 from vocoloco.hosts.browser.job import Job, audio_reply
+from vocoloco.models import require_model_of_preset, speech_models
+from vocoloco.models.presets import parse_blend
 from vocoloco.models.request import SpeechRequest
 from vocoloco.models.voice import MAX_FILE_BYTES, SUFFIX, Voice, pack_voice, unpack_voice
 from vocoloco.studio.designing import SAMPLE, design_voice
@@ -65,6 +67,12 @@ class VoiceCalls:
         file = job.attachment
         voice = unpack_voice(await read_blob(file, MAX_FILE_BYTES), file.name)
         return await self._library.add_beside(replace(voice, name=voice.name or file.name.removesuffix(SUFFIX)))
+
+    @at_once
+    async def tidy_blend(self, _job: Job, blend: str) -> str:
+        """Refuses one that could not speak."""
+        parse_blend(blend, speech_models()[require_model_of_preset(blend)].presets)
+        return "".join(blend.lower().split())
 
     @at_once
     async def open_memo(self, job: Job) -> object:
