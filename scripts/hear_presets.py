@@ -1,0 +1,11 @@
+"""Checks that an independent Whisper understands the preset voices, in the environment of the peers."""
+
+import sys
+
+from environment import run
+from peers import set_up
+
+if __name__ == "__main__":
+    peers = set_up()
+    peers.once("hearing", ["scripts/hear_presets.py"], lambda: peers.install("jiwer"))
+    run(peers.python, "e2e/hear_presets.py", *sys.argv[1:])
