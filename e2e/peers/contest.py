@@ -9,7 +9,7 @@ from time import perf_counter
 
 import numpy as np
 
-from .spectra import log_mel_gap
+from support.spectra import log_mel_gap
 
 # Limits on the error's RMS, as a share of the output's. Every contender's output is held against ours in f32.
 EXACT_TOLERANCE = 1e-3
@@ -68,7 +68,7 @@ def require_agreement(contender: Contender, expected: np.ndarray) -> float:
     if actual.shape != expected.shape:
         raise ContestError(f"{who} gave an output of shape {actual.shape}, and ours is {expected.shape}.")
     if contender.spectrum_rate:
-        gap = log_mel_gap(actual, expected, contender.spectrum_rate)
+        gap: float = log_mel_gap(actual, expected, contender.spectrum_rate)
         if not gap <= SPECTRUM_TOLERANCE_DB:
             raise ContestError(
                 f"{who} has a log-mel gap of {gap:.2f} dB to ours; the limit is {SPECTRUM_TOLERANCE_DB}."

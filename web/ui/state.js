@@ -13,7 +13,6 @@ import { recall, remember } from "./remembered.js";
  * @property {Record<string, string[]>} attributes
  * @property {Option[]} options the speech options that it has and some other model does not
  * @property {Preset[]} presets the best first
- * @property {string[]} castingOrder the names of its presets, in the order that a cast gets them
  * @property {string[]} tags
  * @property {boolean} tellsTraining whether the hours of training in the language table are its own
  * @property {boolean} translates

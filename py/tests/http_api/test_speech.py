@@ -17,7 +17,9 @@ from support.api import ENDLESS, KEY, QUICK, TWO_SEGMENTS, refusal
 from support.data import clip_path
 from support.probe import probe
 from vocoloco import Engine
+from vocoloco.models.kokoro.model import Kokoro
 
+STOCK_VOICES = "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()
 # What ffprobe calls the container and the codec, the rate, and the media type.
 FORMATS = {
     "mp3": ("mp3", "mp3", 24000, "audio/mpeg"),
@@ -203,3 +205,15 @@ def test_another_model_speaks_with_a_stored_voice(api, folders, random_model, na
         (folders[0] / name).unlink()
     assert np.frombuffer(natural, "<i2").std() > 300
     assert len(natural) / len(fast) == pytest.approx(2, rel=0.01)
+
+
+def test_kokoro_takes_presets_and_blends_and_gives_each_stock_voice_its_own(api, published):
+    published("kokoro")
+    alloy, heart, blend = (
+        api.speak(model=model, voice=voice, response_format="pcm")
+        for model, voice in (("kokoro", "alloy"), ("tts-1", "af_heart"), ("kokoro", "af_heart*2+am_michael"))
+    )
+    assert alloy == heart != blend
+    assert np.abs(from_pcm(blend)).max() > 0.1
+    assert sorted(filter(None, (preset.stock_name for preset in Kokoro.presets.values()))) == sorted(STOCK_VOICES)
+    assert refusal(api.speak, model="kokoro", voice="af_heart+")[::2] == (BadRequestError, "voice")

@@ -35,11 +35,12 @@ export function describePreset({ accent, sex, grade }) {
  */
 export function distinctCast(speakers, narrator) {
   const main = presetOf(narrator);
-  const spare = modelWith(main)?.castingOrder.filter(
-    (name) => name !== main?.name && presetOf(`preset:${name}`)?.language === main?.language,
-  );
-  if (!spare?.length) return {};
-  return Object.fromEntries(speakers.map((speaker, index) => [speaker, `preset:${spare[index % spare.length]}`]));
+  const spare = modelWith(main)?.presets.filter((one) => one !== main && one.language === main?.language) ?? [];
+  // Men and women in turn, so that those who speak to each other are easy to tell apart.
+  const turn = (/** @type {Preset} */ one) =>
+    2 * spare.filter(({ sex }) => sex === one.sex).indexOf(one) + Number(one.sex === "female");
+  const order = spare.toSorted((one, other) => turn(one) - turn(other)).map(({ name }) => `preset:${name}`);
+  return order.length ? Object.fromEntries(speakers.map((name, index) => [name, order[index % order.length]])) : {};
 }
 
 /** Plays a preset's recording, which needs no model. @param {string} choice */

@@ -2,7 +2,6 @@
 
 from vocoloco.engine import Host
 from vocoloco.models.base import Cloner, Model, Speaker, Transcriber
-from vocoloco.models.presets import casting_order
 from vocoloco.models.request import COMMON_OPTIONS
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE
@@ -59,7 +58,6 @@ def _speech_facts(kind: type[Speaker]) -> dict[str, object]:
             for one in options
         ],
         "presets": list(kind.presets.values()),
-        "castingOrder": [preset.name for preset in casting_order(kind.presets)],
         "tags": kind.tags,
         "tellsTraining": kind.training_hours("en") is not None,
     }

@@ -11,7 +11,7 @@ from vocoloco.arrays import Floats
 from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.stretch import stretched
-from vocoloco.errors import InputError
+from vocoloco.errors import DownloadError, InputError
 from vocoloco.gpu import ops
 from vocoloco.gpu.tensor import Tensor
 from vocoloco.models import defaults
@@ -104,7 +104,13 @@ class Kokoro(PhonemeSpeaker):
     async def _table(self, preset: Preset) -> bytes:
         """It is kept with the model from its first use on, so that the page has it offline."""
         path = voices.table_path(preset)
-        return await self.files.document(path, partial(self.services.read_asset, path))
+        try:
+            return await self.files.document(path, partial(self.services.read_asset, path))
+        except DownloadError as error:
+            raise DownloadError(
+                f"The voice {preset.name} has not been used here yet, and could not be fetched. "
+                "Check the connection, or choose a voice that you have used."
+            ) from error
 
     async def speak(
         self,

@@ -87,9 +87,9 @@ async def spare_castings(
     if narrator.voice is not None or not speaker.presets:
         return repeat(narrator)
     language = speaker.reading(request).language
-    native = {name: preset for name, preset in speaker.presets.items() if preset.language == language}
+    native = [preset for preset in speaker.presets.values() if preset.language == language]
     taken = [*(preset.name for preset in speaker.blend(request)), *(casting.voice for casting in cast.values())]
-    order = sorted(casting_order(native), key=lambda preset: preset.name in taken)
+    order = casting_order([preset for preset in native if preset.name not in taken] or native)
     return cycle(replace(narrator, voice=preset.name) for preset in order)
 
 
