@@ -24,6 +24,7 @@ def test_a_bad_dictionary_line_is_named(line):
         "SQL = “sequel”\nNew York\tnoo, york\ta city",
         'SQL,sequel\r\nNew York,"noo, york"\r\n',
         '\ufeff"SQL", "sequel", "a = b"\n"New York","noo, york","two\nlines"\n,,\n',
+        '```csv\nSQL,sequel\nNew York,"noo, york"\n```',
         "sep=;\nSQL;sequel;\nNew York;noo, york;a city",
         'SQL\tsequel\ta = b\n"New York"\t\t"noo, york"',
         'My words,,\n,,\nNotes,Word,Pronunciation\n,SQL,sequel\na city,New York,"noo, york"',

@@ -56,6 +56,10 @@ at No. 10 and was no. 1 in the charts | at number ten and was number one in the 
 £3 10s. and 2½d. each | three pounds ten shillings and two and a half pence each
 £3,733 17s. 5d. in all | three thousand seven hundred thirty-three pounds seventeen shillings and five pence in all
 7s. 6d., 1d. more, ½d. less, 3l. 5s. due | seven shillings and six pence, one penny more, a halfpenny less, three pounds five shillings due
+Sold to a man who kept the inn across the river, at 12s. | Sold to a man who kept the inn across the river, at twelve shillings
+swans, tigers, etc.—all on wheels | swans, tigers, et cetera—all on wheels
+Only 1750 remained, and 1215 of them fled in 1750 | Only one thousand seven hundred fifty remained, and one thousand two hundred fifteen of them fled in seventeen fifty
+We open at 9am. | We open at nine a.m
 10_s._ 6_d._ a week | ten shillings and six pence a week
 it took 10s in his 20s on May 3d | it took ten seconds in his twenties on May third
 ch. xxiv, Romans xii. 19, &c., and George IV., of 5 ft. 7 in. only | chapter twenty-four, Romans twelve, nineteen, et cetera, and George the fourth, of five feet seven inches only

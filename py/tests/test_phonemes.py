@@ -92,6 +92,7 @@ def test_a_word_in_each_accent(word, american, british, for_starter):
         ("twenty-one", "twˌɛntiwˈʌn"),
         ("N-no", "nənˈO"),
         ("FBI's", "ˌɛfbˌiˈIz"),
+        ("McCarthys", "məkˈɑɹθiz"),
         ("DVDs", "dˌivˌidˈiz"),
         ("NASA", "nˈæsə"),
         ("Miz", "mˈɪz"),

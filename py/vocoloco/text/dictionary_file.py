@@ -40,7 +40,7 @@ def parse_dictionary(content: str) -> dict[str, str]:
 
 def _is_comment(line: str) -> bool:
     line = line.strip()
-    return line.startswith("# ") or bool(re.fullmatch("sep=.", line))
+    return line.startswith(("# ", "```")) or bool(re.fullmatch("sep=.", line))
 
 
 def _delimiter(lines: Sequence[str]) -> str | None:

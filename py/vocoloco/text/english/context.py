@@ -20,6 +20,8 @@ _PLURAL = (
 )
 _COUNTED = re.compile(rf"\s(?P<adjective>(?!(?:{_SMALL_WORDS})\b)[a-z-]+(?<!ed)\s)??{_PLURAL}")
 _MEASURED = re.compile(r"\s(?:people|men|women|feet|miles|yards|acres|tons|pounds|dollars|years|days|times|pages)\b")
+_BEFORE_COUNT = _last(r"only nearly almost another (?:more|fewer|less)\sthan at\s(?:least|most) total\sof")
+_PART_OF = re.compile(r"\sof (?:them|us)\b")
 _BEFORE_YEAR = _last("in since until till year during circa spring summer autumn fall winter early late")
 _BEFORE_YEAR_OR_COUNT = _last("the his her its their our my these those of to from by before after between")
 _AFTER_MONTH = re.compile(r"(?:[a-z](?:st|nd|rd|th),|\b(?:[JFMASOND][a-z]+(?:ry|ch|il|ne|ly|st|ber)|May),?) +\Z")
@@ -37,6 +39,8 @@ def is_count(before: str, after: str) -> bool:
     """Whether a number that could be a year counts things, as in "1999 chairs" but not "the 1999 elections"."""
     # Both ends of a range count the same things.
     after = re.sub(r"^ (?:to|or) \d+", "", after)
+    if _BEFORE_COUNT.search(before) or _PART_OF.match(after):
+        return True
     counted = _COUNTED.match(after)
     if not counted or _BEFORE_YEAR.search(before) or _AFTER_MONTH.search(before):
         return False

@@ -21,7 +21,7 @@ _NOT_PRICE = re.compile(r"(?i)(?:\b(?:the|his|her|their|my|our|your|early|late|m
 _PRICE = re.compile(
     r"(?i)£|\dd\.|\b(?:costs?|paid|pay|price|worth|sold|sell|bought|owe[ds]?|rent|fined?|wages?|pounds)\b"
 )
-_NEAR = 40
+_NEAR = 80
 
 
 def old_money(match: re.Match[str]) -> str:

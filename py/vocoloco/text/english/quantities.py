@@ -23,7 +23,7 @@ _MONTH = rf"(?:(?:{'|'.join(MONTHS)})\b|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct
 _DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|(?<=[23])d)?\b"
 _CURRENCY = any_of(CURRENCIES)
 _SCALE = rf"(?: ?(thousand|million|billion|trillion)\b|({any_of(SCALES)})\b)?"
-_HALF_OF_DAY = r"(?: ?([AaPp])(?:\.[Mm]\b\.?|[Mm]\b))"
+_HALF_OF_DAY = r"(?: ?([AaPp])\.?[Mm]\b\.?)"
 _YEAR = r"(?:1\d{3}|20\d\d)"
 _ARTICLE = re.compile(r"\b[Aa]n? \Z")
 _NEAR = 40

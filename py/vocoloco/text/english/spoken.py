@@ -152,7 +152,7 @@ _WORD_RULES: tuple[Rule, ...] = (
     ),
     (rf"\b({any_of(PLAIN_TITLES)})\b(?:\.(?=[ ,;]))?", lambda match: TITLES[match[1]]),
     (rf"\b({any_of(LEADING)})\b\.?", lambda match: f"{LEADING[match[1]]} "),
-    (rf"\b({any_of(TRAILING)})\b(?:\.(?=[,;:)'’]| [a-z(]))?", lambda match: TRAILING[match[1]]),
+    (rf"\b({any_of(TRAILING)})\b(?:\.(?=[,;:)'’—]|--| [a-z(]))?", lambda match: TRAILING[match[1]]),
     (rf"\b({any_of(_DIVISIONS)}) +{_ROMAN}{_IDLE_STOP}", _division),
     (
         rf"\b((?i:vol|ch|chap|pp?)\.|(?i:chapter|volume|page|scene)(?= [ivx])) +(?!(?i:[lc]\b|i\b(?![.,;)])))"

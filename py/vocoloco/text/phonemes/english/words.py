@@ -297,7 +297,8 @@ class Words:
         if word.endswith("s") and word[:-1].isupper():
             singular = self.pronounce(word[:-1])
             return Sound(self.with_suffix(word[:-1], singular.phonemes, affixes.S), singular.is_guess)
-        if phonemes := self._lexicon.cmudict(word.lower()):
+        cmudict = self._lexicon.cmudict
+        if phonemes := cmudict(word.lower()) or self._suffixed(word.lower(), (affixes.S,), cmudict, _SHORTEST_STEM):
             return Sound(phonemes)
         humps = _HUMP.findall(word)
         sounds = [Sound("mək") if hump == "Mc" else self.pronounce(hump) for hump in humps]
