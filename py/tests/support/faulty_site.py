@@ -74,7 +74,7 @@ def _bundle(hub):
     additions = {
         "vocoloco/weights/catalogue.py": f"""
 HUB = {hub.url!r}
-for name in (CLONING_MODEL, SMALL_CLONING_MODEL):
+for name in ("omnivoice", "omnivoice-int8"):
     CATALOGUE[name] = replace(CATALOGUE[name], files={pins_of(hub.folder)!r})
 """,
         "vocoloco/weights/download.py": "PATIENT_SECONDS = [seconds / 100 for seconds in PATIENT_SECONDS]\n",
