@@ -90,6 +90,8 @@ def test_a_word_in_each_accent(word, american, british, for_starter):
         # Hyphens, capitals and accents.
         ("to-day", "tədˈA"),
         ("twenty-one", "twˌɛntiwˈʌn"),
+        ("anti-US", "ˌæntijˌuˈɛs"),
+        ("UN-backed", "jˌuˈɛnbˌækt"),
         ("N-no", "nənˈO"),
         ("FBI's", "ˌɛfbˌiˈIz"),
         ("McCarthys", "məkˈɑɹθiz"),

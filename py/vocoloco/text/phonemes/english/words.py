@@ -212,12 +212,22 @@ class Words:
             return Sound(phonemes)
         if len(closed) == len(parts):
             return Sound(self._lexicon.spell(closed))
-        sounds = [self._part(part, following) for part, following in zip(parts, [*parts[1:], ""], strict=True)]
+        sounds = [
+            # "Anti-US" and "UN-backed".
+            Sound(self._lexicon.spell(part))
+            if len(part) == 2 and part.isupper() and not word.isupper()
+            else self._part(part, following)
+            for part, following in zip(parts, [*parts[1:], ""], strict=True)
+        ]
         return _run_together(parts, sounds)
 
     def _closed_up(self, head: str, tail: str) -> str:
         is_prefix = any(head.lower() == prefix.letters for prefix in affixes.PREFIXES)
-        return "" if is_prefix or len(head) < 2 or head.isupper() else self._common((head + tail).lower())
+        return (
+            ""
+            if is_prefix or len(head) < 2 or head.isupper() or tail.isupper()
+            else self._common((head + tail).lower())
+        )
 
     def _part(self, part: str, following: str) -> Sound:
         lower = part.lower()
