@@ -116,6 +116,15 @@ def test_a_cast_mixes_presets_with_the_starter_voice_which_stays_the_default(com
     ]
 
 
+def test_a_guessed_name_is_listed_as_the_entry_that_would_correct_it(command):
+    def guessed(text):
+        return json.loads(command("say", text, "--voice=af_heart", "--dry-run")[1])["guessed"]
+
+    plain = guessed("Quillaby met Zorvax, and Zorvax left.")
+    assert [(one["word"], one["count"]) for one in plain] == [("Zorvax", 2), ("Quillaby", 1)]
+    assert guessed("Quillaby's dog met Zorvax's, and Zorvax's left.") == plain
+
+
 @pytest.mark.parametrize(
     ("options", "speakers"),
     [

@@ -159,7 +159,7 @@ def test_a_store_of_a_later_format_is_left_alone(folder):
     assert (record.parent / "sample.bin").exists()
 
 
-@pytest.mark.parametrize("name", ["piper-ljspeech", "whisper-tiny", "small", "voxcpm-small", "higgs-small"])
+@pytest.mark.parametrize("name", ["piper-ljspeech", "kokoro", "whisper-tiny", "small", "voxcpm-small", "higgs-small"])
 def test_models_keep_the_tensors_that_format_1_stored(model_named, random_model, name):
     """If this fails, users' stored models no longer fit the code: write a migration, not a new digest."""
     model = model_named(name if name in CATALOGUE else random_model(name))

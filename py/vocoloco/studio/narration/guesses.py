@@ -1,6 +1,7 @@
 """The phonemes of a project's lines, and the words among them whose sound no lexicon knew."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from vocoloco.studio.narration.project import Narration
 from vocoloco.text.phonemes import Pronunciation
 
 _LINES_BETWEEN_PAUSES = 50
+_POSSESSIVE_SOUND = re.compile("(?:(?<=[szʃʒʧʤ])[ᵻɪ])?[sz]$")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def guessed_words(pronounced: Iterable[Pronunciation]) -> list[Guess]:
     guesses = []
     for lower, counts in forms.items():
         spellings = {_stem(text) for text, _ in counts}
-        _, phonemes = min(counts, key=lambda form: len(form[0]))
+        shortest, phonemes = min(counts, key=lambda form: len(form[0]))
+        phonemes = phonemes if shortest == _stem(shortest) else _POSSESSIVE_SOUND.sub("", phonemes)
         # An entry in lower case matches any case.
         guesses.append(Guess(spellings.pop() if len(spellings) == 1 else lower, counts.total(), phonemes))
     return sorted(guesses, key=lambda guess: -guess.count)
