@@ -5,7 +5,7 @@ const ready = bootPython().then((pyodide) =>
   pyodide.runPython(`
 import time
 import vocoloco_bridge as bridge
-from vocoloco.audio.tape import Tape
+from vocoloco.audio.pcm_file import Tape
 from vocoloco.hosts.browser.interop import to_javascript
 from vocoloco.hosts.browser.media import decoding
 

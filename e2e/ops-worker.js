@@ -7,7 +7,7 @@ const ready = bootPython().then(async (pyodide) => {
 from op_cases.cases import CASES
 from op_cases.harness import check
 from op_cases.settings import setting_named
-from vocoloco.gpu.runtime import Gpu
+from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.hosts.browser.device import BrowserDevice
 
 gpu = Gpu(await BrowserDevice.open())

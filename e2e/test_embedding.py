@@ -7,7 +7,7 @@ from support import random_omnivoice as random
 from support.audio import FORMATS, transcode
 from support.data import clip_path
 from support.server import serving
-from vocoloco.models.voice import unpack_voice
+from vocoloco.types.voice import unpack_voice
 
 EXACT = dict(model="omnivoice", raw=True, quality="best", positionTemperature=0, classTemperature=0)
 REFERENCE = clip_path(random.REFERENCE_CLIP)

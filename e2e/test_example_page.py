@@ -10,8 +10,8 @@ from support.data import ROOT
 from support.server import PROGRAM
 from support.static_host import Handler, static_host
 from support.typescript import check_types
-from vocoloco_server.build import make_build
-from vocoloco_server.headers import HEADERS
+from vocoloco_server.site.build import make_build
+from vocoloco_server.site.headers import HEADERS
 
 EXAMPLE = [ROOT / "examples/hello.html", ROOT / "examples/hello.js"]
 LISTEN = """() => {

@@ -9,7 +9,7 @@ import pytest
 
 from support.data import ROOT
 from support.server import serving
-from vocoloco.assets import WEB
+from vocoloco.storage.assets import WEB
 
 
 def run(*command, cwd):
@@ -25,7 +25,7 @@ def wheel(tmp_path_factory):
 
 def test_the_wheel_holds_the_whole_page_and_engine(wheel):
     sources = {f"vocoloco/web/{path.relative_to(WEB).as_posix()}" for path in WEB.rglob("*") if path.is_file()}
-    assert sources | {"vocoloco/text/languages.tsv", "vocoloco_server/cli.py"} <= set(ZipFile(wheel).namelist())
+    assert sources | {"vocoloco/text/languages/codes.tsv", "vocoloco_server/cli.py"} <= set(ZipFile(wheel).namelist())
     assert "vocoloco/web/vendor/pyodide/pyodide.asm.wasm" in sources
 
 

@@ -1,4 +1,4 @@
-"""The browser's decoder, on the files that py/tests/test_media.py gives the native one."""
+"""The browser's decoder, on the files that py/tests/hosts/test_media.py gives the native one."""
 
 from pathlib import Path
 

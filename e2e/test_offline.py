@@ -12,8 +12,8 @@ from support import random_omnivoice
 from support.data import CLIPS, clip_path
 from support.server import serving
 from support.static_host import static_host
-from vocoloco.assets import WEB
-from vocoloco_server.build import make_build
+from vocoloco.storage.assets import WEB
+from vocoloco_server.site.build import make_build
 
 CLIP = "en-lj-0008"
 SAVED = "The app is saved on this device. A model works offline once it is downloaded."

@@ -40,7 +40,7 @@ def test_a_visitor_with_a_gpu_is_offered_kokoro_and_hears_samples_before_any_dow
     voices.select_option("preset:bm_george")
     button(page, "Play a sample of George").click()
     button(page, "Pause a sample of George").wait_for()
-    assert not [path for path in tab.paths() if "/models/" in path or "/voices/" in path and path.endswith(".bin")]
+    assert not [path for path in tab.paths() if "/models/" in path or ("/voices/" in path and path.endswith(".bin"))]
 
 
 def test_a_blend_joins_the_voices(tab):

@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 from support.data import DATA, ROOT, clip_path
 from support.page import button, choose, drop, open_tab, settled
 from vocoloco.hosts.native.store import DiskStore
-from vocoloco.studio.backup import read_backup, write_backup
-from vocoloco.studio.project import Change
-from vocoloco.studio.shelf import Shelf
+from vocoloco.studio.projects.backup import read_backup, write_backup
+from vocoloco.studio.projects.journal import Change
+from vocoloco.studio.projects.store import Shelf
 
 SAMPLES = DATA / "studio-v1"
 HOSTILE = '"><img src=x onerror=alert(1)>'

@@ -8,4 +8,4 @@ from peers import set_up
 if __name__ == "__main__":
     peers = set_up()
     peers.once("hearing", ["scripts/hear_presets.py"], lambda: peers.install("jiwer"))
-    run(peers.python, "e2e/hear_presets.py", *sys.argv[1:])
+    run(peers.python, "benchmarks/hear_presets.py", *sys.argv[1:])

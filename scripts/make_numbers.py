@@ -1,4 +1,4 @@
-"""Writes py/vocoloco/text/numbers.json: each language's separators, and its words for signs, units and currencies.
+"""Writes text/normalise/numbers.json: each language's separators, and its words for signs, units and currencies.
 
 The words are the Unicode CLDR's, from Babel and from unicode-rbnf's rule files. Babel is too large for the page.
 """
@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import unicode_rbnf
 from babel import Locale
 
-TARGET = Path(__file__).parents[1] / "py/vocoloco/text/numbers.json"
+TARGET = Path(__file__).parents[1] / "py/vocoloco/text/normalise/numbers.json"
 # The languages of unicode-rbnf that OmniVoice or Whisper knows, less those whose results are wrong: ga and lt drop
 # "thousand" from some numbers, my and zu garble them, and the rules of am, bs, lo and mk have wrong or foreign words.
 LANGUAGES = (

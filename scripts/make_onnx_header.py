@@ -8,12 +8,12 @@ import json
 import sys
 from functools import partial
 
-from vocoloco.assets import PACKAGE
 from vocoloco.hosts.native.hub import HubSource
-from vocoloco.progress import ignore
-from vocoloco.weights import onnx
+from vocoloco.storage.assets import PACKAGE
+from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import Entry, entry_named
-from vocoloco.weights.header import header_to_json
+from vocoloco.weights.readers import onnx
+from vocoloco.weights.readers.header import header_to_json
 
 
 async def header_text(entry: Entry, path: str) -> str:

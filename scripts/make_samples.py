@@ -3,9 +3,9 @@
 import av
 
 from vocoloco import Engine
-from vocoloco.assets import WEB
 from vocoloco.audio.encoding import SYNTHETIC
 from vocoloco.models import speech_models
+from vocoloco.storage.assets import WEB
 
 # Every visitor stores them all.
 _BITS_PER_SECOND = 28_000

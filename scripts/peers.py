@@ -15,7 +15,7 @@ def set_up() -> Environment:
     peers.once("peers", ["scripts/peers.py"], lambda: peers.install(*PACKAGES))
     peers.once("upstream", ["scripts/make_fixtures.py"], lambda: install_upstream(peers))
     peers.install_modules()
-    peers.install_modules("e2e/peers/web", into=".cache/peers")
+    peers.install_modules("benchmarks/peers/web", into=".cache/peers")
     os.environ["CHROMIUM"] = find_chromium(peers)
     os.environ["PYTHONPATH"] = str(ROOT / "py" / "tests")
     return peers
@@ -28,4 +28,4 @@ if __name__ == "__main__":
     python = set_up().python
     sys.stdout.flush()
     os.dup2(output, 1)
-    run(python, "-m", "e2e.peers", *sys.argv[1:])
+    run(python, "-m", "benchmarks.peers", *sys.argv[1:])

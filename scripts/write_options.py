@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 
 from vocoloco.models import defaults, model_options, speech_models
-from vocoloco.models.options import Option
-from vocoloco.models.request import COMMON_OPTIONS
+from vocoloco.models.shared.options import Option
+from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 
 ROOT = Path(__file__).resolve().parent.parent
 _REGION = re.compile(r"(Written by scripts/write_options\.py[^\n]*\n).*?(^[^\n]*End of the written)", re.S | re.M)

@@ -2,7 +2,7 @@
  * Keeps one whole build of the app, so that it opens with no network. Models and user data are not
  * its business: they are in the origin private file system, and requests for them pass by.
  *
- * server/vocoloco_server/build.py puts `BUILD` above this text. That changes the script's bytes with
+ * server/vocoloco_server/site/build.py puts `BUILD` above this text. That changes the script's bytes with
  * every build, which is how a browser learns of an update.
  */
 

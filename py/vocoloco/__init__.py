@@ -5,11 +5,11 @@ The names in `__all__` are the public interface. Every submodule is internal, an
 
 from typing import TYPE_CHECKING
 
-from vocoloco.audio.clip import Audio
-from vocoloco.errors import InputError, VocoLocoError
-from vocoloco.models.voice import Voice
-from vocoloco.progress import Progress
-from vocoloco.transcript import Notice, Transcript, TranscriptSegment, Word
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError, VocoLocoError
+from vocoloco.types.progress import Progress
+from vocoloco.types.transcript import Notice, Transcript, TranscriptSegment, Word
+from vocoloco.types.voice import Voice
 
 if TYPE_CHECKING:
     from vocoloco.hosts.native.library import Engine

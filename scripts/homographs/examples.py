@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from vocoloco.text.english.spoken import spoken_form
+from vocoloco.text.normalise.english.spoken import spoken_form
 from vocoloco.text.phonemes.homographs.readings import Reading
 from vocoloco.text.phonemes.homographs.tokens import tokenize
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import spacy
 
-from vocoloco.text.english.spoken import spoken_form
+from vocoloco.text.normalise.english.spoken import spoken_form
 from vocoloco.text.phonemes.homographs.tokens import token_spans, tokenize
 
 from .examples import WRITTEN, marked_lines, unmarked

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from vocoloco.text.english.spoken import spoken_form
+from vocoloco.text.normalise.english.spoken import spoken_form
 from vocoloco.text.phonemes.homographs.readings import load_readings
 from vocoloco.text.phonemes.homographs.tokens import tokenize
 

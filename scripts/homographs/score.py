@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from vocoloco.assets import WEB
+from vocoloco.storage.assets import WEB
 from vocoloco.text.phonemes import load_phonemizer
 from vocoloco.text.phonemes.homographs.readings import EnglishAccent, load_readings, with_s
 from vocoloco.text.phonemes.homographs.tokens import token_spans

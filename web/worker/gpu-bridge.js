@@ -1,5 +1,5 @@
 /**
- * Python's Device protocol (py/vocoloco/gpu/device.py) on WebGPU. It knows nothing of models:
+ * Python's Device protocol (py/vocoloco/gpu/runtime/device.py) on WebGPU. It knows nothing of models:
  * Python sends integer handles and bytes, and a whole submit is replayed in one call.
  */
 import { withBytes } from "./python-bytes.js";

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.packing import transposed_as_two_taps
+from vocoloco.gpu.runtime.packing import transposed_as_two_taps
 
 from . import references as ref
 

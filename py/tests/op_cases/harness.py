@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.packing import MatrixShape, pack_columns
-from vocoloco.gpu.tensor import LeakyRelu, Matrix, Snake
+from vocoloco.gpu.runtime.packing import MatrixShape, pack_columns
+from vocoloco.gpu.runtime.tensor import LeakyRelu, Matrix, Snake
 
 from . import references
 from .settings import TOLERANCES

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.packing import gates_by_unit
+from vocoloco.gpu.runtime.packing import gates_by_unit
 
 from . import references as ref
 from .cases import cases

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from vocoloco.gpu.candidates import FOR_HARDWARE, FOR_SOFTWARE, on_matrix_units
-from vocoloco.gpu.variants import HARDWARE, SOFTWARE, Variants
+from vocoloco.gpu.runtime.variants import HARDWARE, SOFTWARE, Variants
+from vocoloco.gpu.tuning.candidates import FOR_HARDWARE, FOR_SOFTWARE, on_matrix_units
 
 from .cases import CASES
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.packing import transposed_as_two_taps
+from vocoloco.gpu.runtime.packing import transposed_as_two_taps
 
 from . import references as ref
 from .cases import cases

@@ -7,7 +7,7 @@ import sys
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
-from vocoloco.assets import WEB
+from vocoloco.storage.assets import WEB
 from vocoloco.weights.origin import KNOWN_PATHS
 
 # A software adapter on two busy cores is very slow.

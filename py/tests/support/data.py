@@ -5,8 +5,8 @@ import csv
 from pathlib import Path
 
 from vocoloco.hosts.native.folders import read_range
-from vocoloco.progress import ignore
-from vocoloco.weights import onnx
+from vocoloco.types.progress import ignore
+from vocoloco.weights.readers import onnx
 
 DATA = Path(__file__).parent.parent / "data"
 ROOT = DATA.parent.parent.parent

@@ -8,8 +8,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from vocoloco.errors import GpuError, KernelError
-from vocoloco.gpu.device import Adapter, WaitClock
+from vocoloco.gpu.runtime.device import Adapter, WaitClock
+from vocoloco.types.errors import GpuError, KernelError
 
 
 @contextmanager

@@ -17,7 +17,7 @@ MARK = re.compile(r"<!-- not run: .+ -->")
 # Commands that are left out of their blocks, and why.
 NOT_RUN = {
     r"python3 scripts/(start|test)\.py|pipx? install ": "it installs; e2e/test_installed.py does that",
-    r"python3 scripts/peers\.py": "it installs the peers; e2e/test_peers.py runs them",
+    r"python3 scripts/peers\.py": "it installs the peers",
 }
 
 

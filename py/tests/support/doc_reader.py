@@ -12,9 +12,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import trustme
+from vocoloco_server.cli.serve import DEFAULT_PORT
 
-from vocoloco_server.build import make_build
-from vocoloco_server.commands.serving import DEFAULT_PORT
+from vocoloco_server.site.build import make_build
 
 from .audio import transcode
 from .data import ROOT, clip_path

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
-from vocoloco.assets import WEB
-from vocoloco_server import build
+from vocoloco.storage.assets import WEB
+from vocoloco_server.site import build
 
 from .hub import mock_hub, pins_of
 from .static_host import static_host
@@ -77,7 +77,7 @@ HUB = {hub.url!r}
 for name in ("omnivoice", "omnivoice-int8"):
     CATALOGUE[name] = replace(CATALOGUE[name], files={pins_of(hub.folder)!r})
 """,
-        "vocoloco/weights/download.py": "PATIENT_SECONDS = [seconds / 100 for seconds in PATIENT_SECONDS]\n",
+        "vocoloco/weights/fetch/download.py": "PATIENT_SECONDS = [seconds / 100 for seconds in PATIENT_SECONDS]\n",
         # Or short lines would be merged, and would wait for a whole sentence to make up their speaker.
         "vocoloco/models/omnivoice/model.py": "_SHORT_SECONDS = 0\n",
     }

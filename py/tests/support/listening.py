@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import jiwer
 
-from vocoloco.audio.clip import Audio
-from vocoloco.audio.tape import Tape
-from vocoloco.models.listening import ListeningRequest
+from vocoloco.audio.pcm_file import Tape
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.types.audio import Audio
 
 from .data import DATA
 

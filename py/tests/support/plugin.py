@@ -8,13 +8,13 @@ import sys
 import hypothesis
 import pytest
 
-from vocoloco.engine import AsyncEngine
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.engine.gpu_session import GpuKeeper
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
-from vocoloco.keeper import GpuKeeper
 from vocoloco.models.piper.model import Piper
 from vocoloco.weights.catalogue import CATALOGUE
-from vocoloco.weights.resident import Residents
+from vocoloco.weights.loaded import Residents
 from vocoloco_server import cli
 
 from . import random_higgs, random_omnivoice, random_voxcpm, random_whisper, signals

@@ -8,12 +8,12 @@ import typing
 import click
 
 import vocoloco
-from vocoloco.assets import WEB
+from vocoloco.storage.assets import WEB
 from vocoloco_server.api.app import Api
 from vocoloco_server.api.settings import Settings
-from vocoloco_server.app import create_app
-from vocoloco_server.build import make_build
 from vocoloco_server.cli import commands
+from vocoloco_server.site.app import create_app
+from vocoloco_server.site.build import make_build
 
 from .data import DATA
 

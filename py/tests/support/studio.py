@@ -6,7 +6,7 @@ from vocoloco.hosts.native.store import DiskStore
 from vocoloco.studio.narration.casting import Casting
 from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.shelf import Shelf
+from vocoloco.studio.projects.store import Shelf
 from vocoloco.text.documents import pasted_document
 
 

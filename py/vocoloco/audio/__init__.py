@@ -1,1 +1,1 @@
-"""Waveforms on the host: resampling, spectra, levels, mixing and WAV. Internal but for `Audio`."""
+"""Waveforms on the host: resampling, spectra, levels, mixing and WAV. Internal."""

@@ -7,7 +7,7 @@ is active when some frequency band stands well above its own lowest level, both 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.audio.tape import SAMPLE_RATE, Tape
+from vocoloco.audio.pcm_file import SAMPLE_RATE, Tape
 
 Span = tuple[float, float]
 

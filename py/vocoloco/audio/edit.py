@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vocoloco.audio.clip import Audio, rms
+from vocoloco.types.audio import Audio, rms
 
 SPEECH_RMS = 0.1
 _HIGHEST_PEAK = 0.9

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import BinaryIO, Literal, Protocol
 
-from vocoloco.arrays import Floats
-from vocoloco.audio.clip import to_pcm
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import to_pcm
 
 AudioFormat = Literal["wav", "mp3", "opus"]
 

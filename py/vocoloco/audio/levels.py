@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vocoloco.arrays import Floats
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.resample import resample
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import Audio
 
 FRAME_SECONDS = 0.01
 _FLOOR_DB = -120

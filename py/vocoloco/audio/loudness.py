@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.arrays import Floats, round_up
+from vocoloco.types.arrays import Floats, round_up
 
 # The standard's two filters, as numerators and denominators at 48 kHz: a shelf for the head, and a high-pass.
 _K_WEIGHTING = (

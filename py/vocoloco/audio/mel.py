@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.arrays import Floats
+from vocoloco.types.arrays import Floats
 
 SAMPLE_RATE = 16_000
 HOP_SAMPLES = 160

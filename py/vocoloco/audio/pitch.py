@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.resample import resample_quickly
+from vocoloco.types.audio import Audio
 
 _RATE = 8000
 _WINDOW, _HOP = 400, 160

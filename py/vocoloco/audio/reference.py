@@ -3,14 +3,13 @@
 import numpy as np
 
 from vocoloco.audio import levels
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import levelled
 from vocoloco.audio.levels import FRAME_SECONDS
 from vocoloco.audio.resample import resample_quickly
-from vocoloco.errors import InputError
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 3, 10
-MAX_SECONDS = 20
 _MAX_RATE = 48_000
 _IDEAL_SECONDS = 8
 _LEAD_SECONDS, _TAIL_SECONDS = 0.1, 0.2

@@ -5,8 +5,8 @@ from math import ceil, gcd
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.arrays import Floats, ceil_div
-from vocoloco.audio.clip import Audio
+from vocoloco.types.arrays import Floats, ceil_div
+from vocoloco.types.audio import Audio
 
 # torchaudio's default. A model that was trained behind that filter gets it.
 TORCHAUDIO_ZEROS = 6

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vocoloco.audio.clip import Audio
+from vocoloco.types.audio import Audio
 
 _HOP_SECONDS = 0.015
 # Half the period of the lowest voice, so that some shift always lines two windows up.

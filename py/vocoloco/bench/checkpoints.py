@@ -7,10 +7,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from vocoloco.assets import PACKAGE
 from vocoloco.models import FAMILIES
+from vocoloco.storage.assets import PACKAGE
 from vocoloco.weights.catalogue import CATALOGUE
-from vocoloco.weights.header import header_from_json
+from vocoloco.weights.readers.header import header_from_json
 
 Tensors = dict[str, tuple[str, tuple[int, ...]]]
 

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from vocoloco.audio.clip import Audio
 from vocoloco.bench.rig import Rig
 from vocoloco.gpu import ops
-from vocoloco.models.higgs_codec import codec, network
 from vocoloco.models.omnivoice.model import OmniVoice
-from vocoloco.progress import ignore
+from vocoloco.models.shared.higgs_codec import codec, network
+from vocoloco.types.audio import Audio
+from vocoloco.types.progress import ignore
 
 # For a second of audio.
 DECODER_OPERATIONS_PER_SECOND, _ENCODER_OPERATIONS_PER_SECOND = 14e9, 40e9

@@ -5,23 +5,23 @@ from statistics import median
 
 import numpy as np
 
-from vocoloco.audio.clip import Audio
 from vocoloco.bench.codec import DECODER_OPERATIONS_PER_SECOND
 from vocoloco.bench.kernels import copy_rates
 from vocoloco.bench.rig import Rig
-from vocoloco.errors import GpuMemoryError, StorageError
 from vocoloco.gpu import ops
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.models.higgs_codec.codec import MARGIN_FRAMES
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.higgs_v3.model import HiggsV3
 from vocoloco.models.higgs_v3.network import AUDIO_MATRIX, Config
 from vocoloco.models.higgs_v3.sampler import ROWS_PER_READBACK, Decoding, Prompt, Sampling
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import Voice
-from vocoloco.progress import ignore
-from vocoloco.weights.resident import Weights
+from vocoloco.models.shared.higgs_codec.codec import MARGIN_FRAMES
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import GpuMemoryError, StorageError
+from vocoloco.types.progress import ignore
+from vocoloco.types.voice import Voice
+from vocoloco.weights.loaded import Weights
 
 FAMILY = "higgs_multimodal_qwen3"
 # About what a 4 s reference, its transcript and the text of 10 s come to.

@@ -4,15 +4,15 @@ from functools import partial
 from statistics import median
 
 from vocoloco.bench.rig import Rig
-from vocoloco.gpu import trials
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE
-from vocoloco.gpu.recording import dispatch
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.gpu.trials import Op, Pose
-from vocoloco.gpu.tuner import batch_size, record_batch
-from vocoloco.gpu.variants import Variants
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import dispatch
+from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.gpu.runtime.variants import Variants
+from vocoloco.gpu.tuning import trials
+from vocoloco.gpu.tuning.trials import Op, Pose
+from vocoloco.gpu.tuning.tuner import batch_size, record_batch
 
 GEMM_ROWS = 640
 GEMMS = ((1024, 4096), (2048, 1024), (1024, 6144), (3072, 1024))

@@ -5,9 +5,9 @@ import numpy as np
 from vocoloco.bench.rig import Rig, speak_repeatedly
 from vocoloco.models.kokoro import checkpoint, vocoder, voices
 from vocoloco.models.kokoro.model import Kokoro
-from vocoloco.models.request import SpeechRequest
+from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
-from vocoloco.weights.resident import Weights
+from vocoloco.weights.loaded import Weights
 
 _OPERATIONS_PER_SECOND, _VOCODER_OPERATIONS_PER_SECOND = 55e9, 49e9
 _SENTENCE, _SENTENCE_SECONDS = "This sentence takes about five seconds to say at a natural pace, give or take. ", 5

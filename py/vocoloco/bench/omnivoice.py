@@ -6,21 +6,21 @@ from time import perf_counter
 
 import numpy as np
 
-from vocoloco.audio.clip import Audio
 from vocoloco.bench.codec import DECODER_OPERATIONS_PER_SECOND
 from vocoloco.bench.rig import Rig, speak_repeatedly
 from vocoloco.bench.stopwatch import seconds_of
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.recording import Dispatch
-from vocoloco.gpu.runtime import Result, Workspace
-from vocoloco.gpu.variants import Variants
+from vocoloco.gpu.runtime.gpu import Result, Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.recording import Dispatch
+from vocoloco.gpu.runtime.variants import Variants
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.omnivoice.network import Config
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, Sampling, Unmasking
-from vocoloco.models.request import Quality, SpeechRequest
-from vocoloco.models.voice import Voice
+from vocoloco.models.shared.speech_request import Quality, SpeechRequest
 from vocoloco.text.script import Segment
-from vocoloco.weights.resident import Weights
+from vocoloco.types.audio import Audio
+from vocoloco.types.voice import Voice
+from vocoloco.weights.loaded import Weights
 
 # (L, T): the conditional branch's rows, and how many of them are the target's frames.
 SIZES = ((140, 100), (390, 250), (1000, 500))

@@ -7,14 +7,14 @@ from math import prod
 
 import numpy as np
 
-from vocoloco.arrays import Bytes
 from vocoloco.bench.checkpoints import Checkpoint
-from vocoloco.progress import ignore
-from vocoloco.weights.convert import ReadRange
+from vocoloco.storage.store import Store
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.progress import ignore
+from vocoloco.weights.cache.convert import ReadRange
 from vocoloco.weights.files import ModelFiles
-from vocoloco.weights.header import Header, Span
 from vocoloco.weights.origin import OnBytes, Origin
-from vocoloco.weights.store import Store
+from vocoloco.weights.readers.header import Header, Span
 
 FOLDER = "@bench"
 # Every tensor repeats this many seeded values. It is prime, so that rows differ.

@@ -11,17 +11,17 @@ from typing import Any, TypeVar
 from vocoloco.bench.checkpoints import Checkpoint
 from vocoloco.bench.random_files import FOLDER, RandomFiles
 from vocoloco.bench.stopwatch import Result, Stopwatch, seconds_of
-from vocoloco.engine import Host
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.recording import Dispatch
-from vocoloco.gpu.runtime import Gpu, Workspace
-from vocoloco.gpu.variants import Variants
-from vocoloco.models.base import Model, Speaker
-from vocoloco.models.request import SpeechRequest
-from vocoloco.progress import ignore
+from vocoloco.engine.async_engine import Host
+from vocoloco.gpu.runtime.gpu import Gpu, Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.recording import Dispatch
+from vocoloco.gpu.runtime.variants import Variants
+from vocoloco.models.shared.contracts import Model, Speaker
+from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
+from vocoloco.types.progress import ignore
 from vocoloco.weights.files import Part
-from vocoloco.weights.resident import Residents, Weights
+from vocoloco.weights.loaded import Residents, Weights
 
 Outcome = TypeVar("Outcome")
 Kind = TypeVar("Kind", bound=Model)

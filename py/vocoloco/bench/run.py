@@ -8,12 +8,12 @@ from vocoloco.bench import codec, higgs_v3, kernels, kokoro, omnivoice, starter,
 from vocoloco.bench.checkpoints import Checkpoint, official
 from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import Result, Stopwatch
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
-from vocoloco.gpu.candidates import SUBGROUP_MATRICES, candidates_for, stock_candidates_for
-from vocoloco.gpu.runtime import Gpu
-from vocoloco.gpu.tuner import product_rate, tune, with_choices
-from vocoloco.progress import OnProgress, Progress, ignore
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.gpu.runtime.gpu import Gpu
+from vocoloco.gpu.tuning.candidates import SUBGROUP_MATRICES, candidates_for, stock_candidates_for
+from vocoloco.gpu.tuning.tuner import product_rate, tune, with_choices
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnProgress, Progress, ignore
 
 
 @dataclass(frozen=True)

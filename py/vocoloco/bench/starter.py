@@ -2,7 +2,7 @@
 
 from vocoloco.bench.rig import Rig, speak_repeatedly
 from vocoloco.models.piper.model import Piper
-from vocoloco.models.request import SpeechRequest
+from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
 
 _OPERATIONS_PER_SECOND = 7e9

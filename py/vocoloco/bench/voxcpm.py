@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from vocoloco.audio.clip import Audio
 from vocoloco.bench.rig import Rig
-from vocoloco.gpu.plan import Plan
-from vocoloco.models.request import Quality, SpeechRequest
-from vocoloco.models.streaming import Utterance
-from vocoloco.models.voice import Voice
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.models.shared.speech_request import Quality, SpeechRequest
+from vocoloco.models.shared.streaming import Utterance
 from vocoloco.models.voxcpm import vae, vae_network
 from vocoloco.models.voxcpm.model import VoxCpm
 from vocoloco.models.voxcpm.sampler import QUALITIES, Prompt, Sampler, Sampling, Stage, schedule
-from vocoloco.progress import ignore
-from vocoloco.weights.resident import Weights
+from vocoloco.types.audio import Audio
+from vocoloco.types.progress import ignore
+from vocoloco.types.voice import Voice
+from vocoloco.weights.loaded import Weights
 
 # A 4 s reference and 10 s of speech. With a token a byte, the prompt is about as long as theirs would be.
 _REFERENCE_PATCHES, _SPEECH_PATCHES = 25, 63

@@ -1,4 +1,4 @@
-"""One folder per model, which declares all that there is to know of it. Internal but for `Voice`."""
+"""One folder per model, which declares all that there is to know of it. Internal."""
 
 import json
 from collections.abc import Collection
@@ -6,12 +6,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 from importlib import import_module
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import CheckpointError
-from vocoloco.models.base import Model, Speaker
-from vocoloco.models.options import Option
-from vocoloco.models.presets import mentions_preset
-from vocoloco.models.voice import UnknownVoiceError
+from vocoloco.models.shared.contracts import Model, Speaker
+from vocoloco.models.shared.options import Option
+from vocoloco.models.shared.presets import mentions_preset
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import CheckpointError
+from vocoloco.types.voice import UnknownVoiceError
 from vocoloco.weights.catalogue import CATALOGUE
 
 # The folder of each family's code.

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vocoloco.text.languages import is_unspaced
+from vocoloco.text.languages.codes import is_unspaced
 from vocoloco.text.subtitles import spread_words
-from vocoloco.transcript import Word
+from vocoloco.types.transcript import Word
 
 # What writers and transcribers may each put in or leave out: accents, vowel points, apostrophes and joiners.
 _OPTIONAL = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u0652'’\u200c\u200d]")

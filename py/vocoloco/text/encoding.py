@@ -5,8 +5,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from vocoloco.errors import InputError
 from vocoloco.text.encoding_guess import guess_encoding
+from vocoloco.types.errors import InputError
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",

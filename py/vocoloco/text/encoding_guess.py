@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from vocoloco.text.languages import find_language, language_names
+from vocoloco.text.languages.codes import find_language, language_names
 
 _WESTERN = ("cp1252", "iso8859-15", "mac-roman", "cp850")
 _CENTRAL = ("cp1250", "iso8859-2")

@@ -3,7 +3,7 @@
 import difflib
 from dataclasses import dataclass, replace
 
-from vocoloco.errors import InputError
+from vocoloco.types.errors import InputError
 
 HUB = "https://huggingface.co"
 
@@ -273,7 +273,3 @@ def entry_named(name: str) -> Entry:
         return CATALOGUE[name]
     guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(str(name), CATALOGUE, n=1))
     raise InputError(f"Unknown model {name!r}.{guess} Use a model's folder, or one of: {', '.join(CATALOGUE)}.")
-
-
-def describe_bytes(count: float) -> str:
-    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"

@@ -9,20 +9,20 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from vocoloco.arrays import Bytes, Floats
-from vocoloco.errors import StorageError
-from vocoloco.gpu.packing import Precision
-from vocoloco.progress import OnProgress, Progress
-from vocoloco.weights import spool
-from vocoloco.weights.convert import ReadRange, convert, index_of
-from vocoloco.weights.exported import ExportedSource
-from vocoloco.weights.fetching import Fetcher
-from vocoloco.weights.header import Header, MalformedError
-from vocoloco.weights.layout import Layout
+from vocoloco.gpu.runtime.packing import Precision
+from vocoloco.storage.store import Store, StoredFile, read_document, require_room, write_document
+from vocoloco.types.arrays import Bytes, Floats
+from vocoloco.types.errors import StorageError
+from vocoloco.types.progress import OnProgress, Progress
+from vocoloco.weights.cache.convert import ReadRange, convert, index_of
+from vocoloco.weights.cache.layout import Layout
+from vocoloco.weights.cache.pack import TABLE_BLOCK_ROWS, DamagedError, Index, TableShape
+from vocoloco.weights.fetch import partial_download
+from vocoloco.weights.fetch.exported import ExportedSource
+from vocoloco.weights.fetch.fetcher import Fetcher
+from vocoloco.weights.loaded import Residents, Weights
 from vocoloco.weights.origin import LICENCE_PATHS, Origin
-from vocoloco.weights.pack import TABLE_BLOCK_ROWS, DamagedError, Index, TableShape
-from vocoloco.weights.resident import Residents, Weights
-from vocoloco.weights.store import Store, StoredFile, read_document, require_room, write_document
+from vocoloco.weights.readers.header import Header, MalformedError
 
 FORMAT_VERSION = 1
 RECORD = "origin.json"
@@ -136,7 +136,7 @@ class ModelFiles:
                     index = index_of(layout)
                     await reserve(index)
                     await convert(layout, index, read, file, self._report_transfer)
-        await spool.remove(self._store, self.origin)
+        await partial_download.remove(self._store, self.origin)
         await write_document(self._store, self.origin.key, f"{part.name}.json", index.to_json())
         return index
 

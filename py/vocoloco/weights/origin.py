@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from vocoloco.arrays import Bytes
+from vocoloco.types.arrays import Bytes
 from vocoloco.weights.catalogue import CATALOGUE, Entry
 
 OnBytes = Callable[[int], None]

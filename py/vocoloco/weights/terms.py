@@ -2,9 +2,9 @@
 
 import json
 
-from vocoloco.errors import InputError
+from vocoloco.storage.store import Store, read_document, write_document
+from vocoloco.types.errors import InputError
 from vocoloco.weights.catalogue import CATALOGUE, Entry
-from vocoloco.weights.store import Store, read_document, write_document
 
 FORMAT_VERSION = 1
 _FOLDER = "@terms"

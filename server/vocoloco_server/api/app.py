@@ -8,9 +8,9 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from vocoloco.models import defaults, model_of_preset
-from vocoloco.models.base import Cloner, Transcriber
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import Voice
+from vocoloco.models.shared.contracts import Cloner, Transcriber
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.types.voice import Voice
 from vocoloco_server.api.errors import ApiError
 from vocoloco_server.api.exchange import Exchange, Reply
 from vocoloco_server.api.guard import Guard

@@ -4,10 +4,10 @@ import io
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import closing
 
-from vocoloco.arrays import Floats
-from vocoloco.audio.clip import to_pcm
 from vocoloco.audio.encoding import Encoder, Tags, WavEncoder, open_ended_wav_header
 from vocoloco.hosts.native.encoder import FfmpegEncoder
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import to_pcm
 
 MEDIA_TYPES = {
     "mp3": "audio/mpeg",

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from starlette.responses import JSONResponse
 
-from vocoloco.errors import CheckpointError, GpuError, InputError, StorageError, VocoLocoError
 from vocoloco.hosts.native.hub import NotPulledError
-from vocoloco.models.voice import UnknownVoiceError
-from vocoloco.studio.voices import TakenNameError
+from vocoloco.studio.voices.library import TakenNameError
+from vocoloco.types.errors import CheckpointError, GpuError, InputError, StorageError, VocoLocoError
+from vocoloco.types.voice import UnknownVoiceError
 
 log = logging.getLogger("vocoloco")
 

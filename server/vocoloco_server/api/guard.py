@@ -7,7 +7,7 @@ import re
 
 from starlette.datastructures import Headers
 
-from vocoloco.errors import InputError
+from vocoloco.types.errors import InputError
 from vocoloco_server.api.errors import ApiError
 
 

@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from starlette.responses import JSONResponse, Response
 
-from vocoloco.errors import CheckpointError, InputError
 from vocoloco.hosts.native.folders import folder_origin, named_folders
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import CacheSource, NotPulledError, cached_files
 from vocoloco.models import FAMILIES, defaults, model_class
-from vocoloco.progress import ignore
+from vocoloco.types.errors import CheckpointError, InputError
+from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.files import ModelFiles
 from vocoloco.weights.origin import Origin

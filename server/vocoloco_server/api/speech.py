@@ -5,13 +5,13 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
-from vocoloco.arrays import Floats
 from vocoloco.audio.resample import resample_quickly
 from vocoloco.hosts.native.hub import NotPulledError
 from vocoloco.models import model_options
-from vocoloco.models.base import Speaker
-from vocoloco.models.request import COMMON_OPTIONS, SpeechRequest
-from vocoloco.text.languages import find_language
+from vocoloco.models.shared.contracts import Speaker
+from vocoloco.models.shared.speech_request import COMMON_OPTIONS, SpeechRequest
+from vocoloco.text.languages.codes import find_language
+from vocoloco.types.arrays import Floats
 from vocoloco_server.api.audio_stream import MEDIA_TYPES, encoded
 from vocoloco_server.api.errors import ApiError, blaming, invalid
 from vocoloco_server.api.exchange import EVENT_STREAM, Exchange, Reply, event

@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 from vocoloco.hosts.native.media import decoding
 from vocoloco.hosts.native.scratch import scratch_tape
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.studio.transcription.formats import write_transcript
-from vocoloco.text.languages import require_language
-from vocoloco.transcript import Passage, Transcript, join_texts
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.studio.export.transcript import write_transcript
+from vocoloco.text.languages.codes import require_language
+from vocoloco.types.transcript import Passage, Transcript, join_texts
 from vocoloco_server.api.errors import blaming, invalid
 from vocoloco_server.api.exchange import EVENT_STREAM, Exchange, Reply, event
 from vocoloco_server.api.fields import Fields

@@ -10,15 +10,15 @@ from typing import BinaryIO
 
 from starlette.responses import JSONResponse, Response
 
-from vocoloco.arrays import Codes
-from vocoloco.cloning import MAX_RECORDING_SECONDS
-from vocoloco.errors import InputError, StorageError
+from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.native.files import DiskFolder, voice_directory
 from vocoloco.hosts.native.media import read_audio
-from vocoloco.models.base import Cloner
-from vocoloco.models.request import MAX_TEXT_CHARACTERS
-from vocoloco.models.voice import Voice
-from vocoloco.studio.voices import VoiceLibrary
+from vocoloco.models.shared.contracts import Cloner
+from vocoloco.models.shared.speech_request import MAX_TEXT_CHARACTERS
+from vocoloco.studio.voices.library import VoiceLibrary
+from vocoloco.types.arrays import Codes
+from vocoloco.types.errors import InputError, StorageError
+from vocoloco.types.voice import Voice
 from vocoloco_server.api.errors import blaming
 from vocoloco_server.api.exchange import Exchange, Reply
 from vocoloco_server.api.models import ServedModels, off_loop

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from starlette.datastructures import UploadFile
 
-from vocoloco.engine import AsyncEngine, Host
+from vocoloco.engine.async_engine import AsyncEngine, Host
 from vocoloco.hosts.native.engine_thread import EngineThread, Relay
-from vocoloco.progress import OnProgress
+from vocoloco.types.progress import OnProgress
 from vocoloco_server.api.errors import ApiError
 from vocoloco_server.api.exchange import Exchange
 from vocoloco_server.api.fields import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Fields, read_form, read_json

@@ -1,4 +1,4 @@
-// Reads a packed matrix (gpu/packing.py) in the `precision` f32, f16 or int8.
+// Reads a packed matrix (gpu/runtime/packing.py) in the `precision` f32, f16 or int8.
 //
 // A quad is 4 adjacent output columns at one depth. A panel is 4 quads wide and stored depth by
 // depth, so the quad at depth k is weight_quad(column_start(quad) + 4 * k).

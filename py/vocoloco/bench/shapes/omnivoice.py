@@ -3,7 +3,7 @@
 from typing import Any
 
 from vocoloco.bench.shapes.tokenizer import TOKENIZER
-from vocoloco.models.higgs_codec.codec import CONFIG_PATH
+from vocoloco.models.shared.higgs_codec.codec import CONFIG_PATH
 
 DOCUMENTS: dict[str, Any] = {
     "config.json": {

@@ -1,6 +1,6 @@
 """A stand-in for the byte-level tokenizers."""
 
-from vocoloco.text.bpe import QWEN_PATTERN
+from vocoloco.text.tokenizers.bpe import QWEN_PATTERN
 
 _MARKERS = "denoise lang_start lang_end instruct_start instruct_end text_start text_end".split()
 # A token for each byte, with no merges. The ids are spread over the embedding, as a real text's are.

@@ -6,11 +6,11 @@ from math import gcd
 
 import numpy as np
 
-from vocoloco.arrays import Floats, ceil_div
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, each_quad, empty, require_shape, table
-from vocoloco.gpu.recording import current, dispatch, folded
-from vocoloco.gpu.tensor import Tensor, require
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import current, dispatch, folded
+from vocoloco.gpu.runtime.tensor import Tensor, require
+from vocoloco.types.arrays import Floats, ceil_div
 
 # The scores of one query must fit in workgroup memory.
 MAX_ROW_KEYS = 2560

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vocoloco.arrays import Ints, ceil_div
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, empty, require_shape
-from vocoloco.gpu.recording import current, dispatch
-from vocoloco.gpu.tensor import Tensor, require
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import current, dispatch
+from vocoloco.gpu.runtime.tensor import Tensor, require
+from vocoloco.types.arrays import Ints, ceil_div
 
 _REVEAL_THREADS = 64
 # At or under this temperature the best id is taken, which spares a division by nearly nothing.

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from vocoloco.arrays import ceil_div
-from vocoloco.gpu.kernels import kernel
-from vocoloco.gpu.recording import Argument, current, dispatch, folded
-from vocoloco.gpu.tensor import LeakyRelu, Snake, Tensor, require
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import Argument, current, dispatch, folded
+from vocoloco.gpu.runtime.tensor import LeakyRelu, Snake, Tensor, require
+from vocoloco.types.arrays import ceil_div
 
 Activation = Literal["gelu", "tanh_gelu", "relu", "elu", "silu", "sigmoid", "tanh"] | LeakyRelu | Snake | None
 # A gate takes adjacent columns (a, b) to one: silu(a) * b, or tanh(a) * sigmoid(b).

@@ -1,12 +1,12 @@
 """The linear layers of products.py, for a small number of rows that the model fixes, since it is compiled in."""
 
-from vocoloco.arrays import ceil_div
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops import products
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, Gate, output_for, require_shape
 from vocoloco.gpu.ops.norms import rms_norm
-from vocoloco.gpu.recording import current, dispatch
-from vocoloco.gpu.tensor import Matrix, Tensor, require
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import current, dispatch
+from vocoloco.gpu.runtime.tensor import Matrix, Tensor, require
+from vocoloco.types.arrays import ceil_div
 
 # Each row takes a thread four registers.
 _MAX_ROWS = 24

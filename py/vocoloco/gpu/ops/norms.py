@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from math import isqrt
 
-from vocoloco.arrays import ceil_div
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, each_quad, empty, require_shape, unpack_activation
-from vocoloco.gpu.recording import Argument, current, dispatch, folded
-from vocoloco.gpu.tensor import Tensor, require
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import Argument, current, dispatch, folded
+from vocoloco.gpu.runtime.tensor import Tensor, require
+from vocoloco.types.arrays import ceil_div
 
 
 def rms_norm(x: Tensor, weight: Tensor, epsilon: float) -> Tensor:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from vocoloco.gpu.ops.common import Activation, each_quad, empty, output_for, require_shape, unpack_activation
-from vocoloco.gpu.tensor import Matrix, Tensor, require
+from vocoloco.gpu.runtime.tensor import Matrix, Tensor, require
 
 
 def activate(x: Tensor, activation: Activation, *, out: Tensor | None = None) -> Tensor:

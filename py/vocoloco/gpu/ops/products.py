@@ -1,7 +1,5 @@
 """Linear layers and convolutions: all one matrix product, with different loaders and epilogues."""
 
-from vocoloco.arrays import ceil_div, round_up
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import (
     WORK_PER_VALUE,
     Activation,
@@ -13,10 +11,12 @@ from vocoloco.gpu.ops.common import (
     unpack_activation,
 )
 from vocoloco.gpu.ops.norms import rms_norm, sum_then_rms_norm
-from vocoloco.gpu.packing import DEPTH_MULTIPLE
-from vocoloco.gpu.recording import Argument, current, dispatch, folded
-from vocoloco.gpu.tensor import Matrix, Tensor, require
-from vocoloco.gpu.variants import is_deep
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.packing import DEPTH_MULTIPLE
+from vocoloco.gpu.runtime.recording import Argument, current, dispatch, folded
+from vocoloco.gpu.runtime.tensor import Matrix, Tensor, require
+from vocoloco.gpu.runtime.variants import is_deep
+from vocoloco.types.arrays import ceil_div, round_up
 
 _MAX_PARTS = 8
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from vocoloco.gpu.kernels import kernel
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, constant, empty, require_shape
 from vocoloco.gpu.ops.pointwise import copy
 from vocoloco.gpu.ops.products import linear
-from vocoloco.gpu.recording import dispatch
-from vocoloco.gpu.tensor import Matrix, Tensor, require
+from vocoloco.gpu.runtime.kernels import kernel
+from vocoloco.gpu.runtime.recording import dispatch
+from vocoloco.gpu.runtime.tensor import Matrix, Tensor, require
 
 # A unit is a thread, and WebGPU guarantees this many in a workgroup.
 _MAX_UNITS = 256

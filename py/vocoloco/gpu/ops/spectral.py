@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from vocoloco.gpu.ops.common import each_quad, empty
-from vocoloco.gpu.tensor import Tensor, require
+from vocoloco.gpu.runtime.tensor import Tensor, require
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 import vocoloco_bridge as bridge
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
-from vocoloco.gpu.device import Adapter, WaitClock
+from vocoloco.gpu.runtime.device import Adapter, WaitClock
 from vocoloco.hosts.browser.interop import translated
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
 
 _NO_ADAPTER = (
     "This browser has no WebGPU, or has it turned off. Use a current Chrome, Edge or Safari with graphics "

@@ -5,11 +5,11 @@ from typing import Any, BinaryIO
 import numpy as np
 import vocoloco_bridge as bridge
 
-from vocoloco.arrays import Floats
 from vocoloco.audio.encoding import BITS_PER_SECOND, AudioFormat, Encoder, Tags, WavEncoder
 from vocoloco.audio.resample import Resampler
-from vocoloco.errors import VocoLocoError
 from vocoloco.hosts.browser.interop import translated
+from vocoloco.types.arrays import Floats
+from vocoloco.types.errors import VocoLocoError
 
 _RATES = {"mp3": (16_000, 22_050, 24_000, 32_000, 44_100, 48_000), "opus": (48_000,)}
 

@@ -9,14 +9,13 @@ from typing import Any, BinaryIO
 
 import js
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import InputError, StorageError
 from vocoloco.hosts.browser.interop import ignoring, to_javascript, translated
 from vocoloco.hosts.browser.store import OpfsStore, root_folder, storage_failure
-from vocoloco.studio.files import as_stream
-from vocoloco.studio.project import opened
-from vocoloco.weights.catalogue import describe_bytes
-from vocoloco.weights.store import StoredFile
+from vocoloco.storage.store import StoredFile, describe_bytes
+from vocoloco.studio.projects.files import as_stream
+from vocoloco.studio.projects.journal import opened
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import InputError, StorageError
 
 # Long enough to press the link, and for the browser to copy a large file.
 _DOWNLOAD_SECONDS = 3600

@@ -6,18 +6,18 @@ from urllib.parse import quote
 
 import vocoloco_bridge as bridge
 
-from vocoloco.errors import CheckpointError, DownloadError
 from vocoloco.hosts.browser.device import BrowserDevice
 from vocoloco.hosts.browser.interop import translated
 from vocoloco.hosts.browser.sources import PickedFolder, fetch
 from vocoloco.hosts.browser.store import OpfsStore
 from vocoloco.models import folder_family
-from vocoloco.progress import ignore
+from vocoloco.types.errors import CheckpointError, DownloadError
+from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
-from vocoloco.weights.download import HttpSource, RemoteFile
-from vocoloco.weights.exported import ExportedSource, Manifest
+from vocoloco.weights.fetch.download import HttpSource, RemoteFile
+from vocoloco.weights.fetch.exported import ExportedSource, Manifest
+from vocoloco.weights.fetch.site_models import Listing, Offers
 from vocoloco.weights.files import read_record
-from vocoloco.weights.offers import Listing, Offers
 from vocoloco.weights.origin import Origin, digest, is_model_file
 
 

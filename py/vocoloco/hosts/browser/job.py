@@ -8,13 +8,13 @@ from typing import Any
 import js
 import numpy as np
 
-from vocoloco.audio.clip import Audio
-from vocoloco.cloning import MAX_RECORDING_SECONDS
-from vocoloco.errors import InputError
+from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.browser.interop import to_javascript
 from vocoloco.hosts.browser.media import read_audio
-from vocoloco.progress import Progress
-from vocoloco.studio.records import to_json
+from vocoloco.studio.projects.records import to_json
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import Progress
 
 _PROGRESS_SECONDS = 0.1
 

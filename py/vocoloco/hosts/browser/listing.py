@@ -1,11 +1,11 @@
 """What the page shows about each model before anything is downloaded."""
 
-from vocoloco.engine import Host
-from vocoloco.models.base import Cloner, Model, Speaker, Transcriber
-from vocoloco.models.request import COMMON_OPTIONS
+from vocoloco.engine.async_engine import Host
+from vocoloco.models.shared.contracts import Cloner, Model, Speaker, Transcriber
+from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE
-from vocoloco.weights.exported import ExportedSource
+from vocoloco.weights.fetch.exported import ExportedSource
 from vocoloco.weights.origin import Origin
 
 

@@ -9,11 +9,11 @@ import js
 import numpy as np
 import vocoloco_bridge as bridge
 
-from vocoloco.audio.clip import Audio
-from vocoloco.audio.mixer import Mixer, joined
-from vocoloco.audio.tape import Decoding
-from vocoloco.errors import InputError
+from vocoloco.audio.downmix import Mixer, joined
+from vocoloco.audio.pcm_file import Decoding
 from vocoloco.hosts.browser.interop import translated
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
 
 _BLOCK_FRAMES = 1 << 17
 

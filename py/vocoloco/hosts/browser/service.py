@@ -9,8 +9,7 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any
 
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import VocoLocoError
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import AT_ONCE, BESIDE_OTHER_TABS
 from vocoloco.hosts.browser.calls.device import DeviceCalls
 from vocoloco.hosts.browser.calls.engine import EngineCalls
@@ -18,6 +17,7 @@ from vocoloco.hosts.browser.files import Scratch
 from vocoloco.hosts.browser.host import BrowserHost
 from vocoloco.hosts.browser.job import Job, require_known
 from vocoloco.hosts.browser.store import OpfsStore
+from vocoloco.types.errors import VocoLocoError
 
 
 class Service:

@@ -6,9 +6,9 @@ from typing import Any
 
 import vocoloco_bridge as bridge
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import CheckpointError
 from vocoloco.hosts.browser.interop import translated
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import CheckpointError
 from vocoloco.weights.origin import OnBytes
 
 

@@ -9,9 +9,9 @@ import js
 import vocoloco_bridge as bridge
 from pyodide.ffi import JsException
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import StorageError
 from vocoloco.hosts.browser.interop import ignoring, is_named, translated
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import StorageError
 
 _ROOTS = ("models", "voices", "projects", "scratch")
 _LOCKED = "NoModificationAllowedError"

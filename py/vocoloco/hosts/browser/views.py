@@ -5,8 +5,8 @@ from typing import Any
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.narrator import next_step
 from vocoloco.studio.narration.project import Line, Narration, Take
-from vocoloco.studio.project import Change
-from vocoloco.studio.shelf import AnyProject
+from vocoloco.studio.projects.journal import Change
+from vocoloco.studio.projects.store import AnyProject
 
 
 def change_view(project: AnyProject, change: Change[Any, Any]) -> object:

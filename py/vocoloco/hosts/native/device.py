@@ -10,9 +10,9 @@ from typing import Any
 
 import wgpu
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
-from vocoloco.gpu.device import MAX_WORKGROUPS, NEEDED_LIMITS, PARAMS_BYTES, Adapter, Feature, WaitClock
+from vocoloco.gpu.runtime.device import MAX_WORKGROUPS, NEEDED_LIMITS, PARAMS_BYTES, Adapter, Feature, WaitClock
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
 
 # wgpu would grant the adapter's own limits, and hide a kernel that a browser must refuse.
 _DEFAULT_LIMITS: dict[str, int | None] = {

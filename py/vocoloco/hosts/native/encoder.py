@@ -5,8 +5,8 @@ from typing import BinaryIO
 
 import av
 
-from vocoloco.arrays import Floats
 from vocoloco.audio.encoding import BITS_PER_SECOND, AudioFormat, Encoder, Tags, WavEncoder
+from vocoloco.types.arrays import Floats
 
 # The container and the codec.
 _FORMATS = {"mp3": ("mp3", "libmp3lame"), "opus": ("ogg", "libopus"), "aac": ("adts", "aac"), "flac": ("flac", "flac")}

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import CheckpointError
 from vocoloco.models import folder_family
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import CheckpointError
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.origin import KNOWN_PATHS, OnBytes, Origin, digest, is_model_file
 

@@ -3,16 +3,16 @@
 import os
 from pathlib import Path
 
-from vocoloco.assets import WEB
-from vocoloco.errors import InputError
 from vocoloco.hosts.native.device import WgpuDevice
 from vocoloco.hosts.native.files import cache_directory
 from vocoloco.hosts.native.folders import folder_origin, named_folders
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.hosts.native.store import DiskStore
+from vocoloco.storage.assets import WEB
+from vocoloco.storage.store import Store
+from vocoloco.types.errors import InputError
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.origin import Origin
-from vocoloco.weights.store import Store
 
 
 def models_directory(given: str | os.PathLike[str] | None) -> Path | None:

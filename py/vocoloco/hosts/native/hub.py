@@ -8,11 +8,12 @@ from typing import Any
 
 import huggingface_hub
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import CheckpointError, DownloadError
 from vocoloco.hosts.native.folders import read_range
-from vocoloco.weights.catalogue import Entry, describe_bytes
-from vocoloco.weights.download import HttpSource, RemoteFile
+from vocoloco.storage.store import describe_bytes
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import CheckpointError, DownloadError
+from vocoloco.weights.catalogue import Entry
+from vocoloco.weights.fetch.download import HttpSource, RemoteFile
 from vocoloco.weights.origin import OnBytes
 
 log = logging.getLogger("vocoloco")

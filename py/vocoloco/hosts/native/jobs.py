@@ -10,20 +10,21 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vocoloco.arrays import Ints, as_codes
-from vocoloco.audio.clip import Audio, mix_down
-from vocoloco.audio.tape import Decoding, Tape
-from vocoloco.cloning import MAX_RECORDING_SECONDS
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
+from vocoloco.audio.downmix import mix_down
+from vocoloco.audio.pcm_file import Decoding, Tape
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.native.engine_thread import Relay
 from vocoloco.hosts.native.media import decoding, read_audio
 from vocoloco.hosts.native.scratch import scratch_tape
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import Quality, SpeechRequest
-from vocoloco.models.voice import Voice
-from vocoloco.progress import OnFraction, OnProgress, Progress, ignore
-from vocoloco.transcript import Transcript, TranscriptSegment
+from vocoloco.models.shared.speech_request import Quality, SpeechRequest
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.types.arrays import Ints, as_codes
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction, OnProgress, Progress, ignore
+from vocoloco.types.transcript import Transcript, TranscriptSegment
+from vocoloco.types.voice import Voice
 
 PathLike = str | os.PathLike[str]
 Recording = Audio | PathLike

@@ -7,9 +7,7 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from vocoloco.arrays import Ints
-from vocoloco.audio.clip import Audio
-from vocoloco.engine import AsyncEngine
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.engine_thread import EngineThread, Item, Job
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.jobs import (
@@ -21,8 +19,10 @@ from vocoloco.hosts.native.jobs import (
     Recording,
     SpeechOptions,
 )
-from vocoloco.models.voice import Voice
-from vocoloco.transcript import Transcript
+from vocoloco.types.arrays import Ints
+from vocoloco.types.audio import Audio
+from vocoloco.types.transcript import Transcript
+from vocoloco.types.voice import Voice
 
 
 class Engine:

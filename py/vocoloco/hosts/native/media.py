@@ -10,10 +10,10 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from vocoloco.audio.clip import Audio
-from vocoloco.audio.mixer import Mixer, joined
-from vocoloco.audio.tape import Decoding
-from vocoloco.errors import InputError
+from vocoloco.audio.downmix import Mixer, joined
+from vocoloco.audio.pcm_file import Decoding
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
 
 # Without playlists and the like, so that a file cannot make FFmpeg open other files or URLs.
 _FORMATS = "wav,w64,aiff,au,caf,flac,mp3,aac,ogg,mov,matroska,amr,asf,avi,mpegts"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from vocoloco.arrays import Bytes
-from vocoloco.audio.tape import Tape
-from vocoloco.errors import StorageError
+from vocoloco.audio.pcm_file import Tape
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import StorageError
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vocoloco.arrays import Bytes
-from vocoloco.errors import StorageError
+from vocoloco.types.arrays import Bytes
+from vocoloco.types.errors import StorageError
 
 
 class DiskFile:

@@ -6,9 +6,9 @@ The file holds the codec too. It ends with `tied.head.*`, which are copies of th
 from functools import partial
 
 from vocoloco.models.higgs_v3.network import AUDIO_MATRIX, Config
-from vocoloco.models.transformer import checkpoint as transformer
+from vocoloco.models.shared.transformer import checkpoint as transformer
+from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.files import Part
-from vocoloco.weights.layout import Layout
 
 PART, PATH = "backbone", "model.safetensors"
 TEXT_EMBEDDING = "tied.embedding.text_embedding.weight"

@@ -8,8 +8,8 @@ codebook 2   begin  begin  a2     b2     c2
 
 import numpy as np
 
-from vocoloco.arrays import Ints
 from vocoloco.models.higgs_v3.network import Config
+from vocoloco.types.arrays import Ints
 
 
 def delayed(codes: Ints, config: Config) -> Ints:

@@ -5,7 +5,7 @@ The model is never told the language, which only decides how numbers are spelled
 
 from functools import cache
 
-from vocoloco.text.languages import language_names
+from vocoloco.text.languages.codes import language_names
 
 _CODES = (
     "af arb as ast az ba be bg bn bs ca ceb ckb cs cy da de el en eo es et eu fa fi fil fr ga gl gu ha he hi hr ht "

@@ -6,23 +6,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocoloco.arrays import Ints
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import padded
-from vocoloco.errors import InputError
-from vocoloco.models.base import CodecCloner
-from vocoloco.models.higgs_codec import codec
-from vocoloco.models.higgs_codec.config import OFFICIAL as CODEC
 from vocoloco.models.higgs_v3 import checkpoint, delay, network, prompt
 from vocoloco.models.higgs_v3.languages import languages
 from vocoloco.models.higgs_v3.sampler import Prompt, Sampling, generate
-from vocoloco.models.options import options_of
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.streaming import Piece, Streamer, Utterance, rough_seconds
-from vocoloco.models.voice import Voice
-from vocoloco.progress import OnFraction, ignore
-from vocoloco.text.bpe import QwenTokenizer
+from vocoloco.models.shared.contracts import CodecCloner
+from vocoloco.models.shared.higgs_codec import codec
+from vocoloco.models.shared.higgs_codec.config import OFFICIAL as CODEC
+from vocoloco.models.shared.options import options_of
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.streaming import Piece, Streamer, Utterance, rough_seconds
 from vocoloco.text.script import Segment
+from vocoloco.text.tokenizers.bpe import QwenTokenizer
+from vocoloco.types.arrays import Ints
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction, ignore
+from vocoloco.types.voice import Voice
 from vocoloco.weights.files import Part
 
 # Upstream's limits, on the rows that it draws and on those together with the prompt.

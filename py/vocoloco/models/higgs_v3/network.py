@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.models.transformer import network as transformer
-from vocoloco.weights.resident import Weights
+from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.models.shared.transformer import network as transformer
+from vocoloco.weights.loaded import Weights
 
 AUDIO_MATRIX = "tied.embedding.modality_embeddings.0.embedding"
 # A longer prompt is read in turns, which bounds both its scratch memory and its longest dispatch.

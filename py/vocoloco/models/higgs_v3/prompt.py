@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from vocoloco.text.bpe import QwenTokenizer
+from vocoloco.text.tokenizers.bpe import QwenTokenizer
 
 _TAGS_BY_KIND = {
     "emotion": "affection amusement anger arousal awe bitterness confusion contemplation contentment determination "

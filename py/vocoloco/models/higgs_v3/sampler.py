@@ -6,15 +6,15 @@ from typing import Annotated
 
 import numpy as np
 
-from vocoloco.arrays import Floats, Ints
 from vocoloco.gpu import ops
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.higgs_v3 import delay, network
-from vocoloco.models.options import Range
-from vocoloco.models.transformer.network import Cache
-from vocoloco.weights.resident import Weights
+from vocoloco.models.shared.options import Range
+from vocoloco.models.shared.transformer.network import Cache
+from vocoloco.types.arrays import Floats, Ints
+from vocoloco.weights.loaded import Weights
 
 # A readback idles the GPU, and rows queued past the end are wasted. Six rows follow an end, so few of these are.
 ROWS_PER_READBACK = 14

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from vocoloco.arrays import Floats, round_up
-from vocoloco.gpu.packing import Precision, gates_by_unit, pad_channels
+from vocoloco.gpu.runtime.packing import Precision, gates_by_unit, pad_channels
 from vocoloco.models.kokoro import network, vocoder
+from vocoloco.types.arrays import Floats, round_up
+from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.files import Part
-from vocoloco.weights.layout import Layout
 
 PATH = "onnx/model.onnx"
 _SINE_AMPLITUDE = 0.1

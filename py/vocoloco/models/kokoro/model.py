@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from vocoloco.arrays import Floats
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.stretch import stretched
-from vocoloco.errors import DownloadError, InputError
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models import defaults
-from vocoloco.models.base import Speech
 from vocoloco.models.kokoro import checkpoint, network, timing, vocoder, voices
-from vocoloco.models.phonemic import PhonemeSpeaker
-from vocoloco.models.presets import Preset, parse_blend
-from vocoloco.models.request import SpeechRequest
-from vocoloco.progress import OnFraction, portion
-from vocoloco.text.languages import find_language
+from vocoloco.models.shared.contracts import Speech
+from vocoloco.models.shared.phonemic import PhonemeSpeaker
+from vocoloco.models.shared.presets import Preset, parse_blend
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.text.languages.codes import find_language
 from vocoloco.text.phonemes import Accent, Pronunciation
 from vocoloco.text.script import Reading
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import DownloadError, InputError
+from vocoloco.types.progress import OnFraction, portion
 from vocoloco.weights.files import Part
 
 _FRAME_SAMPLES = vocoder.SAMPLE_RATE // timing.FRAMES_PER_SECOND

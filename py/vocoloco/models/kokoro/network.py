@@ -6,8 +6,8 @@ A voice is two styles of [1, 128]: `prosody` sets the timing and the melody, and
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import LeakyRelu, Tensor
-from vocoloco.weights.resident import Weights
+from vocoloco.gpu.runtime.tensor import LeakyRelu, Tensor
+from vocoloco.weights.loaded import Weights
 
 ALBERT_LAYER = "encoder.bert.encoder.albert_layer_groups.0.albert_layers.0"
 ALBERT_REPEATS, ALBERT_HEAD_SIZE, ALBERT_EPSILON = 12, 64, 1e-12

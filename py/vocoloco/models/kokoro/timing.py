@@ -5,11 +5,11 @@ from math import ceil
 
 import numpy as np
 
-from vocoloco.arrays import Floats, Ints
 from vocoloco.audio import levels
-from vocoloco.audio.clip import Audio
 from vocoloco.text.phonemes import Pronunciation
-from vocoloco.transcript import Word
+from vocoloco.types.arrays import Floats, Ints
+from vocoloco.types.audio import Audio
+from vocoloco.types.transcript import Word
 
 FRAMES_PER_SECOND = 40
 # The sound runs this far ahead of the sums of the durations. The figure is upstream's.

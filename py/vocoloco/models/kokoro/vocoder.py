@@ -1,9 +1,9 @@
 """iSTFTNet with a harmonic source: the decoder's features and a pitch curve become a spectrum, then sound."""
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import Snake, Tensor
+from vocoloco.gpu.runtime.tensor import Snake, Tensor
 from vocoloco.models.kokoro.network import styled
-from vocoloco.weights.resident import Weights
+from vocoloco.weights.loaded import Weights
 
 PREFIX = "decoder.decoder.generator"
 SAMPLE_RATE = 24_000

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vocoloco.arrays import Floats
-from vocoloco.models.presets import Preset
+from vocoloco.models.shared.presets import Preset
 from vocoloco.text.phonemes import Accent
+from vocoloco.types.arrays import Floats
 
 # A voice's table has a style for each length of sentence, up to the longest.
 MAX_SYMBOLS, STYLE_CHANNELS = 510, 256

@@ -3,9 +3,9 @@
 from functools import partial
 
 from vocoloco.models.omnivoice.network import Config
-from vocoloco.models.transformer import checkpoint as transformer
+from vocoloco.models.shared.transformer import checkpoint as transformer
+from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.files import Part
-from vocoloco.weights.layout import Layout
 
 PART = "backbone"
 TEXT_EMBEDDING = "llm.embed_tokens.weight"

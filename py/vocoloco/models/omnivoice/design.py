@@ -3,9 +3,9 @@
 import difflib
 import re
 
-from vocoloco.errors import InputError
 from vocoloco.models.omnivoice.prompt import CHINESE
-from vocoloco.models.request import SpeechRequest
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.types.errors import InputError
 
 _TRANSLATED = {
     "gender": {"male": "男", "female": "女"},

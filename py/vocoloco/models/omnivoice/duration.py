@@ -1,6 +1,6 @@
 """Upstream's estimate of how many frames a text takes. The model fills whatever length it is given."""
 
-from vocoloco.text.weight import text_weight
+from vocoloco.text.languages.speaking_time import text_weight
 
 # A text, and the frames that a speaker took for it.
 Pace = tuple[str, float]

@@ -1,8 +1,8 @@
 """The treatment of the reference clip before cloning, which is upstream's, and of the speech afterwards."""
 
 from vocoloco.audio import edit
-from vocoloco.audio.clip import Audio, rms
 from vocoloco.audio.resample import TORCHAUDIO_ZEROS, resample
+from vocoloco.types.audio import Audio, rms
 
 SAMPLE_RATE = 24_000
 FRAME_RATE = 25

@@ -6,26 +6,26 @@ from functools import partial
 
 import numpy as np
 
-from vocoloco.arrays import Floats, Ints
-from vocoloco.audio.clip import Audio
-from vocoloco.errors import InputError
-from vocoloco.models.base import Check, CodecCloner, Speech
-from vocoloco.models.higgs_codec import codec
-from vocoloco.models.higgs_codec.config import Config as CodecConfig
-from vocoloco.models.lookahead import Lookahead
 from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
 from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sample_sentence
 from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
-from vocoloco.models.options import options_of
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import Voice
-from vocoloco.progress import OnFraction, boundaries, ignore, portion
-from vocoloco.text.bpe import QwenTokenizer
-from vocoloco.text.languages import language_names, require_language, training_hours
+from vocoloco.models.shared.contracts import Check, CodecCloner, Speech
+from vocoloco.models.shared.higgs_codec import codec
+from vocoloco.models.shared.higgs_codec.config import Config as CodecConfig
+from vocoloco.models.shared.lookahead import Lookahead
+from vocoloco.models.shared.options import options_of
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.text.languages.codes import language_names, require_language, training_hours
+from vocoloco.text.languages.speaking_time import text_weight
 from vocoloco.text.script import Reading, Segment
-from vocoloco.text.weight import text_weight
+from vocoloco.text.tokenizers.bpe import QwenTokenizer
+from vocoloco.types.arrays import Floats, Ints
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction, boundaries, ignore, portion
+from vocoloco.types.voice import Voice
 from vocoloco.weights.files import Part
 from vocoloco.weights.origin import digest
 

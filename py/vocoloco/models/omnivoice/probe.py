@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vocoloco.arrays import Floats
 from vocoloco.gpu import ops
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.models.base import Check
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.omnivoice import network
-from vocoloco.models.transformer.network import transform
-from vocoloco.progress import OnFraction
-from vocoloco.weights.resident import Weights
+from vocoloco.models.shared.contracts import Check
+from vocoloco.models.shared.transformer.network import transform
+from vocoloco.types.arrays import Floats
+from vocoloco.types.progress import OnFraction
+from vocoloco.weights.loaded import Weights
 
 # The prompt and the values are those of the f32 test logs of ServeurpersoCom/omnivoice.cpp@4f33af8.
 TEXT = "omnivoice.cpp is a minimal C++17 and GGML port of OmniVoice for zero shot multilingual text to speech."

@@ -2,7 +2,7 @@
 
 import re
 
-from vocoloco.text.bpe import QwenTokenizer
+from vocoloco.text.tokenizers.bpe import QwenTokenizer
 
 TAGS = tuple(
     "laughter sigh confirmation-en question-en question-ah question-oh question-ei question-yi "

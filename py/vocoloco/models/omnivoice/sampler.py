@@ -7,15 +7,15 @@ from typing import Annotated
 
 import numpy as np
 
-from vocoloco.arrays import Floats, Ints
 from vocoloco.gpu import ops
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.omnivoice import network
-from vocoloco.models.options import Range
-from vocoloco.progress import OnFraction, ignore, portion
-from vocoloco.weights.resident import Weights
+from vocoloco.models.shared.options import Range
+from vocoloco.types.arrays import Floats, Ints
+from vocoloco.types.progress import OnFraction, ignore, portion
+from vocoloco.weights.loaded import Weights
 
 _TIME_SHIFT = 0.1
 _CODEBOOK_PENALTY = 5.0

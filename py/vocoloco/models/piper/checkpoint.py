@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vocoloco.arrays import Floats
 from vocoloco.models.piper import network
-from vocoloco.weights.layout import Layout, interleave
+from vocoloco.types.arrays import Floats
+from vocoloco.weights.cache.layout import Layout, interleave
 
 PART = "voice"
 

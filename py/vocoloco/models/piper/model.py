@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from vocoloco.arrays import Floats
-from vocoloco.audio.clip import Audio
-from vocoloco.errors import InputError
 from vocoloco.gpu import ops
 from vocoloco.gpu.ops.attention import MAX_ROW_KEYS
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models import defaults
-from vocoloco.models.base import Speech
-from vocoloco.models.phonemic import PhonemeSpeaker
 from vocoloco.models.piper import checkpoint, network
-from vocoloco.models.request import SpeechRequest
-from vocoloco.progress import OnFraction, ignore, portion
-from vocoloco.text.languages import find_language
+from vocoloco.models.shared.contracts import Speech
+from vocoloco.models.shared.phonemic import PhonemeSpeaker
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.text.languages.codes import find_language
 from vocoloco.text.phonemes import Accent, Pronunciation, as_espeak
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction, ignore, portion
 from vocoloco.weights.files import Part
 
 _FRAME_SAMPLES = 256

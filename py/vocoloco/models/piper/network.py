@@ -1,8 +1,8 @@
 """VITS at inference: text encoder, stochastic durations, flow and HiFi-GAN decoder."""
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.weights.resident import Weights
+from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.weights.loaded import Weights
 
 # Piper's "medium" quality. Its config file does not record the architecture.
 ENCODER_LAYERS = 6

@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from vocoloco.arrays import Floats
-from vocoloco.models.transformer import checkpoint as layers
+from vocoloco.models.shared.transformer import checkpoint as layers
 from vocoloco.models.voxcpm.config import Config, VaeConfig
 from vocoloco.models.voxcpm.vae_network import UNIT_DILATIONS
+from vocoloco.types.arrays import Floats
+from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.files import Part
-from vocoloco.weights.header import MalformedError
-from vocoloco.weights.layout import Layout
+from vocoloco.weights.readers.header import MalformedError
 
 BACKBONE, DECODER, ENCODER = "backbone", "vae-decoder", "vae-encoder"
 TEXT_EMBEDDING = "base_lm.embed_tokens.weight"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from vocoloco.models.transformer.network import Stack, frequencies
+from vocoloco.models.shared.transformer.network import Stack, frequencies
 
 
 @dataclass(frozen=True)

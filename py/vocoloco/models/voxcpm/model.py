@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from vocoloco.arrays import Floats
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.resample import TORCHAUDIO_ZEROS, resample
-from vocoloco.errors import InputError
-from vocoloco.models.options import options_of
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.streaming import Piece, Streamer, Utterance, rough_seconds
-from vocoloco.models.voice import Voice
+from vocoloco.models.shared.options import options_of
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.streaming import Piece, Streamer, Utterance, rough_seconds
 from vocoloco.models.voxcpm import checkpoint, vae
 from vocoloco.models.voxcpm.config import Config
 from vocoloco.models.voxcpm.sampler import QUALITIES, Prompt, Sampler
 from vocoloco.models.voxcpm.tokenizer import Tokenizer
-from vocoloco.progress import OnFraction, ignore, portion
 from vocoloco.text.script import Segment
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction, ignore, portion
+from vocoloco.types.voice import Voice
 from vocoloco.weights.files import Part
 from vocoloco.weights.origin import digest
 

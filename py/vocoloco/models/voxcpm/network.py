@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.models.transformer import network as transformer
+from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.models.shared.transformer import network as transformer
 from vocoloco.models.voxcpm.config import Config
-from vocoloco.weights.resident import Weights
+from vocoloco.weights.loaded import Weights
 
 
 class Caches(NamedTuple):

@@ -7,15 +7,15 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from vocoloco.arrays import Floats
 from vocoloco.gpu import ops
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.models.options import Range
-from vocoloco.models.transformer.network import Cache
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.models.shared.options import Range
+from vocoloco.models.shared.transformer.network import Cache
 from vocoloco.models.voxcpm import network
 from vocoloco.models.voxcpm.config import Config
-from vocoloco.weights.resident import Weights
+from vocoloco.types.arrays import Floats
+from vocoloco.weights.loaded import Weights
 
 Stage = Literal["prompt", "flow", "feedback"]
 

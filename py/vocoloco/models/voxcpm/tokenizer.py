@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from vocoloco.text.bpe import Merger
+from vocoloco.text.tokenizers.bpe import Merger
 
 _SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
 _CHINESE_WORD = re.compile(r"[\u4e00-\u9fff]{2,}")

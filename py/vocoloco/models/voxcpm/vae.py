@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from vocoloco.arrays import Floats
 from vocoloco.gpu import ops
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.runtime import Gpu, Workspace
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.runtime.gpu import Gpu, Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.voxcpm import vae_network
 from vocoloco.models.voxcpm.config import VaeConfig
-from vocoloco.progress import OnFraction, ignore, portion
-from vocoloco.weights.resident import Weights
+from vocoloco.types.arrays import Floats
+from vocoloco.types.progress import OnFraction, ignore, portion
+from vocoloco.weights.loaded import Weights
 
 # Four seconds, whose widest activation takes 45 MB.
 WINDOW_FRAMES = 100

@@ -1,11 +1,11 @@
 """The AudioVAE's networks: DAC's, made causal and depthwise, with continuous latents in place of codes."""
 
-from vocoloco.arrays import ceil_div, round_up
 from vocoloco.gpu import ops
 from vocoloco.gpu.ops.common import Activation
-from vocoloco.gpu.tensor import Snake, Tensor
+from vocoloco.gpu.runtime.tensor import Snake, Tensor
 from vocoloco.models.voxcpm.config import VaeConfig
-from vocoloco.weights.resident import Weights
+from vocoloco.types.arrays import ceil_div, round_up
+from vocoloco.weights.loaded import Weights
 
 UNIT_DILATIONS = (1, 3, 9)
 # How many rows back a plain convolution looks, the encoder's last one, and a block's residual units together.

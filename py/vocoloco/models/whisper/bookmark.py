@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from vocoloco.errors import InputError
 from vocoloco.models.whisper.decoding import Impression
+from vocoloco.types.errors import InputError
 
 _VERSION = 1
 _LANGUAGES_KEPT = 5

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from vocoloco.gpu.packing import Precision
+from vocoloco.gpu.runtime.packing import Precision
 from vocoloco.models.whisper.network import Config
+from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.files import Part
-from vocoloco.weights.layout import Layout
 
 PART = "model"
 # The smaller sizes were trained in f16, so f16 holds them exactly. The large ones must fit in 1 GB.

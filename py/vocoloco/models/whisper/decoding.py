@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vocoloco.arrays import Floats
 from vocoloco.audio import mel
 from vocoloco.gpu import ops
-from vocoloco.gpu.plan import Plan
-from vocoloco.gpu.runtime import Workspace
-from vocoloco.gpu.tensor import Tensor
+from vocoloco.gpu.runtime.gpu import Workspace
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.whisper import network
 from vocoloco.models.whisper.settings import Settings
-from vocoloco.progress import OnFraction, ignore
-from vocoloco.weights.resident import Weights
+from vocoloco.types.arrays import Floats
+from vocoloco.types.progress import OnFraction, ignore
+from vocoloco.weights.loaded import Weights
 
 _UNDECIDED = -1
 _FORBIDDEN = -1e30

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from math import ceil
 
 from vocoloco.audio.activity import Span
-from vocoloco.audio.tape import Tape
+from vocoloco.audio.pcm_file import Tape
 from vocoloco.models.whisper.decoding import Decoded, Decoder
 from vocoloco.models.whisper.prompts import Prompts
 from vocoloco.models.whisper.seeking import first_omission
 from vocoloco.models.whisper.windows import Window
 from vocoloco.models.whisper.words import Phrase, timed_phrases
-from vocoloco.progress import OnFraction, ignore
+from vocoloco.types.progress import OnFraction, ignore
 
 # These five are upstream's.
 _MOST_COMPRESSION = 2.4

@@ -6,11 +6,11 @@ Told the wrong language, Whisper translates. So a window that is plainly in anot
 from dataclasses import replace
 
 from vocoloco.audio.activity import quietest_moment
-from vocoloco.audio.tape import Tape
+from vocoloco.audio.pcm_file import Tape
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Impression
 from vocoloco.models.whisper.windows import Window
-from vocoloco.text.languages import language_names
+from vocoloco.text.languages.codes import language_names
 
 _CODES = (
     "af am as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fr gl gu ha haw he hi hr ht hu hy id is it "

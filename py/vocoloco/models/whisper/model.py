@@ -5,21 +5,21 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
-from vocoloco.audio.clip import Audio
-from vocoloco.audio.tape import Tape
-from vocoloco.errors import InputError
-from vocoloco.models.base import Transcriber
-from vocoloco.models.listening import ListeningRequest
+from vocoloco.audio.pcm_file import Tape
+from vocoloco.models.shared.contracts import Transcriber
+from vocoloco.models.shared.transcription_request import ListeningRequest
 from vocoloco.models.whisper import checkpoint, languages, network
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoder
-from vocoloco.models.whisper.listener import Listener
-from vocoloco.models.whisper.scribe import Scribe
 from vocoloco.models.whisper.settings import Rules, Settings
-from vocoloco.progress import OnFraction
-from vocoloco.text.bpe import Tokenizer
-from vocoloco.text.languages import require_language
-from vocoloco.transcript import Passage
+from vocoloco.models.whisper.transcribe import Listener
+from vocoloco.models.whisper.transcribe_window import Scribe
+from vocoloco.text.languages.codes import require_language
+from vocoloco.text.tokenizers.bpe import Tokenizer
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction
+from vocoloco.types.transcript import Passage
 from vocoloco.weights.files import Part
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from vocoloco.gpu import ops
-from vocoloco.gpu.tensor import Tensor
-from vocoloco.weights.resident import Weights
+from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.weights.loaded import Weights
 
 _MEDIAN_TAPS = 7
 # Attention weights are so small that a norm's epsilon would swamp their variance.

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vocoloco.models.listening import ListeningRequest
+from vocoloco.models.shared.transcription_request import ListeningRequest
 from vocoloco.models.whisper.settings import FRAME_SECONDS, Settings
 from vocoloco.models.whisper.windows import Window
-from vocoloco.transcript import TranscriptSegment
+from vocoloco.types.transcript import TranscriptSegment
 
 
 @dataclass(frozen=True)

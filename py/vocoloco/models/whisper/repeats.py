@@ -6,7 +6,7 @@ Whisper was trained on tidy transcripts, so it writes a doubled word once. But i
 from collections.abc import Sequence
 
 from vocoloco.models.whisper.decoding import Decoder
-from vocoloco.transcript import Word
+from vocoloco.types.transcript import Word
 
 _CLOSING = '.,;:!?…"”’)。、，！？'
 

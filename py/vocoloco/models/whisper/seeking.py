@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from vocoloco.audio.activity import Span, clipped, loud_spans, quietest_moment, total_seconds
-from vocoloco.audio.tape import Tape
+from vocoloco.audio.pcm_file import Tape
 from vocoloco.models.whisper.decoding import Decoded
 from vocoloco.models.whisper.windows import Window
 from vocoloco.models.whisper.words import Phrase, in_order

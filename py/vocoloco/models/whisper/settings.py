@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vocoloco.models.whisper.network import Config
-from vocoloco.text.bpe import Tokenizer
+from vocoloco.text.tokenizers.bpe import Tokenizer
 
 # The time that an encoder position, and a step of the timestamp tokens, stands for.
 FRAME_SECONDS = 0.02

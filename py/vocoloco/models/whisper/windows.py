@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from vocoloco.audio.activity import Span, active_spans, clipped, quietest_moment, total_seconds
-from vocoloco.audio.tape import Tape
+from vocoloco.audio.pcm_file import Tape
 from vocoloco.models.whisper.settings import FRAME_SECONDS
 
 WINDOW_SECONDS = 30

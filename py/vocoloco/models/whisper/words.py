@@ -8,13 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
-from vocoloco.arrays import Floats
 from vocoloco.audio.activity import Span, clipped
 from vocoloco.models.whisper.decoding import Decoded
 from vocoloco.models.whisper.settings import FRAME_SECONDS, Settings
 from vocoloco.models.whisper.windows import Window
-from vocoloco.text.bpe import Tokenizer
-from vocoloco.transcript import CJK, TranscriptSegment, Word
+from vocoloco.text.tokenizers.bpe import Tokenizer
+from vocoloco.types.arrays import Floats
+from vocoloco.types.transcript import CJK, TranscriptSegment, Word
 
 # With Thai, Lao, Tibetan, Burmese and Khmer. In these, a word is as much as a token spells.
 _UNSPACED = re.compile(f"[{CJK}\u0e00-\u109f\u1780-\u17ff]")

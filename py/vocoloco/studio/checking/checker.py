@@ -5,20 +5,20 @@ from contextlib import aclosing
 from weakref import WeakKeyDictionary
 
 from vocoloco.audio import levels
-from vocoloco.audio.clip import Audio
+from vocoloco.audio.pcm_file import Tape
 from vocoloco.audio.pitch import median_pitch
-from vocoloco.audio.tape import Tape
-from vocoloco.engine import AsyncEngine
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.voice import Voice
-from vocoloco.progress import OnProgress, ignore
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.transcription_request import ListeningRequest
 from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.verdict import Fault, Verdict
 from vocoloco.studio.checking.words import Script
-from vocoloco.text.languages import broader_language, guess_language, is_unspaced
+from vocoloco.text.languages.codes import broader_language, guess_language, is_unspaced
 from vocoloco.text.overrides import without_overrides
 from vocoloco.text.script import Reading
-from vocoloco.transcript import Passage, Word
+from vocoloco.types.audio import Audio
+from vocoloco.types.progress import OnProgress, ignore
+from vocoloco.types.transcript import Passage, Word
+from vocoloco.types.voice import Voice
 
 # A finished take has faded by 33 dB or more, and one that is cut inside a word seldom by this much.
 _FADE_DB = 28

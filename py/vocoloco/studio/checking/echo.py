@@ -6,8 +6,8 @@ A speaker who repeats a word never says it so alike. This needs no transcriber, 
 import numpy as np
 
 from vocoloco.audio import mel
-from vocoloco.audio.clip import Audio
 from vocoloco.audio.resample import resample_quickly
+from vocoloco.types.audio import Audio
 
 _BINS = 40
 # In frames of 10 ms: from the shortest word to the longest.

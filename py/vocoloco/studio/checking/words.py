@@ -12,9 +12,9 @@ from itertools import accumulate
 from vocoloco.studio.checking.verdict import Fault, FaultKind
 from vocoloco.text import script
 from vocoloco.text.compare import Token, matcher, timed_words, tokens
-from vocoloco.text.languages import is_unspaced
+from vocoloco.text.languages.codes import is_unspaced
 from vocoloco.text.overrides import OVERRIDE, without_overrides
-from vocoloco.transcript import Word
+from vocoloco.types.transcript import Word
 
 _KINDS: dict[str, FaultKind] = {"delete": "missing", "insert": "extra", "replace": "different"}
 _TAG = re.compile(r"\[([\w-]+)\](?!\(/)")

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import cycle, repeat
 from typing import Any
 
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
-from vocoloco.models.base import Speaker
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.presets import casting_order
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import Voice
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.contracts import Speaker
+from vocoloco.models.shared.presets import casting_order
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.transcription_request import ListeningRequest
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, Role
 from vocoloco.text.script import Reading, Segment
+from vocoloco.types.errors import InputError
+from vocoloco.types.voice import Voice
 
 MAX_ROLES = 100
 # These belong to a role or to a line. Every role shares the other options.

@@ -6,20 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
-from vocoloco.models.pacing import paced
-from vocoloco.models.request import COMMON_OPTIONS, require_text
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.pacing import paced
+from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
+from vocoloco.storage.store import Store
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
 from vocoloco.studio.narration.fitting import slots
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead
-from vocoloco.studio.project import Change
+from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
-from vocoloco.text.languages import find_language, language_names
+from vocoloco.text.languages.codes import find_language, language_names
 from vocoloco.text.script import Segment
 from vocoloco.text.subtitles import Cue, Skipped, Subtitles
-from vocoloco.weights.store import Store
+from vocoloco.types.errors import InputError
 
 Kind = Literal["narration", "quick", "dub"]
 _CHAPTER_PAUSE_SECONDS = 1.5

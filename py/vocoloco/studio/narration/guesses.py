@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from vocoloco.engine import AsyncEngine
-from vocoloco.models.phonemic import PhonemeSpeaker
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.phonemic import PhonemeSpeaker
 from vocoloco.studio.narration.casting import cast_of
 from vocoloco.studio.narration.project import Narration
 from vocoloco.text.phonemes import Pronunciation

@@ -5,21 +5,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from vocoloco.audio import levels
-from vocoloco.audio.clip import Audio, to_pcm
 from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.loudness import Meter
 from vocoloco.audio.stretch import stretched
-from vocoloco.engine import AsyncEngine
-from vocoloco.models.base import Speaker, Speech
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import Voice
-from vocoloco.progress import OnProgress, Progress, ignore
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.contracts import Speaker, Speech
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.transcription_request import ListeningRequest
 from vocoloco.studio.checking.checker import Checker
 from vocoloco.studio.narration.casting import Cast, cast_of, segment_of
 from vocoloco.studio.narration.fitting import fitting_seconds
 from vocoloco.studio.narration.project import Line, Narration, NarrationHead, Take, read_take
-from vocoloco.studio.project import Change
+from vocoloco.studio.projects.journal import Change
+from vocoloco.types.audio import Audio, to_pcm
+from vocoloco.types.progress import OnProgress, Progress, ignore
+from vocoloco.types.voice import Voice
 
 MAX_ATTEMPTS = 3
 # Lines are spoken, and then checked, this many at a time, since a small GPU must swap models between the two.

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from vocoloco.audio.clip import Audio, from_pcm, to_pcm
-from vocoloco.models.voice import SUFFIX, Voice, pack_voice, unpack_voice
+from vocoloco.storage.store import Store, StoredFile
 from vocoloco.studio.checking.verdict import Verdict
-from vocoloco.studio.project import Head, Project, opened
-from vocoloco.transcript import Word
+from vocoloco.studio.projects.journal import Head, Project, opened
+from vocoloco.types.audio import Audio, from_pcm, to_pcm
+from vocoloco.types.transcript import Word
+from vocoloco.types.voice import SUFFIX, Voice, pack_voice, unpack_voice
 from vocoloco.weights.origin import digest
-from vocoloco.weights.store import Store, StoredFile
 
 NARRATOR = ""
 # Less than this is not heard, and is within the error of a subtitle's times.

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import require_text
-from vocoloco.progress import OnProgress, ignore
-from vocoloco.studio.project import Change
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.speech_request import require_text
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
 from vocoloco.text.compare import timed_words
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnProgress, ignore
 
 Edit = Change[TranscriptionHead, Paragraph]
 _MAX_SPEAKER_CHARACTERS = 60

@@ -5,14 +5,14 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from vocoloco.audio.tape import Decoding, Tape
-from vocoloco.engine import AsyncEngine
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.progress import OnProgress, Progress, ignore
-from vocoloco.studio.project import AUDIO, Change, Head, Project, opened
+from vocoloco.audio.pcm_file import Decoding, Tape
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.storage.store import Store
+from vocoloco.studio.projects.journal import AUDIO, Change, Head, Project, opened
 from vocoloco.text.subtitles import Cue
-from vocoloco.transcript import Notice, Passage, Transcript, TranscriptSegment, Word, merge_notices
-from vocoloco.weights.store import Store
+from vocoloco.types.progress import OnProgress, Progress, ignore
+from vocoloco.types.transcript import Notice, Passage, Transcript, TranscriptSegment, Word, merge_notices
 
 
 @dataclass(frozen=True, kw_only=True)

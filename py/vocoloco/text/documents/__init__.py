@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import PureWindowsPath
 
-from vocoloco.errors import InputError
 from vocoloco.text.documents.document import (
     MAX_CHARACTERS,
     MAX_FILE_BYTES,
@@ -17,10 +16,11 @@ from vocoloco.text.documents.document import (
     top_headings,
 )
 from vocoloco.text.documents.headings import division_of, find_headings
+from vocoloco.text.documents.html import read_html
 from vocoloco.text.documents.markdown import markdown_blocks, split_front_matter
-from vocoloco.text.documents.markup import read_html
 from vocoloco.text.documents.reflow import plain_blocks
 from vocoloco.text.encoding import decode, refuse_other_files
+from vocoloco.types.errors import InputError
 
 __all__ = ["MAX_CHARACTERS", "MAX_FILE_BYTES", "Chapter", "Document", "pasted_document", "read_document"]
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from vocoloco.errors import InputError
 from vocoloco.text.encoding import decode, is_utf8
+from vocoloco.types.errors import InputError
 
 MAX_EXPANDED_BYTES = 30_000_000
 

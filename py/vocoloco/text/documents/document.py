@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from vocoloco.errors import InputError
+from vocoloco.types.errors import InputError
 
 MAX_CHARACTERS = 2_000_000
 MAX_FILE_BYTES = 100_000_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from vocoloco.text.documents.document import Block
-from vocoloco.text.roman import ROMAN
+from vocoloco.text.languages.roman import ROMAN
 
 _DIVISIONS = (
     "chapter|part|book|volume|act|canto|stave|kapitel|kapittel|teil|buch|chapitre|partie|livre|cap[íi]tulo|cap[íi]tol|"

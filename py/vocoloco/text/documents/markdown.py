@@ -4,10 +4,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from vocoloco.text.documents.document import Block, mark_scene_break
-from vocoloco.text.documents.markup import TAGS, read_html
+from vocoloco.text.documents.html import TAGS, read_html
 from vocoloco.text.documents.reflow import gap_between, names_speaker
+from vocoloco.text.languages.writing import with_plain_apostrophes
 from vocoloco.text.overrides import replace_overrides
-from vocoloco.text.writing import with_plain_apostrophes
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

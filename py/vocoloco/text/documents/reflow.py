@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 
 from vocoloco.text.documents.document import Block
 from vocoloco.text.documents.headings import SENTENCE_END, find_headings
-from vocoloco.text.line_breaks import is_unspaced
+from vocoloco.text.languages.line_breaks import is_unspaced
 
 _LIST_ITEM = re.compile(r"[-*+•◦▪·–—>] |[•・]|\(?(?:\d{1,3}|[a-z])[.)] |\d{1,3}、")
 _SPEAKER = re.compile(r"\[?([^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2})\]?\s?(?::(?:\s|$)|：)")

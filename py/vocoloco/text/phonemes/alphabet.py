@@ -6,7 +6,7 @@ Y "boy", O the American "go" and Q the British.
 
 import re
 
-from vocoloco.text.writing import compiled
+from vocoloco.text.languages.writing import compiled
 
 ENGLISH_VOWELS = "AIOQWYaiuæɑɐɒɔəɛɜɪʊʌᵻᵊ"
 # Patterns and their replacements, applied in order.

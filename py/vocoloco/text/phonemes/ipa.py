@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-from vocoloco.errors import InputError
 from vocoloco.text.overrides import OVERRIDE
 from vocoloco.text.phonemes.alphabet import Rewrites, rewritten, table
 from vocoloco.text.phonemes.pronunciation import Accent
+from vocoloco.types.errors import InputError
 
 _VOWELS = "AIOQWYaeiouyæɑɐɒɔəɛɜɪʊʌᵻøœɯɤ"
 _VOWEL = f"[{_VOWELS}]"

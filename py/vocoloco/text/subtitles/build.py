@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Protocol
 
-from vocoloco.text.line_breaks import is_unspaced, may_part
+from vocoloco.text.languages.line_breaks import is_unspaced, may_part
 from vocoloco.text.subtitles.cue import Cue
 from vocoloco.text.subtitles.measure import LINE_WIDTH, spread_words, timed_pieces, width
-from vocoloco.transcript import Word
+from vocoloco.types.transcript import Word
 
 MAX_SECONDS = 7.0
 MIN_SECONDS = 1.0

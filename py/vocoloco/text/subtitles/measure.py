@@ -5,8 +5,8 @@ import unicodedata
 from functools import cache
 from itertools import accumulate, pairwise
 
-from vocoloco.text.line_breaks import is_unspaced, may_part
-from vocoloco.transcript import Word
+from vocoloco.text.languages.line_breaks import is_unspaced, may_part
+from vocoloco.types.transcript import Word
 
 LINE_CHARACTERS = 42
 WIDE_LINE_CHARACTERS = 16

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from vocoloco.errors import InputError
 from vocoloco.text.encoding import decode
 from vocoloco.text.subtitles.blocks import scan_blocks
 from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles, unguarded
@@ -12,6 +11,7 @@ from vocoloco.text.subtitles.markup import DIRECTION_MARKS, voices
 from vocoloco.text.subtitles.speech import names_in, turns
 from vocoloco.text.subtitles.substation import is_substation, scan_substation
 from vocoloco.text.subtitles.times import MAX_HOURS
+from vocoloco.types.errors import InputError
 
 MAX_SUBTITLE_BYTES = 20_000_000
 MAX_CUES = 50_000

@@ -6,14 +6,14 @@ from dataclasses import asdict
 
 import vocoloco_bridge as bridge
 
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import CheckpointError, GpuError
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once, beside_other_tabs
 from vocoloco.hosts.browser.host import BrowserHost, picked_origin
 from vocoloco.hosts.browser.job import Job, records_reply
 from vocoloco.hosts.browser.listing import describe
 from vocoloco.hosts.browser.store import erase_everything
-from vocoloco.text.languages import broader_language, language_names, reads_numbers, training_hours
+from vocoloco.text.languages.codes import broader_language, language_names, reads_numbers, training_hours
+from vocoloco.types.errors import CheckpointError, GpuError
 
 
 class DeviceCalls:

@@ -4,20 +4,20 @@ from contextlib import aclosing
 from dataclasses import asdict, replace
 from typing import Any
 
-from vocoloco.arrays import as_codes
-from vocoloco.audio.tape import Tape
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
+from vocoloco.audio.pcm_file import Tape
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import Scratch, is_blob, read_blob
 from vocoloco.hosts.browser.job import Job, audio_reply
 from vocoloco.hosts.browser.media import decoding
 from vocoloco.models import defaults
-from vocoloco.models.listening import ListeningRequest
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import MAX_FILE_BYTES, pack_voice, unpack_voice
-from vocoloco.progress import Progress
-from vocoloco.transcript import Transcript
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.types.arrays import as_codes
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import Progress
+from vocoloco.types.transcript import Transcript
+from vocoloco.types.voice import MAX_FILE_BYTES, pack_voice, unpack_voice
 
 
 class EngineCalls:

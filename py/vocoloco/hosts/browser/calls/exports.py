@@ -10,13 +10,13 @@ from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.encoder import open_encoder
 from vocoloco.hosts.browser.files import Scratch
 from vocoloco.hosts.browser.job import Job
-from vocoloco.progress import OnFraction, boundaries, ignore, portion
-from vocoloco.studio.backup import copy
-from vocoloco.studio.files import as_stream, file_stem
-from vocoloco.studio.narration import export
+from vocoloco.studio.export import voice_track
+from vocoloco.studio.export.transcript import TranscriptFormat, write_transcript
 from vocoloco.studio.narration.project import Narration
-from vocoloco.studio.transcription.formats import TranscriptFormat, write_transcript
+from vocoloco.studio.projects.backup import copy
+from vocoloco.studio.projects.files import as_stream, file_stem
 from vocoloco.studio.transcription.project import Transcription
+from vocoloco.types.progress import OnFraction, boundaries, ignore, portion
 
 
 class ExportCalls:
@@ -38,16 +38,16 @@ class ExportCalls:
         narration = await self._projects.get(project, Narration)
         await narration.refresh()
         is_whole = chapter is None and not by_chapter
-        timelines = [export.whole(narration)] if is_whole else export.chapters(narration, chapter)
+        timelines = [voice_track.whole(narration)] if is_whole else voice_track.chapters(narration, chapter)
         stems = [file_stem(f"{narration.head.title[:60]} {timeline.chapter}", "Speech") for timeline in timelines]
         texts = {
-            f"{stem}.{subtitles}": export.subtitles(narration, timeline, subtitles)
+            f"{stem}.{subtitles}": voice_track.subtitles(narration, timeline, subtitles)
             for stem, timeline in zip(stems, timelines, strict=True)
             if subtitles
         }
 
-        async def write(timeline: export.Timeline, stream: BinaryIO, report: OnFraction) -> None:
-            await export.write_audio(narration, timeline, stream, audio_format, open_encoder, loudness, report)
+        async def write(timeline: voice_track.Timeline, stream: BinaryIO, report: OnFraction) -> None:
+            await voice_track.write_audio(narration, timeline, stream, audio_format, open_encoder, loudness, report)
 
         if not by_chapter:
             async with self._scratch.download(f"{stems[0]}.{audio_format}") as download:

@@ -4,25 +4,25 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from vocoloco.engine import AsyncEngine
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.files import is_blob, read_blob
 from vocoloco.hosts.browser.job import Job, audio_reply, records_reply
-from vocoloco.studio.narration.captions import caption_words
+from vocoloco.studio.export.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
 from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.guesses import guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, read_take
-from vocoloco.studio.project import Change
+from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.transcription.project import Transcription
-from vocoloco.studio.voices import VoiceLibrary
+from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_FILE_BYTES, Document, pasted_document, read_document
 from vocoloco.text.encoding import ENCODINGS
-from vocoloco.text.languages import guess_language
+from vocoloco.text.languages.codes import guess_language
 from vocoloco.text.subtitles import Subtitles, read_subtitles
 
 _PREVIEW_CHARACTERS = 400

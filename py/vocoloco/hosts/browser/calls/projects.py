@@ -8,10 +8,10 @@ from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import BlobFile, Scratch
 from vocoloco.hosts.browser.job import Job, records_reply
 from vocoloco.hosts.browser.views import change_view
-from vocoloco.studio import backup
-from vocoloco.studio.files import as_stream, file_stem
-from vocoloco.studio.project import Change
-from vocoloco.studio.shelf import AnyProject, Shelf
+from vocoloco.studio.projects import backup
+from vocoloco.studio.projects.files import as_stream, file_stem
+from vocoloco.studio.projects.journal import Change
+from vocoloco.studio.projects.store import AnyProject, Shelf
 
 Kind = TypeVar("Kind", bound=AnyProject)
 

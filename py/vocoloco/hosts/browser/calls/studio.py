@@ -1,6 +1,6 @@
 """The studio's calls, over its stores (docs/formats.md)."""
 
-from vocoloco.engine import AsyncEngine
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls.exports import ExportCalls
 from vocoloco.hosts.browser.calls.narration import NarrationCalls
 from vocoloco.hosts.browser.calls.projects import OpenProjects, ProjectCalls
@@ -8,8 +8,8 @@ from vocoloco.hosts.browser.calls.transcripts import TranscriptCalls
 from vocoloco.hosts.browser.calls.voices import VoiceCalls
 from vocoloco.hosts.browser.files import OpfsFolder, Scratch
 from vocoloco.hosts.browser.store import OpfsStore
-from vocoloco.studio.shelf import Shelf
-from vocoloco.studio.voices import VoiceLibrary
+from vocoloco.studio.projects.store import Shelf
+from vocoloco.studio.voices.library import VoiceLibrary
 
 
 def studio_calls(engine: AsyncEngine, scratch: Scratch) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from typing import Any
 
-from vocoloco.engine import AsyncEngine
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.job import Job, audio_reply

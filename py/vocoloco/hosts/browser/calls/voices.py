@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 from vocoloco.audio import reference
-from vocoloco.audio.clip import Audio
-from vocoloco.cloning import closed, exact_voice, require_memo, transcribed
-from vocoloco.engine import AsyncEngine
-from vocoloco.errors import InputError
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.engine.cloning import closed, exact_voice, require_memo, transcribed
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import read_blob
 from vocoloco.hosts.browser.job import Job, audio_reply
 from vocoloco.models import require_model_of_preset, speech_models
-from vocoloco.models.presets import parse_blend
-from vocoloco.models.request import SpeechRequest
-from vocoloco.models.voice import MAX_FILE_BYTES, SUFFIX, Voice, pack_voice, unpack_voice
-from vocoloco.studio.designing import SAMPLE, design_voice
-from vocoloco.studio.voices import VoiceLibrary
+from vocoloco.models.shared.presets import parse_blend
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.studio.voices.designing import SAMPLE, design_voice
+from vocoloco.studio.voices.library import VoiceLibrary
+from vocoloco.types.audio import Audio
+from vocoloco.types.errors import InputError
+from vocoloco.types.voice import MAX_FILE_BYTES, SUFFIX, Voice, pack_voice, unpack_voice
 
 
 class VoiceCalls:

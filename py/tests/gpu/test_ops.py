@@ -1,0 +1,121 @@
+import asyncio
+from functools import partial
+
+import numpy as np
+import pytest
+
+from op_cases.cases import CASES
+from op_cases.harness import check
+from op_cases.settings import DEFAULTS
+from vocoloco.gpu import ops
+from vocoloco.gpu.runtime.gpu import Gpu
+from vocoloco.types.errors import GpuError
+
+
+@pytest.fixture(scope="module", params=DEFAULTS)
+def variant_gpu(request, gpu):
+    variant = Gpu(gpu.device, DEFAULTS[request.param])
+    variant.pipelines = gpu.pipelines
+    return variant
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_op_matches_its_reference(variant_gpu, name):
+    asyncio.run(check(variant_gpu, name, CASES[name]))
+
+
+def test_the_harness_notices_a_small_error(gpu):
+    def slightly_wrong(make):
+        x, values = make.dense(3, 8)
+        return ops.add(x, x), values * 2.0002
+
+    with pytest.raises(AssertionError, match="relative error"):
+        asyncio.run(check(gpu, "wrong", slightly_wrong))
+
+
+def test_sampled_tokens_follow_the_softmax_of_the_top_ids(gpu):
+    logits = np.tile(np.log([[0.1, 0.4, 0.05, 0.2, 0.25]]) * 2, (4000, 1))
+
+    def draw(seed):
+        options = dict(banned=4, temperature=2.0, top=3)
+        cells = gpu.evaluate(
+            lambda: ops.score_cells(ops.constant(logits), 1, seed=ops.constant(np.array([[seed]])), **options)
+        )
+        return asyncio.run(cells)[:, 0].astype(int)
+
+    assert np.bincount(draw(1), minlength=5) / 4000 == pytest.approx(np.array([1, 4, 0, 2, 0]) / 7, abs=0.025)
+    assert np.array_equal(draw(1), draw(1))
+    assert not np.array_equal(draw(1), draw(2))
+
+
+def test_appended_tokens_follow_the_softmax_at_their_temperature(gpu):
+    def draw(seed):
+        def steps():
+            logits = ops.constant(np.log([[0.1, 0.4, 1e-9, 0.2, 0.3]]) / 2)
+            controls = ops.constant(ops.TokenControls(seed=seed, temperature=0.5).row())
+            tokens, scores, cursor = map(ops.constant, (np.full((1501, 1), -1), np.zeros((1501, 2)), np.array([[0]])))
+            for _ in range(1500):
+                ops.append_token(logits, controls, tokens, scores, cursor)
+            return tokens
+
+        return asyncio.run(gpu.evaluate(steps)).view(np.int32)[1:, 0]
+
+    drawn = draw(1)
+    assert np.bincount(drawn) / 1500 == pytest.approx([0.1, 0.4, 0, 0.2, 0.3], abs=0.035)
+    assert np.array_equal(drawn, draw(1))
+    assert not np.array_equal(drawn, draw(2))
+
+
+def chain(length, rows=256):
+    x = ops.constant(np.ones((rows, 256)))
+    for _ in range(length):
+        x = ops.add(x, x, (0.5, 0.75))
+    return x
+
+
+def test_a_long_chain_reuses_its_buffers_within_and_between_jobs(gpu):
+    fresh = Gpu(gpu.device)
+    for _ in range(3):
+        assert asyncio.run(fresh.evaluate(lambda: chain(40))) == pytest.approx(1.25**40, rel=1e-5)
+    assert fresh.pool.peak_bytes == 4 * 256 * 256 * 4  # the input, the result and two to alternate between
+
+
+def test_jobs_of_varying_length_hold_what_the_longest_needs(gpu):
+    varied, longest = Gpu(gpu.device), Gpu(gpu.device)
+    for rows in (150, 200, 170, 230, 140, 256, 180):
+        asyncio.run(varied.evaluate(partial(chain, 4, rows)))
+    asyncio.run(longest.evaluate(partial(chain, 4, 256)))
+    assert varied.pool.peak_bytes == longest.pool.peak_bytes
+
+
+def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu, monkeypatch):
+    def doubling():
+        x = ops.constant(np.ones((1024, 1024)))
+        for _ in range(4):
+            x = ops.concat([x, x], axis=0)
+        return ops.copy(ops.copy(x).slice_rows(0, 1))
+
+    fresh = Gpu(gpu.device)
+    assert asyncio.run(fresh.evaluate(doubling)).tolist() == [[1] * 1024]
+    assert fresh.pool.bytes_held == ((4 + 64 + 64) << 20) + 4096
+    monkeypatch.delattr(type(gpu.device), "create_buffer")
+    asyncio.run(fresh.evaluate(doubling))
+
+
+def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):
+    fresh, reports = Gpu(gpu.device), []
+    fresh.queue.work_per_submit = 1
+
+    def cancel(fraction):
+        reports.append(fraction)
+        asyncio.current_task().cancel()
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(fresh.evaluate(lambda: chain(40), cancel))
+    assert reports == [0]
+    assert asyncio.run(fresh.evaluate(lambda: chain(2))) == pytest.approx(1.25**2)
+
+
+def test_a_buffer_past_the_default_limit_is_refused(gpu):
+    with pytest.raises(GpuError, match="shorter"), gpu.workspace() as space:
+        space.empty(33 << 10, 1024)

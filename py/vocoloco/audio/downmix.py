@@ -1,0 +1,107 @@
+"""Turns what a host's decoder gives into mono pieces that keep the file's timeline."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from vocoloco.audio.resample import resample_quickly
+from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import Audio, rms
+from vocoloco.types.errors import InputError
+
+_LOWEST_RATE, _HIGHEST_RATE = 4_000, 384_000
+
+NO_SOUND = "The recording holds no sound. Choose another file, or record again."
+_PIECE_SECONDS = 2
+# Recorders stamp their packets this loosely.
+_JITTER_SECONDS = 0.1
+# A jump back, or further ahead than this, is a new clock: two files were joined, or a timestamp is damaged.
+_LONGEST_GAP_SECONDS = 3600
+# In 5.1 and 7.1, dialogue is in the third channel. The others still count, in case they are a recorder's microphones.
+_SURROUND_SHARES = {6: (3, 3, 11, 1, 1, 1), 8: (3, 3, 11, 1, 1, 1, 1, 1)}
+
+
+class Mixer:
+    """The rate and the number of channels may change from one block to the next."""
+
+    def __init__(self) -> None:
+        self._blocks: list[Floats] = []
+        self._frames = self._rate = 0
+        self._clock = 0.0  # the timestamp that the next block should have
+        self._has_begun = False
+        self._agreement = np.zeros(2)  # recent sums of 2 x left x right, and of both squared
+        self._is_inverted = False
+
+    def push(self, block: Floats, rate: int, start: float | None = None) -> Iterator[Audio]:
+        """`block` is [frames, channels], and `start` is its time in the file, where the container has times."""
+        if not self._has_begun and start is not None and start < 0:  # the encoder's lead-in
+            block, start = block[round(-start * rate) :], 0.0
+        if not block.size:
+            return
+        if not self._blocks or (rate, block.shape[1]) != (self._rate, self._blocks[0].shape[1]):
+            yield from self.flush()
+            mix_down(block[:1].T, rate)  # which refuses a rate that makes no sense
+        self._rate, self._has_begun = rate, True
+
+        gap = 0.0 if start is None else start - self._clock
+        if _JITTER_SECONDS < gap <= _LONGEST_GAP_SECONDS:
+            for left in range(round(gap * rate), 0, -rate):
+                yield from self._add(np.zeros((min(left, rate), block.shape[1]), np.float32))
+        elif not -1 < gap <= _JITTER_SECONDS:
+            self._clock += gap
+        for first in range(0, len(block), _PIECE_SECONDS * rate):
+            yield from self._add(block[first : first + _PIECE_SECONDS * rate])
+
+    def flush(self) -> Iterator[Audio]:
+        if self._blocks:
+            frames, self._blocks, self._frames = np.concatenate(self._blocks), [], 0
+            yield mix_down(self._mono(frames)[None], self._rate)
+
+    def _add(self, block: Floats) -> Iterator[Audio]:
+        self._blocks.append(block)
+        self._frames += len(block)
+        self._clock += len(block) / self._rate
+        if self._frames >= _PIECE_SECONDS * self._rate:
+            yield from self.flush()
+
+    def _mono(self, frames: Floats) -> Floats:
+        count = frames.shape[1]
+        shares = np.array(_SURROUND_SHARES.get(count, (1,) * count), np.float32)
+        shares /= shares.sum()
+        if count == 2 and self._sides_oppose(*frames.T):
+            shares[1] *= -1
+        mono: Floats = frames[:, 0] * shares[0]
+        for channel in range(1, count):
+            mono += frames[:, channel] * shares[channel]
+        return mono
+
+    def _sides_oppose(self, left: Floats, right: Floats) -> bool:
+        """A miswired cable inverts one side. The verdict stands through pauses, until the sides plainly agree."""
+        sums = [2 * (left * right).sum(), (left * left).sum() + (right * right).sum()]
+        product, power = self._agreement = self._agreement / 2 + sums
+        if abs(product) > 0.7 * power:
+            self._is_inverted = bool(product < 0)
+        return self._is_inverted
+
+
+def joined(pieces: Sequence[Audio]) -> Audio:
+    """One clip, at the highest of the pieces' rates."""
+    if not pieces:
+        raise InputError(NO_SOUND)
+    highest = max(piece.sample_rate for piece in pieces)
+    runs = groupby(pieces, lambda piece: piece.sample_rate)
+    clips = (Audio(np.concatenate([piece.samples for piece in run]), rate) for rate, run in runs)
+    return Audio(np.concatenate([resample_quickly(clip, highest) for clip in clips]), highest)
+
+
+def mix_down(channels: Floats, sample_rate: int) -> Audio:
+    """Averages [channels, samples]. If that cancels the sound, takes the strongest channel instead."""
+    if channels.size == 0:
+        raise InputError("The recording holds no sound. Choose another file, or record again.")
+    if not np.isfinite(channels).all():
+        raise InputError("The recording has samples that are not numbers. Export it again.")
+    if not _LOWEST_RATE <= sample_rate <= _HIGHEST_RATE:
+        raise InputError(f"The sample rate of {sample_rate} Hz is outside 4 to 384 kHz. Export the recording again.")
+    mixed, strongest = channels.mean(axis=0), max(channels, key=rms)
+    return Audio(strongest if rms(mixed) < 0.1 * rms(strongest) else mixed, sample_rate)

@@ -1,0 +1,1 @@
+"""Chooses the fastest kernels that give the right answers on this device."""

@@ -1,0 +1,121 @@
+"""For each choice that the tuner makes: a small problem with a known answer, and a large one to time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from zlib import crc32
+
+import numpy as np
+
+from vocoloco.gpu import ops
+from vocoloco.gpu.runtime.gpu import Gpu, Workspace
+from vocoloco.gpu.runtime.packing import MatrixShape, Precision, pack_columns
+from vocoloco.gpu.runtime.tensor import Matrix, Tensor
+from vocoloco.gpu.runtime.variants import Variants
+
+# A multiple of a panel's width. Wider matrices repeat these, to spare Pyodide millions of random values.
+_DISTINCT_COLUMNS = 80
+
+Op = Callable[[], Tensor]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An op on operands that are already on the GPU."""
+
+    op: Op
+    answer: Callable[[], np.ndarray]
+
+
+# Takes a seed for the operands.
+Pose = Callable[[Workspace, int], Problem]
+
+
+def product(
+    rows: int,
+    inputs: int,
+    columns: int,
+    precision: Precision,
+    space: Workspace,
+    seed: int,
+    op: Callable[..., Tensor] = ops.linear,
+) -> Problem:
+    shape = MatrixShape(columns, inputs, 1, precision)
+    x = _normal(seed, rows, inputs)
+    weight = _normal(seed, _DISTINCT_COLUMNS, inputs).astype(np.float16).astype(np.float32)
+    words = np.resize(np.frombuffer(pack_columns(weight, shape), np.int32), shape.size // 4)
+    operands = space.upload(x), Matrix(space.upload(words.reshape(-1, 4)).buffer, shape)
+    return Problem(partial(op, *operands), lambda: np.resize(weight @ x.T, (columns, rows)).T)
+
+
+def attention(rows: int, heads: int, head_size: int, space: Workspace, seed: int) -> Problem:
+    qkv = _normal(seed, rows, 3 * heads * head_size)
+
+    def answer() -> np.ndarray:
+        q, k, v = qkv.reshape(rows, 3, heads, head_size).transpose(1, 2, 0, 3)
+        weights = np.exp(q @ k.mT / head_size**0.5)
+        return np.hstack(list(weights / weights.sum(axis=2, keepdims=True) @ v))
+
+    q, k, v = space.upload(qkv).chunk(3)
+    return Problem(partial(ops.attend, q, k, v, head_size), answer)
+
+
+def _normal(seed: int, rows: int, channels: int) -> np.ndarray:
+    return np.random.default_rng([seed, rows]).standard_normal((rows, channels), np.float32)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`small` is off every tile's edge, and must reach the same kernel as `large`."""
+
+    small: Pose
+    large: Pose
+    tolerance: float = 1e-4  # of the largest value
+    rounds: bool = False
+    operations: float = 0  # of `large`
+
+    def scope(self, variants: Variants) -> Variants:
+        return variants if self.rounds else variants.exact()
+
+    async def passes(self, gpu: Gpu, variants: Variants) -> bool:
+        with Workspace(gpu, self.scope(variants)) as space:
+            # Pooled buffers keep the last entrant's answer, which must not pass for this one's.
+            problem = self.small(space, crc32(repr(variants).encode()))
+            found, expected = await space.read(await space.run(problem.op)), problem.answer()
+        return bool(np.abs(found - expected).max() <= self.tolerance * np.abs(expected).max())
+
+
+def _wide(precision: Precision) -> tuple[Pose, Pose]:
+    return partial(product, 67, 257, 1284, precision), partial(product, 640, 1024, 4096, precision)
+
+
+# By the field of `Variants` that each decides, in the order that they are held. The large sizes are the models'.
+TRIALS = {
+    "wide_gemm": Trial(*_wide("f16"), operations=2 * 640 * 1024 * 4096),
+    "narrow_gemm": Trial(partial(product, 67, 257, 68, "f32"), partial(product, 640, 512, 512, "f32")),
+    "f16_gemm": Trial(*_wide("f16"), tolerance=3e-3, rounds=True),
+    "int8_gemm": Trial(*_wide("int8"), tolerance=2e-2, rounds=True),
+    "split_tiles": Trial(partial(product, 67, 2052, 68, "f16"), partial(product, 640, 3072, 1024, "f16"), 3e-3, True),
+    "attention": Trial(partial(attention, 67, 2, 128), partial(attention, 450, 16, 128)),
+    "matvec": Trial(
+        partial(product, 1, 260, 68, "f16", op=ops.matvec), partial(product, 1, 1280, 5120, "f16", op=ops.matvec)
+    ),
+    "deep_matvec": Trial(
+        partial(product, 1, 2052, 68, "int8", op=ops.matvec),
+        partial(product, 1, 9728, 2560, "int8", op=ops.matvec),
+        tolerance=2e-2,
+    ),
+    "few_rows": Trial(
+        partial(product, 18, 260, 1284, "f16", op=ops.few_rows.linear),
+        partial(product, 18, 1024, 4096, "f16", op=ops.few_rows.linear),
+    ),
+}
+_SOFTWARE_TRIALS = {
+    "wide_gemm": Trial(
+        partial(product, 35, 257, 132, "f16"), partial(product, 128, 512, 512, "f16"), operations=2 * 128 * 512**2
+    ),
+}
+
+
+def trials_for(gpu: Gpu) -> dict[str, Trial]:
+    return _SOFTWARE_TRIALS if gpu.device.adapter.is_software else TRIALS

@@ -1,0 +1,221 @@
+"""What the engine expects of a model, and what it lends to one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Protocol, TypeVar
+
+from vocoloco.audio.edit import padded
+from vocoloco.audio.pcm_file import Tape
+from vocoloco.gpu.runtime.gpu import Gpu
+from vocoloco.models.shared.options import Option
+from vocoloco.models.shared.pacing import paced
+from vocoloco.models.shared.presets import Preset
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.text import script
+from vocoloco.text.script import Reading, Segment
+from vocoloco.types.arrays import Codes, Ints
+from vocoloco.types.audio import Audio
+from vocoloco.types.progress import OnFraction
+from vocoloco.types.transcript import Passage, Word
+from vocoloco.types.voice import Voice
+from vocoloco.weights.files import ModelFiles, Part
+from vocoloco.weights.loaded import Residents, Weights
+
+Result = TypeVar("Result")
+
+
+class Services(Protocol):
+    @property
+    def residents(self) -> Residents: ...
+
+    async def read_asset(self, path: str) -> bytes: ...
+
+    async def recovering(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
+        """Runs `attempt`, and again after a GPU fault. A speaker does this for each segment."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `vocoloco doctor`."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+class Model(ABC):
+    """Making one reads nothing. Class methods work before any download, so that bad input is refused first."""
+
+    # What its checkpoint's config.json calls it.
+    model_type: ClassVar[str]
+    # The names of the parts that its main job loads.
+    main_parts: ClassVar[tuple[str, ...]]
+
+    def __init__(self, files: ModelFiles, services: Services) -> None:
+        self.files = files
+        self.services = services
+
+    @property
+    def gpu(self) -> Gpu:
+        return self.services.residents.gpu
+
+    async def load(self, part: Part) -> Weights:
+        return await self.files.weights(part, self.services.residents)
+
+    @classmethod
+    def recognises(cls, model_type: str | None, paths: Collection[str]) -> bool:
+        """Whether a folder holds such a model. `model_type` is None if it has no config.json."""
+        return model_type == cls.model_type
+
+    @classmethod
+    @abstractmethod
+    def languages(cls) -> Mapping[str, str]:
+        """English names by code."""
+
+    @abstractmethod
+    async def parts(self) -> list[Part]:
+        """Reads and stores the model's small files, and lists its weights, the main ones first."""
+
+    async def check(self, report: OnFraction) -> list[Check]:
+        weights = await self.load((await self.parts())[0])
+        return [Check("Weights", True, f"{len(weights.buffers)} tensors loaded, and their checksums hold")]
+
+
+@dataclass(frozen=True)
+class Speech:
+    """One segment's audio. `voice` keeps later segments the same person, even if none was asked for."""
+
+    audio: Audio
+    voice: Voice | None = None
+    # From a model that knows when it says each.
+    words: tuple[Word, ...] = ()
+
+
+class Speaker(Model):
+    # Its own options, beyond those of SpeechRequest.
+    options: ClassVar[Mapping[str, Option]] = {}
+    # Whether `quality` changes anything.
+    has_qualities: ClassVar[bool] = False
+    # The voices that come with it, by name, the best first.
+    presets: ClassVar[Mapping[str, Preset]] = {}
+    # The attributes of voice design, by group.
+    attributes: ClassVar[Mapping[str, list[str]]] = {}
+    # The sounds that it performs for [tag] in a text.
+    tags: ClassVar[tuple[str, ...]] = ()
+    # Whether it speaks to a length that it is given. If not, it ends when it likes, and is stretched to that.
+    fills_length: ClassVar[bool] = True
+
+    @classmethod
+    @abstractmethod
+    def natural_reading(cls, request: SpeechRequest) -> Reading:
+        """How it wants text, at its own pace. Refuses a language or a design that it does not have."""
+
+    @classmethod
+    @abstractmethod
+    def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None: ...
+
+    @abstractmethod
+    def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+        """Each segment's finished speech, without its pause, as soon as it is made."""
+
+    @classmethod
+    def controls(cls) -> set[str]:
+        """The names of all that it takes and some other model does not."""
+        has = {
+            "voice": issubclass(cls, Cloner),
+            "preset": cls.presets,
+            "instruct": cls.attributes,
+            "quality": cls.has_qualities,
+        }
+        return {*cls.options, *(name for name in has if has[name])}
+
+    @classmethod
+    def blend(cls, request: SpeechRequest) -> dict[Preset, float]:
+        """The presets that would speak, with their shares, the largest first."""
+        return {}
+
+    @classmethod
+    def training_hours(cls, language: str) -> float | None:
+        return None
+
+    @classmethod
+    def raw_spoken(cls, text: str, reading: Reading) -> str:
+        return text
+
+    @classmethod
+    def reading(cls, request: SpeechRequest) -> Reading:
+        natural = cls.natural_reading(request)
+        natural = replace(
+            natural,
+            training_hours=cls.training_hours(natural.language) if natural.language else None,
+            tags=frozenset(cls.tags),
+            dictionary=script.require_dictionary(request.dictionary or {}),
+        )
+        speed = request.speed or 1
+        if request.duration:
+            speed = natural.seconds(script.spoken(request.text, natural)) / request.duration
+        return replace(natural, longest=natural.longest * min(1, max(speed, 0.1)))
+
+    @classmethod
+    def segments(cls, request: SpeechRequest) -> list[Segment]:
+        """Refuses a request that the model cannot speak."""
+        reading = cls.reading(request)
+        if request.raw:
+            segments = [Segment(request.text, cls.raw_spoken(request.text, reading), 0.0)]
+        else:
+            segments = script.segments(request.text, reading)
+        segments = paced(segments, reading, request.speed, request.duration)
+        for segment in segments:
+            if segment.spoken or request.raw:
+                cls.require_speakable(request, segment)
+        return segments
+
+    async def stream(
+        self, request: SpeechRequest, segments: list[Segment], report: OnFraction
+    ) -> AsyncGenerator[Audio]:
+        """Each segment's speech with its pause."""
+        said = [segment for segment in segments if segment.spoken]
+        lead, pauses = sum(segment.pause_after for segment in segments if not segment.spoken), iter(said)
+        async for speech in self.clips(request, said, report):
+            yield padded(speech.audio, lead, next(pauses).pause_after)
+            lead = 0
+
+    def live(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncGenerator[Audio]:
+        """The same for somebody who is listening already, so in smaller pieces if the model can."""
+        return self.stream(request, segments, report)
+
+
+class Cloner(Speaker):
+    cloning_parts: ClassVar[tuple[str, ...]]
+    needs_transcript: ClassVar[bool] = True
+
+    @abstractmethod
+    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Codes:
+        """From the voice if it has this codec's, and otherwise encoded from its clip and added to it."""
+
+    @abstractmethod
+    async def tokenize(self, text: str) -> list[int]: ...
+
+
+class CodecCloner(Cloner):
+    """One whose audio is discrete codes, which callers may work with."""
+
+    @abstractmethod
+    async def encode_audio(self, audio: Audio, report: OnFraction) -> Ints:
+        """Codes of [codebooks, frames]."""
+
+    @abstractmethod
+    async def decode_audio(self, codes: Ints, report: OnFraction) -> Audio: ...
+
+
+class Transcriber(Model):
+    @classmethod
+    @abstractmethod
+    def translates(cls, name: str) -> bool:
+        """Whether the model of that name was trained to translate into English."""
+
+    @abstractmethod
+    def passages(self, tape: Tape, request: ListeningRequest, report: OnFraction) -> AsyncIterator[Passage]:
+        """What is heard, in order, as soon as it is final. There is at least one passage, even for silence."""

@@ -1,0 +1,153 @@
+"""What models that speak frame by frame share: one voice throughout, a chosen pace, and playing as they speak."""
+
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from vocoloco.audio.edit import FADE_MS, fade_edges, padded
+from vocoloco.audio.stretch import stretched
+from vocoloco.models.shared.contracts import Cloner, Speech
+from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.text.languages.codes import require_language
+from vocoloco.text.languages.speaking_time import text_weight
+from vocoloco.text.script import Reading, Segment
+from vocoloco.types.arrays import Codes
+from vocoloco.types.audio import Audio
+from vocoloco.types.progress import OnFraction, boundaries, ignore, portion
+from vocoloco.types.voice import Voice
+
+_LETTERS_PER_SECOND = 14
+_SHORT_SECONDS = 2
+# No segment takes this long unless the model has run on.
+_LONGEST_REFERENCE_SECONDS = 40
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One segment, for a model to say."""
+
+    request: SpeechRequest
+    text: str
+    voice: Voice | None
+    noise: "np.random.Generator"
+    # Whether each piece is played as it comes, so that none can be taken back.
+    is_live: bool
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The next stretch of an utterance, and the codes that it was decoded from."""
+
+    audio: Audio
+    codes: Codes
+
+
+def rough_seconds(text: str) -> float:
+    return text_weight(text) / _LETTERS_PER_SECOND
+
+
+class Streamer(Cloner):
+    """It chooses its own pace and ending, so a speed or a duration stretches what it said."""
+
+    fills_length = False
+
+    @abstractmethod
+    def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
+        """At least one. The same noise must give the same pieces, since a GPU fault starts it again."""
+
+    @abstractmethod
+    async def codec_name(self) -> str:
+        """Under which a voice keeps its codes."""
+
+    @classmethod
+    def natural_reading(cls, request: SpeechRequest) -> Reading:
+        language = require_language(request.language, cls.languages(), "This model")
+        return Reading(rough_seconds, language, shortest=_SHORT_SECONDS)
+
+    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+        voice = await self._prepare(request)
+        for index, (segment, on_fraction) in enumerate(_shared_out(segments, report)):
+            utterance = Utterance(request, segment.spoken, voice, request.noise(index), is_live=False)
+            async with aclosing(self._recovered(utterance, on_fraction)) as made:
+                pieces = [piece async for piece in made]
+            voice = voice or await self._as_voice(segment.spoken, pieces)
+            clip = _joined(pieces)
+            clip = stretched(clip, segment.duration or clip.duration / (request.speed or 1))
+            yield Speech(clip if request.raw else fade_edges(clip), voice)
+
+    def live(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncGenerator[Audio]:
+        is_stretched = request.duration is not None or request.speed not in (None, 1)
+        return (self.stream if is_stretched else self._live)(request, segments, report)
+
+    async def _live(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncGenerator[Audio]:
+        voice = await self._prepare(request)
+        lead = sum(segment.pause_after for segment in segments if not segment.spoken)
+        said = [segment for segment in segments if segment.spoken]
+        for index, (segment, on_fraction) in enumerate(_shared_out(said, report)):
+            utterance = Utterance(request, segment.spoken, voice, request.noise(index), is_live=True)
+            pieces: list[Piece] = []
+            finish: Callable[[Audio], Audio] = (lambda audio: audio) if request.raw else fade_edges
+            sent = 0
+            async with aclosing(self._recovered(utterance, on_fraction)) as made:
+                async for piece in made:
+                    pieces.append(piece)
+                    clip = finish(_joined(pieces))
+                    # The last moment waits, since it fades only if nothing follows.
+                    sure = len(clip.samples) - FADE_MS * clip.sample_rate // 1000
+                    yield padded(Audio(clip.samples[sent:sure], clip.sample_rate), lead, 0)
+                    sent, lead = sure, 0
+            yield padded(Audio(clip.samples[sent:], clip.sample_rate), 0, segment.pause_after)
+            voice = voice or await self._as_voice(segment.spoken, pieces)
+
+    async def _prepare(self, request: SpeechRequest) -> Voice | None:
+        """Every download comes first, so that none can fail after minutes of work."""
+        for part in await self.parts():
+            if part.name in self.main_parts:
+                await self.files.prepare(part)
+        if request.voice:
+            await self.services.recovering(partial(self.voice_codes, request.voice, ignore))
+        return request.voice
+
+    async def _recovered(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
+        """After a GPU fault the utterance is made again, and goes on from the first piece that was not given out."""
+        given = 0
+        running: AsyncGenerator[Piece] | None = None
+
+        async def next_piece() -> Piece | None:
+            nonlocal running
+            pieces, running = running, None
+            if pieces is None:
+                pieces = self.pieces(replace(utterance, noise=deepcopy(utterance.noise)), report)
+                for _ in range(given):
+                    await anext(pieces, None)
+            piece, running = await anext(pieces, None), pieces
+            return piece
+
+        try:
+            while piece := await self.services.recovering(next_piece):
+                given += 1
+                yield piece
+        finally:
+            if running:
+                await running.aclose()
+
+    async def _as_voice(self, text: str, pieces: list[Piece]) -> Voice | None:
+        """Without a reference each segment would get a new speaker, so the first becomes the others' reference."""
+        if sum(piece.audio.duration for piece in pieces) > _LONGEST_REFERENCE_SECONDS:
+            return None
+        codes = np.concatenate([piece.codes for piece in pieces], axis=1)
+        return Voice(text, _joined(pieces), design="", codes={await self.codec_name(): codes})
+
+
+def _shared_out(segments: list[Segment], report: OnFraction) -> list[tuple[Segment, OnFraction]]:
+    shares = boundaries(text_weight(segment.spoken) or 1 for segment in segments)
+    return [(segment, portion(report, *shares[index : index + 2])) for index, segment in enumerate(segments)]
+
+
+def _joined(pieces: list[Piece]) -> Audio:
+    return Audio(np.concatenate([piece.audio.samples for piece in pieces]), pieces[0].audio.sample_rate)

@@ -1,0 +1,129 @@
+"""Transcribes one window. The result depends only on the tape, the request and a bookmark."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field, replace
+
+from vocoloco.audio.pcm_file import Tape
+from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.whisper import languages, seeking
+from vocoloco.models.whisper.bookmark import Bookmark
+from vocoloco.models.whisper.decoding import Decoder, Impression
+from vocoloco.models.whisper.fallback import Attempt, best_attempt
+from vocoloco.models.whisper.prompts import context_after, prompts_for
+from vocoloco.models.whisper.repeats import weigh_repeats
+from vocoloco.models.whisper.settings import Settings
+from vocoloco.models.whisper.windows import Window
+from vocoloco.types.audio import Audio
+from vocoloco.types.progress import OnFraction, ignore, portion
+from vocoloco.types.transcript import Evidence, Notice, TranscriptSegment
+
+_ENCODER_SHARE = 0.7
+# A briefer sound without words is a cough or a door.
+_NOTABLE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Heard:
+    bookmark: Bookmark
+    segments: tuple[TranscriptSegment, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    evidence: Evidence = field(default_factory=Evidence)
+
+
+@dataclass(frozen=True)
+class Scribe:
+    """`request` names its languages by their codes."""
+
+    tape: Tape
+    request: ListeningRequest
+    settings: Settings
+    encoded: Callable[[Audio, OnFraction], AbstractAsyncContextManager[Decoder]]
+
+    async def impression(self, window: Window) -> Impression:
+        async with self.encoded(self.tape.excerpt(window.start, window.stop), ignore) as decoder:
+            return await decoder.impression()
+
+    async def hear(
+        self, window: Window, named: str | None, bookmark: Bookmark, report: OnFraction, *, was_skipped: bool = False
+    ) -> Heard:
+        """It may stop short of the window's end. `named` is the language that the request gives the window.
+
+        `was_skipped` says that the model has jumped over this stretch, or looped on it, in a longer window.
+        """
+        audio, decoding = self.tape.excerpt(window.start, window.stop), portion(report, _ENCODER_SHARE, 1)
+        async with self.encoded(audio, portion(report, 0, _ENCODER_SHARE)) as decoder:
+            impression = await decoder.impression()
+            shorter = None if named else await self._first_of_two_languages(window, impression, bookmark)
+            if shorter is None:
+                chosen, remark = languages.choose(impression, window, named, bookmark)
+                prompts = prompts_for(self.settings, self.request, chosen.context_language, chosen.context)
+                attempt = await best_attempt(
+                    decoder, self.tape, window, prompts, self.request.temperature, impression.no_speech, decoding
+                )
+                if attempt is None or attempt.is_worthless or (was_skipped and attempt.is_unsure):
+                    skip = window.stop if was_skipped or not self.request.timestamps else seeking.after_nothing(window)
+                    if skip == window.stop or not (attempt and attempt.decoded.has_looped):
+                        return _nothing(window, skip, bookmark)
+                    shorter = window.until(skip)  # a loop often breaks when there is less to hear
+                else:
+                    shorter = seeking.before_text(self.tape, window, attempt.phrases, attempt.omission)
+                    if shorter is None or was_skipped:
+                        heard = self._written(window, attempt, impression, chosen, remark)
+                        return await _weighed(heard, decoder, prompts.bare) if self.request.weighs_repeats else heard
+                was_skipped = True
+        return await self.hear(shorter, named, bookmark, ignore, was_skipped=was_skipped)
+
+    async def _first_of_two_languages(
+        self, window: Window, impression: Impression, bookmark: Bookmark
+    ) -> Window | None:
+        if not languages.may_be_mixed(impression, window, bookmark):
+            return None
+        first, second = languages.halves(self.tape, window)
+        return first if (await self.impression(first)).language != (await self.impression(second)).language else None
+
+    def _written(
+        self, window: Window, attempt: Attempt, impression: Impression, bookmark: Bookmark, remark: str | None
+    ) -> Heard:
+        if self.request.timestamps:
+            phrases, position = seeking.settle(self.tape, window, attempt.decoded, attempt.phrases, attempt.omission)
+            segments, tokens = [phrase.segment() for phrase in phrases], [phrase.tokens for phrase in phrases]
+        else:
+            segments, position = [TranscriptSegment(window.start, window.stop, attempt.text)], window.stop
+            tokens = [[token for token in attempt.decoded.tokens if token < self.settings.rules.end]]
+        position = round(position, 3)
+
+        context = context_after(self.settings, bookmark.context, window, segments, tokens) if attempt.is_trusted else ()
+        messages = filter(None, (_doubt(attempt, position, is_timed=self.request.timestamps), remark))
+        evidence = Evidence(
+            start=window.start,
+            tokens=tuple(map(tuple, tokens)),
+            temperature=attempt.temperature,
+            avg_logprob=attempt.decoded.mean_log_probability,
+            compression_ratio=attempt.compression_ratio,
+            no_speech_prob=impression.no_speech,
+        )
+        after = replace(bookmark, position=position, has_words=bookmark.has_words or bool(segments), context=context)
+        return Heard(after, tuple(segments), tuple(Notice(window.start, position, text) for text in messages), evidence)
+
+
+async def _weighed(heard: Heard, decoder: Decoder, prompt: list[int]) -> Heard:
+    repeats = await weigh_repeats(decoder, prompt, [word for segment in heard.segments for word in segment.words])
+    return replace(heard, evidence=replace(heard.evidence, repeats=repeats))
+
+
+def _nothing(window: Window, position: float, bookmark: Bookmark) -> Heard:
+    passed = window.until(position)
+    notice = Notice(passed.start, passed.stop, "There is sound here, but no words could be made out.")
+    is_notable = passed.speech_seconds() >= _NOTABLE_SECONDS
+    return Heard(replace(bookmark, position=passed.stop, context=()), notices=(notice,) if is_notable else ())
+
+
+def _doubt(attempt: Attempt, position: float, *, is_timed: bool) -> str | None:
+    if attempt.repeats:
+        return "The text here repeats itself. Check it against the recording."
+    if attempt.is_unsure:
+        return "The text here is uncertain. Check it against the recording."
+    if (attempt.omission and attempt.omission[1] <= position) or not (is_timed or attempt.decoded.has_ended):
+        return "Some of the sound here has no words. Check that nothing is missing."
+    return None

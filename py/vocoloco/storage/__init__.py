@@ -1,0 +1,1 @@
+"""What a host's storage must offer, the package's own files, and writing safely. Internal."""

@@ -1,0 +1,1 @@
+"""Finished files: a narration's audio and subtitles, and a transcript's text."""

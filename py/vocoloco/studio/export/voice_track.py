@@ -1,0 +1,170 @@
+"""Turns takes into a finished audio file, and subtitles that match it."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+from typing import BinaryIO, Literal
+
+import numpy as np
+
+from vocoloco.audio.encoding import MAX_WAV_SAMPLES, AudioFormat, OpenEncoder, Tags
+from vocoloco.audio.loudness import Meter, limited
+from vocoloco.audio.timeline import Placement, mixed
+from vocoloco.studio.export.captions import caption, caption_words
+from vocoloco.studio.narration.project import Line, Narration, Take, read_take
+from vocoloco.text.subtitles import Cue, build_cues, write_subtitles
+from vocoloco.types.arrays import Floats
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnFraction, ignore, portion
+
+LOUDNESS_RANGE = (-31, -14)
+# Limiting takes a little loudness away, so the gain is found by trial.
+_MAX_TRIALS, _TOLERANCE_LU = 4, 0.2
+_MEASURING_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Entry:
+    start: float
+    line: Line
+    take: Take
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """What goes into one file. `chapter` is its number and title, or "" for the whole."""
+
+    chapter: str
+    entries: list[Entry]
+    seconds: float
+
+    @property
+    def sample_rate(self) -> int:
+        return max(entry.take.sample_rate for entry in self.entries)
+
+
+def require_loudness(loudness: float | None) -> None:
+    lowest, highest = LOUDNESS_RANGE
+    if loudness is not None and not lowest <= loudness <= highest:
+        raise InputError(f"The loudness is {loudness} LUFS. Give a number from {lowest} to {highest}.")
+
+
+def whole(project: Narration) -> Timeline:
+    return _timeline(project, "", list(project))
+
+
+def chapters(project: Narration, only: int | None = None) -> list[Timeline]:
+    width = max(2, len(str(len(project.head.chapters))))
+    return [
+        _timeline(project, f"{index + 1:0{width}} {project.head.chapters[index]}".strip(), list(lines))
+        for index, lines in groupby(project, lambda line: line.chapter)
+        if only in (None, index)
+    ]
+
+
+async def write_audio(
+    project: Narration,
+    timeline: Timeline,
+    file: BinaryIO,
+    audio_format: AudioFormat,
+    open_encoder: OpenEncoder,
+    loudness: float | None = None,
+    report: OnFraction = ignore,
+) -> None:
+    """Without a `loudness`, in LUFS, the takes stay as they were made."""
+    require_loudness(loudness)
+    rate = timeline.sample_rate
+    if audio_format == "wav" and timeline.seconds * rate > MAX_WAV_SAMPLES:
+        raise InputError("This is too long for one WAV file. Export it by chapter, or as MP3 or Opus.")
+    async with project.audio_file() as audio:
+        gains = _speaker_gains(timeline, loudness)
+
+        def blocks(gain_db: float, report: OnFraction) -> Iterator[Floats]:
+            placements = (
+                Placement(entry.start, partial(read_take, audio, entry.take), 10 ** ((gain_db + gain) / 20))
+                for entry, gain in zip(timeline.entries, gains, strict=True)
+            )
+            done, plain = 0, mixed(placements, timeline.seconds, rate)
+            for block in plain if loudness is None else limited(plain, rate):
+                yield block
+                done += len(block)
+                report(min(1, done / (timeline.seconds * rate)))
+
+        gain_db, writing_from = 0.0, 0.0
+        for trial in range(0 if loudness is None else _MAX_TRIALS):
+            assert loudness is not None
+            start, writing_from = writing_from, _MEASURING_SHARE * (1 - 0.5 ** (trial + 1))
+            measured = await _measure(blocks(gain_db, portion(report, start, writing_from)), rate)
+            error = 0 if measured is None else loudness - measured
+            gain_db += error
+            if abs(error) < _TOLERANCE_LU:
+                break
+        tags = Tags(f"{project.head.title} {timeline.chapter}".strip())
+        with closing(await open_encoder(file, audio_format, rate, tags)) as encoder:
+            for block in blocks(gain_db, portion(report, writing_from, 1)):
+                await encoder.write(block)
+                await asyncio.sleep(0)
+            await encoder.finish()
+
+
+def subtitles(project: Narration, timeline: Timeline, style: Literal["srt", "vtt"]) -> str:
+    cues: list[Cue] = []
+    ends = [entry.start for entry in timeline.entries[1:]] + [timeline.seconds]
+    for entry, until in zip(timeline.entries, ends, strict=True):
+        line, text = entry.line, caption(entry.line, project.head.cast)
+        if line.slot:
+            end = max(line.slot.end, entry.start + entry.take.seconds)
+            cues.append(Cue(entry.start, round(end, 3), text, line.speaker))
+        else:
+            words = caption_words(text, entry.take)
+            moved = [replace(word, start=entry.start + word.start, end=entry.start + word.end) for word in words]
+            cues += build_cues(moved, line.speaker, until=until)
+    return write_subtitles(cues, style)
+
+
+def _timeline(project: Narration, chapter: str, lines: list[Line]) -> Timeline:
+    takes = [project.current_take(line) for line in lines]
+    missing = [line for line, take in zip(lines, takes, strict=True) if line.spoken and not take]
+    if missing:
+        words = re.sub(r"\s+", " ", missing[0].text).strip()[:40]
+        count = "1 segment has" if len(missing) == 1 else f"{len(missing):,} segments have"
+        raise InputError(f"{count} no take yet, from {words!r} on. Render first, or export a finished chapter.")
+    entries, clock, end = [], 0.0, 0.0
+    for line, take in zip(lines, takes, strict=True):
+        start = line.slot.start if line.slot else clock
+        if take:
+            entries.append(Entry(start, line, take))
+        # In whole samples, so that the pieces lie exactly as a stream of them would.
+        pause = round(line.pause_after * take.sample_rate) / take.sample_rate if take else line.pause_after
+        clock = start + (take.seconds if take else 0) + pause
+        end = max(end, clock, line.slot.end if line.slot else 0)
+    if not entries:
+        raise InputError("There is nothing to export. Add some text, and render it.")
+    return Timeline(chapter, entries, end)
+
+
+def _speaker_gains(timeline: Timeline, loudness: float | None) -> list[float]:
+    """In decibels, for each entry. Voices are brought to one level; a voice's own rise and fall is kept."""
+    if loudness is None:
+        return [0.0] * len(timeline.entries)
+    takes: dict[str, list[tuple[float, float]]] = {}
+    for entry in timeline.entries:
+        if entry.take.loudness is not None:
+            takes.setdefault(entry.line.speaker, []).append((10 ** (entry.take.loudness / 10), entry.take.seconds))
+    powers = {
+        speaker: np.average(np.array(found)[:, 0], weights=np.array(found)[:, 1]) for speaker, found in takes.items()
+    }
+    levels = {speaker: float(10 * np.log10(power)) for speaker, power in powers.items()}
+    return [loudness - levels.get(entry.line.speaker, loudness) for entry in timeline.entries]
+
+
+async def _measure(blocks: Iterator[Floats], sample_rate: int) -> float | None:
+    meter = Meter(sample_rate)
+    for block in blocks:
+        meter.add(block)
+        await asyncio.sleep(0)
+    return meter.loudness()

@@ -1,0 +1,1 @@
+"""The library of the user's voices, and designing new ones."""

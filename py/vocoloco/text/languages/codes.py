@@ -1,0 +1,74 @@
+"""Language codes, names and what we can do in each. languages.tsv lists OmniVoice's 646, from its Apache-2.0 source."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from vocoloco.text.languages.detect_language import guess_language
+from vocoloco.text.languages.writing import is_unspaced
+from vocoloco.text.normalise.numbers import reads_numbers
+from vocoloco.types.errors import InputError
+
+__all__ = [
+    "broader_language",
+    "find_language",
+    "guess_language",
+    "is_unspaced",
+    "language_names",
+    "reads_numbers",
+    "require_language",
+    "training_hours",
+]
+
+# Whisper's codes for languages that OmniVoice lists under another.
+_SYNONYMS = {"ar": "arb", "jw": "jv", "ne": "npi", "tl": "fil"}
+# Only standard forms. A transcript of a dialect would differ from its text at every turn.
+_BROADER = {own: whispers for whispers, own in _SYNONYMS.items()} | {"nb": "no", "plt": "mg", "uzn": "uz", "ydd": "yi"}
+
+
+@cache
+def _table() -> dict[str, tuple[str, float]]:
+    lines = Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines()
+    return {code: (name, float(hours)) for code, name, hours in (line.split("\t") for line in lines)}
+
+
+@cache
+def language_names() -> dict[str, str]:
+    """English names by code."""
+    return {code: name for code, (name, _) in _table().items()}
+
+
+def training_hours(code: str) -> float | None:
+    """How much speech in the language OmniVoice was trained on. None if it does not list the language."""
+    row = _table().get(_SYNONYMS.get(code, code))
+    return row[1] if row else None
+
+
+def find_language(wanted: str, names: Mapping[str, str]) -> str | None:
+    """The code for a code, a tag such as en-GB, or an English name, in any case."""
+    key = wanted.strip().lower()
+    by_name = {name.lower(): code for code, name in names.items()}
+    tag = re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]{2,4})*", key)
+    return tag[1] if tag and tag[1] in names and (key in names or key not in by_name) else by_name.get(key)
+
+
+def require_language(wanted: str | None, names: Mapping[str, str], model: str) -> str | None:
+    """None, which leaves the choice to the model, stays None."""
+    if wanted is None:
+        return None
+    code = find_language(wanted, names)
+    if code is None:
+        key = wanted.strip().lower()
+        codes = {name.lower(): code for code, name in names.items()}
+        close = difflib.get_close_matches(key, codes, cutoff=0.75) + [name for name in codes if key in name.split()]
+        guesses = " or ".join(f"{names[codes[name]]} ({codes[name]})" for name in list(dict.fromkeys(close))[:4])
+        advice = f"Did you mean {guesses}?" if close else "Give a code such as en, or a name such as English."
+        raise InputError(f"Unknown language {wanted!r} for {model}. {advice}")
+    return code
+
+
+def broader_language(code: str | None) -> str | None:
+    """The code under which transcribers know a language that OmniVoice names more narrowly."""
+    return _BROADER.get(code, code) if code else None

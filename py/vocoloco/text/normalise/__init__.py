@@ -1,0 +1,1 @@
+"""The spoken form of plain text: numbers, signs and abbreviations in words."""

@@ -1,0 +1,1 @@
+"""Converts tensors to the kernels' layouts, and stores them in checksummed blocks."""

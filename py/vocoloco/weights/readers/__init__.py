@@ -1,0 +1,1 @@
+"""Finds where the tensors lie in a checkpoint, without reading their values."""

@@ -1,0 +1,166 @@
+"""What `say` and `dub` run: the studio's narrator, on a project that lasts as long as the command."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, cast, get_args
+
+import click
+
+from vocoloco.audio.encoding import AudioFormat
+from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.hosts.native.encoder import open_encoder
+from vocoloco.hosts.native.host import NativeHost
+from vocoloco.storage.safe_write import replacing
+from vocoloco.studio.export import voice_track
+from vocoloco.studio.narration.drafting import Setup
+from vocoloco.studio.narration.fitting import expected_speed
+from vocoloco.studio.narration.guesses import guessed_words, pronunciations
+from vocoloco.studio.narration.narrator import Narrator
+from vocoloco.studio.narration.project import Line, Narration
+from vocoloco.studio.projects.backup import write_backup
+from vocoloco.studio.projects.files import file_stem
+from vocoloco.studio.projects.records import to_json
+from vocoloco.types.errors import InputError
+from vocoloco.types.progress import OnProgress
+from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, run
+from vocoloco_server.cli.terminal import require_writable
+from vocoloco_server.cli.unfinished import workplace
+from vocoloco_server.cli.voicing import Voicing
+
+Draft = Callable[[AsyncEngine, Setup], Coroutine[object, object, Narration]]
+
+_GUESSES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Outputs:
+    audio: Path
+    loudness: float | None
+    subtitles: Literal["srt", "vtt"] | None
+    backup: Path | None
+    by_chapter: bool
+
+    @property
+    def audio_format(self) -> AudioFormat:
+        suffix = {"": "wav", "ogg": "opus"}.get(found := self.audio.suffix.lower().removeprefix("."), found)
+        if suffix not in get_args(AudioFormat):
+            raise InputError(f"Speech is written as WAV, MP3 or Opus, not {suffix}. Name the file as in -o speech.wav.")
+        return cast(AudioFormat, suffix)
+
+    def require_possible(self, *inputs: Path | None) -> None:
+        voice_track.require_loudness(self.loudness)
+        beside = self.subtitles and self.audio.with_suffix(f".{self.subtitles}")
+        for path in filter(None, [self.audio_format and self.audio, beside, self.backup]):
+            require_writable(path, *inputs)
+
+    async def write(self, project: Narration) -> None:
+        if self.backup:
+            with replacing(self.backup) as file:
+                await write_backup(project, file)
+        for timeline in voice_track.chapters(project) if self.by_chapter else [voice_track.whole(project)]:
+            name = file_stem(f"{self.audio.stem} {timeline.chapter}", "speech") + self.audio.suffix
+            path = self.audio.with_name(name) if self.by_chapter else self.audio
+            with replacing(path) as file:
+                await voice_track.write_audio(project, timeline, file, self.audio_format, open_encoder, self.loudness)
+            if self.subtitles:
+                with replacing(path.with_suffix(f".{self.subtitles}")) as file:
+                    file.write(voice_track.subtitles(project, timeline, self.subtitles).encode())
+
+
+def narrate(
+    draft: Draft,
+    source: Path | None,
+    /,
+    *,
+    output: Path | None,
+    loudness: float | None,
+    subtitles: Literal["srt", "vtt"] | None,
+    backup: Path | None,
+    dry_run: bool,
+    models: str | None,
+    accept_licence: bool,
+    by_chapter: bool = False,
+    **given: Any,
+) -> None:
+    engine, voicing = AsyncEngine(NativeHost(models)), Voicing.of(given)
+    # Before cloning, so that bad input is refused before any download.
+    project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=False))))
+    if dry_run:
+        _show_notes(project)
+        echo_json(asyncio.run(_dry_run(engine, project, voicing)))
+        return
+    if output is None:
+        raise InputError("Name the WAV, MP3 or Opus file to write, as in -o speech.wav.")
+    outputs = Outputs(output, loudness, subtitles, backup, by_chapter)
+    outputs.require_possible(source, voicing.ref_audio)
+    accept_licences(engine.host.store, voicing.named_models() if accept_licence else ())
+    if voicing.ref_audio:
+        project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=True))))
+    _show_notes(project)
+    _show_guesses(engine, project)
+
+    unseeded = [replace(line, seed=0) for line in project]
+    with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
+
+        async def render(show: OnProgress) -> Narration:
+            saved = await (place.shelf.open if place.is_resumed else project.save_as)(place.folder)
+            assert isinstance(saved, Narration)
+            await Narrator(engine, saved, show).run()
+            await outputs.write(saved)
+            return saved
+
+        _list_flags(run(render))
+
+
+def _speakable(project: Narration) -> Narration:
+    for line in project:
+        if line.problem:
+            raise InputError(f"Line {line.slot.source_line}: {line.problem}" if line.slot else line.problem)
+    return project
+
+
+def _show_notes(project: Narration) -> None:
+    for note in project.head.notes:
+        notify(note)
+    for line in project:
+        if line.slot and expected_speed(line) > 1:
+            speech = f"about {line.estimate:.1f} s of speech"
+            notify(f"Line {line.slot.source_line} is tight: {speech} in {line.slot.room:.1f} s.")
+
+
+async def _dry_run(engine: AsyncEngine, project: Narration, voicing: Voicing) -> dict[str, object]:
+    pronounced = await pronunciations(engine, project)
+
+    def described(line: Line) -> dict[str, object]:
+        voice = project.head.cast[line.speaker].preset or voicing.label(line.speaker)
+        fields = {"text": line.text, "spoken": line.spoken, "voice": voice, "pause_after": line.pause_after}
+        fields["phonemes"] = pronounced[line.id].phonemes if line.id in pronounced else None
+        return fields | ({"start": line.slot.start, "end": line.slot.end} if line.slot else {})
+
+    return {"segments": list(map(described, project)), "guessed": list(map(vars, guessed_words(pronounced.values())))}
+
+
+def _show_guesses(engine: AsyncEngine, project: Narration) -> None:
+    if guessed := guessed_words(asyncio.run(pronunciations(engine, project)).values()):
+        listed = ", ".join(guess.word for guess in guessed[:_GUESSES_SHOWN])
+        more = f", and {len(guessed) - _GUESSES_SHOWN:,} more" if len(guessed) > _GUESSES_SHOWN else ""
+        notify(f"The sound of these words is guessed: {listed}{more}. Correct any with --dictionary.")
+
+
+def _list_flags(project: Narration) -> None:
+    """A line for each fault that remains, with its time in the whole."""
+    entries = voice_track.whole(project).entries
+    for entry in entries:
+        line, verdict = entry.line, entry.take.verdict
+        place = f"Line {line.slot.source_line}" if line.slot else repr(" ".join(line.text.split())[:40])
+        if overrun := line.overrun(entry.take):
+            click.echo(f"{clock(entry.start)}  {place}: it overruns by {overrun:.2f} s")
+        for fault in verdict.faults if verdict else ():
+            click.echo(f"{clock(entry.start + fault.at)}  {place}: {fault.describe(line.spoken)}")
+    if project.head.check:
+        flagged = sum(project.is_flagged(entry.line) for entry in entries)
+        notify(f"Checked {len(entries)} segments: {flagged} flagged.")
+        if any(entry.take.verdict and not entry.take.verdict.is_transcribed for entry in entries):
+            notify("The transcriber does not know this language, so only the sound was checked, not the words.")

@@ -1,1 +1,0 @@
-"""One file for each command, or group of commands, of `vocoloco`."""

@@ -1,0 +1,60 @@
+"""Lays out one build of the app, for the server and for `export` alike.
+
+All code sits in a folder named after its content, and refers only to its neighbours there. A page
+therefore cannot mix two builds, whatever a browser or a CDN has cached. Only a few files, which
+need lasting addresses, lie outside that folder.
+"""
+
+import base64
+import hashlib
+import json
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from string import Template
+
+from vocoloco.storage.assets import WEB
+from vocoloco.weights.origin import digest
+from vocoloco_server.site.bundle import python_bundle
+from vocoloco_server.site.headers import HEADERS, PAGE_POLICY
+
+PAGE = "index.html"
+_SERVICE_WORKER = "service-worker.js"
+_INSTALLATION = ("manifest.webmanifest", "icons/*")
+# The kernels travel in python.zip, and the rest is for tools.
+_NEVER_LOADED = ("wgsl/*", "*.d.ts", "vendor/stamp.txt", ".*", "*/.*")
+# Too large to save on every visit. The engine fetches one when it is first used, and stores it with its model.
+_ON_DEMAND = ("*/vendor/voices/*",)
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: str
+    files: dict[str, bytes]  # by their paths in the site, each after the files that it refers to
+
+
+def make_build(web: Path = WEB) -> Build:
+    found = {file.relative_to(web).as_posix(): file for file in sorted(web.rglob("*")) if file.is_file()}
+    sources = {path: file.read_bytes() for path, file in found.items() if not _matches(path, _NEVER_LOADED)}
+    sources["python.zip"] = python_bundle()
+    # The headers count too, because a browser stores them with the files.
+    folder = f"build-{digest([HEADERS, {path: _integrity(content) for path, content in sources.items()}])}"
+
+    page, service_worker = Template(sources.pop(PAGE).decode()), sources.pop(_SERVICE_WORKER)
+    files = {path if _matches(path, _INSTALLATION) else f"{folder}/{path}": data for path, data in sources.items()}
+    hashes = {path: _integrity(content) for path, content in files.items() if not _matches(path, _ON_DEMAND)}
+    files["vocoloco.js"] = f'export * from "./{folder}/vocoloco.js";\n'.encode()
+    files["vocoloco.d.ts"] = (web / "embedding.d.ts").read_bytes()
+    files[PAGE] = page.substitute(build=folder, policy=PAGE_POLICY).encode()
+    description = json.dumps({"folder": folder, "hashes": hashes, "entrances": ["./", "vocoloco.js"]}, indent=2)
+    files[_SERVICE_WORKER] = f"const BUILD = {description};\n\n".encode() + service_worker
+    return Build(folder, files)
+
+
+def _matches(path: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatch(path, pattern) for pattern in patterns)
+
+
+def _integrity(content: bytes) -> str:
+    """In the form that `fetch` checks."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(content).digest()).decode()}"
