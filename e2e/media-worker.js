@@ -1,11 +1,11 @@
-/** Records a Blob onto a tape in Pyodide, through the product's own decoder. Only the first minute is kept. */
+/** Records a Blob into a PcmFile in Pyodide, through the product's own decoder. Only the first minute is kept. */
 import { bootPython } from "./worker/boot.js";
 
 const ready = bootPython().then((pyodide) =>
   pyodide.runPython(`
 import time
 import vocoloco_bridge as bridge
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.hosts.browser.interop import to_javascript
 from vocoloco.hosts.browser.media import decoding
 
@@ -20,10 +20,10 @@ class Sieve:
         self.count += len(data)
 
 async def record(given):
-    tape, began = Tape(file := Sieve()), time.monotonic()
+    pcm_file, began = PcmFile(file := Sieve()), time.monotonic()
     async with decoding(given) as opened:
-        await tape.record(opened, id)
-    figures = {"duration": tape.duration, "heapBytes": bridge.heapBytes(), "took": time.monotonic() - began}
+        await pcm_file.record(opened, id)
+    figures = {"duration": pcm_file.duration, "heapBytes": bridge.heapBytes(), "took": time.monotonic() - began}
     return to_javascript({"pcm": file.kept.hex(), **figures})
 
 record`),

@@ -13,7 +13,7 @@ from support.page import button, choose, drop, open_tab, settled
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.studio.projects.backup import read_backup, write_backup
 from vocoloco.studio.projects.journal import Change
-from vocoloco.studio.projects.store import Shelf
+from vocoloco.studio.projects.store import ProjectStore
 
 SAMPLES = DATA / "studio-v1"
 HOSTILE = '"><img src=x onerror=alert(1)>'
@@ -26,8 +26,8 @@ def backups(tmp_path_factory):
     """The sample projects, with hostile text wherever a user's text goes, and a flagged take."""
 
     async def spoil(kind):
-        shelf = Shelf(DiskStore(tmp_path_factory.mktemp("shelf")))
-        project = await read_backup(shelf, io.BytesIO((SAMPLES / f"{kind}.vocoloco").read_bytes()), kind)
+        project_store = ProjectStore(DiskStore(tmp_path_factory.mktemp("projects")))
+        project = await read_backup(project_store, io.BytesIO((SAMPLES / f"{kind}.vocoloco").read_bytes()), kind)
         first, *rest = project
         if kind == "transcript":
             words = (replace(first.words[0], word=HOSTILE, probability=0.1), *first.words[1:])

@@ -11,12 +11,12 @@ from functools import partial
 from vocoloco.hosts.native.hub import HubSource
 from vocoloco.storage.assets import PACKAGE
 from vocoloco.types.progress import ignore
-from vocoloco.weights.catalogue import Entry, entry_named
+from vocoloco.weights.catalogue import CatalogueEntry, entry_named
 from vocoloco.weights.readers import onnx
 from vocoloco.weights.readers.header import header_to_json
 
 
-async def header_text(entry: Entry, path: str) -> str:
+async def header_text(entry: CatalogueEntry, path: str) -> str:
     source = HubSource(entry)
     header = await onnx.read_header(partial(source.read, path, on_bytes=ignore), await source.size(path) or 0)
     # A weight that has been named after its bias need not be listed under its old name too.

@@ -69,7 +69,7 @@ class Ours:
         self._wait = runner.run
         self._host = _HostOn(device)
         self._engine = AsyncEngine(self._host)
-        self._gpu = self._wait(self._engine.keeper.open())
+        self._gpu = self._wait(self._engine.gpu_session.open())
         self._choices = self._wait(tune(self._gpu, stock_candidates_for(self.adapter)))
 
     def expected(self, work: Workload) -> np.ndarray:

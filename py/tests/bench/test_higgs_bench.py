@@ -12,7 +12,7 @@ from vocoloco.bench.checkpoints import official
 from vocoloco.models.higgs_v3.model import row_limit
 from vocoloco.models.higgs_v3.network import Config
 from vocoloco.types.errors import GpuMemoryError
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 
 
 def checkpoint(figures):
@@ -58,6 +58,6 @@ def test_a_gpu_that_is_too_small_skips_it(measure, monkeypatch):
     async def refuse(*_):
         raise GpuMemoryError("out of memory")
 
-    monkeypatch.setattr(Residents, "_upload", refuse)
+    monkeypatch.setattr(LoadedWeights, "_upload", refuse)
     (result,) = measure().values()
     assert (result.runs, result.note[:22]) == (0, "skipped: it needs 4 GB")

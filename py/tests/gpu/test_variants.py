@@ -21,7 +21,7 @@ from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.omnivoice import network
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.whisper import checkpoint
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 
 # A software adapter compiles each of these kernels for seconds, so the other cases are slow checks.
 EVERYDAY = (
@@ -68,14 +68,14 @@ def using(gpu):
 def engine_on():
     def make(gpu):
         engine = AsyncEngine(NativeHost())
-        engine.keeper._residents, engine.keeper._tuning = Residents(gpu), Tuning([], 1e9)
+        engine.gpu_session._loaded_weights, engine.gpu_session._tuning = LoadedWeights(gpu), Tuning([], 1e9)
         made.append(engine)
         return engine
 
     made = []
     yield make
     for engine in made:
-        engine.residents.unload_all()
+        engine.loaded_weights.unload_all()
 
 
 @pytest.mark.parametrize(("runtime", "candidate", "name"), list(op_cases()))

@@ -138,7 +138,7 @@ def test_memory_does_not_grow_with_a_recordings_length(library, tmp_path):
             tracemalloc.stop()
 
     library.transcribe(vocoloco.Audio(np.zeros(99, np.float32), 16000), model="whisper-tiny")  # which loads it
-    assert peak_bytes(300) < peak_bytes(100) + 1e6  # the extra tape alone is 6 MB
+    assert peak_bytes(300) < peak_bytes(100) + 1e6  # the extra PCM alone is 6 MB
 
 
 def test_mistakes_are_named(library):

@@ -9,9 +9,9 @@ import pytest
 from support import signals
 from support.audio import write_wav
 from support.recordings import FORMATS, RECORDINGS, assert_heard, encode, speech
-from vocoloco.audio import pcm_file as tapes
-from vocoloco.audio.downmix import Mixer
-from vocoloco.audio.pcm_file import Decoding, MemoryFile, Tape
+from vocoloco.audio import pcm_file as pcm_files
+from vocoloco.audio.downmix import Downmixer
+from vocoloco.audio.pcm_file import AudioStream, MemoryFile, PcmFile
 from vocoloco.audio.resample import Resampler, resample_quickly
 from vocoloco.hosts.native.media import decoding, read_audio
 from vocoloco.types.audio import Audio
@@ -22,10 +22,10 @@ RATES = [(48000, 16000), (44100, 16000), (8000, 16000), (22050, 48000), (11127, 
 
 
 def recorded(source, report=ignore):
-    tape = Tape(MemoryFile())
+    pcm_file = PcmFile(MemoryFile())
     with decoding(source) as opened:
-        asyncio.run(tape.record(opened, report))
-    return tape.excerpt(0, tape.duration).samples
+        asyncio.run(pcm_file.record(opened, report))
+    return pcm_file.excerpt(0, pcm_file.duration).samples
 
 
 def tones(rate, *hertz):
@@ -69,14 +69,14 @@ def test_the_command_understands_every_format(tmp_path, command, kind):
 
 
 def test_the_mix_holds_steady_through_a_pause_and_as_speakers_change_sides():
-    voice, hush, mixer = signals.noise(16000), 1e-4 * signals.noise(32000, 1).reshape(-1, 2), Mixer()
+    voice, hush, mixer = signals.noise(16000), 1e-4 * signals.noise(32000, 1).reshape(-1, 2), Downmixer()
     blocks = [np.outer(voice, (1, -1)), hush, np.outer(voice, (0, 1)), np.outer(voice, (1, -1))]
     pieces = [piece.samples for block in blocks for piece in mixer.push(block.astype(np.float32), 8000)]
     assert [round(float(piece @ voice / (voice @ voice)), 2) for piece in pieces] == [1, 0, -0.5, 1]
 
 
 def test_a_clock_that_jumps_back_or_absurdly_far_adds_and_drops_nothing():
-    mixer, second = Mixer(), signals.noise(8000)[:, None]
+    mixer, second = Downmixer(), signals.noise(8000)[:, None]
     pieces = [piece for start in (0, 1.05, 90_000, 0, 1, 5) for piece in mixer.push(second, 8000, start)]
     assert sum(piece.duration for piece in (*pieces, *mixer.flush())) == 6 + 3
 
@@ -86,10 +86,10 @@ def test_recording_reports_progress_and_lets_other_tasks_run(tmp_path):
     assert len(recorded(path, reports.append)) == 60 * 16000
     assert (reports == sorted(reports), len(reports) > 20, reports[-1]) == (True, True, 1)
 
-    tape = Tape(MemoryFile())
+    pcm_file = PcmFile(MemoryFile())
     with decoding(path) as opened, pytest.raises(asyncio.CancelledError):
-        asyncio.run(tape.record(opened, lambda _: asyncio.current_task().cancel()))
-    assert tape.duration < 5
+        asyncio.run(pcm_file.record(opened, lambda _: asyncio.current_task().cancel()))
+    assert pcm_file.duration < 5
 
 
 def test_too_long_a_recording_is_refused_by_its_claim_or_else_on_the_way(monkeypatch):
@@ -97,13 +97,13 @@ def test_too_long_a_recording_is_refused_by_its_claim_or_else_on_the_way(monkeyp
         while True:
             yield Audio(np.zeros(16000, np.float32), 16000)
 
-    tape = Tape(MemoryFile())
+    pcm_file = PcmFile(MemoryFile())
     with pytest.raises(InputError, match="more than 12 hours"):
-        asyncio.run(tape.record(Decoding(endless(), 13 * 3600), ignore))
-    assert tape.duration == 0
-    monkeypatch.setattr(tapes, "MAX_HOURS", 0.01)
+        asyncio.run(pcm_file.record(AudioStream(endless(), 13 * 3600), ignore))
+    assert pcm_file.duration == 0
+    monkeypatch.setattr(pcm_files, "MAX_HOURS", 0.01)
     with pytest.raises(InputError, match="hours"):
-        asyncio.run(tape.record(Decoding(endless(), None), ignore))
+        asyncio.run(pcm_file.record(AudioStream(endless(), None), ignore))
 
 
 def test_files_without_sound_are_refused(tmp_path):
@@ -117,13 +117,13 @@ def test_files_without_sound_are_refused(tmp_path):
 
 RECORD_INTO_A_FILE = """
 import asyncio, os, pathlib, re, sys, types
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.hosts.native.media import decoding
 
-with open(sys.argv[1] + ".tape", "wb", 0) as file, decoding(pathlib.Path(sys.argv[1])) as opened:
-    tape = Tape(types.SimpleNamespace(size=file.tell, write=lambda _, data: file.write(data)))
-    asyncio.run(tape.record(opened, id))
-    print(tape.duration, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+with open(sys.argv[1] + ".pcm", "wb", 0) as file, decoding(pathlib.Path(sys.argv[1])) as opened:
+    pcm_file = PcmFile(types.SimpleNamespace(size=file.tell, write=lambda _, data: file.write(data)))
+    asyncio.run(pcm_file.record(opened, id))
+    print(pcm_file.duration, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 

@@ -60,7 +60,7 @@ def speak_as_upstream(engine, speak, random_model):
 @pytest.fixture
 def drawn(monkeypatch):
     """For each utterance: its prompt, its rows without those queued past the end, and how often they were read."""
-    utterances, frames, begin = [], delay.whole_frames, sampler.Decoding.__init__
+    utterances, frames, begin = [], delay.whole_frames, sampler.RowSampler.__init__
 
     def note_prompt(self, *given):
         utterances.append(SimpleNamespace(prompt=given[3], reads=0))
@@ -71,7 +71,7 @@ def drawn(monkeypatch):
         utterances[-1].reads += 1
         return frames(rows, config)
 
-    monkeypatch.setattr(sampler.Decoding, "__init__", note_prompt)
+    monkeypatch.setattr(sampler.RowSampler, "__init__", note_prompt)
     monkeypatch.setattr(delay, "whole_frames", note_rows)
     return utterances
 
@@ -91,9 +91,9 @@ def end_at(monkeypatch):
             self.bias = getattr(self, "bias", None) or self._space.empty(1, logits.channels)
             return draw(self, ops.add(logits, self.bias))
 
-        start, draw = sampler.Decoding.start, sampler.Decoding._draw
-        monkeypatch.setattr(sampler.Decoding, "start", start_biased)
-        monkeypatch.setattr(sampler.Decoding, "_draw", draw_biased)
+        start, draw = sampler.RowSampler.start, sampler.RowSampler._draw
+        monkeypatch.setattr(sampler.RowSampler, "start", start_biased)
+        monkeypatch.setattr(sampler.RowSampler, "_draw", draw_biased)
 
     return force
 
@@ -137,15 +137,15 @@ def test_raw_speech_has_upstreams_codes_and_waveform(speak_as_upstream, random_m
 def test_the_kernels_for_gpus_give_upstreams_logits_at_every_step(
     engine, speak_as_upstream, random_model, gpu, monkeypatch, shape, mode
 ):
-    logits, kernels, start = [], set(), sampler.Decoding.start
+    logits, kernels, start = [], set(), sampler.RowSampler.start
 
     async def start_and_read(self, plan, row):
         await start(self, plan, row)
         logits.append((await self._space.read(plan.result))[0, :64])
         kernels.update(step.kernel.name for step in plan.dispatches)
 
-    monkeypatch.setattr(sampler.Decoding, "start", start_and_read)
-    asyncio.run(engine.keeper.tuning())  # or the first job would put its own variants back
+    monkeypatch.setattr(sampler.RowSampler, "start", start_and_read)
+    asyncio.run(engine.gpu_session.tuning())  # or the first job would put its own variants back
     monkeypatch.setattr(gpu, "variants", HARDWARE)
     speak_as_upstream(mode, random_model(shape))
     expected = random.expected(shape)[f"{mode}_logits"]
@@ -370,19 +370,19 @@ def test_a_config_that_does_not_fit_the_weights_is_refused(speak, random_model, 
 def test_a_backbone_over_the_budget_stays_beside_its_codec_and_makes_way_for_another(
     model_named, random_model, gpu, monkeypatch
 ):
-    files, residents = model_named(random_model(DEEP)).files, loaded.Residents(gpu)
+    files, loaded_weights = model_named(random_model(DEEP)).files, loaded.LoadedWeights(gpu)
     backbone, decoder, _ = asyncio.run(model_named(random_model(DEEP)).parts())
 
     def load(*parts):
-        found = [asyncio.run(files.weights(part, residents)) for part in parts]
-        return found[-1].size, sorted(name for _, name in residents._loaded)
+        found = [asyncio.run(files.weights(part, loaded_weights)) for part in parts]
+        return found[-1].size, sorted(name for _, name in loaded_weights._loaded)
 
     (small, _), (large, _) = load(decoder), load(backbone)
-    residents.unload_all()
+    loaded_weights.unload_all()
     monkeypatch.setattr(gpu.pool, "target_bytes", gpu.pool.target_bytes)
     monkeypatch.setattr(loaded, "_BUDGET_BYTES", large - 1)
     monkeypatch.setattr(loaded, "_BESIDE_BYTES", small)
     assert load(decoder, backbone)[1] == ["backbone", "codec-decoder"]
     assert load(replace(decoder, name="small"))[1] == ["backbone", "small"]
     assert load(replace(backbone, name="large"))[1] == ["large", "small"]
-    residents.unload_all()
+    loaded_weights.unload_all()

@@ -15,7 +15,7 @@ from vocoloco.models.kokoro.model import Kokoro
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
 from vocoloco.types.progress import ignore
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 
 LIMIT_BYTES = 500e6
 # Segments are cut by an estimate of their length, so some run over.
@@ -71,7 +71,7 @@ class Services:
     """Without the engine's check of the kernels, which this device would fail."""
 
     def __init__(self, host):
-        self.residents, self.read_asset = Residents(Gpu(CountingDevice())), host.read_asset
+        self.loaded_weights, self.read_asset = LoadedWeights(Gpu(CountingDevice())), host.read_asset
 
     async def recovering(self, attempt):
         return await attempt()

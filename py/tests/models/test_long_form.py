@@ -6,12 +6,12 @@ import re
 import pytest
 
 from support.data import CLIPS
-from support.listening import TIMED, listen, tape_of, text_of, word_errors, words_of
+from support.listening import TIMED, listen, pcm_file_of, text_of, word_errors, words_of
 from support.long_recordings import assemble, hiss, interview, levelled, music
 from vocoloco import Audio, InputError
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper.decoding import Decoder
 
 SHORT, CONCORD, PRINTING = "en-lj-0008", "en-librispeech-6930-75918-0000", "en-lj-0001"
@@ -34,22 +34,22 @@ def assert_nothing_in_silences(passages, recording):
 
 def test_hiss_is_skipped_words_cross_a_join_once_and_a_job_resumes(engine, encoder_passes):
     recording = assemble(SHORT, hiss(50), FLOWERS, PRINTING, HOSPITAL)
-    tape = tape_of(recording.samples)
-    passages = listen(engine, tape, language="en")
+    pcm_file = pcm_file_of(recording.samples)
+    passages = listen(engine, pcm_file, language="en")
     assert len(encoder_passes) == len(passages) == 3
     # Heard alone, these clips have one wrong word between them.
     assert word_errors(recording.text, text_of(passages)) <= 2 / len(recording.text.split())
     assert_nothing_in_silences(passages, recording)
     assert passages[1].bookmark["context"]
-    assert listen(engine, tape, language="en", bookmark=passages[1].bookmark) == passages[2:]
+    assert listen(engine, pcm_file, language="en", bookmark=passages[1].bookmark) == passages[2:]
 
 
-def test_dictation_carries_on_as_the_tape_grows(engine, encoder_passes):
-    tape = tape_of(hiss(5))
-    (silent,) = listen(engine, tape)
+def test_dictation_carries_on_as_the_recording_grows(engine, encoder_passes):
+    pcm_file = pcm_file_of(hiss(5))
+    (silent,) = listen(engine, pcm_file)
     assert (silent.segments, silent.language, len(silent.notices), encoder_passes) == ((), "und", 1, [])
-    tape.append(Audio(0.02 * levelled(SHORT), 16000))  # at -60 dBFS
-    (spoken,) = listen(engine, tape, bookmark=silent.bookmark)
+    pcm_file.append(Audio(0.02 * levelled(SHORT), 16000))  # at -60 dBFS
+    (spoken,) = listen(engine, pcm_file, bookmark=silent.bookmark)
     assert (text_of([spoken]).lower(), spoken.language) == (CLIPS[SHORT]["transcript"], "en")
     assert (spoken.segments[0].start, spoken.notices, len(encoder_passes)) == (5, (), 1)
 
@@ -57,7 +57,7 @@ def test_dictation_carries_on_as_the_tape_grows(engine, encoder_passes):
 @pytest.mark.slow
 def test_an_interview_is_no_worse_than_in_transformers(engine):
     recording = interview()
-    passages = listen(engine, tape_of(recording.samples))
+    passages = listen(engine, pcm_file_of(recording.samples))
     ours, *theirs = (word_errors(recording.text, text) for text in (text_of(passages), *TIMED["interview"].values()))
     print(f"Word errors: {ours:.1%}; transformers: {min(theirs):.1%}")
     assert len(recording.samples) > 300 * 16000
@@ -68,7 +68,7 @@ def test_an_interview_is_no_worse_than_in_transformers(engine):
 @pytest.mark.slow
 def test_speech_after_looped_music_is_recovered_and_the_music_is_marked(engine):
     recording = assemble(HOSPITAL, music(180), PRINTING, FLOWERS)
-    passages = listen(engine, tape_of(recording.samples))
+    passages = listen(engine, pcm_file_of(recording.samples))
     assert word_errors(recording.text, text_of(passages)) < 0.05
     assert_nothing_in_silences(passages, recording)
     assert sum(notice.end - notice.start for passage in passages for notice in passage.notices) > 170
@@ -79,14 +79,14 @@ def test_counting_has_each_number_once(engine):
     numbers = list(map(str, range(21, 78)))
     spoken = asyncio.run(engine.speak(SpeechRequest(", ".join(numbers), seed=1, speed=0.9)))
     assert spoken.duration > 62
-    assert re.findall(r"\d\d", text_of(listen(engine, Tape.of(spoken), "whisper-base", language="en"))) == numbers
+    assert re.findall(r"\d\d", text_of(listen(engine, PcmFile.of(spoken), "whisper-base", language="en"))) == numbers
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"language": "en", "language_ranges": [[0, 9.7, "Spanish"]]}], ids=len)
 def test_an_opening_in_another_language_neither_decides_nor_is_translated(engine, options):
     recording = assemble(SPANISH, HOSPITAL, PRINTING, FLOWERS, NOUNS)
-    passages = listen(engine, tape_of(recording.samples), **options)
+    passages = listen(engine, pcm_file_of(recording.samples), **options)
     assert passages[-1].language == "en"
     assert word_errors(recording.text, text_of(passages)) < 0.06
     assert ["Spanish" in notice.message for notice in passages[0].notices] == ([] if options else [True])
@@ -94,17 +94,17 @@ def test_an_opening_in_another_language_neither_decides_nor_is_translated(engine
 
 @pytest.mark.slow
 def test_translation_is_into_english_and_names_the_source(engine):
-    passages = listen(engine, tape_of(levelled(SPANISH)), translate=True)
+    passages = listen(engine, pcm_file_of(levelled(SPANISH)), translate=True)
     assert (passages[0].language, "people" in text_of(passages)) == ("es", True)
 
 
 @pytest.mark.slow
 def test_times_stay_inside_a_file_that_ends_soon_after_its_last_word(engine):
     recording = assemble(FLOWERS, PRINTING, HOSPITAL, CONCORD, SHORT, hiss(2.4))
-    last = words_of(listen(engine, tape_of(recording.samples), language="en"))[-1]
+    last = words_of(listen(engine, pcm_file_of(recording.samples), language="en"))[-1]
     assert (last.word, last.end) == (" surpassed.", pytest.approx(recording.silences[0][0], abs=0.3))
 
 
 def test_turbo_does_not_translate(engine):
     with pytest.raises(InputError, match="not trained to translate"):
-        asyncio.run(engine.transcriber(ListeningRequest(translate=True), "whisper-large-v3-turbo"))
+        asyncio.run(engine.transcriber(TranscriptionRequest(translate=True), "whisper-large-v3-turbo"))

@@ -248,9 +248,9 @@ def test_int8_is_another_copy_of_the_same_folder_and_a_phones_default(random_mod
 
     async def measure(name):
         model = await phone.find(name, Cloner)
-        (await phone.keeper.open()).pipelines = gpu.pipelines
+        (await phone.gpu_session.open()).pipelines = gpu.pipelines
         measured, w = await model.probe(ignore), await model.load((await model.parts())[0])
-        assert list(phone.residents._loaded.values()) == [w], "a phone holds one model at a time"
+        assert list(phone.loaded_weights._loaded.values()) == [w], "a phone holds one model at a time"
         return model.files.origin.name, w.matrix("llm.layers.0.mlp.gate_up").shape.precision, measured
 
     *whole, expected = asyncio.run(measure("omnivoice"))
@@ -289,6 +289,6 @@ def test_ten_cloned_seconds_at_the_official_shape_fit(random_model, tmp_path, mo
     library = vocoloco.Engine(models_dir=tmp_path)
     voice = library.clone(clip_path("en-lj-0001"), text="Printing, in the only sense.")
     assert library.speak("Ten seconds of speech. " * 6, voice=voice, duration=10, steps=1).duration == 10
-    peak = library._engine.residents.gpu.pool.peak_bytes
+    peak = library._engine.loaded_weights.gpu.pool.peak_bytes
     print(f"peak GPU buffers: {peak / 1e6:.0f} MB")
     assert peak < limit

@@ -10,7 +10,7 @@ from support import random_whisper as random
 from support.data import CLIPS, clip_path
 from vocoloco import InputError
 from vocoloco.hosts.native.media import read_audio
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import checkpoint
 from vocoloco.models.whisper.decoding import Decoder
 from vocoloco.types.progress import ignore
@@ -19,7 +19,7 @@ from vocoloco.types.progress import ignore
 CLEAR_MARGIN = 0.1
 # test_word_times.py and the browser tests take more.
 EVERYDAY = {("whisper-tiny", "zh-fleurs-1883")}
-UNTIMED = ListeningRequest(timestamps=False)
+UNTIMED = TranscriptionRequest(timestamps=False)
 
 TRANSFORMERS = json.loads((random.FIXTURES / "transcripts.json").read_bytes()) | {
     "whisper-tiny": {
@@ -88,11 +88,11 @@ def test_int8_keeps_the_words_of_real_weights(engine, published, int8):
 def test_a_given_language_is_kept(engine, random_model, int8):
     clip = read_audio(clip_path(random.CLIP), 30)
     assert (
-        asyncio.run(engine.transcribe(clip, str(random_model("narrow")), ListeningRequest("Cantonese"))).language
+        asyncio.run(engine.transcribe(clip, str(random_model("narrow")), TranscriptionRequest("Cantonese"))).language
         == "yue"
     )
     with pytest.raises(InputError, match="Unknown language 'yue' for whisper-tiny"):
-        asyncio.run(engine.transcribe(clip, "whisper-tiny", ListeningRequest("yue")))
+        asyncio.run(engine.transcribe(clip, "whisper-tiny", TranscriptionRequest("yue")))
 
 
 def test_every_language_of_the_checkpoint_is_offered(model_named, random_model):

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from support.data import CLIPS
-from support.listening import assert_orderly, collect, listen, tape_of, text_of, words_of
+from support.listening import assert_orderly, collect, listen, pcm_file_of, text_of, words_of
 from support.long_recordings import hiss, levelled
 from vocoloco.audio.activity import active_spans, total_seconds
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoded, Impression, is_loop
 from vocoloco.models.whisper.transcribe import Listener
-from vocoloco.models.whisper.transcribe_window import Scribe
+from vocoloco.models.whisper.transcribe_window import WindowTranscriber
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import ignore
 
@@ -43,11 +43,11 @@ class Scripted:
         self.attempts, self.recovered = [], 0
 
     def run(self, samples, bookmark=None, **options):
-        request, tape = ListeningRequest(**options), tape_of(samples)
-        listener = Listener(Scribe(tape, request, self.settings, self.encoded), self)
+        request, pcm_file = TranscriptionRequest(**options), pcm_file_of(samples)
+        listener = Listener(WindowTranscriber(pcm_file, request, self.settings, self.encoded), self)
         begin = Bookmark.parse(json.loads(json.dumps(bookmark))) if bookmark else Bookmark(request.start)
         passages = asyncio.run(collect(listener.passages(begin, ignore)))
-        assert_orderly(passages, tape.duration)
+        assert_orderly(passages, pcm_file.duration)
         return passages
 
     async def recovering(self, attempt):
@@ -177,14 +177,15 @@ def test_steady_noise_is_not_speech_whatever_its_colour_or_level():
     brown = np.fft.irfft(spectrum / (np.arange(len(spectrum)) + 1200))
     hum = 0.1 * np.sign(np.sin(2 * np.pi * 60 * times))
     for noise in (white, 0.1 * brown / brown.std(), hum, white * (times > 60), white / 3000, 0 * white):
-        assert active_spans(tape_of(noise.astype(np.float32)), 0, 120) == []
+        assert active_spans(pcm_file_of(noise.astype(np.float32)), 0, 120) == []
 
 
 @pytest.mark.parametrize("name", CLIPS)
 def test_faint_or_noisy_speech_is_found(name):
     clean = levelled(name)
     plain, faint, noisy = (
-        active_spans(tape_of(samples), 0, 20) for samples in (clean, clean / 100, clean + hiss(20, 0.03)[: len(clean)])
+        active_spans(pcm_file_of(samples), 0, 20)
+        for samples in (clean, clean / 100, clean + hiss(20, 0.03)[: len(clean)])
     )
     assert total_seconds(faint) > 0.8 * total_seconds(plain) > 0.4 * len(clean) / 16000
     assert total_seconds(noisy) > 0.5 * total_seconds(plain)
@@ -192,7 +193,7 @@ def test_faint_or_noisy_speech_is_found(name):
 
 @pytest.mark.parametrize("seconds", [0, 0.01, 200])
 def test_silence_gives_one_empty_passage_and_a_notice(engine, seconds):
-    (passage,) = listen(engine, tape_of(np.zeros(round(16000 * seconds), np.float32)), language="de")
+    (passage,) = listen(engine, pcm_file_of(np.zeros(round(16000 * seconds), np.float32)), language="de")
     assert (passage.segments, passage.language, passage.bookmark["position"]) == ((), "und", seconds)
     assert [notice.message for notice in passage.notices] == ["No speech was heard."]
 
@@ -227,4 +228,4 @@ def test_a_bookmark_of_the_first_version_is_still_read():
 )
 def test_bad_options_are_refused(engine, options, message):
     with pytest.raises(InputError, match=message):
-        listen(engine, tape_of(hiss(1)), **options)
+        listen(engine, pcm_file_of(hiss(1)), **options)

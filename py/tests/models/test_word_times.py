@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from support.data import CLIPS
-from support.listening import TIMED, listen, tape_of, words_of
+from support.listening import TIMED, listen, pcm_file_of, words_of
 from support.recordings import speech
 from vocoloco.models.whisper.words import Phrase, first_frames, in_order, split_words
 from vocoloco.text.tokenizers.bpe import Tokenizer
@@ -27,7 +27,7 @@ def theirs(published):
 
 def errors_of_word_times(engine, tokenizer, clip, expected, **options):
     """In seconds, against transformers, whose tokens and probabilities must be matched on the way."""
-    (passage,) = listen(engine, tape_of(speech(clip)), **options)
+    (passage,) = listen(engine, pcm_file_of(speech(clip)), **options)
     assert [token for tokens in passage.evidence.tokens for token in tokens] == expected["tokens"]
     assert passage.language == CLIPS[clip]["language"]
     assert passage.evidence.no_speech_prob == pytest.approx(expected["no_speech"], abs=0.005)

@@ -102,7 +102,7 @@ def test_a_stopped_render_loses_at_most_the_segment_under_way(studio, quick_voic
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(Narrator(studio.engine, project, stop_at_the_third).run())
-    assert asyncio.run(studio.shelf.summaries())[0]["rendered"] == 2
+    assert asyncio.run(studio.project_store.summaries())[0]["rendered"] == 2
     reports = []
     asyncio.run(Narrator(studio.engine, studio.reopen(project), reports.append).run())
     assert len(quick_voice) == 5
@@ -110,7 +110,7 @@ def test_a_stopped_render_loses_at_most_the_segment_under_way(studio, quick_voic
 
 
 def test_a_line_edited_during_a_render_is_spoken_next(studio, monkeypatch):
-    project, said, say = studio.narration(TEXT), [], studio.engine.say
+    project, said, say = studio.narration(TEXT), [], studio.engine.speak_segment
     narrator = Narrator(studio.engine, project)
 
     async def say_and_edit(speaker, request, segment, report):
@@ -119,7 +119,7 @@ def test_a_line_edited_during_a_render_is_spoken_next(studio, monkeypatch):
             narrator.hurry(await Editor(studio.engine, project).rewrite(2, "Time went by slowly."))
         return await say(speaker, request, segment, report)
 
-    monkeypatch.setattr(studio.engine, "say", say_and_edit)
+    monkeypatch.setattr(studio.engine, "speak_segment", say_and_edit)
     asyncio.run(narrator.run())
     assert said == ["The", "It", "Time", "Siobhan", "Nobody"]
     assert project.current_take(project.by_id[2]).spoken == "Time went by slowly."
@@ -181,8 +181,8 @@ def test_say_check_lists_what_remains(command, verdicts):
 
 
 def test_a_voice_that_the_model_made_up_is_the_reference_for_every_later_take(studio, random_model, monkeypatch):
-    voices, say = [], studio.engine.say
-    monkeypatch.setattr(studio.engine, "say", lambda *given: voices.append(given[1].voice) or say(*given))
+    voices, say = [], studio.engine.speak_segment
+    monkeypatch.setattr(studio.engine, "speak_segment", lambda *given: voices.append(given[1].voice) or say(*given))
     text = "This sentence is long enough to stand alone. " * 3
     project = studio.narration(text, {"": Casting(str(random_model("small")))}, options={"steps": 1})
     project = studio.render(studio.reopen(studio.render(project, [1])))

@@ -36,7 +36,7 @@ def backup_of(project):
 
 
 def imported(studio, content):
-    return asyncio.run(read_backup(studio.shelf, io.BytesIO(content), "backup"))
+    return asyncio.run(read_backup(studio.project_store, io.BytesIO(content), "backup"))
 
 
 def audio_of(project, line):
@@ -76,10 +76,10 @@ def test_two_tabs_keep_each_others_changes(studio):
     asyncio.run(Editor(studio.engine, first).rewrite(2, "Nobody came at all. We went home to bed."))
     assert [line.id for line in studio.reopen(first)] == [line.id for line in first] == [1, 3, 2, 4]
     assert len(heard) == 2
-    asyncio.run(studio.shelf.store.remove(first.id))
+    asyncio.run(studio.project_store.store.remove(first.id))
     with pytest.raises(StorageError, match="has been deleted"):
         studio.render(second)
-    assert asyncio.run(studio.shelf.summaries()) == []
+    assert asyncio.run(studio.project_store.summaries()) == []
 
 
 def test_saving_a_take_costs_the_same_in_a_long_project(studio, tmp_path):
@@ -103,7 +103,7 @@ def test_a_backup_imports_as_a_new_project_with_its_takes(studio):
     project = studio.render(studio.narration(TEXT))
     copy = studio.reopen(imported(studio, backup_of(project)))
     assert (copy.head, list(copy)) == (project.head, list(project))
-    assert len(asyncio.run(studio.shelf.summaries())) == 2
+    assert len(asyncio.run(studio.project_store.summaries())) == 2
     np.testing.assert_array_equal(audio_of(copy, copy.by_id[2]), audio_of(project, project.by_id[2]))
 
 
@@ -128,7 +128,7 @@ def test_a_bad_backup_is_refused_and_leaves_nothing(studio, old, new, message):
         target.writestr("audio.pcm", source.read("audio.pcm"))
     with pytest.raises(InputError, match=message):
         imported(studio, spoilt.getvalue())
-    assert len(asyncio.run(studio.shelf.store.folders())) == 1
+    assert len(asyncio.run(studio.project_store.store.folders())) == 1
 
 
 def test_a_cut_or_corrupt_backup_is_refused_and_leaves_nothing(studio):
@@ -136,7 +136,7 @@ def test_a_cut_or_corrupt_backup_is_refused_and_leaves_nothing(studio):
     for content in (b"", whole[:-100], whole[:5000] + b"\xff\x7f" + whole[5002:]):
         with pytest.raises(InputError, match="damaged"):
             imported(studio, content)
-    assert len(asyncio.run(studio.shelf.store.folders())) == 1
+    assert len(asyncio.run(studio.project_store.store.folders())) == 1
 
 
 @pytest.mark.parametrize("source", ["store", "backup"])
@@ -147,7 +147,8 @@ def test_format_1_opens_whole(studio, tmp_path, source):
         for backup in sorted(SAMPLES.glob("*.vocoloco")):
             imported(studio, backup.read_bytes())
     opened = {
-        entry["kind"]: asyncio.run(studio.shelf.open(entry["id"])) for entry in asyncio.run(studio.shelf.summaries())
+        entry["kind"]: asyncio.run(studio.project_store.open(entry["id"]))
+        for entry in asyncio.run(studio.project_store.summaries())
     }
     narration, dub, transcript = opened["narration"], opened["dub"], opened["transcript"]
 

@@ -37,7 +37,7 @@ def segment(index, text):
 def heard(monkeypatch):
     """The windows that were decoded. If `is_flaky` is set, the second fails once."""
 
-    async def passages(_self, _tape, request, _report):
+    async def passages(_self, _pcm_file, request, _report):
         if request.stop:
             yield Passage((segment(request.start / 10, f"Anew in {request.language}."),), request.language, {})
             return
@@ -55,11 +55,11 @@ def heard(monkeypatch):
 @pytest.fixture
 def project(studio, heard):
     async def make():
-        async with studio.shelf.new_folder() as folder:
+        async with studio.project_store.new_folder() as folder:
             head = TranscriptionHead(title="Talk", model="whisper-tiny")
-            made = await Transcription.begin(studio.engine, studio.shelf.store, folder, head, None)
-        async with made.tape() as tape:
-            tape.append(Audio(np.zeros(30 * 16_000, np.float32), 16_000))
+            made = await Transcription.begin(studio.engine, studio.project_store.store, folder, head, None)
+        async with made.pcm_file() as pcm_file:
+            pcm_file.append(Audio(np.zeros(30 * 16_000, np.float32), 16_000))
         await made.listen(studio.engine)
         return made
 

@@ -12,8 +12,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import trustme
-from vocoloco_server.cli.serve import DEFAULT_PORT
 
+from vocoloco_server.cli.serve import DEFAULT_PORT
 from vocoloco_server.site.build import make_build
 
 from .audio import transcode

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import jiwer
 
-from vocoloco.audio.pcm_file import Tape
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.audio import Audio
 
 from .data import DATA
@@ -16,19 +16,19 @@ from .data import DATA
 TIMED = json.loads((DATA / "whisper" / "timed.json").read_bytes())
 
 
-def tape_of(samples):
-    return Tape.of(Audio(samples, 16000))
+def pcm_file_of(samples):
+    return PcmFile.of(Audio(samples, 16000))
 
 
 async def collect(passages):
     return [passage async for passage in passages]
 
 
-def listen(engine, tape, model="whisper-tiny", **options):
+def listen(engine, pcm_file, model="whisper-tiny", **options):
     """The options go through JSON, as a stored job's do."""
-    request = ListeningRequest(**json.loads(json.dumps(options)))
-    passages = asyncio.run(collect(engine.passages(tape, request, model)))
-    assert_orderly(passages, tape.duration)
+    request = TranscriptionRequest(**json.loads(json.dumps(options)))
+    passages = asyncio.run(collect(engine.passages(pcm_file, request, model)))
+    assert_orderly(passages, pcm_file.duration)
     return passages
 
 

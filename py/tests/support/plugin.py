@@ -9,12 +9,12 @@ import hypothesis
 import pytest
 
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.engine.gpu_session import GpuKeeper
+from vocoloco.engine.gpu_session import GpuSession
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
 from vocoloco.models.piper.model import Piper
 from vocoloco.weights.catalogue import CATALOGUE
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 from vocoloco_server import cli
 
 from . import random_higgs, random_omnivoice, random_voxcpm, random_whisper, signals
@@ -99,7 +99,7 @@ def engine():
 @pytest.fixture(scope="session")
 def gpu(engine, pytestconfig):
     """Fails, rather than skips, where there is no adapter."""
-    gpu = asyncio.run(engine.keeper.open())
+    gpu = asyncio.run(engine.gpu_session.open())
     assert not (pytestconfig.getoption("--gpu") and gpu.device.adapter.is_software), "wgpu found no hardware GPU"
     return gpu
 
@@ -114,14 +114,14 @@ def command(monkeypatch, capsys, gpu):
     """Runs `vocoloco` in this process, on kernels that are already compiled. Gives (status, output, errors)."""
 
     async def open_shared_gpu(self):
-        self._residents = self._residents or Residents(gpu)
-        opened.append(self._residents)
+        self._loaded_weights = self._loaded_weights or LoadedWeights(gpu)
+        opened.append(self._loaded_weights)
         return gpu
 
     def run(*arguments):
         status = 0
         with monkeypatch.context() as patch:
-            patch.setattr(GpuKeeper, "open", open_shared_gpu)
+            patch.setattr(GpuSession, "open", open_shared_gpu)
             patch.setattr(sys, "argv", ["vocoloco", *map(str, arguments)])
             try:
                 cli.main()
@@ -131,8 +131,8 @@ def command(monkeypatch, capsys, gpu):
 
     opened = []
     yield run
-    for residents in opened:
-        residents.unload_all()
+    for loaded_weights in opened:
+        loaded_weights.unload_all()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from support.hub import mock_hub
 from vocoloco.hosts.native import hub as native_hub
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.weights.fetch import site_models
-from vocoloco.weights.fetch.site_models import Offers
+from vocoloco.weights.fetch.site_models import SiteModels
 
 
 async def unreachable(_url, _range):
@@ -20,7 +20,7 @@ async def silent(_url, _range):
 
 
 def latest(url, fetch, store):
-    return asyncio.run(Offers(url, fetch, DiskStore(store)).latest())
+    return asyncio.run(SiteModels(url, fetch, DiskStore(store)).latest())
 
 
 @pytest.mark.parametrize("fetch", [unreachable, silent])

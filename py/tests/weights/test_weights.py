@@ -21,7 +21,7 @@ from vocoloco.weights import loaded
 from vocoloco.weights.cache import convert, layout
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.files import ModelFiles
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def open_files(folder, on_progress=ignore, **changes):
 
 
 def assert_holds_the_sample(files, gpu):
-    w = asyncio.run(files.weights(PART, Residents(gpu)))
+    w = asyncio.run(files.weights(PART, LoadedWeights(gpu)))
     for name, bias in (("a", TENSORS["a.bias"]), ("b", 0)):
         found = asyncio.run(gpu.evaluate(lambda name=name: ops.linear(ops.constant(np.eye(6)), w.matrix(name))))
         np.testing.assert_allclose(found, TENSORS[f"{name}.weight"].T + bias, atol=1e-4)
@@ -117,12 +117,12 @@ def test_a_changed_folder_is_converted_again(folder, gpu):
 
 
 def test_loading_past_the_budget_unloads_the_least_recently_used(folder, gpu, monkeypatch):
-    files, residents, before = open_files(folder), Residents(gpu), gpu.pool.bytes_held
-    first = asyncio.run(files.weights(PART, residents))
+    files, loaded_weights, before = open_files(folder), LoadedWeights(gpu), gpu.pool.bytes_held
+    first = asyncio.run(files.weights(PART, loaded_weights))
     monkeypatch.setattr(loaded, "_BUDGET_BYTES", 2 * first.size)
     for name in ("second", PART.name, "third"):
-        asyncio.run(files.weights(replace(PART, name=name), residents))
-    assert asyncio.run(files.weights(PART, residents)) is first
+        asyncio.run(files.weights(replace(PART, name=name), loaded_weights))
+    assert asyncio.run(files.weights(PART, loaded_weights)) is first
     assert gpu.pool.bytes_held <= before + 2 * first.size
 
 

@@ -7,7 +7,7 @@ is active when some frequency band stands well above its own lowest level, both 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.audio.pcm_file import SAMPLE_RATE, Tape
+from vocoloco.audio.pcm_file import SAMPLE_RATE, PcmFile
 
 Span = tuple[float, float]
 
@@ -27,10 +27,10 @@ _RISE_DECIBELS = 7
 _FAINTEST_POWER = 1e-6
 
 
-def active_spans(tape: Tape, start: float, stop: float) -> list[Span]:
+def active_spans(pcm_file: PcmFile, start: float, stop: float) -> list[Span]:
     """In order, and in seconds. They do not depend on where the search starts and stops, beyond being cut there."""
     first = max(0, int(start * _FRAMES_PER_SECOND) - _REACH_FRAMES)
-    samples = tape.excerpt(first / _FRAMES_PER_SECOND, stop + _REACH_FRAMES / _FRAMES_PER_SECOND).samples
+    samples = pcm_file.excerpt(first / _FRAMES_PER_SECOND, stop + _REACH_FRAMES / _FRAMES_PER_SECOND).samples
     if len(samples) < _SHORTEST_FRAMES * _HOP_SAMPLES:
         return []
     levels = _band_levels(samples)
@@ -40,9 +40,9 @@ def active_spans(tape: Tape, start: float, stop: float) -> list[Span]:
     return clipped([(begin, end) for begin, end in edges.reshape(-1, 2).tolist()], start, stop)
 
 
-def loud_spans(tape: Tape, start: float, stop: float) -> list[Span]:
+def loud_spans(pcm_file: PcmFile, start: float, stop: float) -> list[Span]:
     """The tenths of a second that are within 17 dB of the louder ones between two times."""
-    powers = _powers(tape.excerpt(start, stop).samples, SAMPLE_RATE // 10)
+    powers = _powers(pcm_file.excerpt(start, stop).samples, SAMPLE_RATE // 10)
     tenths = np.flatnonzero(powers > np.percentile(powers, 90) / 50).tolist() if len(powers) else []
     return [(start + tenth / 10, start + (tenth + 1) / 10) for tenth in tenths]
 
@@ -55,9 +55,9 @@ def total_seconds(spans: list[Span]) -> float:
     return sum(end - begin for begin, end in spans)
 
 
-def quietest_moment(tape: Tape, start: float, stop: float) -> float:
+def quietest_moment(pcm_file: PcmFile, start: float, stop: float) -> float:
     """The middle of the quietest 40 ms, to the nearest 10."""
-    powers = _powers(tape.excerpt(start - 0.02, stop + 0.02).samples, SAMPLE_RATE // 100)
+    powers = _powers(pcm_file.excerpt(start - 0.02, stop + 0.02).samples, SAMPLE_RATE // 100)
     return start + int(np.convolve(powers, np.ones(4), "valid").argmin()) / 100
 
 

@@ -22,7 +22,7 @@ _LONGEST_GAP_SECONDS = 3600
 _SURROUND_SHARES = {6: (3, 3, 11, 1, 1, 1), 8: (3, 3, 11, 1, 1, 1, 1, 1)}
 
 
-class Mixer:
+class Downmixer:
     """The rate and the number of channels may change from one block to the next."""
 
     def __init__(self) -> None:

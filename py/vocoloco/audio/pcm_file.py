@@ -12,7 +12,7 @@ from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction
 
 SAMPLE_RATE = 16_000
-# 1.4 GB of tape, whose offsets fit the 32-bit integers of Pyodide.
+# 1.4 GB of PCM, whose offsets fit the 32-bit integers of Pyodide.
 MAX_HOURS = 12
 _BYTES_PER_SECOND = 2 * SAMPLE_RATE
 # Only the progress bar of a file without a duration depends on this guess.
@@ -28,7 +28,7 @@ class ByteFile(Protocol):
 
 
 @dataclass(frozen=True)
-class Decoding:
+class AudioStream:
     """A file that a host is decoding. The pieces' rate may change. `seconds` is the container's claim, if any."""
 
     pieces: AsyncIterator[Audio]
@@ -49,22 +49,22 @@ class MemoryFile:
         self._content[offset : offset + len(data)] = data
 
 
-class Tape:
+class PcmFile:
     def __init__(self, file: ByteFile) -> None:
         self._file = file
 
     @staticmethod
-    def of(audio: Audio) -> "Tape":
-        tape = Tape(MemoryFile())
-        tape.append(audio)
-        return tape
+    def of(audio: Audio) -> "PcmFile":
+        pcm_file = PcmFile(MemoryFile())
+        pcm_file.append(audio)
+        return pcm_file
 
     @property
     def duration(self) -> float:
         return self._file.size() / _BYTES_PER_SECOND
 
     def excerpt(self, start: float, stop: float) -> Audio:
-        """Between two times in seconds. It is shorter where the tape ends first."""
+        """Between two times in seconds. It is shorter where the recording ends first."""
         first, last = (max(0, round(seconds * SAMPLE_RATE)) for seconds in (start, min(stop, self.duration)))
         return from_pcm(self._file.read(2 * first, 2 * max(0, last - first)), SAMPLE_RATE)
 
@@ -72,7 +72,7 @@ class Tape:
         _require_within_limit(self.duration + audio.duration)
         self._write(resample_quickly(audio, SAMPLE_RATE))
 
-    async def record(self, decoding: Decoding, report: OnFraction) -> None:
+    async def record(self, decoding: AudioStream, report: OnFraction) -> None:
         """Appends a whole file, holding only a few seconds of it at a time."""
         before = self.duration
         _require_within_limit(before + (decoding.seconds or 0))

@@ -14,7 +14,7 @@ from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.higgs_v3.model import HiggsV3
 from vocoloco.models.higgs_v3.network import AUDIO_MATRIX, Config
-from vocoloco.models.higgs_v3.sampler import ROWS_PER_READBACK, Decoding, Prompt, Sampling
+from vocoloco.models.higgs_v3.sampler import ROWS_PER_READBACK, Prompt, RowSampler, Sampling
 from vocoloco.models.shared.higgs_codec.codec import MARGIN_FRAMES
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.types.audio import Audio
@@ -97,13 +97,13 @@ async def _time_step(rig: Rig, space: Workspace, w: Weights, config: Config) -> 
     await rig.profile(name, space, step)
 
 
-def _decoding(space: Workspace, w: Weights, config: Config, length: int) -> Decoding:
+def _decoding(space: Workspace, w: Weights, config: Config, length: int) -> RowSampler:
     text = np.random.default_rng(0).standard_normal((length, w.matrix(AUDIO_MATRIX).shape.inputs), np.float32)
     prompt = Prompt(text[:1], np.empty((0, config.codebooks), np.int32), text[1:])
-    return Decoding(space, w, config, prompt, _SPEECH_FRAMES, ops.RowControls(length, 0, **vars(Sampling())))
+    return RowSampler(space, w, config, prompt, _SPEECH_FRAMES, ops.RowControls(length, 0, **vars(Sampling())))
 
 
-async def _draw(decoding: Decoding, plan: Plan[Tensor], rows: range) -> None:
+async def _draw(decoding: RowSampler, plan: Plan[Tensor], rows: range) -> None:
     for row in rows:
         await decoding.start(plan, row)
     await decoding.rows(rows.stop)

@@ -16,12 +16,12 @@ from vocoloco.gpu.runtime.gpu import Gpu, Workspace
 from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.gpu.runtime.recording import Dispatch
 from vocoloco.gpu.runtime.variants import Variants
-from vocoloco.models.shared.contracts import Model, Speaker
+from vocoloco.models.shared.contracts import Model, SpeechModel
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
 from vocoloco.types.progress import ignore
 from vocoloco.weights.files import Part
-from vocoloco.weights.loaded import Residents, Weights
+from vocoloco.weights.loaded import LoadedWeights, Weights
 
 Outcome = TypeVar("Outcome")
 Kind = TypeVar("Kind", bound=Model)
@@ -44,7 +44,7 @@ class Rig:
     with_matrices: Variants | None
 
     def __post_init__(self) -> None:
-        self.residents = Residents(self.gpu)
+        self.loaded_weights = LoadedWeights(self.gpu)
 
     async def recovering(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """A run that met a fault is no measurement, so there is no second try."""
@@ -54,7 +54,7 @@ class Rig:
         return await self.host.read_asset(path)
 
     async def clear(self) -> None:
-        self.residents.release_memory()
+        self.loaded_weights.release_memory()
         await self.host.store.remove(FOLDER)
 
     def model(self, kind: type[Kind], family: str) -> Kind:
@@ -63,7 +63,7 @@ class Rig:
     async def load(self, model: Model, part: Part) -> Weights:
         """A first load converts and stores the weights, and a cached one reads them back."""
         for visit in ("first", "cached"):
-            self.residents.unload_all()
+            self.loaded_weights.unload_all()
             self.watch.add(f"Load {part.name}, {visit}", "s", [await seconds_of(partial(model.load, part))])
         return await model.load(part)
 
@@ -74,14 +74,16 @@ class Rig:
         """The peak since the pool was last trimmed."""
         self.watch.add(name, "MB", [self.gpu.pool.peak_bytes / 1e6])
 
-    async def utterance(self, name: str, speaker: Speaker, request: SpeechRequest, operations: float) -> list[float]:
+    async def utterance(
+        self, name: str, speech_model: SpeechModel, request: SpeechRequest, operations: float
+    ) -> list[float]:
         first_audio: list[float] = []
         python_shares: list[float] = []
         lengths: list[float] = []
 
         async def speak() -> None:
             started, waited = perf_counter(), self.gpu.device.waiting.seconds
-            pieces = speaker.live(request, speaker.segments(request), ignore)
+            pieces = speech_model.live(request, speech_model.segments(request), ignore)
             arrivals, durations = zip(*[(perf_counter(), audio.duration) async for audio in pieces], strict=True)
             lengths.append(sum(durations))
             first_audio.append(1000 * (arrivals[0] - started))
@@ -127,8 +129,8 @@ async def _replay(space: Workspace, steps: list[Dispatch], repeats: int) -> floa
     return await seconds_of(plan.run) / repeats
 
 
-async def speak_repeatedly(speaker: Speaker, request: SpeechRequest, segment: Segment, count: int) -> None:
-    async for _ in speaker.stream(request, count * [segment], ignore):
+async def speak_repeatedly(speech_model: SpeechModel, request: SpeechRequest, segment: Segment, count: int) -> None:
+    async for _ in speech_model.stream(request, count * [segment], ignore):
         pass
 
 

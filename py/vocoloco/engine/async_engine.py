@@ -9,17 +9,17 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.engine.cloning import draft_voice, untranscribed_voice
 from vocoloco.engine.doctor import check_gpu
-from vocoloco.engine.gpu_session import GpuKeeper
+from vocoloco.engine.gpu_session import GpuSession
 from vocoloco.gpu.runtime.device import Device
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.gpu.runtime.tensor import ShapeError
 from vocoloco.models import FAMILIES, defaults, model_class, require_model_of_preset, speech_models
-from vocoloco.models.shared.contracts import Check, Cloner, CodecCloner, Model, Speaker, Speech, Transcriber
+from vocoloco.models.shared.contracts import Cloner, CodecCloner, Diagnosis, Model, Speech, SpeechModel, Transcriber
 from vocoloco.models.shared.speech_request import SpeechRequest, require_text
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store
 from vocoloco.text.languages.codes import find_language, require_language
 from vocoloco.text.script import Segment
@@ -32,13 +32,13 @@ from vocoloco.types.voice import Voice
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.files import ModelFiles
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 from vocoloco.weights.origin import Origin
 
 Kind = TypeVar("Kind", bound=Model)
 
 _PURPOSES: dict[type[Model], tuple[str, str]] = {
-    Speaker: ("speak", defaults.SPEECH),
+    SpeechModel: ("speak", defaults.SPEECH),
     Cloner: ("clone voices", defaults.CLONING),
     CodecCloner: ("turn audio into codes and back", defaults.CLONING),
     Transcriber: ("transcribe", defaults.TRANSCRIPTION),
@@ -70,43 +70,48 @@ class AsyncEngine:
         self._turn = asyncio.Lock()
         self._on_progress: OnProgress = ignore
         self._models: dict[str, Model] = {}
-        self.keeper = GpuKeeper(host.open_device, host.store, is_frugal=host.is_small)
+        self.gpu_session = GpuSession(host.open_device, host.store, is_frugal=host.is_small)
         self.read_asset = host.read_asset
-        self.recovering = self.keeper.recovering
+        self.recovering = self.gpu_session.recovering
 
     @property
-    def residents(self) -> Residents:
-        return self.keeper.residents
+    def loaded_weights(self) -> LoadedWeights:
+        return self.gpu_session.loaded_weights
 
     def forget_models(self) -> None:
         """Unloads them, and drops what is known of their stored files, which are about to change."""
-        self.keeper.release_memory()
+        self.gpu_session.release_memory()
         self._models.clear()
 
     @asynccontextmanager
     async def whole_gpu(self) -> AsyncIterator[Gpu]:
         """Takes a job's turn, and unloads every model. What the caller does to the variants is undone."""
         async with self._turn:
-            gpu = await self.keeper.open()
-            self.keeper.release_memory()
+            gpu = await self.gpu_session.open()
+            self.gpu_session.release_memory()
             variants = gpu.variants
             try:
                 yield gpu
             finally:
                 gpu.variants = variants
 
-    async def speaker(self, request: SpeechRequest, name: str | None = None) -> Speaker:
+    async def speech_model(self, request: SpeechRequest, name: str | None = None) -> SpeechModel:
         """The model that would speak, or why it would refuse the options. Nothing is downloaded."""
-        speaker = await self.find(await self._implied_model(request) if name is None else name, Speaker)
-        if unsupported := request.special_options() - speaker.controls():
-            raise InputError(_lacking(speaker.files.origin.name, min(unsupported), request))
+        speech_model = await self.find(await self._implied_model(request) if name is None else name, SpeechModel)
+        if unsupported := request.special_options() - speech_model.controls():
+            raise InputError(_lacking(speech_model.files.origin.name, min(unsupported), request))
         for option, value in request.model_options.items():
-            speaker.options[option].require(value)
-        if isinstance(speaker, Cloner) and speaker.needs_transcript and request.voice and not request.voice.text:
+            speech_model.options[option].require(value)
+        if (
+            isinstance(speech_model, Cloner)
+            and speech_model.needs_transcript
+            and request.voice
+            and not request.voice.text
+        ):
             raise InputError(
-                f"{speaker.files.origin.name} needs to know what a voice's clip says. Clone it with its text."
+                f"{speech_model.files.origin.name} needs to know what a voice's clip says. Clone it with its text."
             )
-        return speaker
+        return speech_model
 
     async def stream(
         self,
@@ -118,10 +123,10 @@ class AsyncEngine:
     ) -> AsyncGenerator[Audio]:
         """Speech and pauses as they are made. Like `passages`, it holds the engine's turn until it is closed."""
         require_text(request.text)
-        speaker = await self.speaker(request, model)
-        segments = speaker.segments(request)
-        make = speaker.live if is_live else speaker.stream
-        async with self._job(speaker, on_progress) as report, aclosing(make(request, segments, report)) as pieces:
+        speech_model = await self.speech_model(request, model)
+        segments = speech_model.segments(request)
+        make = speech_model.live if is_live else speech_model.stream
+        async with self._job(speech_model, on_progress) as report, aclosing(make(request, segments, report)) as pieces:
             async for audio in pieces:
                 yield audio
 
@@ -130,12 +135,12 @@ class AsyncEngine:
             pieces = [audio async for audio in stream]
         return Audio(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
 
-    async def say(
-        self, speaker: Speaker, request: SpeechRequest, segment: Segment, on_progress: OnProgress = ignore
+    async def speak_segment(
+        self, speech_model: SpeechModel, request: SpeechRequest, segment: Segment, on_progress: OnProgress = ignore
     ) -> Speech:
         """One segment, exactly as its spoken form has it."""
-        async with self._job(speaker, on_progress) as report:
-            (speech,) = [speech async for speech in speaker.clips(request, [segment], report)]
+        async with self._job(speech_model, on_progress) as report:
+            (speech,) = [speech async for speech in speech_model.clips(request, [segment], report)]
         return speech
 
     async def clone(
@@ -170,7 +175,7 @@ class AsyncEngine:
         async with self._job(cloner, on_progress) as report:
             await self.recovering(partial(cloner.voice_codes, voice, report, raw=raw))
 
-    async def transcriber(self, request: ListeningRequest, model: str | None = None) -> Transcriber:
+    async def transcriber(self, request: TranscriptionRequest, model: str | None = None) -> Transcriber:
         """The model that would listen, or why it would refuse. Nothing is downloaded."""
         transcriber = await self.find(model, Transcriber)
         name = transcriber.files.origin.name
@@ -183,24 +188,28 @@ class AsyncEngine:
         return transcriber
 
     async def passages(
-        self, tape: Tape, request: ListeningRequest, model: str | None = None, on_progress: OnProgress = ignore
+        self,
+        pcm_file: PcmFile,
+        request: TranscriptionRequest,
+        model: str | None = None,
+        on_progress: OnProgress = ignore,
     ) -> AsyncGenerator[Passage]:
         """Holds the engine's turn until it ends, so close it: `async with aclosing(...)`."""
         transcriber = await self.transcriber(request, model)
         async with self._job(transcriber, on_progress) as report:
-            async for passage in transcriber.passages(tape, request, report):
+            async for passage in transcriber.passages(pcm_file, request, report):
                 yield passage
 
     async def transcribe(
         self,
-        audio: Audio | Tape,
+        audio: Audio | PcmFile,
         model: str | None = None,
-        request: ListeningRequest | None = None,
+        request: TranscriptionRequest | None = None,
         on_progress: OnProgress = ignore,
     ) -> Transcript:
-        tape = audio if isinstance(audio, Tape) else Tape.of(audio)
-        async with aclosing(self.passages(tape, request or ListeningRequest(), model, on_progress)) as passages:
-            return Transcript.of([passage async for passage in passages], tape.duration)
+        pcm_file = audio if isinstance(audio, PcmFile) else PcmFile.of(audio)
+        async with aclosing(self.passages(pcm_file, request or TranscriptionRequest(), model, on_progress)) as passages:
+            return Transcript.of([passage async for passage in passages], pcm_file.duration)
 
     async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:
         require_text(text)
@@ -241,11 +250,11 @@ class AsyncEngine:
             await self.host.store.remove(origin.key)
             raise
 
-    async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Check]:
+    async def doctor(self, model: str | None = None, on_progress: OnProgress = ignore) -> list[Diagnosis]:
         checked = None if model is None else self.model(await self.host.locate(model))
         async with self._turn:
-            tuning = await self.keeper.tuning()
-            checks = await self.recovering(lambda: check_gpu(self.residents.gpu, tuning))
+            tuning = await self.gpu_session.tuning()
+            checks = await self.recovering(lambda: check_gpu(self.loaded_weights.gpu, tuning))
         if checked:
             async with self._job(checked, on_progress) as report:
                 checks += await self.recovering(partial(checked.check, report))
@@ -298,7 +307,7 @@ class AsyncEngine:
         async with self._turn:
             self._on_progress = on_progress
             if needs_gpu:
-                await self.keeper.tuning()  # a GPU that cannot do the job is found before any download
+                await self.gpu_session.tuning()  # a GPU that cannot do the job is found before any download
             try:
                 yield lambda fraction: on_progress(Progress("compute", name, float(fraction), 1.0))
             except GpuMemoryError as error:

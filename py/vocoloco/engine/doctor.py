@@ -5,11 +5,11 @@ from vocoloco.gpu.runtime.device import NEEDED_LIMITS
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.gpu.tuning.tuner import failed_trials
 from vocoloco.models import defaults
-from vocoloco.models.shared.contracts import Check
+from vocoloco.models.shared.contracts import Diagnosis
 from vocoloco.weights.catalogue import CATALOGUE
 
 
-async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
+async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Diagnosis]:
     adapter, rate = gpu.device.adapter, tuning.operations_per_second
     caveat = ", a software adapter: correct, but slow" if adapter.is_software else ""
     binding, workgroup_memory, threads = adapter.limits
@@ -22,12 +22,12 @@ async def check_gpu(gpu: Gpu, tuning: Tuning) -> list[Check]:
         for name in (defaults.SPEECH, defaults.CLONING, defaults.TRANSCRIPTION)
     )
     return [
-        Check("GPU", True, adapter.name + caveat),
-        Check(
+        Diagnosis("GPU", True, adapter.name + caveat),
+        Diagnosis(
             "Limits",
             all(own >= needed for own, needed in zip(adapter.limits, NEEDED_LIMITS.values(), strict=True)),
             f"buffers of {binding >> 20} MiB; workgroups of {threads} threads and {workgroup_memory >> 10} KiB",
         ),
-        Check("Kernels", not wrong, f"{verdict} ({tuned})"),
-        Check("Speed", True, f"{rate / 1e9:,.0f} GFLOP/s, so 10 s of speech takes roughly {', '.join(estimates)}"),
+        Diagnosis("Kernels", not wrong, f"{verdict} ({tuned})"),
+        Diagnosis("Speed", True, f"{rate / 1e9:,.0f} GFLOP/s, so 10 s of speech takes roughly {', '.join(estimates)}"),
     ]

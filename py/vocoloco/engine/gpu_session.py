@@ -9,7 +9,7 @@ from vocoloco.gpu.runtime.device import Device
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.storage.store import Store
 from vocoloco.types.errors import DeviceLostError, GpuError, GpuMemoryError
-from vocoloco.weights.loaded import Residents
+from vocoloco.weights.loaded import LoadedWeights
 
 Result = TypeVar("Result")
 
@@ -17,25 +17,25 @@ Result = TypeVar("Result")
 _PAUSES_AFTER_LOSS_SECONDS = (0.1, 1.0)
 
 
-class GpuKeeper:
+class GpuSession:
     def __init__(self, open_device: Callable[[], Awaitable[Device]], store: Store, *, is_frugal: bool) -> None:
         self._open_device = open_device
         self._store = store
         self._is_frugal = is_frugal
-        self._residents: Residents | None = None
+        self._loaded_weights: LoadedWeights | None = None
         self._tuning: Tuning | None = None
 
     @property
-    def residents(self) -> Residents:
-        assert self._residents is not None, "a job opens the GPU before it needs it"
-        return self._residents
+    def loaded_weights(self) -> LoadedWeights:
+        assert self._loaded_weights is not None, "a job opens the GPU before it needs it"
+        return self._loaded_weights
 
     async def open(self) -> Gpu:
-        if self._residents is None:
-            self._residents = Residents(Gpu(await self._open_device()))
+        if self._loaded_weights is None:
+            self._loaded_weights = LoadedWeights(Gpu(await self._open_device()))
             if self._is_frugal:
-                self._residents.be_frugal()
-        return self._residents.gpu
+                self._loaded_weights.be_frugal()
+        return self._loaded_weights.gpu
 
     async def tuning(self) -> Tuning:
         """Raises GpuError if no kernel gives the known answers."""
@@ -47,8 +47,8 @@ class GpuKeeper:
         return await self.recovering(current)
 
     def release_memory(self) -> None:
-        if self._residents:
-            self._residents.release_memory()
+        if self._loaded_weights:
+            self._loaded_weights.release_memory()
 
     async def recovering(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
         """Runs `attempt` again after a fault, so it must load its weights itself and change nothing until it ends."""
@@ -59,7 +59,7 @@ class GpuKeeper:
                 self._tuning = self._tuning or await apply_tuning(gpu, self._store)
                 return await attempt()
             except DeviceLostError as error:
-                self._residents = self._tuning = None
+                self._loaded_weights = self._tuning = None
                 if not pauses:
                     raise GpuError(
                         f"The GPU keeps resetting ({error}). Close other programs that use it, update its driver, "

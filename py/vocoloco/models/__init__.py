@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from importlib import import_module
 
-from vocoloco.models.shared.contracts import Model, Speaker
+from vocoloco.models.shared.contracts import Model, SpeechModel
 from vocoloco.models.shared.options import Option
 from vocoloco.models.shared.presets import mentions_preset
 from vocoloco.types.arrays import Bytes
@@ -23,10 +23,10 @@ def model_class(family: str) -> type[Model]:
     return found
 
 
-def speech_models() -> dict[str, type[Speaker]]:
+def speech_models() -> dict[str, type[SpeechModel]]:
     """The catalogue's, by name."""
     classes = {name: model_class(entry.family) for name, entry in CATALOGUE.items()}
-    return {name: kind for name, kind in classes.items() if issubclass(kind, Speaker)}
+    return {name: kind for name, kind in classes.items() if issubclass(kind, SpeechModel)}
 
 
 def model_options() -> dict[str, Option]:

@@ -21,7 +21,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     name: str
     title: str
     family: str
@@ -66,11 +66,11 @@ _WHISPER_SIZES = {
 }
 
 
-def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> Entry:
+def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> CatalogueEntry:
     tokenizer = Pin(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566")
     files = {"README.md": Pin(), "tokenizer.json": tokenizer, **files}
     name, (operations, smaller) = f"whisper-{size}", _WHISPER_SIZES[size]
-    entry = Entry(
+    entry = CatalogueEntry(
         name, f"Whisper {size}", "whisper", f"openai/{name}", revision, licence, ("README.md",), files, operations
     )
     return replace(entry, smaller=smaller, fits_phone="large" not in size)
@@ -78,7 +78,7 @@ def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> E
 
 _VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
-_OMNIVOICE = Entry(
+_OMNIVOICE = CatalogueEntry(
     name="omnivoice",
     title="OmniVoice (646 languages, cloning)",
     family="omnivoice",
@@ -110,7 +110,7 @@ _OMNIVOICE = Entry(
     ),
 )
 
-_VOXCPM = Entry(
+_VOXCPM = CatalogueEntry(
     name="voxcpm-1.5",
     title="VoxCPM 1.5 (English and Chinese, cloning, 44.1 kHz)",
     family="voxcpm",
@@ -137,7 +137,7 @@ _VOXCPM = Entry(
 )
 
 _ENTRIES = (
-    Entry(
+    CatalogueEntry(
         name="piper-ljspeech",
         title="Starter voice (English)",
         family="piper",
@@ -152,7 +152,7 @@ _ENTRIES = (
         },
         operations=50e9,
     ),
-    Entry(
+    CatalogueEntry(
         name="kokoro",
         title="Kokoro",
         family="kokoro",
@@ -232,7 +232,7 @@ _ENTRIES = (
             "model.safetensors": Pin(1_617_824_864, "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1"),
         },
     ),
-    Entry(
+    CatalogueEntry(
         name="higgs-v3",
         title="Higgs Audio v3 (expressive, cloning, for large GPUs)",
         family="higgs_multimodal_qwen3",
@@ -268,7 +268,7 @@ _ENTRIES = (
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 
 
-def entry_named(name: str) -> Entry:
+def entry_named(name: str) -> CatalogueEntry:
     if name in CATALOGUE:
         return CATALOGUE[name]
     guess = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(str(name), CATALOGUE, n=1))

@@ -20,7 +20,7 @@ from vocoloco.weights.cache.pack import TABLE_BLOCK_ROWS, DamagedError, Index, T
 from vocoloco.weights.fetch import partial_download
 from vocoloco.weights.fetch.exported import ExportedSource
 from vocoloco.weights.fetch.fetcher import Fetcher
-from vocoloco.weights.loaded import Residents, Weights
+from vocoloco.weights.loaded import LoadedWeights, Weights
 from vocoloco.weights.origin import LICENCE_PATHS, Origin
 from vocoloco.weights.readers.header import Header, MalformedError
 
@@ -70,11 +70,11 @@ class ModelFiles:
             await write_document(self._store, self.origin.key, path, content)
         return content
 
-    async def weights(self, part: Part, residents: Residents) -> Weights:
+    async def weights(self, part: Part, loaded_weights: LoadedWeights) -> Weights:
         """Puts a part on the GPU. It stays there at least until another part is asked for."""
         key = f"{self.origin.key}/{self.origin.fingerprint}", part.name
-        load = partial(residents.load, key, report=partial(self._report, "load"))
-        return residents.find(key) or await self.with_pack(part, load)
+        load = partial(loaded_weights.load, key, report=partial(self._report, "load"))
+        return loaded_weights.find(key) or await self.with_pack(part, load)
 
     async def table_rows(self, part: Part, name: str, rows: Sequence[int]) -> Floats:
         async def read(index: Index, file: StoredFile) -> Floats:

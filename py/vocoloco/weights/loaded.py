@@ -54,7 +54,7 @@ class Weights:
         return sum(buffer.size for buffer in self.buffers.values())
 
 
-class Residents:
+class LoadedWeights:
     """Loading a pack unloads the least recently used others, so a job holds only the two that it asked for last.
 
     Those must fit the budget together, or else be one pack that is over it and one that fits beside such a pack.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from vocoloco.types.arrays import Bytes
-from vocoloco.weights.catalogue import CATALOGUE, Entry
+from vocoloco.weights.catalogue import CATALOGUE, CatalogueEntry
 
 OnBytes = Callable[[int], None]
 
@@ -39,14 +39,14 @@ class Origin:
     source: Source
     key: str
     fingerprint: str
-    entry: Entry | None = None  # only the publisher's own files are held to the catalogue's hashes
+    entry: CatalogueEntry | None = None  # only the publisher's own files are held to the catalogue's hashes
 
     @property
     def is_int8(self) -> bool:
         return self.name in CATALOGUE and CATALOGUE[self.name].int8_of is not None
 
     @staticmethod
-    def published(entry: Entry, source: Source) -> "Origin":
+    def published(entry: CatalogueEntry, source: Source) -> "Origin":
         return Origin(entry.name, entry.family, tuple(entry.files), source, entry.name, entry.revision, entry)
 
 

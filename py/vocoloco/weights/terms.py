@@ -4,17 +4,17 @@ import json
 
 from vocoloco.storage.store import Store, read_document, write_document
 from vocoloco.types.errors import InputError
-from vocoloco.weights.catalogue import CATALOGUE, Entry
+from vocoloco.weights.catalogue import CATALOGUE, CatalogueEntry
 
 FORMAT_VERSION = 1
 _FOLDER = "@terms"
 
 
-def describe(entry: Entry) -> str:
+def describe(entry: CatalogueEntry) -> str:
     return f"{entry.name} is under the {entry.licence}: {entry.url(entry.licence_files[0])} {entry.terms}"
 
 
-async def are_accepted(store: Store, entry: Entry) -> bool:
+async def are_accepted(store: Store, entry: CatalogueEntry) -> bool:
     """Another revision may have other terms, so it asks again."""
     if not entry.terms:
         return True
@@ -22,13 +22,13 @@ async def are_accepted(store: Store, entry: Entry) -> bool:
     return bool(record.get("revision") == entry.revision)
 
 
-async def accept(store: Store, entry: Entry) -> None:
+async def accept(store: Store, entry: CatalogueEntry) -> None:
     if entry.terms:
         record = {"format": FORMAT_VERSION, "revision": entry.revision}
         await write_document(store, _FOLDER, f"{entry.name}.json", json.dumps(record).encode())
 
 
-async def require_accepted(store: Store, entry: Entry | None) -> None:
+async def require_accepted(store: Store, entry: CatalogueEntry | None) -> None:
     if entry and not await are_accepted(store, entry):
         raise InputError(
             f"{describe(entry)} Accept these terms first: under Models in the page, or with --accept-licence."

@@ -48,10 +48,10 @@ class Api:
 
     async def default_models(self) -> list[str]:
         """As they were given. A request cannot download a model, so `serve` pulls these first."""
-        speaker, voice = self._settings.speech_model, await self._default_voice()
-        if voice and not speaker:
-            speaker = model_of_preset(voice) if isinstance(voice, str) else voice.model or defaults.CLONING
-        return [name for name in (speaker, self._settings.transcriber) if name]
+        speech_model, voice = self._settings.speech_model, await self._default_voice()
+        if voice and not speech_model:
+            speech_model = model_of_preset(voice) if isinstance(voice, str) else voice.model or defaults.CLONING
+        return [name for name in (speech_model, self._settings.transcriber) if name]
 
     async def start(self) -> None:
         """Finds a wrong default, or a missing GPU, before any client does."""
@@ -92,7 +92,7 @@ class Api:
             await engine.find(models.speech_model, Cloner)
         elif voice or models.speech_model:
             request = SpeechRequest.of("Any text will do.", voice)
-            (await engine.speaker(request, models.speech_model)).reading(request)
+            (await engine.speech_model(request, models.speech_model)).reading(request)
         if models.transcriber:
             await engine.find(models.transcriber, Transcriber)
-        await engine.keeper.tuning()
+        await engine.gpu_session.tuning()

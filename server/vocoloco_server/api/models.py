@@ -24,7 +24,7 @@ from vocoloco_server.api.exchange import Exchange
 
 Result = TypeVar("Result")
 
-_STOCK_SPEAKERS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
+_STOCK_SPEECH_MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
 _STOCK_TRANSCRIBERS = ("whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe")
 
 
@@ -39,13 +39,13 @@ class ServedModels(NativeHost):
 
     def resolve(self, name: str) -> str:
         """A stock name, with or without a date, becomes the server's default."""
-        if _undated(name) in _STOCK_SPEAKERS:
+        if _undated(name) in _STOCK_SPEECH_MODELS:
             return self.speech_model or defaults.SPEECH
         return (self.transcriber or defaults.TRANSCRIPTION) if _undated(name) in _STOCK_TRANSCRIBERS else name
 
-    def resolve_speaker(self, name: str) -> str | None:
+    def resolve_speech_model(self, name: str) -> str | None:
         """Where no default is configured, None lets the engine pick one that can honour the request."""
-        return self.speech_model if _undated(name) in _STOCK_SPEAKERS else self.resolve(name)
+        return self.speech_model if _undated(name) in _STOCK_SPEECH_MODELS else self.resolve(name)
 
     async def locate(self, model: str) -> Origin:
         if folder := self._folders().get(model):
@@ -72,7 +72,7 @@ class ServedModels(NativeHost):
 
     async def _names(self) -> list[str]:
         names = []
-        for name in dict.fromkeys([*CATALOGUE, *self._folders(), *_STOCK_SPEAKERS, *_STOCK_TRANSCRIBERS]):
+        for name in dict.fromkeys([*CATALOGUE, *self._folders(), *_STOCK_SPEECH_MODELS, *_STOCK_TRANSCRIBERS]):
             with suppress(NotPulledError, CheckpointError):
                 if (await self.locate(self.resolve(name))).family in FAMILIES:
                     names.append(name)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from vocoloco.audio.resample import resample_quickly
 from vocoloco.hosts.native.hub import NotPulledError
 from vocoloco.models import model_options
-from vocoloco.models.shared.contracts import Speaker
+from vocoloco.models.shared.contracts import SpeechModel
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, SpeechRequest
 from vocoloco.text.languages.codes import find_language
 from vocoloco.types.arrays import Floats
@@ -47,7 +47,7 @@ class SpeechRoute:
         fields.require("model", "input", "voice")
         audio_format = fields.choice("response_format", MEDIA_TYPES, "mp3")
         is_sse = fields.choice("stream_format", ("audio", "sse"), "audio") == "sse"
-        request, model = _speech_request(fields), self.models.resolve_speaker(fields.text("model"))
+        request, model = _speech_request(fields), self.models.resolve_speech_model(fields.text("model"))
         voice, is_default = await self.voices.for_speech(voice_id := _voice_id(fields))
         request = replace(request, preset=voice) if isinstance(voice, str) else replace(request, voice=voice)
         order = await self.worker.ask(lambda: self._order(request, model, voice_id.lower() if is_default else None))
@@ -64,9 +64,9 @@ class SpeechRoute:
         engine = self.worker.engine
         with blaming("model"):
             if model and stock_voice:
-                request = _in_stock_voice(request, await engine.find(model, Speaker), stock_voice)
+                request = _in_stock_voice(request, await engine.find(model, SpeechModel), stock_voice)
             try:
-                speaker = await engine.speaker(request, model)
+                speech_model = await engine.speech_model(request, model)
             except NotPulledError as error:
                 is_implied = model is None and not request.preset and (request.special_options() or request.language)
                 reason = (
@@ -74,16 +74,16 @@ class SpeechRoute:
                 )
                 raise ApiError(404, "model_not_found", f"{reason}{error}", "model") from error
         with blaming("voice"):
-            speaker.reading(replace(request, instruct=None, language=None))
+            speech_model.reading(replace(request, instruct=None, language=None))
         with blaming("language"):
-            speaker.reading(replace(request, instruct=None))
+            speech_model.reading(replace(request, instruct=None))
         with blaming("instructions"):
-            reading = speaker.reading(request)
+            reading = speech_model.reading(request)
         with blaming("input"):
-            segments = speaker.segments(request)
+            segments = speech_model.segments(request)
         speed = request.speed or 1
         self._require_short(sum(reading.seconds(part.spoken) / speed + part.pause_after for part in segments))
-        return _Order(request, speaker.files.origin.name, sum(bool(part.spoken) for part in segments))
+        return _Order(request, speech_model.files.origin.name, sum(bool(part.spoken) for part in segments))
 
     async def _chunks(
         self, exchange: Exchange, order: _Order, audio_format: str, is_streamed: bool
@@ -116,12 +116,12 @@ class SpeechRoute:
             raise ApiError(400, "audio_too_long", message, "input")
 
 
-def _in_stock_voice(request: SpeechRequest, speaker: Speaker, stock_voice: str) -> SpeechRequest:
+def _in_stock_voice(request: SpeechRequest, speech_model: SpeechModel, stock_voice: str) -> SpeechRequest:
     """The server's default voice if the model can speak in it, else the preset that stands in, else the model's own."""
-    if request.special_options() & speaker.controls() & {"voice", "preset"}:
+    if request.special_options() & speech_model.controls() & {"voice", "preset"}:
         return request
-    language = find_language(request.language or "", speaker.languages())
-    suited = (preset for preset in speaker.presets.values() if language in (None, preset.language))
+    language = find_language(request.language or "", speech_model.languages())
+    suited = (preset for preset in speech_model.presets.values() if language in (None, preset.language))
     return replace(
         request, voice=None, preset=next((one.name for one in suited if one.stock_name == stock_voice), None)
     )

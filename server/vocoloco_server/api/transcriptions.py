@@ -8,8 +8,8 @@ from itertools import chain, repeat
 from typing import BinaryIO
 
 from vocoloco.hosts.native.media import decoding
-from vocoloco.hosts.native.scratch import scratch_tape
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.hosts.native.scratch import scratch_pcm_file
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.export.transcript import write_transcript
 from vocoloco.text.languages.codes import require_language
 from vocoloco.types.transcript import Passage, Transcript, join_texts
@@ -35,7 +35,7 @@ _MEDIA_TYPES = {
 class _Order:
     upload: BinaryIO
     model: str
-    request: ListeningRequest
+    request: TranscriptionRequest
     response_format: str
     granularities: Sequence[str]
     is_streamed: bool
@@ -61,7 +61,9 @@ class TranscriptionRoutes:
             raise invalid("stream", "A stream carries only text. Leave out stream, or response_format.")
         language, prompt = fields.text("language") or None, fields.text("prompt", MAX_PROMPT_CHARACTERS) or None
         with blaming("prompt"):
-            request = ListeningRequest(language, prompt=prompt, translate=translate, temperature=_temperature(fields))
+            request = TranscriptionRequest(
+                language, prompt=prompt, translate=translate, temperature=_temperature(fields)
+            )
         model, granularities = self.models.resolve(fields.text("model")), _granularities(fields, response_format)
         order = _Order(fields.file("file"), model, request, response_format, granularities, is_streamed)
         chunks = self.worker.run(exchange, self._listen(exchange, order))
@@ -71,7 +73,7 @@ class TranscriptionRoutes:
         engine, request, record = self.worker.engine, order.request, exchange.record
         with blaming("model"):
             languages = (
-                await engine.transcriber(ListeningRequest(translate=request.translate), order.model)
+                await engine.transcriber(TranscriptionRequest(translate=request.translate), order.model)
             ).languages()
         record.facts["model"] = order.model
         with blaming("language"):
@@ -79,17 +81,17 @@ class TranscriptionRoutes:
         heard: list[Passage] = []
         last_text = ""
         # Opening the file comes before the turn, so that one that is not audio is refused without a wait.
-        with blaming("file"), decoding(order.upload, "The upload") as opened, scratch_tape() as tape:
+        with blaming("file"), decoding(order.upload, "The upload") as opened, scratch_pcm_file() as pcm_file:
             async with self.worker.turn(exchange) as report:
-                await tape.record(opened, lambda _fraction: record.lap("read"))
-                record.facts["audio"] = f"{tape.duration:.1f}"
-                async with aclosing(engine.passages(tape, request, order.model, report)) as passages:
+                await pcm_file.record(opened, lambda _fraction: record.lap("read"))
+                record.facts["audio"] = f"{pcm_file.duration:.1f}"
+                async with aclosing(engine.passages(pcm_file, request, order.model, report)) as passages:
                     async for passage in passages:
                         heard.append(passage)
                         for segment in passage.segments if order.is_streamed else ():
                             yield event({"type": "transcript.text.delta", "delta": _after(last_text, segment.text)})
                             last_text = segment.text
-            transcript = Transcript.of(heard, tape.duration)
+            transcript = Transcript.of(heard, pcm_file.duration)
         yield _written(order, transcript, heard, languages)
 
 

@@ -11,7 +11,7 @@ from vocoloco.text.subtitles import read_subtitles
 from vocoloco_server.cli.common import FILE
 from vocoloco_server.cli.narrating import narrate
 from vocoloco_server.cli.terminal import read_file
-from vocoloco_server.cli.unfinished import unfinished_shelf
+from vocoloco_server.cli.unfinished import unfinished_projects
 from vocoloco_server.cli.voicing import voicing_options
 
 
@@ -21,7 +21,7 @@ from vocoloco_server.cli.voicing import voicing_options
 def dub(file: Path, encoding: str | None, **given: Any) -> None:
     """Speak an SRT, VTT or ASS file, each cue at its time."""
     read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding, language=given["language"])
-    store = unfinished_shelf().store
+    store = unfinished_projects().store
     narrate(
         lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, subtitle_notes(read)), file, **given
     )

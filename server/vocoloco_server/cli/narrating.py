@@ -105,7 +105,7 @@ def narrate(
     with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
 
         async def render(show: OnProgress) -> Narration:
-            saved = await (place.shelf.open if place.is_resumed else project.save_as)(place.folder)
+            saved = await (place.project_store.open if place.is_resumed else project.save_as)(place.folder)
             assert isinstance(saved, Narration)
             await Narrator(engine, saved, show).run()
             await outputs.write(saved)

@@ -13,7 +13,7 @@ from vocoloco.types.errors import InputError
 from vocoloco_server.cli.common import FILE
 from vocoloco_server.cli.narrating import narrate
 from vocoloco_server.cli.terminal import read_file
-from vocoloco_server.cli.unfinished import unfinished_shelf
+from vocoloco_server.cli.unfinished import unfinished_projects
 from vocoloco_server.cli.voicing import flag, voicing_options
 
 
@@ -35,7 +35,7 @@ def say(text: str | None, file: Path | None, duration: float | None, encoding: s
     else:
         document = pasted_document(text or "")
     given["language"] = given["language"] or stated_language(document)
-    store = unfinished_shelf().store
+    store = unfinished_projects().store
     narrate(
         lambda engine, setup: draft_narration(engine, store, document, replace(setup, duration=duration)), file, **given
     )

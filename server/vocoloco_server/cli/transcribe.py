@@ -60,11 +60,11 @@ def transcribe(
 
         async def listen(show: OnProgress) -> Transcription:
             if place.is_resumed:
-                project = await place.shelf.open(place.folder)
+                project = await place.project_store.open(place.folder)
                 assert isinstance(project, Transcription)
             else:
                 head = TranscriptionHead(title=file.stem, model=model, options=options)
-                project = await Transcription.begin(engine, place.shelf.store, place.folder, head, opened, show)
+                project = await Transcription.begin(engine, place.project_store.store, place.folder, head, opened, show)
             if project.head.duration > _LIVE_TEXT_SECONDS:
                 project.on_change = _show_text
             await project.listen(engine, show)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from vocoloco.hosts.native.files import cache_directory
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.studio.projects.journal import JOURNAL
-from vocoloco.studio.projects.store import Shelf
+from vocoloco.studio.projects.store import ProjectStore
 from vocoloco.weights.origin import digest
 from vocoloco_server.cli.common import notify
 
@@ -24,13 +24,13 @@ _FIRST_RECORDS = 2
 
 @dataclass(frozen=True)
 class Workplace:
-    shelf: Shelf
+    project_store: ProjectStore
     folder: str
     is_resumed: bool
 
 
-def unfinished_shelf() -> Shelf:
-    return Shelf(DiskStore(_root()))
+def unfinished_projects() -> ProjectStore:
+    return ProjectStore(DiskStore(_root()))
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def workplace(job: object) -> Iterator[Workplace]:
             else:
                 for leftover in set(folder.iterdir()) - {folder / "lock"}:
                     leftover.unlink()
-            yield Workplace(unfinished_shelf(), folder.name, is_resumed)
+            yield Workplace(unfinished_projects(), folder.name, is_resumed)
     except BaseException:
         if _has_work(folder):
             notify(f"The work so far is kept for a week in {folder}. Run the same command to carry on.")

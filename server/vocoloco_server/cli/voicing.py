@@ -13,7 +13,7 @@ from vocoloco.engine.cloning import MAX_RECORDING_SECONDS, exact_voice, require_
 from vocoloco.hosts.native.files import voice_library
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models import defaults, model_options
-from vocoloco.models.shared.contracts import Cloner, Speaker
+from vocoloco.models.shared.contracts import Cloner, SpeechModel
 from vocoloco.models.shared.options import Option
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 from vocoloco.studio.narration.casting import Casting
@@ -148,7 +148,9 @@ class Voicing:
         if voice in CATALOGUE:
             return Casting(voice)
         chosen, model = self._stored(voice), self.model and engine.model(asyncio.run(engine.host.locate(self.model)))
-        suits = isinstance(model, Speaker) and ("preset" if isinstance(chosen, str) else "voice") in model.controls()
+        suits = (
+            isinstance(model, SpeechModel) and ("preset" if isinstance(chosen, str) else "voice") in model.controls()
+        )
         return Casting(self.model if suits else None, chosen)
 
     def _stored(self, name: str) -> Voice | str:

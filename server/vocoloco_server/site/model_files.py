@@ -10,7 +10,7 @@ from vocoloco.weights.catalogue import CATALOGUE
 
 
 @dataclass(frozen=True)
-class ModelShelf:
+class ServedFiles:
     """It looks at the disk on every request, so a model pulled meanwhile is served at once."""
 
     models_dir: Path | None

@@ -58,7 +58,7 @@ export function playFrom(paragraphId, time) {
       if (!project || index < 0) return;
       const [{ start, end }, next] = project.items.slice(index, index + 2);
       const stop = Math.max(end, Math.min(next?.start ?? Number.POSITIVE_INFINITY, end + LONGEST_GAP_SECONDS));
-      const audio = await call("tape_audio", { project: project.id, start, stop });
+      const audio = await call("recording_audio", { project: project.id, start, stop });
       const [before, key] = [previous, id];
       const from = id === paragraphId ? (time ?? start) - start : 0;
       yield { audio, key, from, label: `${clock(start)} +`, onStart: () => follow(before, key) };

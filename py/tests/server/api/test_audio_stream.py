@@ -6,9 +6,9 @@ import io
 import av
 import numpy as np
 import pytest
-from vocoloco_server.cli.serve import SAMPLE_RATES
 
 from vocoloco_server.api.audio_stream import encoded
+from vocoloco_server.cli.serve import SAMPLE_RATES
 
 
 @pytest.mark.parametrize("rate", SAMPLE_RATES)

@@ -16,7 +16,7 @@ from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.fetch.download import HttpSource, RemoteFile
 from vocoloco.weights.fetch.exported import ExportedSource, Manifest
-from vocoloco.weights.fetch.site_models import Listing, Offers
+from vocoloco.weights.fetch.site_models import Listing, SiteModels
 from vocoloco.weights.files import read_record
 from vocoloco.weights.origin import Origin, digest, is_model_file
 
@@ -27,7 +27,7 @@ class BrowserHost:
     def __init__(self) -> None:
         self.store = OpfsStore("models")
         self.is_small = bool(bridge.isSmallDevice)
-        self._offers = Offers(bridge.root, fetch, self.store)
+        self._site_models = SiteModels(bridge.root, fetch, self.store)
         self._served: Listing | None = None
 
     async def open_device(self) -> BrowserDevice:
@@ -44,14 +44,14 @@ class BrowserHost:
 
     async def refresh(self) -> None:
         """Asks the server what it has. If it is gone, its last answer stands, and stored models still work."""
-        self._served = await self._offers.latest()
+        self._served = await self._site_models.latest()
 
     def model_names(self) -> list[str]:
         return list(dict.fromkeys([*CATALOGUE, *(self._served or {})]))
 
     async def locate(self, model: str) -> Origin:
         if self._served is None:
-            self._served = await self._offers.latest()
+            self._served = await self._site_models.latest()
         served = self._served.get(model, {})
         if "error" in served:
             raise CheckpointError(served["error"])

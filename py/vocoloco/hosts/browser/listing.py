@@ -1,7 +1,7 @@
 """What the page shows about each model before anything is downloaded."""
 
 from vocoloco.engine.async_engine import Host
-from vocoloco.models.shared.contracts import Cloner, Model, Speaker, Transcriber
+from vocoloco.models.shared.contracts import Cloner, Model, SpeechModel, Transcriber
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE
@@ -18,9 +18,9 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, obj
     return {
         "name": origin.name,
         "title": named.title if named and origin.entry else f"{origin.name} (from a folder)",
-        "speaks": isinstance(model, Speaker),
+        "speaks": isinstance(model, SpeechModel),
         "clones": isinstance(model, Cloner),
-        **_speech_facts(type(model) if isinstance(model, Speaker) else Speaker),
+        **_speech_facts(type(model) if isinstance(model, SpeechModel) else SpeechModel),
         "translates": isinstance(model, Transcriber) and model.translates(origin.name),
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",
@@ -43,7 +43,7 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, obj
     }
 
 
-def _speech_facts(kind: type[Speaker]) -> dict[str, object]:
+def _speech_facts(kind: type[SpeechModel]) -> dict[str, object]:
     options = [*kind.options.values(), *([COMMON_OPTIONS["quality"]] if kind.has_qualities else [])]
     return {
         "attributes": dict(kind.attributes),

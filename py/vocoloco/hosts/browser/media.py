@@ -9,8 +9,8 @@ import js
 import numpy as np
 import vocoloco_bridge as bridge
 
-from vocoloco.audio.downmix import Mixer, joined
-from vocoloco.audio.pcm_file import Decoding
+from vocoloco.audio.downmix import Downmixer, joined
+from vocoloco.audio.pcm_file import AudioStream
 from vocoloco.hosts.browser.interop import translated
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
@@ -19,14 +19,14 @@ _BLOCK_FRAMES = 1 << 17
 
 
 @asynccontextmanager
-async def decoding(given: Any) -> AsyncIterator[Decoding]:
+async def decoding(given: Any) -> AsyncIterator[AudioStream]:
     if not js.Blob.prototype.isPrototypeOf(given):
         yield _of_samples(given)
         return
     with translated(_unreadable):
         decoder = await bridge.decodeAudio(given)
     try:
-        yield Decoding(_decoded_pieces(decoder), decoder.seconds or None)
+        yield AudioStream(_decoded_pieces(decoder), decoder.seconds or None)
     finally:
         decoder.close()
 
@@ -43,7 +43,7 @@ async def read_audio(given: Any, max_seconds: float) -> Audio:
 
 
 async def _decoded_pieces(decoder: Any) -> AsyncIterator[Audio]:
-    mixer = Mixer()
+    mixer = Downmixer()
     while True:
         with translated(_unreadable):
             block = await decoder.read()
@@ -56,13 +56,13 @@ async def _decoded_pieces(decoder: Any) -> AsyncIterator[Audio]:
         yield piece
 
 
-def _of_samples(given: Any) -> Decoding:
+def _of_samples(given: Any) -> AudioStream:
     samples, rate = getattr(given, "samples", None), getattr(given, "sampleRate", None)
     if not (js.Float32Array.prototype.isPrototypeOf(samples) and isinstance(rate, int | float) and 1 <= rate < 1e9):
         raise InputError("That is not a recording. Pass a Blob, or { samples, sampleRate } with a Float32Array.")
 
     async def pieces() -> AsyncIterator[Audio]:
-        mixer = Mixer()
+        mixer = Downmixer()
         for first in range(0, given.samples.length, _BLOCK_FRAMES):
             block = np.frombuffer(given.samples.subarray(first, first + _BLOCK_FRAMES).to_bytes(), np.float32)
             for piece in mixer.push(block[:, None], int(given.sampleRate)):
@@ -71,7 +71,7 @@ def _of_samples(given: Any) -> Decoding:
         for piece in mixer.flush():
             yield piece
 
-    return Decoding(pieces(), given.samples.length / rate)
+    return AudioStream(pieces(), given.samples.length / rate)
 
 
 def _unreadable(error: Any) -> InputError:

@@ -12,7 +12,7 @@ from vocoloco.hosts.native.folders import read_range
 from vocoloco.storage.store import describe_bytes
 from vocoloco.types.arrays import Bytes
 from vocoloco.types.errors import CheckpointError, DownloadError
-from vocoloco.weights.catalogue import Entry
+from vocoloco.weights.catalogue import CatalogueEntry
 from vocoloco.weights.fetch.download import HttpSource, RemoteFile
 from vocoloco.weights.origin import OnBytes
 
@@ -21,7 +21,7 @@ log = logging.getLogger("vocoloco")
 _STALL_SECONDS = 60
 
 
-def cached_files(entry: Entry) -> dict[str, Path]:
+def cached_files(entry: CatalogueEntry) -> dict[str, Path]:
     found = {
         path: huggingface_hub.try_to_load_from_cache(entry.repository, path, revision=entry.revision)
         for path in entry.files
@@ -34,7 +34,7 @@ class HubSource:
 
     is_remote = False  # huggingface_hub shows its own progress
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: CatalogueEntry) -> None:
         self._entry = entry
         remedy = f"put the files of {entry.repository} in DIR/{entry.name} and pass --models DIR"
         url = partial(huggingface_hub.hf_hub_url, entry.repository, revision=entry.revision)
@@ -115,7 +115,7 @@ class CacheSource:
 
     is_remote = False
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: CatalogueEntry) -> None:
         self._entry = entry
 
     async def size(self, path: str) -> int:

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vocoloco.audio.downmix import mix_down
-from vocoloco.audio.pcm_file import Decoding, Tape
+from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.native.engine_thread import Relay
 from vocoloco.hosts.native.media import decoding, read_audio
-from vocoloco.hosts.native.scratch import scratch_tape
+from vocoloco.hosts.native.scratch import scratch_pcm_file
 from vocoloco.models.shared.speech_request import Quality, SpeechRequest
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.arrays import Ints, as_codes
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
@@ -64,7 +64,7 @@ class CloningOptions(JobOptions, total=False):
     raw: bool
 
 
-class ListeningOptions(JobOptions, total=False):
+class TranscriptionOptions(JobOptions, total=False):
     language: str | None
     prompt: str | None
     translate: bool
@@ -93,9 +93,11 @@ class Jobs:
         text, transcriber, raw = options.get("text"), _name(options.get("transcriber")), options.get("raw", False)
         yield await self._engine.clone(_clip(audio), text, model, transcriber, raw, report)
 
-    async def transcribe(self, audio: Recording, options: ListeningOptions, relay: Relay) -> AsyncGenerator[Transcript]:
-        model, report = _common(options, ListeningOptions, relay)
-        request = ListeningRequest(
+    async def transcribe(
+        self, audio: Recording, options: TranscriptionOptions, relay: Relay
+    ) -> AsyncGenerator[Transcript]:
+        model, report = _common(options, TranscriptionOptions, relay)
+        request = TranscriptionRequest(
             options.get("language"),
             prompt=options.get("prompt"),
             translate=options.get("translate", False),
@@ -103,14 +105,14 @@ class Jobs:
         )
         name = (await self._engine.transcriber(request, model)).files.origin.name
         on_segment, heard = relay(options.get("on_segment") or ignore), []
-        with scratch_tape() as tape:
-            await _record(audio, tape, lambda fraction: report(Progress("read", name, fraction, 1.0)))
-            async with aclosing(self._engine.passages(tape, request, model, report)) as passages:
+        with scratch_pcm_file() as pcm_file:
+            await _record(audio, pcm_file, lambda fraction: report(Progress("read", name, fraction, 1.0)))
+            async with aclosing(self._engine.passages(pcm_file, request, model, report)) as passages:
                 async for passage in passages:
                     heard.append(passage)
                     for segment in passage.segments:
                         on_segment(segment)
-            yield Transcript.of(heard, tape.duration)
+            yield Transcript.of(heard, pcm_file.duration)
 
     async def accept_licence(self, model: str, _relay: Relay) -> AsyncGenerator[None]:
         await self._engine.accept_licence(model)
@@ -143,17 +145,17 @@ def _name(model: PathLike | None) -> str | None:
     return os.path.abspath(model) if isinstance(model, os.PathLike) else model
 
 
-async def _record(audio: Recording, tape: Tape, report: OnFraction) -> None:
+async def _record(audio: Recording, pcm_file: PcmFile, report: OnFraction) -> None:
     if not isinstance(audio, Audio):
         with decoding(_path(audio)) as opened:
-            return await tape.record(opened, report)
+            return await pcm_file.record(opened, report)
     whole = _checked(audio)
 
     async def pieces() -> AsyncGenerator[Audio]:
         for start in range(0, ceil(whole.duration), _PIECE_SECONDS):
             yield whole.between(start, start + _PIECE_SECONDS)
 
-    return await tape.record(Decoding(pieces(), whole.duration), report)
+    return await pcm_file.record(AudioStream(pieces(), whole.duration), report)
 
 
 def _clip(audio: Recording) -> Audio:

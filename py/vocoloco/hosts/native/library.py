@@ -14,10 +14,10 @@ from vocoloco.hosts.native.jobs import (
     CloningOptions,
     JobOptions,
     Jobs,
-    ListeningOptions,
     PathLike,
     Recording,
     SpeechOptions,
+    TranscriptionOptions,
 )
 from vocoloco.types.arrays import Ints
 from vocoloco.types.audio import Audio
@@ -53,7 +53,7 @@ class Engine:
         return self._result(partial(self._jobs.clone, audio, options), cancel)
 
     def transcribe(
-        self, audio: Recording, *, cancel: Event | None = None, **options: Unpack[ListeningOptions]
+        self, audio: Recording, *, cancel: Event | None = None, **options: Unpack[TranscriptionOptions]
     ) -> Transcript:
         """Takes up to 12 hours of audio or video. `on_segment` gets each segment as soon as it is heard."""
         return self._result(partial(self._jobs.transcribe, audio, options), cancel)
@@ -98,7 +98,7 @@ class AwaitableCalls:
         """See `Engine.clone`."""
         return await self._result(partial(self._jobs.clone, audio, options))
 
-    async def transcribe(self, audio: Recording, **options: Unpack[ListeningOptions]) -> Transcript:
+    async def transcribe(self, audio: Recording, **options: Unpack[TranscriptionOptions]) -> Transcript:
         """See `Engine.transcribe`."""
         return await self._result(partial(self._jobs.transcribe, audio, options))
 

@@ -10,8 +10,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from vocoloco.audio.downmix import Mixer, joined
-from vocoloco.audio.pcm_file import Decoding
+from vocoloco.audio.downmix import Downmixer, joined
+from vocoloco.audio.pcm_file import AudioStream
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 
@@ -24,7 +24,7 @@ _UNTIMED_FORMATS = ("mp3", "aac")
 
 
 @contextmanager
-def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[Decoding]:
+def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[AudioStream]:
     """`name` is what errors call the file."""
 
     async def taking_turns(pieces: Iterator[Audio]) -> AsyncIterator[Audio]:
@@ -33,7 +33,7 @@ def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[Decod
             await asyncio.sleep(0)
 
     with _opened(source, name) as (pieces, seconds):
-        yield Decoding(taking_turns(pieces), seconds)
+        yield AudioStream(taking_turns(pieces), seconds)
 
 
 def read_audio(source: Path | BinaryIO, max_seconds: float, name: str | None = None) -> Audio:
@@ -64,7 +64,7 @@ def _opened(source: Path | BinaryIO, name: str | None) -> Iterator[tuple[Iterato
 
 
 def _pieces(container: InputContainer, stream: av.AudioStream, name: str) -> Iterator[Audio]:
-    mixer, converter, form = Mixer(), av.AudioResampler(), None
+    mixer, converter, form = Downmixer(), av.AudioResampler(), None
     is_timed, origin = container.format.name not in _UNTIMED_FORMATS, max(0, container.start_time or 0) / av.time_base
     with _explaining(name):
         for frame in _frames(container, stream):

@@ -1,4 +1,4 @@
-"""A tape for one job, in a file that has no name and so cannot be left behind."""
+"""A recording for one job, in a file that has no name and so cannot be left behind."""
 
 import os
 import tempfile
@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.types.arrays import Bytes
 from vocoloco.types.errors import StorageError
 
 
 @contextmanager
-def scratch_tape() -> Iterator[Tape]:
+def scratch_pcm_file() -> Iterator[PcmFile]:
     with tempfile.TemporaryFile() as file:
-        yield Tape(_ScratchFile(file))
+        yield PcmFile(_ScratchFile(file))
 
 
 class _ScratchFile:

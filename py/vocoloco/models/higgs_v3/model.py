@@ -15,7 +15,7 @@ from vocoloco.models.shared.higgs_codec import codec
 from vocoloco.models.shared.higgs_codec.config import OFFICIAL as CODEC
 from vocoloco.models.shared.options import options_of
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.streaming import Piece, Streamer, Utterance, rough_seconds
+from vocoloco.models.shared.streaming import Chunk, Streamer, Utterance, rough_seconds
 from vocoloco.text.script import Segment
 from vocoloco.text.tokenizers.bpe import QwenTokenizer
 from vocoloco.types.arrays import Ints
@@ -84,7 +84,7 @@ class HiggsV3(Streamer, CodecCloner):
         """Not OmniVoice's, since nothing shows that the two copies of the codec have the same values."""
         return "higgs-v3"
 
-    async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
+    async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         settings, request = await self.settings(), utterance.request
         embedded, limit = await self._prompt(utterance), row_limit(utterance.text, settings.config)
         expected_frames = (rough_seconds(utterance.text) + 1) * CODEC.frame_rate
@@ -100,7 +100,7 @@ class HiggsV3(Streamer, CodecCloner):
                     # Pieces grow as the listener's buffer does, since each costs a plan and its margins.
                     is_due = utterance.is_live and sure - sent > min(sent / 2, _LONGEST_PIECE_FRAMES)
                     if is_last or is_due:
-                        yield Piece(await settings.codec.decode(codes, ignore, range(sent, sure)), codes[:, sent:sure])
+                        yield Chunk(await settings.codec.decode(codes, ignore, range(sent, sure)), codes[:, sent:sure])
                         sent = sure
         report(1)
 

@@ -42,7 +42,7 @@ class Prompt:
         return len(self.before) + len(self.reference) + len(self.after)
 
 
-class Decoding:
+class RowSampler:
     """One utterance of up to `limit` rows. Nothing here waits for the GPU but `rows`."""
 
     def __init__(
@@ -96,7 +96,7 @@ async def generate(
 ) -> AsyncGenerator[tuple[Ints, bool]]:
     """Again and again, all the codes so far, as [codebooks, frames], and whether they are the last."""
     draw = ops.RowControls(prompt.length, int(random.integers(1 << 31)), **vars(sampling))
-    decoding = Decoding(space, w, config, prompt, limit, draw)
+    decoding = RowSampler(space, w, config, prompt, limit, draw)
     await decoding.start(await decoding.record_prompt(), 0)
     step, drawn = await decoding.record_step(), 1
     while drawn < limit:

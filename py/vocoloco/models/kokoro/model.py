@@ -14,7 +14,7 @@ from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models import defaults
 from vocoloco.models.kokoro import checkpoint, network, timing, vocoder, voices
 from vocoloco.models.shared.contracts import Speech
-from vocoloco.models.shared.phonemic import PhonemeSpeaker
+from vocoloco.models.shared.phonemic import PhonemeModel
 from vocoloco.models.shared.presets import Preset, parse_blend
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.languages.codes import find_language
@@ -39,7 +39,7 @@ _MARKS = ' ;:,.!?—…"()“”'
 _TEXT_SHARE = 0.04
 
 
-class Kokoro(PhonemeSpeaker):
+class Kokoro(PhonemeModel):
     model_type = "style_text_to_speech_2"
     main_parts = (checkpoint.PART.name,)
     presets = voices.PRESETS

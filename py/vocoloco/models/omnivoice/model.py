@@ -11,7 +11,7 @@ from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sampl
 from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
-from vocoloco.models.shared.contracts import Check, CodecCloner, Speech
+from vocoloco.models.shared.contracts import CodecCloner, Diagnosis, Speech
 from vocoloco.models.shared.higgs_codec import codec
 from vocoloco.models.shared.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.shared.lookahead import Lookahead
@@ -173,7 +173,7 @@ class OmniVoice(CodecCloner):
     async def decode_audio(self, codes: Ints, report: OnFraction) -> Audio:
         return await (await self.settings()).codec.decode(codes, report)
 
-    async def check(self, report: OnFraction) -> list[Check]:
+    async def check(self, report: OnFraction) -> list[Diagnosis]:
         return await super().check(report) + probe.compare(await self.probe(report, rounds=True))
 
     async def probe(self, report: OnFraction, *, rounds: bool = False) -> Floats:

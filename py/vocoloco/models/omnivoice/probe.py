@@ -8,7 +8,7 @@ from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.omnivoice import network
-from vocoloco.models.shared.contracts import Check
+from vocoloco.models.shared.contracts import Diagnosis
 from vocoloco.models.shared.transformer.network import transform
 from vocoloco.types.arrays import Floats
 from vocoloco.types.progress import OnFraction
@@ -58,10 +58,10 @@ async def measure(
     return np.stack([(await space.read(tensor.slice_rows(0, 1)))[0, :4] for tensor in await space.run(run, report)])
 
 
-def compare(measured: Floats) -> list[Check]:
+def compare(measured: Floats) -> list[Diagnosis]:
     checks = []
     for found, published in zip(measured, PUBLISHED, strict=True):
         passed = np.abs(found - published.values).max() <= published.tolerance * np.abs(published.values).max()
         ours, theirs = (", ".join(f"{value:.4g}" for value in row) for row in (found, published.values))
-        checks.append(Check(published.name, bool(passed), f"{ours} (published: {theirs})"))
+        checks.append(Diagnosis(published.name, bool(passed), f"{ours} (published: {theirs})"))
     return checks

@@ -12,7 +12,7 @@ from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models import defaults
 from vocoloco.models.piper import checkpoint, network
 from vocoloco.models.shared.contracts import Speech
-from vocoloco.models.shared.phonemic import PhonemeSpeaker
+from vocoloco.models.shared.phonemic import PhonemeModel
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.languages.codes import find_language
 from vocoloco.text.phonemes import Accent, Pronunciation, as_espeak
@@ -53,7 +53,7 @@ class Config:
         ]
 
 
-class Piper(PhonemeSpeaker):
+class Piper(PhonemeModel):
     main_parts = (checkpoint.PART,)
 
     @classmethod

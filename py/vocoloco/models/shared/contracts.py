@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, TypeVar
 
 from vocoloco.audio.edit import padded
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.models.shared.options import Option
 from vocoloco.models.shared.pacing import paced
 from vocoloco.models.shared.presets import Preset
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
 from vocoloco.types.arrays import Codes, Ints
@@ -21,14 +21,14 @@ from vocoloco.types.progress import OnFraction
 from vocoloco.types.transcript import Passage, Word
 from vocoloco.types.voice import Voice
 from vocoloco.weights.files import ModelFiles, Part
-from vocoloco.weights.loaded import Residents, Weights
+from vocoloco.weights.loaded import LoadedWeights, Weights
 
 Result = TypeVar("Result")
 
 
 class Services(Protocol):
     @property
-    def residents(self) -> Residents: ...
+    def loaded_weights(self) -> LoadedWeights: ...
 
     async def read_asset(self, path: str) -> bytes: ...
 
@@ -37,7 +37,7 @@ class Services(Protocol):
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     """One line of `vocoloco doctor`."""
 
     name: str
@@ -59,10 +59,10 @@ class Model(ABC):
 
     @property
     def gpu(self) -> Gpu:
-        return self.services.residents.gpu
+        return self.services.loaded_weights.gpu
 
     async def load(self, part: Part) -> Weights:
-        return await self.files.weights(part, self.services.residents)
+        return await self.files.weights(part, self.services.loaded_weights)
 
     @classmethod
     def recognises(cls, model_type: str | None, paths: Collection[str]) -> bool:
@@ -78,9 +78,9 @@ class Model(ABC):
     async def parts(self) -> list[Part]:
         """Reads and stores the model's small files, and lists its weights, the main ones first."""
 
-    async def check(self, report: OnFraction) -> list[Check]:
+    async def check(self, report: OnFraction) -> list[Diagnosis]:
         weights = await self.load((await self.parts())[0])
-        return [Check("Weights", True, f"{len(weights.buffers)} tensors loaded, and their checksums hold")]
+        return [Diagnosis("Weights", True, f"{len(weights.buffers)} tensors loaded, and their checksums hold")]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Speech:
     words: tuple[Word, ...] = ()
 
 
-class Speaker(Model):
+class SpeechModel(Model):
     # Its own options, beyond those of SpeechRequest.
     options: ClassVar[Mapping[str, Option]] = {}
     # Whether `quality` changes anything.
@@ -187,7 +187,7 @@ class Speaker(Model):
         return self.stream(request, segments, report)
 
 
-class Cloner(Speaker):
+class Cloner(SpeechModel):
     cloning_parts: ClassVar[tuple[str, ...]]
     needs_transcript: ClassVar[bool] = True
 
@@ -217,5 +217,5 @@ class Transcriber(Model):
         """Whether the model of that name was trained to translate into English."""
 
     @abstractmethod
-    def passages(self, tape: Tape, request: ListeningRequest, report: OnFraction) -> AsyncIterator[Passage]:
+    def passages(self, pcm_file: PcmFile, request: TranscriptionRequest, report: OnFraction) -> AsyncIterator[Passage]:
         """What is heard, in order, as soon as it is final. There is at least one passage, even for silence."""

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from vocoloco.models.shared.contracts import Speaker, Speech
+from vocoloco.models.shared.contracts import Speech, SpeechModel
 from vocoloco.models.shared.lookahead import Lookahead
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.normalise.spelling import raw_spoken
@@ -20,7 +20,7 @@ from vocoloco.types.progress import OnFraction, boundaries, portion
 _SLOWEST, _FASTEST = 0.1, 4
 
 
-class PhonemeSpeaker(Speaker):
+class PhonemeModel(SpeechModel):
     # Shared by all such models, since each holds a lexicon.
     _phonemizers: ClassVar[dict[Accent, Phonemizer]] = {}
 

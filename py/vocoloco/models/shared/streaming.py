@@ -40,7 +40,7 @@ class Utterance:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Chunk:
     """The next stretch of an utterance, and the codes that it was decoded from."""
 
     audio: Audio
@@ -57,7 +57,7 @@ class Streamer(Cloner):
     fills_length = False
 
     @abstractmethod
-    def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
+    def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         """At least one. The same noise must give the same pieces, since a GPU fault starts it again."""
 
     @abstractmethod
@@ -90,7 +90,7 @@ class Streamer(Cloner):
         said = [segment for segment in segments if segment.spoken]
         for index, (segment, on_fraction) in enumerate(_shared_out(said, report)):
             utterance = Utterance(request, segment.spoken, voice, request.noise(index), is_live=True)
-            pieces: list[Piece] = []
+            pieces: list[Chunk] = []
             finish: Callable[[Audio], Audio] = (lambda audio: audio) if request.raw else fade_edges
             sent = 0
             async with aclosing(self._recovered(utterance, on_fraction)) as made:
@@ -113,12 +113,12 @@ class Streamer(Cloner):
             await self.services.recovering(partial(self.voice_codes, request.voice, ignore))
         return request.voice
 
-    async def _recovered(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
+    async def _recovered(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         """After a GPU fault the utterance is made again, and goes on from the first piece that was not given out."""
         given = 0
-        running: AsyncGenerator[Piece] | None = None
+        running: AsyncGenerator[Chunk] | None = None
 
-        async def next_piece() -> Piece | None:
+        async def next_piece() -> Chunk | None:
             nonlocal running
             pieces, running = running, None
             if pieces is None:
@@ -136,7 +136,7 @@ class Streamer(Cloner):
             if running:
                 await running.aclose()
 
-    async def _as_voice(self, text: str, pieces: list[Piece]) -> Voice | None:
+    async def _as_voice(self, text: str, pieces: list[Chunk]) -> Voice | None:
         """Without a reference each segment would get a new speaker, so the first becomes the others' reference."""
         if sum(piece.audio.duration for piece in pieces) > _LONGEST_REFERENCE_SECONDS:
             return None
@@ -149,5 +149,5 @@ def _shared_out(segments: list[Segment], report: OnFraction) -> list[tuple[Segme
     return [(segment, portion(report, *shares[index : index + 2])) for index, segment in enumerate(segments)]
 
 
-def _joined(pieces: list[Piece]) -> Audio:
+def _joined(pieces: list[Chunk]) -> Audio:
     return Audio(np.concatenate([piece.audio.samples for piece in pieces]), pieces[0].audio.sample_rate)

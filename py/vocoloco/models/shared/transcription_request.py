@@ -12,7 +12,7 @@ from vocoloco.types.errors import InputError
 
 
 @dataclass(frozen=True)
-class ListeningRequest:
+class TranscriptionRequest:
     """docs/transcription.md describes the options. Times are in seconds from the start of the recording."""
 
     language: str | None = None

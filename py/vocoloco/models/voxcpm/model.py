@@ -11,7 +11,7 @@ import numpy as np
 from vocoloco.audio.resample import TORCHAUDIO_ZEROS, resample
 from vocoloco.models.shared.options import options_of
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.streaming import Piece, Streamer, Utterance, rough_seconds
+from vocoloco.models.shared.streaming import Chunk, Streamer, Utterance, rough_seconds
 from vocoloco.models.voxcpm import checkpoint, vae
 from vocoloco.models.voxcpm.config import Config
 from vocoloco.models.voxcpm.sampler import QUALITIES, Prompt, Sampler
@@ -104,7 +104,7 @@ class VoxCpm(Streamer):
             raise InputError("This voice's data for VoxCPM is damaged. Clone it again from its recording.")
         return latents.astype(np.float32, copy=False)
 
-    async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Piece]:
+    async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         settings, request = await self.settings(), utterance.request
         config = settings.config
         prompt, runaway = await self.prompt(utterance)
@@ -118,8 +118,8 @@ class VoxCpm(Streamer):
             )
             decoder = vae.Decoder(space, vae_weights, config.vae, context)
 
-            async def decoded(latents: Floats, on_fraction: OnFraction = ignore) -> Piece:
-                return Piece(Audio(await decoder.decode(latents, on_fraction), config.vae.sample_rate), latents.T)
+            async def decoded(latents: Floats, on_fraction: OnFraction = ignore) -> Chunk:
+                return Chunk(Audio(await decoder.decode(latents, on_fraction), config.vae.sample_rate), latents.T)
 
             all_frames = 0
             for _ in range(_ATTEMPTS):

@@ -1,19 +1,19 @@
-"""Whisper as the engine sees it. listener.py has the loop over a recording."""
+"""Whisper as the engine sees it. transcribe.py has the loop over a recording."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.contracts import Transcriber
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import checkpoint, languages, network
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoder
 from vocoloco.models.whisper.settings import Rules, Settings
-from vocoloco.models.whisper.transcribe import Listener
-from vocoloco.models.whisper.transcribe_window import Scribe
+from vocoloco.models.whisper.transcribe import LongFormTranscriber
+from vocoloco.models.whisper.transcribe_window import WindowTranscriber
 from vocoloco.text.languages.codes import require_language
 from vocoloco.text.tokenizers.bpe import Tokenizer
 from vocoloco.types.audio import Audio
@@ -47,10 +47,12 @@ class Whisper(Transcriber):
     async def parts(self) -> list[Part]:
         return [checkpoint.part((await self.settings()).config)]
 
-    async def passages(self, tape: Tape, request: ListeningRequest, report: OnFraction) -> AsyncIterator[Passage]:
+    async def passages(
+        self, pcm_file: PcmFile, request: TranscriptionRequest, report: OnFraction
+    ) -> AsyncIterator[Passage]:
         bookmark = Bookmark.parse(request.bookmark) if request.bookmark else Bookmark(0.0)
-        if request.start and request.start >= tape.duration:
-            raise InputError(f"The recording ends at {tape.duration:.1f} s. Start before that.")
+        if request.start and request.start >= pcm_file.duration:
+            raise InputError(f"The recording ends at {pcm_file.duration:.1f} s. Start before that.")
         settings, furthest = await self.settings(), 0.0
 
         def advance(fraction: float) -> None:
@@ -58,9 +60,11 @@ class Whisper(Transcriber):
             nonlocal furthest
             report(furthest := max(furthest, fraction))
 
-        listener = Listener(Scribe(tape, self._checked(request, settings), settings, self.encoded), self.services)
+        long_form = LongFormTranscriber(
+            WindowTranscriber(pcm_file, self._checked(request, settings), settings, self.encoded), self.services
+        )
         position = max(bookmark.position, round(float(request.start), 3))
-        async for passage in listener.passages(replace(bookmark, position=position), advance):
+        async for passage in long_form.passages(replace(bookmark, position=position), advance):
             yield passage
 
     @asynccontextmanager
@@ -71,7 +75,7 @@ class Whisper(Transcriber):
         with self.gpu.workspace(rounds=True) as space:
             yield await Decoder.of(space, w, settings, audio.samples, report)
 
-    def _checked(self, request: ListeningRequest, settings: Settings) -> ListeningRequest:
+    def _checked(self, request: TranscriptionRequest, settings: Settings) -> TranscriptionRequest:
         """What only the model's own files can tell. The languages become codes."""
         name = self.files.origin.name
         # Turbo under another name: its decoder was cut down, and trained again without translation.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper.settings import FRAME_SECONDS, Settings
 from vocoloco.models.whisper.windows import Window
 from vocoloco.types.transcript import TranscriptSegment
@@ -18,7 +18,7 @@ class Prompts:
     context: str
 
 
-def prompts_for(settings: Settings, request: ListeningRequest, language: str, context: Sequence[int]) -> Prompts:
+def prompts_for(settings: Settings, request: TranscriptionRequest, language: str, context: Sequence[int]) -> Prompts:
     """As upstream does, it keeps the end of what is too long. The vocabulary has the first claim on the room."""
     rules, room = settings.rules, _room(settings)
     task = [rules.start, rules.language_ids[language], rules.translate if request.translate else rules.transcribe]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from vocoloco.audio.activity import Span, active_spans, clipped, quietest_moment, total_seconds
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.whisper.settings import FRAME_SECONDS
 
 WINDOW_SECONDS = 30
@@ -51,10 +51,10 @@ class Window:
         return Window(start, self.stop, clipped(self.speech, start, self.stop), self.is_open)
 
 
-async def next_window(tape: Tape, position: float, stop: float) -> Window | None:
+async def next_window(pcm_file: PcmFile, position: float, stop: float) -> Window | None:
     """The first one between two times. A short clip with no long pause is heard whole, as upstream would hear it."""
     searched = position
-    while not (speech := _without_slivers(active_spans(tape, searched, min(searched + WINDOW_SECONDS, stop)))):
+    while not (speech := _without_slivers(active_spans(pcm_file, searched, min(searched + WINDOW_SECONDS, stop)))):
         searched += WINDOW_SECONDS
         if searched >= stop:
             return None
@@ -62,7 +62,7 @@ async def next_window(tape: Tape, position: float, stop: float) -> Window | None
     onset = speech[0][0]
     start = position if onset - position < _LONG_PAUSE_SECONDS else round(onset - _MARGIN_SECONDS, 3)
     end = min(round(start + WINDOW_SECONDS, 3), stop)
-    window = Window(start, end, active_spans(tape, start, end))
+    window = Window(start, end, active_spans(pcm_file, start, end))
 
     for (_, falls_silent), (resumes, _) in pairwise([*window.speech, (end, end)]):
         if resumes - falls_silent >= _LONG_PAUSE_SECONDS:
@@ -72,7 +72,7 @@ async def next_window(tape: Tape, position: float, stop: float) -> Window | None
     for begin, finish in window.pauses(end - WINDOW_SECONDS / 3, end)[:1]:
         if finish - begin >= _CLEAN_PAUSE_SECONDS:
             return window.until((begin + finish) / 2)
-    return window.until(quietest_moment(tape, end - 2, end - 0.05), is_open=True)
+    return window.until(quietest_moment(pcm_file, end - 2, end - 0.05), is_open=True)
 
 
 def _without_slivers(speech: list[Span]) -> list[Span]:

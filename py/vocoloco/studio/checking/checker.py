@@ -5,10 +5,10 @@ from contextlib import aclosing
 from weakref import WeakKeyDictionary
 
 from vocoloco.audio import levels
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.audio.pitch import median_pitch
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.verdict import Fault, Verdict
 from vocoloco.studio.checking.words import Script
@@ -50,7 +50,7 @@ class Checker:
         if levels.is_steady(levels.frame_levels(audio)):
             return no_speech
         language = broader_language(reading.language or guess_language(without_overrides(spoken)))
-        listener = await self._engine.transcriber(ListeningRequest(), transcriber)
+        listener = await self._engine.transcriber(TranscriptionRequest(), transcriber)
         is_known = language is None or language in listener.languages()
         passages = await self._listen(audio, language, transcriber, on_progress) if is_known else []
         words = tuple(word for passage in passages for segment in passage.segments for word in segment.words)
@@ -71,8 +71,8 @@ class Checker:
     async def _listen(
         self, audio: Audio, language: str | None, transcriber: str | None, on_progress: OnProgress
     ) -> list[Passage]:
-        request = ListeningRequest(language, prompt=_STAMMERS.get(language or ""), weighs_repeats=True)
-        async with aclosing(self._engine.passages(Tape.of(audio), request, transcriber, on_progress)) as passages:
+        request = TranscriptionRequest(language, prompt=_STAMMERS.get(language or ""), weighs_repeats=True)
+        async with aclosing(self._engine.passages(PcmFile.of(audio), request, transcriber, on_progress)) as passages:
             return [passage async for passage in passages]
 
     def _is_off_pitch(self, audio: Audio, voice: Voice) -> bool:

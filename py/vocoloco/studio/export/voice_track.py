@@ -28,7 +28,7 @@ _MEASURING_SHARE = 0.4
 
 
 @dataclass(frozen=True)
-class Entry:
+class PlacedTake:
     start: float
     line: Line
     take: Take
@@ -39,7 +39,7 @@ class Timeline:
     """What goes into one file. `chapter` is its number and title, or "" for the whole."""
 
     chapter: str
-    entries: list[Entry]
+    entries: list[PlacedTake]
     seconds: float
 
     @property
@@ -137,7 +137,7 @@ def _timeline(project: Narration, chapter: str, lines: list[Line]) -> Timeline:
     for line, take in zip(lines, takes, strict=True):
         start = line.slot.start if line.slot else clock
         if take:
-            entries.append(Entry(start, line, take))
+            entries.append(PlacedTake(start, line, take))
         # In whole samples, so that the pieces lie exactly as a stream of them would.
         pause = round(line.pause_after * take.sample_rate) / take.sample_rate if take else line.pause_after
         clock = start + (take.seconds if take else 0) + pause

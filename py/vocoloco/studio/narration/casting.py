@@ -6,10 +6,10 @@ from itertools import cycle, repeat
 from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.contracts import Speaker
+from vocoloco.models.shared.contracts import SpeechModel
 from vocoloco.models.shared.presets import casting_order
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, Role
 from vocoloco.text.script import Reading, Segment
 from vocoloco.types.errors import InputError
@@ -33,7 +33,7 @@ class Casting:
 
 @dataclass(frozen=True)
 class Performer:
-    speaker: Speaker
+    speech_model: SpeechModel
     request: SpeechRequest
     reading: Reading
 
@@ -42,7 +42,7 @@ class Performer:
         seconds, problem = self.reading.seconds(line.spoken), ""
         try:
             if line.spoken:
-                self.speaker.require_speakable(self.request, segment_of(line))
+                self.speech_model.require_speakable(self.request, segment_of(line))
             if seconds > _LONGEST_FACTOR * self.reading.longest and not self.request.raw:
                 raise InputError(f"This would take {seconds:.0f} s, which is too long for one segment. Divide it.")
         except InputError as error:
@@ -59,19 +59,19 @@ async def cast_of(engine: AsyncEngine, project: Narration, head: NarrationHead |
     if NARRATOR not in head.cast or len(head.cast) > MAX_ROLES:
         raise InputError(f"A cast has a narrator, and at most {MAX_ROLES} voices. Let some speakers share one.")
     if head.check:
-        await engine.transcriber(ListeningRequest(), head.transcriber)
+        await engine.transcriber(TranscriptionRequest(), head.transcriber)
     cast = {}
     for name, role in head.cast.items():
         request = _request(head.options, role.preset or await project.voice(role), role.instruct)
-        speaker = await engine.speaker(request, role.model)
-        cast[name] = Performer(speaker, request, speaker.reading(request))
+        speech_model = await engine.speech_model(request, role.model)
+        cast[name] = Performer(speech_model, request, speech_model.reading(request))
     return cast
 
 
 async def role_of(engine: AsyncEngine, project: Narration, options: Mapping[str, Any], casting: Casting) -> Role:
     voice = casting.voice
-    speaker = await engine.speaker(_request(options, voice, casting.instruct), casting.model)
-    role = Role(speaker.files.origin.name, instruct=casting.instruct)
+    speech_model = await engine.speech_model(_request(options, voice, casting.instruct), casting.model)
+    role = Role(speech_model.files.origin.name, instruct=casting.instruct)
     if isinstance(voice, Voice):
         return replace(role, voice_file=project.adopt(voice), voice_name=voice.name)
     return replace(role, preset=voice, voice_name=voice or "")
@@ -83,12 +83,12 @@ async def spare_castings(
     """For the speakers that a cast leaves out: the narrator's voice, or if none was chosen, presets of their own."""
     narrator = cast[NARRATOR]
     request = _request(options, narrator.voice, narrator.instruct)
-    speaker = await engine.speaker(request, narrator.model)
-    if narrator.voice is not None or not speaker.presets:
+    speech_model = await engine.speech_model(request, narrator.model)
+    if narrator.voice is not None or not speech_model.presets:
         return repeat(narrator)
-    language = speaker.reading(request).language
-    native = [preset for preset in speaker.presets.values() if preset.language == language]
-    taken = [*(preset.name for preset in speaker.blend(request)), *(casting.voice for casting in cast.values())]
+    language = speech_model.reading(request).language
+    native = [preset for preset in speech_model.presets.values() if preset.language == language]
+    taken = [*(preset.name for preset in speech_model.blend(request)), *(casting.voice for casting in cast.values())]
     order = casting_order([preset for preset in native if preset.name not in taken] or native)
     return cycle(replace(narrator, voice=preset.name) for preset in order)
 

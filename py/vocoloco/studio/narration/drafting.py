@@ -49,9 +49,9 @@ async def draft_narration(
     require_text(whole, MAX_CHARACTERS)
     request = replace(narrator.request, text=whole, duration=setup.duration)
     if request.raw:
-        titles, parts = [""], [narrator.speaker.segments(request)]
+        titles, parts = [""], [narrator.speech_model.segments(request)]
     else:
-        titles, parts = await _split(document, narrator.speaker.reading(request), cast)
+        titles, parts = await _split(document, narrator.speech_model.reading(request), cast)
     chapters = [index for index, part in enumerate(parts) for _ in part]
     segments = paced([segment for part in parts for segment in part], narrator.reading, request.speed, setup.duration)
 

@@ -3,20 +3,20 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from vocoloco.studio.narration.project import Line, Slot, Take
+from vocoloco.studio.narration.project import CueTimes, Line, Take
 from vocoloco.text.subtitles import Cue
 
 MAX_SPEED = 1.2
 
 
-def slots(cues: Sequence[Cue]) -> list[Slot]:
+def slots(cues: Sequence[Cue]) -> list[CueTimes]:
     """For cues in order. One that overlaps the next in the file may go on doing so."""
     starts = [cue.start for cue in cues]
     found = []
     for cue in cues:
         following = bisect_right(starts, cue.start)
         room = round(max(cue.end, starts[following]) - cue.start, 3) if following < len(starts) else None
-        found.append(Slot(cue.start, cue.end, room, cue.line))
+        found.append(CueTimes(cue.start, cue.end, room, cue.line))
     return found
 
 

@@ -9,9 +9,9 @@ from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.loudness import Meter
 from vocoloco.audio.stretch import stretched
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.contracts import Speaker, Speech
+from vocoloco.models.shared.contracts import Speech, SpeechModel
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.checking.checker import Checker
 from vocoloco.studio.narration.casting import Cast, cast_of, segment_of
 from vocoloco.studio.narration.fitting import fitting_seconds
@@ -39,11 +39,11 @@ class Speak:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckTake:
     take_index: int
 
 
-def next_step(project: Narration, line: Line) -> Speak | Check | None:
+def next_step(project: Narration, line: Line) -> Speak | CheckTake | None:
     if not line.spoken or line.problem:
         return None
     index = project.current(line)
@@ -59,7 +59,7 @@ def next_step(project: Narration, line: Line) -> Speak | Check | None:
     if not project.head.check:
         return None
     if best.verdict is None:
-        return Check(index)
+        return CheckTake(index)
     attempts = 1 + max(take.attempt for take in tried)
     if best.verdict.faults and attempts < MAX_ATTEMPTS:
         needs_time = best.verdict.is_cut_off and line.duration is None
@@ -91,7 +91,7 @@ class Narrator:
         due = [line for line in lines if next_step(project, line)]
         self._waiting, self._total = deque(line.id for line in due), sum(line.estimate for line in due)
         if due and project.head.check:  # so that a refused download comes before minutes of work
-            transcriber = await self._engine.transcriber(ListeningRequest(), project.head.transcriber)
+            transcriber = await self._engine.transcriber(TranscriptionRequest(), project.head.transcriber)
             await self._engine.download(transcriber.files.origin.name, self._on_progress)
         last_kind: type = Speak
         try:
@@ -102,7 +102,7 @@ class Narrator:
         finally:
             await project.save_summary()
 
-    def _due_steps(self) -> list[tuple[Line, Speak | Check]]:
+    def _due_steps(self) -> list[tuple[Line, Speak | CheckTake]]:
         while True:
             lines = [self._project.by_id[key] for key in self._batch if key in self._project.by_id]
             steps = [(line, step) for line in lines if (step := next_step(self._project, line))]
@@ -121,7 +121,7 @@ class Narrator:
         project, recipe = self._project, self._project.recipe(line.speaker)
         performer = (await self._performers())[line.speaker]
         request = replace(performer.request, text=line.spoken, seed=(line.seed + step.attempt * _SEED_STEP) % 2**53)
-        speech = await self._speech(performer.speaker, request, line, step)
+        speech = await self._speech(performer.speech_model, request, line, step)
         kept = _trimmed(speech) if line.slot else speech
         audio = kept.audio
 
@@ -141,7 +141,7 @@ class Narrator:
             sample_rate=audio.sample_rate,
             loudness=meter.loudness(),
             made_seconds=speech.audio.duration,
-            wanted_seconds=step.seconds if step.hurries or performer.speaker.fills_length else line.duration,
+            wanted_seconds=step.seconds if step.hurries or performer.speech_model.fills_length else line.duration,
             words=kept.words,
         )
         if speech.voice and not request.voice and not request.raw:
@@ -150,14 +150,14 @@ class Narrator:
             if latest := project.by_id.get(line.id):  # it may have been edited meanwhile
                 project.save(Change(put=[replace(latest, takes=(*latest.takes, take))]))
 
-    async def _speech(self, speaker: Speaker, request: SpeechRequest, line: Line, step: Speak) -> Speech:
-        if not speaker.fills_length and step.hurries and step.seconds:
+    async def _speech(self, speech_model: SpeechModel, request: SpeechRequest, line: Line, step: Speak) -> Speech:
+        if not speech_model.fills_length and step.hurries and step.seconds:
             async with self._project.audio_file() as file:
                 audio = read_take(file, step.hurries)
             return Speech(stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds))
-        segment = replace(segment_of(line), duration=step.seconds if speaker.fills_length else line.duration)
+        segment = replace(segment_of(line), duration=step.seconds if speech_model.fills_length else line.duration)
         report = self._reporter(line, 0, _SPEAKING_SHARE if self._project.head.check else 1)
-        return await self._engine.say(speaker, request, segment, report)
+        return await self._engine.speak_segment(speech_model, request, segment, report)
 
     async def _keep_made_up_voice(self, speaker: str, recipe: str, voice: Voice) -> None:
         project, name = self._project, self._project.adopt(voice)
@@ -167,7 +167,7 @@ class Narrator:
                 role = replace(project.head.cast[speaker], voice_file=name, is_made_up=True)
                 project.save(Change(replace(project.head, cast=project.head.cast | {speaker: role})))
 
-    async def _check(self, line: Line, step: Check) -> None:
+    async def _check(self, line: Line, step: CheckTake) -> None:
         project, take = self._project, line.takes[step.take_index]
         performer = (await self._performers())[line.speaker]
         async with project.audio_file() as file:

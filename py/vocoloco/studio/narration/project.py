@@ -50,7 +50,7 @@ class NarrationHead(Head):
 
 
 @dataclass(frozen=True)
-class Slot:
+class CueTimes:
     """A cue's times. `room` is the seconds that it may take, with the gap after it; the last has no limit."""
 
     start: float
@@ -99,7 +99,7 @@ class Line:
     estimate: float
     chapter: int = 0
     duration: float | None = None
-    slot: Slot | None = None
+    slot: CueTimes | None = None
     is_spoken_edited: bool = False
     problem: str = ""
     takes: tuple[Take, ...] = ()

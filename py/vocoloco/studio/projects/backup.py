@@ -9,7 +9,7 @@ from vocoloco.storage.store import require_room
 from vocoloco.studio.projects.files import as_stream
 from vocoloco.studio.projects.journal import AUDIO, FORMAT_VERSION, opened
 from vocoloco.studio.projects.records import from_plain, to_json
-from vocoloco.studio.projects.store import AnyProject, Shelf, project_type
+from vocoloco.studio.projects.store import AnyProject, ProjectStore, project_type
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore
 from vocoloco.types.voice import UNREADABLE
@@ -31,17 +31,19 @@ async def write_backup(project: AnyProject, file: BinaryIO, report: OnFraction =
                     await copy(as_stream(source), target, source.size(), report if name == AUDIO else ignore)
 
 
-async def read_backup(shelf: Shelf, file: BinaryIO, name: str, report: OnFraction = ignore) -> AnyProject:
+async def read_backup(
+    project_store: ProjectStore, file: BinaryIO, name: str, report: OnFraction = ignore
+) -> AnyProject:
     """Always a new project, so nothing is overwritten."""
     try:
         with zipfile.ZipFile(file) as archive:
-            draft = _draft(shelf, archive, name)
+            draft = _draft(project_store, archive, name)
             members = [archive.getinfo(member) for member in [*draft.attachments(), AUDIO]]
-            await require_room(shelf.store, name, sum(member.file_size for member in members))
+            await require_room(project_store.store, name, sum(member.file_size for member in members))
             draft.require_whole(members[-1].file_size)
-            async with shelf.new_folder() as folder:
+            async with project_store.new_folder() as folder:
                 for member in members:
-                    async with opened(shelf.store, folder, member.filename) as target:
+                    async with opened(project_store.store, folder, member.filename) as target:
                         with archive.open(member) as source:
                             await copy(source, as_stream(target), member.file_size, report)
                 return await draft.save_as(folder)
@@ -58,7 +60,7 @@ async def copy(source: IO[bytes], target: IO[bytes], size: int, report: OnFracti
         await asyncio.sleep(0)
 
 
-def _draft(shelf: Shelf, archive: zipfile.ZipFile, name: str) -> AnyProject:
+def _draft(project_store: ProjectStore, archive: zipfile.ZipFile, name: str) -> AnyProject:
     """The project in memory only, to be checked before anything is written."""
     if archive.getinfo(_RECORD).file_size > _MAX_RECORD_BYTES:
         raise ValueError("its record is too large")
@@ -67,5 +69,5 @@ def _draft(shelf: Shelf, archive: zipfile.ZipFile, name: str) -> AnyProject:
         raise InputError(f"{name} was saved by a newer VocoLoco. Update this one to open it.")
     kind: Any = project_type(record["head"]["kind"])
     items = [from_plain(kind.item_type, item) for item in record["items"]]
-    draft: AnyProject = kind.unsaved(shelf.store, from_plain(kind.head_type, record["head"]), items)
+    draft: AnyProject = kind.unsaved(project_store.store, from_plain(kind.head_type, record["head"]), items)
     return draft

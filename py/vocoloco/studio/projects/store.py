@@ -23,7 +23,7 @@ def project_type(kind: object) -> type[AnyProject]:
     return Transcription if kind == "transcript" else Narration
 
 
-class Shelf:
+class ProjectStore:
     def __init__(self, store: Store) -> None:
         self.store = store
 

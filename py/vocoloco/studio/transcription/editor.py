@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import require_text
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
 from vocoloco.text.compare import timed_words
@@ -78,10 +78,10 @@ class TranscriptEditor:
     ) -> None:
         """Transcribes a range of paragraphs anew, in another language."""
         project, start, stop = self._project, self._paragraph(first_id).start, self._paragraph(last_id).end
-        usual = ListeningRequest(**project.head.options)
+        usual = TranscriptionRequest(**project.head.options)
         request = replace(usual, language=language, language_ranges=(), start=start, stop=stop)
-        async with project.tape() as tape:  # noqa: SIM117 (the second needs the first)
-            async with aclosing(engine.passages(tape, request, project.head.model, on_progress)) as passages:
+        async with project.pcm_file() as pcm_file:  # noqa: SIM117 (the second needs the first)
+            async with aclosing(engine.passages(pcm_file, request, project.head.model, on_progress)) as passages:
                 heard = [part async for passage in passages for part in project.paragraphs_of(passage)]
         if not heard:
             raise InputError("No words were heard there in that language. The text is left as it was.")

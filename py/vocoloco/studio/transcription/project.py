@@ -1,13 +1,13 @@
-"""What a transcript holds. Its audio file is the recording's tape, so it plays and resumes without the original."""
+"""What a transcript holds. Its audio file is the recording as PCM, so it plays and resumes without the original."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from vocoloco.audio.pcm_file import Decoding, Tape
+from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store
 from vocoloco.studio.projects.journal import AUDIO, Change, Head, Project, opened
 from vocoloco.text.subtitles import Cue
@@ -19,13 +19,13 @@ from vocoloco.types.transcript import Notice, Passage, Transcript, TranscriptSeg
 class TranscriptionHead(Head):
     kind: Literal["transcript"] = "transcript"
     model: str
-    # Those of ListeningRequest.
+    # Those of TranscriptionRequest.
     options: dict[str, Any] = field(default_factory=dict)
     duration: float = 0.0
     language: str = "und"
     notices: tuple[Notice, ...] = ()
     bookmark: dict[str, Any] | None = None
-    # The tape's length when the transcriber last reached its end. Dictation makes it longer.
+    # The recording's length when the transcriber last reached its end. Dictation makes it longer.
     finished_at: float | None = None
 
 
@@ -51,16 +51,16 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         store: Store,
         folder: str,
         head: TranscriptionHead,
-        decoding: Decoding | None,
+        decoding: AudioStream | None,
         on_progress: OnProgress = ignore,
     ) -> Self:
-        """Copies the recording, after refusing bad options. Without one, the tape is empty, for dictation."""
-        await engine.transcriber(ListeningRequest(**head.options), head.model)
+        """Copies the recording, after refusing bad options. Without one, the audio is empty, for dictation."""
+        await engine.transcriber(TranscriptionRequest(**head.options), head.model)
         async with opened(store, folder, AUDIO) as file:
-            tape = Tape(file)
+            pcm_file = PcmFile(file)
             if decoding:
-                await tape.record(decoding, lambda done: on_progress(Progress("read", head.model, done, 1)))
-            head = replace(head, duration=tape.duration, finished_at=None if decoding else 0)
+                await pcm_file.record(decoding, lambda done: on_progress(Progress("read", head.model, done, 1)))
+            head = replace(head, duration=pcm_file.duration, finished_at=None if decoding else 0)
         return await cls.unsaved(store, head).save_as(folder)
 
     @property
@@ -68,9 +68,9 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         return self.head.finished_at == self.head.duration
 
     @asynccontextmanager
-    async def tape(self) -> AsyncIterator[Tape]:
+    async def pcm_file(self) -> AsyncIterator[PcmFile]:
         async with self.audio_file() as file:
-            yield Tape(file)
+            yield PcmFile(file)
 
     def summary(self) -> dict[str, object]:
         return super().summary() | {"seconds": self.head.duration, "isFinished": self.is_finished}
@@ -101,9 +101,12 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         await self.refresh()
         if self.head.finished_at and not self.by_id:  # dictation began with silence, which is no longer news
             await self.change_head(notices=())
-        async with self.tape() as tape:
-            duration, request = tape.duration, ListeningRequest(**self.head.options, bookmark=self.head.bookmark)
-            async with aclosing(engine.passages(tape, request, self.head.model, on_progress)) as passages:
+        async with self.pcm_file() as pcm_file:
+            duration, request = (
+                pcm_file.duration,
+                TranscriptionRequest(**self.head.options, bookmark=self.head.bookmark),
+            )
+            async with aclosing(engine.passages(pcm_file, request, self.head.model, on_progress)) as passages:
                 async for passage in passages:
                     async with self.editing():
                         notices = merge_notices(dict.fromkeys([*self.head.notices, *passage.notices]))
@@ -111,4 +114,4 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
                             self.head, language=passage.language, bookmark=dict(passage.bookmark), notices=notices
                         )
                         self.save(Change(head, self.paragraphs_of(passage), after=self.last_id()))
-            await self.change_head(duration=tape.duration, finished_at=duration)
+            await self.change_head(duration=pcm_file.duration, finished_at=duration)

@@ -12,7 +12,7 @@ _DEEPEST = 3
 
 
 @dataclass(frozen=True)
-class Entry:
+class ContentsEntry:
     title: str
     path: str
     fragment: str
@@ -22,7 +22,7 @@ def text_of(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(element.itertext()).split())
 
 
-def read_contents(archive: Archive, path: str) -> list[Entry]:
+def read_contents(archive: Archive, path: str) -> list[ContentsEntry]:
     """The entries that are chapters. Sections within a chapter's own file are not."""
     root = archive.xml(path)
     pages = root.findall(".//{*}nav")
@@ -31,7 +31,7 @@ def read_contents(archive: Archive, path: str) -> list[Entry]:
     return [] if top is None else list(_entries(top, path, None, 1))
 
 
-def _entries(parent: Element, base: str, parent_path: str | None, depth: int) -> Iterator[Entry]:
+def _entries(parent: Element, base: str, parent_path: str | None, depth: int) -> Iterator[ContentsEntry]:
     items = parent.findall("{*}navPoint") or parent.findall("{*}li") or parent.findall("{*}ol/{*}li")
     for item in items:
         link = next((link for place in ("{*}content", "{*}a", "{*}span/{*}a") for link in item.findall(place)), None)
@@ -40,7 +40,7 @@ def _entries(parent: Element, base: str, parent_path: str | None, depth: int) ->
             title = text_of(item.find("{*}navLabel")) or text_of(link)
             path, fragment = resolve(base, link.get("src") or link.get("href") or "")
             if path != parent_path or division_of(title):
-                yield Entry(title, path, fragment)
+                yield ContentsEntry(title, path, fragment)
         if depth < _DEEPEST:
             # A single entry at the top is the book itself.
             yield from _entries(item, base, None if depth == len(items) == 1 else path, depth + 1)

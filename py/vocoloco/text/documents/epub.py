@@ -4,7 +4,7 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element
 
 from vocoloco.text.documents.archive import Archive, resolve
-from vocoloco.text.documents.contents import Entry, read_contents, text_of
+from vocoloco.text.documents.contents import ContentsEntry, read_contents, text_of
 from vocoloco.text.documents.document import Block, Chapter, Document, chapters_of, heading_titles, require_length
 from vocoloco.text.documents.headings import division_of
 from vocoloco.text.documents.html import read_html
@@ -79,7 +79,7 @@ def _refuse_drm(archive: Archive, spine: list[str]) -> None:
             raise archive.locked()
 
 
-def _contents(archive: Archive, paths: dict[Element, str]) -> list[Entry]:
+def _contents(archive: Archive, paths: dict[Element, str]) -> list[ContentsEntry]:
     pages = [path for item, path in paths.items() if _has_navigation(item)]
     for path in pages[:1] + [path for path in paths.values() if path.lower().endswith(".ncx")][:1]:
         # The text is whole without its table of contents, and headings can stand in.
@@ -89,7 +89,7 @@ def _contents(archive: Archive, paths: dict[Element, str]) -> list[Entry]:
     return []
 
 
-def _chapters(blocks: list[Block], places: dict[tuple[str, str], int], entries: list[Entry]) -> list[Chapter]:
+def _chapters(blocks: list[Block], places: dict[tuple[str, str], int], entries: list[ContentsEntry]) -> list[Chapter]:
     file_starts = {index for (_, anchor), index in places.items() if not anchor and index < len(blocks)}
     titles: dict[int, str] = {}
     for entry in entries:

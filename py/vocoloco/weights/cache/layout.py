@@ -28,7 +28,7 @@ Transform = Callable[..., Floats]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Conversion:
     """`convert` takes the values of `spans` and gives the block's bytes."""
 
     block: Block
@@ -42,7 +42,7 @@ class Layout:
     def __init__(self, header: Header, precision: Precision) -> None:
         self.header = header
         self.shapes: dict[str, Shape] = {}
-        self.pieces: list[Piece] = []
+        self.pieces: list[Conversion] = []
         self._precision = precision
 
     def span(self, key: str) -> Span:
@@ -141,7 +141,7 @@ class Layout:
         for start in range(0, shape.rows, TABLE_BLOCK_ROWS):
             run = span.rows(start, min(start + TABLE_BLOCK_ROWS, shape.rows))
             block = Block(key, 2 * start * shape.channels, 2 * prod(run.shape))
-            self.pieces.append(Piece(block, (run,), lambda values: to_f16(values).tobytes()))
+            self.pieces.append(Conversion(block, (run,), lambda values: to_f16(values).tobytes()))
 
     def _matrix_shape(self, name: str, spans: list[Span], precision: Precision | None) -> MatrixShape:
         if len({span.shape[1:] for span in spans}) != 1 or len(spans[0].shape) not in (2, 3):
@@ -159,7 +159,7 @@ class Layout:
         self, name: str, shape: MatrixShape | DenseShape, keys: Sequence[str], convert: Callable[..., bytes]
     ) -> None:
         self.shapes[name] = shape
-        self.pieces.append(Piece(Block(name, 0, shape.size), tuple(map(self.span, keys)), convert))
+        self.pieces.append(Conversion(Block(name, 0, shape.size), tuple(map(self.span, keys)), convert))
 
 
 def _column_runs(shape: MatrixShape) -> list[range]:
@@ -167,10 +167,10 @@ def _column_runs(shape: MatrixShape) -> list[range]:
     return [range(start, min(start + step, shape.columns)) for start in range(0, shape.columns, step)]
 
 
-def _piece(name: str, shape: MatrixShape, columns: range, spans: Sequence[Span], make: Transform) -> Piece:
+def _piece(name: str, shape: MatrixShape, columns: range, spans: Sequence[Span], make: Transform) -> Conversion:
     run = replace(shape, columns=len(columns))
     block = Block(name, columns.start // PANEL_COLUMNS * shape.panel_bytes, run.size)
-    return Piece(block, tuple(spans), lambda *values: pack_columns(make(*values), run))
+    return Conversion(block, tuple(spans), lambda *values: pack_columns(make(*values), run))
 
 
 def interleave(first: Floats, second: Floats) -> Floats:

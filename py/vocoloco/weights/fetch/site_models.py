@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 3
 Listing = dict[str, dict[str, Any]]
 
 
-class Offers:
+class SiteModels:
     """The last answer is stored, because without it a name would mean another model when the site is gone."""
 
     def __init__(self, site_url: str, fetch: Fetch, store: Store) -> None:

@@ -62,7 +62,7 @@ class DeviceCalls:
         """A missing GPU and missing storage are each reported, since a browser may lack both."""
         status = {"storageProblem": await self._host.store.probe(), "heapBytes": bridge.heapBytes()}
         try:
-            gpu = await self._engine.keeper.open()
+            gpu = await self._engine.gpu_session.open()
         except GpuError as error:
             return status | {"gpuProblem": str(error)}
         adapter = gpu.device.adapter
@@ -75,7 +75,7 @@ class DeviceCalls:
     @beside_other_tabs
     async def speed(self, _job: Job) -> float:
         """Checks the kernels, and gives the operations a second that they reach."""
-        return (await self._engine.keeper.tuning()).operations_per_second
+        return (await self._engine.gpu_session.tuning()).operations_per_second
 
     async def doctor(self, job: Job, model: str | None = None) -> object:
         return [vars(check) for check in await self._engine.doctor(model, job.report)]

@@ -4,7 +4,7 @@ from contextlib import aclosing
 from dataclasses import asdict, replace
 from typing import Any
 
-from vocoloco.audio.pcm_file import Tape
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import Scratch, is_blob, read_blob
@@ -12,7 +12,7 @@ from vocoloco.hosts.browser.job import Job, audio_reply
 from vocoloco.hosts.browser.media import decoding
 from vocoloco.models import defaults
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.models.shared.transcription_request import ListeningRequest
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.arrays import as_codes
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import Progress
@@ -61,19 +61,19 @@ class EngineCalls:
         translate: bool = False,
         timestamps: bool = True,
     ) -> object:
-        request = ListeningRequest(language, prompt=prompt, translate=translate, timestamps=timestamps)
+        request = TranscriptionRequest(language, prompt=prompt, translate=translate, timestamps=timestamps)
         await self._engine.transcriber(request, model)
         async with decoding(job.attachment) as opened, self._scratch.temporary() as file:
-            tape, heard = Tape(file), []
-            await tape.record(
+            pcm_file, heard = PcmFile(file), []
+            await pcm_file.record(
                 opened, lambda done: job.report(Progress("read", model or defaults.TRANSCRIPTION, done, 1))
             )
-            async with aclosing(self._engine.passages(tape, request, model, job.report)) as passages:
+            async with aclosing(self._engine.passages(pcm_file, request, model, job.report)) as passages:
                 async for passage in passages:
                     heard.append(passage)
                     for segment in passage.segments:
                         job.reply(event=asdict(segment))
-            return asdict(Transcript.of(heard, tape.duration))
+            return asdict(Transcript.of(heard, pcm_file.duration))
 
     async def tokenize(self, job: Job, text: str = "", model: str | None = None) -> object:
         return await self._engine.tokenize(text, model, job.report)

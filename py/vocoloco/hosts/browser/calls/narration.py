@@ -85,15 +85,17 @@ class NarrationCalls:
         transcript: str | None = None,
         **setup: Any,
     ) -> str:
-        shelf, language = self._projects.shelf, settings.get("language")
+        project_store, language = self._projects.project_store, settings.get("language")
         whole_setup = Setup(await self._castings(cast), settings, **setup)
         if kind == "dub":
             _, read = await self._subtitles(job, encoding, language, transcript)
-            draft = await draft_dub(self._engine, shelf.store, title, read.cues, whole_setup, subtitle_notes(read))
+            draft = await draft_dub(
+                self._engine, project_store.store, title, read.cues, whole_setup, subtitle_notes(read)
+            )
         else:
             document = replace(await _document(job, encoding, language), title=title)
-            draft = await draft_narration(self._engine, shelf.store, document, whole_setup, kind)
-        async with shelf.new_folder() as folder:
+            draft = await draft_narration(self._engine, project_store.store, document, whole_setup, kind)
+        async with project_store.new_folder() as folder:
             return self._projects.keep(await draft.save_as(folder)).id
 
     async def render(self, job: Job, project: str, lines: list[int] | None = None) -> None:
@@ -157,7 +159,7 @@ class NarrationCalls:
         """An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway."""
         narrator = (await cast_of(self._engine, await self._narration(project)))[NARRATOR]
         request = replace(narrator.request, text=written or said, dictionary={written or said: said} if said else None)
-        return audio_reply(await self._engine.speak(request, narrator.speaker.files.origin.name, job.report))
+        return audio_reply(await self._engine.speak(request, narrator.speech_model.files.origin.name, job.report))
 
     async def _narration(self, project: str) -> Narration:
         return await self._projects.get(project, Narration)

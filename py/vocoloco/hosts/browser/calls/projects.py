@@ -11,7 +11,7 @@ from vocoloco.hosts.browser.views import change_view
 from vocoloco.studio.projects import backup
 from vocoloco.studio.projects.files import as_stream, file_stem
 from vocoloco.studio.projects.journal import Change
-from vocoloco.studio.projects.store import AnyProject, Shelf
+from vocoloco.studio.projects.store import AnyProject, ProjectStore
 
 Kind = TypeVar("Kind", bound=AnyProject)
 
@@ -21,8 +21,8 @@ _KEPT_OPEN = 4
 class OpenProjects:
     """One object for each project in use, whose changes all go to the page."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
+    def __init__(self, project_store: ProjectStore) -> None:
+        self.project_store = project_store
         self.watcher: Job | None = None
         self._open: dict[str, AnyProject] = {}
 
@@ -32,7 +32,7 @@ class OpenProjects:
         return project
 
     async def any(self, project_id: str) -> AnyProject:
-        return self.keep(self._open.get(project_id) or await self.shelf.open(project_id))
+        return self.keep(self._open.get(project_id) or await self.project_store.open(project_id))
 
     def keep(self, project: AnyProject) -> AnyProject:
         """One that is dropped from here while it renders goes on reporting, and the journal keeps the two in step."""
@@ -43,7 +43,7 @@ class OpenProjects:
 
     async def remove(self, project_id: str) -> None:
         self._open.pop(project_id, None)
-        await self.shelf.store.remove(project_id)
+        await self.project_store.store.remove(project_id)
 
     def _tell(self, project: AnyProject, change: Change[Any, Any]) -> None:
         if self.watcher:
@@ -64,7 +64,7 @@ class ProjectCalls:
     @at_once
     async def projects(self, _job: Job) -> object:
         await self._scratch.tidy()
-        return records_reply(await self._projects.shelf.summaries())
+        return records_reply(await self._projects.project_store.summaries())
 
     @at_once
     async def open_project(self, _job: Job, project: str) -> object:
@@ -97,6 +97,6 @@ class ProjectCalls:
     async def import_backup(self, job: Job) -> str:
         file = job.attachment
         project = await backup.read_backup(
-            self._projects.shelf, as_stream(BlobFile(file)), file.name, job.report_fraction
+            self._projects.project_store, as_stream(BlobFile(file)), file.name, job.report_fraction
         )
         return self._projects.keep(project).id

@@ -23,26 +23,29 @@ class TranscriptCalls:
     @at_once
     async def create_transcript(self, job: Job, title: str, model: str, settings: dict[str, Any]) -> str:
         """Of the attachment; without one, for dictation."""
-        shelf, head = self._projects.shelf, TranscriptionHead(title=title, model=model, options=settings)
+        project_store, head = (
+            self._projects.project_store,
+            TranscriptionHead(title=title, model=model, options=settings),
+        )
         source = nullcontext() if job.attachment is None else decoding(job.attachment)
-        async with source as opened, shelf.new_folder() as folder:
-            project = await Transcription.begin(self._engine, shelf.store, folder, head, opened, job.report)
+        async with source as opened, project_store.new_folder() as folder:
+            project = await Transcription.begin(self._engine, project_store.store, folder, head, opened, job.report)
         return self._projects.keep(project).id
 
     @at_once
     async def add_dictation(self, job: Job, project: str) -> None:
         transcription, audio = await self._transcription(project), await job.audio()
-        async with transcription.tape() as tape:
-            tape.append(audio)
-            await transcription.change_head(duration=tape.duration)
+        async with transcription.pcm_file() as pcm_file:
+            pcm_file.append(audio)
+            await transcription.change_head(duration=pcm_file.duration)
 
     async def listen(self, job: Job, project: str) -> None:
         await (await self._transcription(project)).listen(self._engine, job.report)
 
     @at_once
-    async def tape_audio(self, _job: Job, project: str, start: float, stop: float) -> object:
-        async with (await self._transcription(project)).tape() as tape:
-            return audio_reply(tape.excerpt(start, stop))
+    async def recording_audio(self, _job: Job, project: str, start: float, stop: float) -> object:
+        async with (await self._transcription(project)).pcm_file() as pcm_file:
+            return audio_reply(pcm_file.excerpt(start, stop))
 
     @at_once
     async def correct(self, _job: Job, project: str, paragraph: int, text: str) -> object:
