@@ -34,8 +34,20 @@ def test_what_say_writes_transcribe_reads(command, tmp_path):
 def test_a_dry_run_shows_what_would_be_spoken(command, tmp_path, encoding, newline):
     (tmp_path / "text.txt").write_text("Zoë has 2 cats. \n\nThe café is **shut**\n", encoding, newline=newline)
     assert json.loads(command("say", "-f", "text.txt", "--dry-run")[1])["segments"] == [
-        {"text": "Zoë has 2 cats.\n\n", "spoken": "Zoe has two cats.", "voice": None, "pause_after": 0.6},
-        {"text": "The café is **shut**", "spoken": "The cafe is shut.", "voice": None, "pause_after": 0},
+        dict(
+            text="Zoë has 2 cats.\n\n",
+            spoken="Zoë has two cats.",
+            phonemes="zˈəʊi haz tˈuː kˈats.",
+            voice=None,
+            pause_after=0.6,
+        ),
+        dict(
+            text="The café is **shut**",
+            spoken="The café is shut.",
+            phonemes="ðə kˈafeɪ ɪz ʃˈʌt.",
+            voice=None,
+            pause_after=0,
+        ),
     ]
 
 
@@ -54,7 +66,7 @@ def test_options_that_need_omnivoice_choose_it(command, random_model, tmp_path, 
         (["🎉!"], ["nothing that can be spoken"]),
         (["a" * 2_000_001], ["2,000,000"]),
         (["caf\udce9"], ["not valid Unicode"]),
-        (["Hello 世界"], ["cannot read '世界'", "omnivoice"]),
+        (["世界"], ["cannot read", "世界"]),
         (["Hi", "--model=pipr-ljspeech"], ["Unknown model", "Did you mean piper-ljspeech"]),
         (["Hi", "--model=whisper-tiny"], ["cannot speak", "piper-ljspeech"]),
         (["Hi", "--language=Klingon"], ["Unknown language 'Klingon'", "such as"]),

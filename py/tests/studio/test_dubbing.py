@@ -77,7 +77,7 @@ def test_a_dry_run_shows_times_and_reports_skipped_and_tight_cues(command, tmp_p
     status, output, errors = command("dub", "film.srt", "--dry-run", "--cast=anna=omnivoice")
     assert status == 0
     assert [(cue["start"], cue["end"], cue["spoken"], cue["voice"]) for cue in json.loads(output)["segments"]] == [
-        (1, 3, "Ou est Zoe? She left at five.", None),
+        (1, 3, "Où est Zoë? She left at five.", None),
         (6, 6.5, "There is no way to say all of this in time.", "omnivoice"),
         (7, 8, "No.", None),
     ]
@@ -86,8 +86,8 @@ def test_a_dry_run_shows_times_and_reports_skipped_and_tight_cues(command, tmp_p
 
 
 def test_bad_subtitles_are_refused_with_their_line(command, tmp_path):
-    (tmp_path / "film.srt").write_text(FILM.replace("No.", "Нет."), "utf-8")
-    assert_refused(command("dub", "film.srt", "-o", "a.wav"), "Line 14", "cannot read")
+    (tmp_path / "film.srt").write_text(FILM.replace("No.", "Say [no](/nˈǂo/)."), "utf-8")
+    assert_refused(command("dub", "film.srt", "-o", "a.wav"), "Line 14", "ǂ")
     assert_refused(command("dub", __file__, "-o", "a.wav"), "test_dubbing.py")
     (tmp_path / "film.srt").write_text(FILM, "utf-8")
     assert_refused(command("dub", "film.srt", "-o", "film.wav", "--subtitles=srt"), "would be overwritten")

@@ -126,7 +126,9 @@ def test_a_line_edited_during_a_render_is_spoken_next(studio, monkeypatch):
 
 
 def test_a_line_that_its_voice_cannot_read_is_kept_and_explained(studio, quick_voice):
-    project = studio.render(studio.narration("The sign was clear. It said καλημέρα to us all. We walked on past it."))
+    project = studio.render(
+        studio.narration("The sign was clear. It said [no](/nˈǂo/) to us all. We walked on past it.")
+    )
     assert [bool(line.problem) for line in project] == [False, True, False]
     assert len(quick_voice) == 2
     with pytest.raises(InputError, match="1 segment has no take yet, from 'It said"):
@@ -192,10 +194,10 @@ def test_a_voice_that_the_model_made_up_is_the_reference_for_every_later_take(st
 
 
 def test_say_gives_the_librarys_speech_and_a_dry_run_its_very_words(command, engine, tmp_path, monkeypatch):
-    text, said, phonemes = "[pause 0.5s] " + TEXT, [], Piper.phonemes
-    monkeypatch.setattr(Piper, "phonemes", lambda self, words: said.append(words) or phonemes(self, words))
+    text, said, speak = "[pause 0.5s] " + TEXT, [], Piper.speak
+    monkeypatch.setattr(Piper, "speak", lambda self, *given: said.append(given[0].phonemes) or speak(self, *given))
     assert command("say", text, "--seed=7", "-o", "a.wav")[0] == 0
-    assert said == [segment["spoken"] for segment in json.loads(command("say", text, "--dry-run")[1])["segments"]][1:]
+    assert said == [segment["phonemes"] for segment in json.loads(command("say", text, "--dry-run")[1])["segments"]][1:]
     expected = asyncio.run(engine.speak(SpeechRequest(text, seed=7))).samples
     np.testing.assert_allclose(read_wav(tmp_path / "a.wav")[0], expected, atol=2**-15)
 
