@@ -3,15 +3,12 @@
 import struct
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import BinaryIO, Literal, Protocol
+from typing import BinaryIO, Protocol
 
 from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import to_pcm
 
-AudioFormat = Literal["wav", "mp3", "opus"]
-
 SYNTHETIC = "Synthetic speech, made with VocoLoco"
-BITS_PER_SECOND = {"mp3": 96_000, "opus": 48_000, "aac": 64_000}
 # A WAV file's sizes have 32 bits.
 MAX_WAV_SAMPLES = 2**31 - 2**16
 
@@ -33,7 +30,8 @@ class Encoder(Protocol):
         """Frees what it holds, whether or not it finished. The file stays open."""
 
 
-OpenEncoder = Callable[[BinaryIO, AudioFormat, int, Tags], Awaitable[Encoder]]
+# Takes a file, the suffix of a format, and a sample rate.
+OpenEncoder = Callable[[BinaryIO, str, int, Tags], Awaitable[Encoder]]
 
 
 class WavEncoder:

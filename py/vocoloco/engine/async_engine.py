@@ -1,7 +1,7 @@
 """Speak, clone and transcribe, on any host. `vocoloco.Engine` and web/vocoloco.js are thin layers over this."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.engine.cloning import draft_voice, untranscribed_voice
 from vocoloco.engine.doctor import check_gpu
 from vocoloco.engine.gpu_session import GpuSession
@@ -27,7 +27,7 @@ from vocoloco.types.arrays import Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import CheckpointError, GpuError, GpuMemoryError, InputError, VocoLocoError
 from vocoloco.types.progress import OnFraction, OnProgress, Progress, ignore
-from vocoloco.types.transcript import Passage, Transcript
+from vocoloco.types.transcript import Passage, Transcript, TranscriptSegment
 from vocoloco.types.voice import Voice
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
@@ -187,6 +187,18 @@ class AsyncEngine:
             )
         return transcriber
 
+    async def read_recording(
+        self,
+        stream: AudioStream,
+        pcm_file: PcmFile,
+        request: TranscriptionRequest,
+        model: str | None = None,
+        on_progress: OnProgress = ignore,
+    ) -> None:
+        """Decodes a file that is to be transcribed. Bad options are refused first, since an hour takes a while."""
+        name = (await self.transcriber(request, model)).files.origin.name
+        await pcm_file.record(stream, lambda done: on_progress(Progress("read", name, done, 1.0)))
+
     async def passages(
         self,
         pcm_file: PcmFile,
@@ -206,10 +218,15 @@ class AsyncEngine:
         model: str | None = None,
         request: TranscriptionRequest | None = None,
         on_progress: OnProgress = ignore,
+        on_segment: Callable[[TranscriptSegment], object] = ignore,
     ) -> Transcript:
-        pcm_file = audio if isinstance(audio, PcmFile) else PcmFile.of(audio)
+        pcm_file, heard = audio if isinstance(audio, PcmFile) else PcmFile.of(audio), []
         async with aclosing(self.passages(pcm_file, request or TranscriptionRequest(), model, on_progress)) as passages:
-            return Transcript.of([passage async for passage in passages], pcm_file.duration)
+            async for passage in passages:
+                heard.append(passage)
+                for segment in passage.segments:
+                    on_segment(segment)
+        return Transcript.of(heard, pcm_file.duration)
 
     async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:
         require_text(text)

@@ -9,15 +9,6 @@ from vocoloco.hosts.native.encoder import FfmpegEncoder
 from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import to_pcm
 
-MEDIA_TYPES = {
-    "mp3": "audio/mpeg",
-    "opus": "audio/ogg",
-    "aac": "audio/aac",
-    "flac": "audio/flac",
-    "wav": "audio/wav",
-    "pcm": "audio/pcm",
-}
-
 
 async def encoded(
     pieces: AsyncIterator[Floats], audio_format: str, sample_rate: int, *, is_streamed: bool

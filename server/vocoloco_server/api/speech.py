@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
+from vocoloco.audio.formats import FORMATS
 from vocoloco.audio.resample import resample_quickly
 from vocoloco.hosts.native.hub import NotPulledError
 from vocoloco.models import model_options
@@ -12,7 +13,7 @@ from vocoloco.models.shared.contracts import SpeechModel
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, SpeechRequest
 from vocoloco.text.languages.codes import find_language
 from vocoloco.types.arrays import Floats
-from vocoloco_server.api.audio_stream import MEDIA_TYPES, encoded
+from vocoloco_server.api.audio_stream import encoded
 from vocoloco_server.api.errors import ApiError, blaming, invalid
 from vocoloco_server.api.exchange import EVENT_STREAM, Exchange, Reply, event
 from vocoloco_server.api.fields import Fields
@@ -45,7 +46,7 @@ class SpeechRoute:
     async def create_speech(self, exchange: Exchange) -> Reply:
         fields = await self.worker.admit_json(exchange, _FIELDS)
         fields.require("model", "input", "voice")
-        audio_format = fields.choice("response_format", MEDIA_TYPES, "mp3")
+        audio_format = fields.choice("response_format", FORMATS, "mp3")
         is_sse = fields.choice("stream_format", ("audio", "sse"), "audio") == "sse"
         request, model = _speech_request(fields), self.models.resolve_speech_model(fields.text("model"))
         voice, is_default = await self.voices.for_speech(voice_id := _voice_id(fields))
@@ -57,7 +58,7 @@ class SpeechRoute:
         chunks = self._chunks(exchange, order, audio_format, is_streamed)
         if is_sse:
             return Reply(EVENT_STREAM, self.worker.run(exchange, _events(chunks)), is_streamed=True)
-        return Reply(MEDIA_TYPES[audio_format], self.worker.run(exchange, chunks), is_streamed=is_streamed)
+        return Reply(FORMATS[audio_format].media_type, self.worker.run(exchange, chunks), is_streamed=is_streamed)
 
     async def _order(self, request: SpeechRequest, model: str | None, stock_voice: str | None) -> _Order:
         """Refuses all that can be refused without the GPU."""

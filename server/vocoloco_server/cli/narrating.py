@@ -1,19 +1,21 @@
 """What `say` and `dub` run: the studio's narrator, on a project that lasts as long as the command."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, cast, get_args
+from typing import Any, BinaryIO
 
 import click
 
-from vocoloco.audio.encoding import AudioFormat
+from vocoloco.audio.formats import EXPORT_TITLES
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.storage.safe_write import replacing
 from vocoloco.studio.export import voice_track
+from vocoloco.studio.export.narration import ExportOptions, SubtitleFormat, export_narration
 from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.guesses import guessed_words, pronunciations
@@ -32,41 +34,35 @@ from vocoloco_server.cli.voicing import Voicing
 Draft = Callable[[AsyncEngine, Setup], Coroutine[object, object, Narration]]
 
 _GUESSES_SHOWN = 10
+_FORMAT_OF_SUFFIX = {"": "wav", "ogg": "opus"}
 
 
 @dataclass(frozen=True)
 class Outputs:
     audio: Path
-    loudness: float | None
-    subtitles: Literal["srt", "vtt"] | None
+    options: ExportOptions
     backup: Path | None
-    by_chapter: bool
-
-    @property
-    def audio_format(self) -> AudioFormat:
-        suffix = {"": "wav", "ogg": "opus"}.get(found := self.audio.suffix.lower().removeprefix("."), found)
-        if suffix not in get_args(AudioFormat):
-            raise InputError(f"Speech is written as WAV, MP3 or Opus, not {suffix}. Name the file as in -o speech.wav.")
-        return cast(AudioFormat, suffix)
 
     def require_possible(self, *inputs: Path | None) -> None:
-        voice_track.require_loudness(self.loudness)
-        beside = self.subtitles and self.audio.with_suffix(f".{self.subtitles}")
-        for path in filter(None, [self.audio_format and self.audio, beside, self.backup]):
+        beside = self.options.subtitles and self._path("", self.options.subtitles)
+        for path in filter(None, [self.audio, beside, self.backup]):
             require_writable(path, *inputs)
 
     async def write(self, project: Narration) -> None:
+        @asynccontextmanager
+        async def create_file(chapter: str, suffix: str) -> AsyncIterator[BinaryIO]:
+            with replacing(self._path(chapter, suffix)) as file:
+                yield file
+
         if self.backup:
             with replacing(self.backup) as file:
                 await write_backup(project, file)
-        for timeline in voice_track.chapters(project) if self.by_chapter else [voice_track.whole(project)]:
-            name = file_stem(f"{self.audio.stem} {timeline.chapter}", "speech") + self.audio.suffix
-            path = self.audio.with_name(name) if self.by_chapter else self.audio
-            with replacing(path) as file:
-                await voice_track.write_audio(project, timeline, file, self.audio_format, open_encoder, self.loudness)
-            if self.subtitles:
-                with replacing(path.with_suffix(f".{self.subtitles}")) as file:
-                    file.write(voice_track.subtitles(project, timeline, self.subtitles).encode())
+        await export_narration(project, self.options, create_file, open_encoder)
+
+    def _path(self, chapter: str, suffix: str) -> Path:
+        name = file_stem(f"{self.audio.stem} {chapter}", "speech") + self.audio.suffix
+        path = self.audio.with_name(name) if chapter else self.audio
+        return path if suffix == self.options.audio_format else path.with_suffix(f".{suffix}")
 
 
 def narrate(
@@ -76,7 +72,7 @@ def narrate(
     *,
     output: Path | None,
     loudness: float | None,
-    subtitles: Literal["srt", "vtt"] | None,
+    subtitles: SubtitleFormat | None,
     backup: Path | None,
     dry_run: bool,
     models: str | None,
@@ -92,8 +88,10 @@ def narrate(
         echo_json(asyncio.run(_dry_run(engine, project, voicing)))
         return
     if output is None:
-        raise InputError("Name the WAV, MP3 or Opus file to write, as in -o speech.wav.")
-    outputs = Outputs(output, loudness, subtitles, backup, by_chapter)
+        raise InputError(f"Name the {EXPORT_TITLES} file to write, as in -o speech.wav.")
+    suffix = output.suffix.lower().removeprefix(".")
+    options = ExportOptions(_FORMAT_OF_SUFFIX.get(suffix, suffix), loudness, subtitles, by_chapter=by_chapter)
+    outputs = Outputs(output, options, backup)
     outputs.require_possible(source, voicing.ref_audio)
     accept_licences(engine.host.store, voicing.named_models() if accept_licence else ())
     if voicing.ref_audio:

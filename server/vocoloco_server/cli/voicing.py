@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from vocoloco.audio.formats import EXPORT_TITLES
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS, exact_voice, require_memo
 from vocoloco.hosts.native.files import voice_library
@@ -43,7 +44,7 @@ def flag(option: Option) -> Callable[[Command], Command]:
 
 
 _OPTIONS = (
-    click.option("-o", "--output", type=FILE, help="The .wav, .mp3 or .opus file to write."),
+    click.option("-o", "--output", type=FILE, help=f"The {EXPORT_TITLES} file to write."),
     click.option(
         "--model",
         help="A name or a folder. By default the starter voice, unless the voice or an option calls for another.",

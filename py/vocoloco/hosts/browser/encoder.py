@@ -5,21 +5,21 @@ from typing import Any, BinaryIO
 import numpy as np
 import vocoloco_bridge as bridge
 
-from vocoloco.audio.encoding import BITS_PER_SECOND, AudioFormat, Encoder, Tags, WavEncoder
+from vocoloco.audio.encoding import Encoder, Tags, WavEncoder
+from vocoloco.audio.formats import EXPORT_FORMATS
 from vocoloco.audio.resample import Resampler
 from vocoloco.hosts.browser.interop import translated
 from vocoloco.types.arrays import Floats
 from vocoloco.types.errors import VocoLocoError
 
-_RATES = {"mp3": (16_000, 22_050, 24_000, 32_000, 44_100, 48_000), "opus": (48_000,)}
 
-
-async def open_encoder(file: BinaryIO, audio_format: AudioFormat, sample_rate: int, tags: Tags) -> Encoder:
+async def open_encoder(file: BinaryIO, audio_format: str, sample_rate: int, tags: Tags) -> Encoder:
     if audio_format == "wav":
         return WavEncoder(file, sample_rate, tags)
-    rate = next((rate for rate in _RATES[audio_format] if rate >= sample_rate), 48_000)
+    known = EXPORT_FORMATS[audio_format]
+    rate = next((rate for rate in known.sample_rates if rate >= sample_rate), known.sample_rates[-1])
     with translated(_failure):
-        encoder = await bridge.encodeAudio(audio_format, rate, BITS_PER_SECOND[audio_format], tags.title, tags.comment)
+        encoder = await bridge.encodeAudio(audio_format, rate, known.bits_per_second, tags.title, tags.comment)
     return _MediabunnyEncoder(file, encoder, Resampler(sample_rate, rate))
 
 

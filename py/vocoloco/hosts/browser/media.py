@@ -10,6 +10,7 @@ import numpy as np
 import vocoloco_bridge as bridge
 
 from vocoloco.audio.downmix import Downmixer, joined
+from vocoloco.audio.formats import not_audio
 from vocoloco.audio.pcm_file import AudioStream
 from vocoloco.hosts.browser.interop import translated
 from vocoloco.types.audio import Audio
@@ -75,7 +76,4 @@ def _of_samples(given: Any) -> AudioStream:
 
 
 def _unreadable(error: Any) -> InputError:
-    cause = str(error.message).rstrip(".")
-    return InputError(
-        f"That file is not audio that can be read ({cause}). Give a WAV, MP3, M4A, Ogg, FLAC or WebM file."
-    )
+    return not_audio("That file", str(error.message).rstrip("."))

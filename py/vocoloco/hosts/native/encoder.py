@@ -5,16 +5,15 @@ from typing import BinaryIO
 
 import av
 
-from vocoloco.audio.encoding import BITS_PER_SECOND, AudioFormat, Encoder, Tags, WavEncoder
+from vocoloco.audio.encoding import Encoder, Tags, WavEncoder
+from vocoloco.audio.formats import FORMATS
 from vocoloco.types.arrays import Floats
 
-# The container and the codec.
-_FORMATS = {"mp3": ("mp3", "libmp3lame"), "opus": ("ogg", "libopus"), "aac": ("adts", "aac"), "flac": ("flac", "flac")}
 # A listener is waiting, so nothing is held back to fill a buffer, and an Ogg page lasts 0.1 s.
 _STREAMING_OPTIONS = {"flush_packets": "1", "page_duration": "100000"}
 
 
-async def open_encoder(file: BinaryIO, audio_format: AudioFormat, sample_rate: int, tags: Tags) -> Encoder:
+async def open_encoder(file: BinaryIO, audio_format: str, sample_rate: int, tags: Tags) -> Encoder:
     if audio_format == "wav":
         return WavEncoder(file, sample_rate, tags)
     return FfmpegEncoder(file, audio_format, sample_rate, tags)
@@ -24,16 +23,16 @@ class FfmpegEncoder:
     """A file that cannot seek gets a stream, whose header does not state its length."""
 
     def __init__(self, file: BinaryIO, audio_format: str, sample_rate: int, tags: Tags) -> None:
-        container, codec = _FORMATS[audio_format]
-        rates = av.Codec(codec, "w").audio_rates or [sample_rate]
+        known = FORMATS[audio_format]
+        rates = av.Codec(known.codec, "w").audio_rates or [sample_rate]
         rate = min((rate for rate in rates if rate >= sample_rate), default=max(rates))
         options = {} if file.seekable() else dict(_STREAMING_OPTIONS)
-        self._container = av.open(file, "w", format=container, container_options=options)
+        self._container = av.open(file, "w", format=known.container, container_options=options)
         self._container.metadata.update({name: text for name, text in vars(tags).items() if text})
-        stream = self._container.add_stream(codec, rate=rate, layout="mono")
+        stream = self._container.add_stream(known.codec, rate=rate, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        if audio_format in BITS_PER_SECOND:
-            stream.bit_rate = BITS_PER_SECOND[audio_format]
+        if known.bits_per_second:
+            stream.bit_rate = known.bits_per_second
         self._stream = stream
         self._rate = sample_rate
         self._written = 0

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncGenerator, Callable, Mapping
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing, nullcontext
 from math import ceil
 from pathlib import Path
 from typing import Any, TypedDict
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vocoloco.audio.downmix import mix_down
-from vocoloco.audio.pcm_file import AudioStream, PcmFile
+from vocoloco.audio.pcm_file import AudioStream
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.native.engine_thread import Relay
@@ -22,7 +22,7 @@ from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.arrays import Ints, as_codes
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
-from vocoloco.types.progress import OnFraction, OnProgress, Progress, ignore
+from vocoloco.types.progress import OnProgress, Progress, ignore
 from vocoloco.types.transcript import Transcript, TranscriptSegment
 from vocoloco.types.voice import Voice
 
@@ -103,16 +103,10 @@ class Jobs:
             translate=options.get("translate", False),
             timestamps=options.get("timestamps", True),
         )
-        name = (await self._engine.transcriber(request, model)).files.origin.name
-        on_segment, heard = relay(options.get("on_segment") or ignore), []
-        with scratch_pcm_file() as pcm_file:
-            await _record(audio, pcm_file, lambda fraction: report(Progress("read", name, fraction, 1.0)))
-            async with aclosing(self._engine.passages(pcm_file, request, model, report)) as passages:
-                async for passage in passages:
-                    heard.append(passage)
-                    for segment in passage.segments:
-                        on_segment(segment)
-            yield Transcript.of(heard, pcm_file.duration)
+        with _stream_of(audio) as stream, scratch_pcm_file() as pcm_file:
+            await self._engine.read_recording(stream, pcm_file, request, model, report)
+            on_segment = relay(options.get("on_segment") or ignore)
+            yield await self._engine.transcribe(pcm_file, model, request, report, on_segment)
 
     async def accept_licence(self, model: str, _relay: Relay) -> AsyncGenerator[None]:
         await self._engine.accept_licence(model)
@@ -145,17 +139,16 @@ def _name(model: PathLike | None) -> str | None:
     return os.path.abspath(model) if isinstance(model, os.PathLike) else model
 
 
-async def _record(audio: Recording, pcm_file: PcmFile, report: OnFraction) -> None:
+def _stream_of(audio: Recording) -> AbstractContextManager[AudioStream]:
     if not isinstance(audio, Audio):
-        with decoding(_path(audio)) as opened:
-            return await pcm_file.record(opened, report)
+        return decoding(_path(audio))
     whole = _checked(audio)
 
     async def pieces() -> AsyncGenerator[Audio]:
         for start in range(0, ceil(whole.duration), _PIECE_SECONDS):
             yield whole.between(start, start + _PIECE_SECONDS)
 
-    return await pcm_file.record(AudioStream(pieces(), whole.duration), report)
+    return nullcontext(AudioStream(pieces(), whole.duration))
 
 
 def _clip(audio: Recording) -> Audio:

@@ -11,6 +11,7 @@ import numpy as np
 from av.container import InputContainer
 
 from vocoloco.audio.downmix import Downmixer, joined
+from vocoloco.audio.formats import not_audio
 from vocoloco.audio.pcm_file import AudioStream
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
@@ -59,7 +60,7 @@ def _opened(source: Path | BinaryIO, name: str | None) -> Iterator[tuple[Iterato
             stack.enter_context(container)
         stream = container.streams.best("audio")
         if not isinstance(stream, av.AudioStream):
-            raise _unreadable(name, " (it has no audio track that can be decoded)")
+            raise not_audio(name, "it has no audio track that can be decoded")
         yield _pieces(container, stream, name), container.duration / av.time_base if container.duration else None
 
 
@@ -97,10 +98,6 @@ def _explaining(name: str) -> Iterator[None]:
     try:
         yield
     except (av.FFmpegError, LookupError) as error:
-        raise _unreadable(name) from error
+        raise not_audio(name) from error
     except OSError as error:
         raise InputError(f"Could not read {name} ({error.strerror}). Check the path.") from error
-
-
-def _unreadable(name: str, cause: str = "") -> InputError:
-    return InputError(f"{name} is not audio that can be read{cause}. Give a WAV, MP3, M4A, Ogg, FLAC or WebM file.")

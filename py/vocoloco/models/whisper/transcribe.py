@@ -23,12 +23,9 @@ class LongFormTranscriber:
     services: Services
 
     async def passages(self, bookmark: Bookmark, report: OnFraction) -> AsyncIterator[Passage]:
-        request = self.window_transcriber.request
+        request, duration = self.window_transcriber.request, self.window_transcriber.pcm_file.duration
         # Times are whole milliseconds, and none may pass the recording's end.
-        start, stop = (
-            request.start,
-            int(1000 * min(self.window_transcriber.pcm_file.duration, request.stop or inf) + 1e-6) / 1000,
-        )
+        start, stop = request.start, int(1000 * min(duration, request.stop or inf) + 1e-6) / 1000
         began_at, has_yielded = bookmark.position, False
         while found := await self._next_window(bookmark.position, stop):
             window, language = found

@@ -11,7 +11,7 @@ from typing import BinaryIO, Literal
 
 import numpy as np
 
-from vocoloco.audio.encoding import MAX_WAV_SAMPLES, AudioFormat, OpenEncoder, Tags
+from vocoloco.audio.encoding import MAX_WAV_SAMPLES, OpenEncoder, Tags
 from vocoloco.audio.loudness import Meter, limited
 from vocoloco.audio.timeline import Placement, mixed
 from vocoloco.studio.export.captions import caption, caption_words
@@ -70,16 +70,15 @@ async def write_audio(
     project: Narration,
     timeline: Timeline,
     file: BinaryIO,
-    audio_format: AudioFormat,
+    audio_format: str,
     open_encoder: OpenEncoder,
     loudness: float | None = None,
     report: OnFraction = ignore,
 ) -> None:
     """Without a `loudness`, in LUFS, the takes stay as they were made."""
-    require_loudness(loudness)
     rate = timeline.sample_rate
     if audio_format == "wav" and timeline.seconds * rate > MAX_WAV_SAMPLES:
-        raise InputError("This is too long for one WAV file. Export it by chapter, or as MP3 or Opus.")
+        raise InputError("This is too long for one WAV file. Export it by chapter, or in a compressed format.")
     async with project.audio_file() as audio:
         gains = _speaker_gains(timeline, loudness)
 

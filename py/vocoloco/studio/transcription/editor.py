@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import aclosing
 from dataclasses import replace
 
 from vocoloco.engine.async_engine import AsyncEngine
@@ -80,9 +79,8 @@ class TranscriptEditor:
         project, start, stop = self._project, self._paragraph(first_id).start, self._paragraph(last_id).end
         usual = TranscriptionRequest(**project.head.options)
         request = replace(usual, language=language, language_ranges=(), start=start, stop=stop)
-        async with project.pcm_file() as pcm_file:  # noqa: SIM117 (the second needs the first)
-            async with aclosing(engine.passages(pcm_file, request, project.head.model, on_progress)) as passages:
-                heard = [part async for passage in passages for part in project.paragraphs_of(passage)]
+        async with project.pcm_file() as pcm_file:
+            heard = project.paragraphs_of(await engine.transcribe(pcm_file, project.head.model, request, on_progress))
         if not heard:
             raise InputError("No words were heard there in that language. The text is left as it was.")
 

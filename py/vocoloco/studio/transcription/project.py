@@ -11,7 +11,7 @@ from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store
 from vocoloco.studio.projects.journal import AUDIO, Change, Head, Project, opened
 from vocoloco.text.subtitles import Cue
-from vocoloco.types.progress import OnProgress, Progress, ignore
+from vocoloco.types.progress import OnProgress, ignore
 from vocoloco.types.transcript import Notice, Passage, Transcript, TranscriptSegment, Word, merge_notices
 
 
@@ -55,11 +55,13 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         on_progress: OnProgress = ignore,
     ) -> Self:
         """Copies the recording, after refusing bad options. Without one, the audio is empty, for dictation."""
-        await engine.transcriber(TranscriptionRequest(**head.options), head.model)
+        request = TranscriptionRequest(**head.options)
         async with opened(store, folder, AUDIO) as file:
             pcm_file = PcmFile(file)
             if decoding:
-                await pcm_file.record(decoding, lambda done: on_progress(Progress("read", head.model, done, 1)))
+                await engine.read_recording(decoding, pcm_file, request, head.model, on_progress)
+            else:
+                await engine.transcriber(request, head.model)
             head = replace(head, duration=pcm_file.duration, finished_at=None if decoding else 0)
         return await cls.unsaved(store, head).save_as(folder)
 
@@ -93,8 +95,8 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
             Cue(part.start, part.end, part.text, speaker, number) for number, (part, speaker) in enumerate(pairs, 1)
         ]
 
-    def paragraphs_of(self, passage: Passage) -> list[Paragraph]:
-        return [Paragraph(self.new_id(), part.start, part.end, part.text, part.words) for part in passage.segments]
+    def paragraphs_of(self, heard: Passage | Transcript) -> list[Paragraph]:
+        return [Paragraph(self.new_id(), part.start, part.end, part.text, part.words) for part in heard.segments]
 
     async def listen(self, engine: AsyncEngine, on_progress: OnProgress = ignore) -> None:
         """Carries on from the bookmark, saving each passage as it is heard."""
@@ -102,10 +104,8 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         if self.head.finished_at and not self.by_id:  # dictation began with silence, which is no longer news
             await self.change_head(notices=())
         async with self.pcm_file() as pcm_file:
-            duration, request = (
-                pcm_file.duration,
-                TranscriptionRequest(**self.head.options, bookmark=self.head.bookmark),
-            )
+            duration = pcm_file.duration
+            request = TranscriptionRequest(**self.head.options, bookmark=self.head.bookmark)
             async with aclosing(engine.passages(pcm_file, request, self.head.model, on_progress)) as passages:
                 async for passage in passages:
                     async with self.editing():

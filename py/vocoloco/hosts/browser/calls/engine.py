@@ -10,13 +10,11 @@ from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import Scratch, is_blob, read_blob
 from vocoloco.hosts.browser.job import Job, audio_reply
 from vocoloco.hosts.browser.media import decoding
-from vocoloco.models import defaults
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.arrays import as_codes
 from vocoloco.types.errors import InputError
-from vocoloco.types.progress import Progress
-from vocoloco.types.transcript import Transcript
+from vocoloco.types.transcript import TranscriptSegment
 from vocoloco.types.voice import MAX_FILE_BYTES, pack_voice, unpack_voice
 
 
@@ -62,18 +60,13 @@ class EngineCalls:
         timestamps: bool = True,
     ) -> object:
         request = TranscriptionRequest(language, prompt=prompt, translate=translate, timestamps=timestamps)
-        await self._engine.transcriber(request, model)
-        async with decoding(job.attachment) as opened, self._scratch.temporary() as file:
-            pcm_file, heard = PcmFile(file), []
-            await pcm_file.record(
-                opened, lambda done: job.report(Progress("read", model or defaults.TRANSCRIPTION, done, 1))
-            )
-            async with aclosing(self._engine.passages(pcm_file, request, model, job.report)) as passages:
-                async for passage in passages:
-                    heard.append(passage)
-                    for segment in passage.segments:
-                        job.reply(event=asdict(segment))
-            return asdict(Transcript.of(heard, pcm_file.duration))
+
+        def on_segment(segment: TranscriptSegment) -> None:
+            job.reply(event=asdict(segment))
+
+        async with decoding(job.attachment) as stream, self._scratch.temporary() as file:
+            await self._engine.read_recording(stream, pcm_file := PcmFile(file), request, model, job.report)
+            return asdict(await self._engine.transcribe(pcm_file, model, request, job.report, on_segment))
 
     async def tokenize(self, job: Job, text: str = "", model: str | None = None) -> object:
         return await self._engine.tokenize(text, model, job.report)
