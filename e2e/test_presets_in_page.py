@@ -11,7 +11,7 @@ from support.server import serving
 from vocoloco import Engine
 
 AS_IF_ON_A_GPU = """async () => {
-    const { state, redraw } = await import(new URL("state.js", document.querySelector("script[type=module]").src));
+    const { state, redraw } = await import(new URL("shared/state.js", document.querySelector("script[type=module]").src));
     state.device.isSoftware = false;
     redraw();
 }"""

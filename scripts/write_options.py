@@ -40,7 +40,7 @@ def _regions() -> dict[str, str]:
     return {
         "py/vocoloco/hosts/native/jobs.py": "".join(map(_python, options)),
         "web/embedding.d.ts": "".join(map(_typescript, options)),
-        "web/ui/preferences.js": "".join(f'  {job}: "{model}",\n' for job, model in jobs.items()),
+        "web/ui/shared/preferences.js": "".join(f'  {job}: "{model}",\n' for job, model in jobs.items()),
         "docs/reference.md": f"\n| Option | Meaning | Models |\n|---|---|---|\n{''.join(map(_table_row, options))}\n",
     }
 

@@ -1,29 +1,29 @@
 /** The page: six tabs over one engine. It is drawn at once, while Python starts in the worker. */
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { player } from "./audio/player.js";
-import { crashView, lookForCrash } from "./device/crash-note.js";
-import { doctorView } from "./device/doctor.js";
-import { installView } from "./device/install.js";
-import { modelsView } from "./device/models.js";
-import { keepOffline, offlineView, updateView } from "./device/offline.js";
-import { erasedView } from "./device/storage.js";
-import { button } from "./fields.js";
-import { icon } from "./icons.js";
-import { newNarrationView } from "./narration/new.js";
-import { narrationKeys, narrationView } from "./narration/project.js";
-import { speakView } from "./narration/speak.js";
-import { opened, openProject, refreshProjects, watchProjects } from "./projects/mirror.js";
-import { dialogView } from "./shell/dialog.js";
-import { dockView } from "./shell/dock.js";
+import { doctorView } from "./models/doctor.js";
+import { modelsView } from "./models/models.js";
+import { erasedView } from "./models/storage.js";
+import { newNarrationView } from "./narrate/new.js";
+import { narrationKeys, narrationView } from "./narrate/project.js";
+import { player } from "./shared/audio/player.js";
+import { crashView, lookForCrash } from "./shared/crash-note.js";
+import { dialogView } from "./shared/dialog.js";
+import { dockView } from "./shared/dock.js";
+import { button } from "./shared/fields.js";
+import { icon } from "./shared/icons.js";
+import { keepOffline, offlineView, updateView } from "./shared/offline.js";
+import { opened, openProject, refreshProjects, watchProjects } from "./shared/projects/mirror.js";
+import { call, changes, messageOf, redraw, refreshModels, show, state } from "./shared/state.js";
+import { refreshVoices } from "./shared/voices/picker.js";
 import { acceptDrops } from "./shell/dropping.js";
+import { installView } from "./shell/install.js";
 import { listenForKeys, showShortcuts } from "./shell/shortcuts.js";
-import { call, changes, messageOf, redraw, refreshModels, show, state } from "./state.js";
-import { stopDictating } from "./transcripts/dictation.js";
-import { newTranscriptView } from "./transcripts/new.js";
-import { transcriptKeys, transcriptView } from "./transcripts/project.js";
+import { speakView } from "./speak/speak.js";
+import { stopDictating } from "./transcribe/dictation.js";
+import { newTranscriptView } from "./transcribe/new.js";
+import { transcriptKeys, transcriptView } from "./transcribe/project.js";
 import { voicesView } from "./voices/library.js";
 import { memoRecorder } from "./voices/memo.js";
-import { refreshVoices } from "./voices/picker.js";
 
 /** @type {Record<string, [shape: Parameters<typeof icon>[0], view: () => unknown]>} */
 const TABS = {

@@ -1,9 +1,10 @@
 /** A file dropped anywhere on the page goes to the view that can use it. */
-import { chooseSource } from "../narration/new.js";
-import { chooseVideo } from "../narration/video.js";
-import { importBackup } from "../projects/list.js";
-import { show, state } from "../state.js";
-import { chooseRecording } from "../transcripts/new.js";
+
+import { chooseVideo } from "../dub/video.js";
+import { chooseSource } from "../narrate/new.js";
+import { importBackup } from "../shared/projects/list.js";
+import { show, state } from "../shared/state.js";
+import { chooseRecording } from "../transcribe/new.js";
 import { importVoices } from "../voices/library.js";
 import { openMemo } from "../voices/memo.js";
 

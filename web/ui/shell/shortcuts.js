@@ -1,6 +1,6 @@
 /** The keys that work anywhere outside a field, and the list of all of them. */
 import { html } from "../../vendor/lit-html.js";
-import { openDialog } from "./dialog.js";
+import { openDialog } from "../shared/dialog.js";
 
 const LISTED = [
   ["Space", "Play or pause"],

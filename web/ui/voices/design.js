@@ -1,15 +1,15 @@
 /** Designing a voice from attributes. The audition itself becomes the reference, so it stays the same person. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { audioContext, player } from "../audio/player.js";
-import { playButton } from "../audio/player-bar.js";
-import { button, lineField, onSubmitKey, selectField, textField } from "../fields.js";
-import { canStart, runJob } from "../job.js";
-import { languageField } from "../language-picker.js";
-import { modelTerms } from "../model-picker.js";
-import { preferences } from "../preferences.js";
-import { announce } from "../shell/dock.js";
-import { attempt, call, state } from "../state.js";
-import { refreshVoices } from "./picker.js";
+import { audioContext, player } from "../shared/audio/player.js";
+import { playButton } from "../shared/audio/player-bar.js";
+import { announce } from "../shared/dock.js";
+import { button, lineField, onSubmitKey, selectField, textField } from "../shared/fields.js";
+import { canStart, runJob } from "../shared/job.js";
+import { languageField } from "../shared/language-picker.js";
+import { modelTerms } from "../shared/model-picker.js";
+import { preferences } from "../shared/preferences.js";
+import { attempt, call, state } from "../shared/state.js";
+import { refreshVoices } from "../shared/voices/picker.js";
 
 const form = { sample: "", language: "", designName: "" };
 /** The chosen attribute of each group. @type {Record<string, string>} */

@@ -1,18 +1,18 @@
 /** The Voices tab: the library, the two ways to add to it, and the presets. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { player } from "../audio/player.js";
-import { playButton } from "../audio/player-bar.js";
-import { button, focusOn, lineField, onSubmitKey, pickButton } from "../fields.js";
-import { preferences } from "../preferences.js";
-import { saveFile } from "../projects/parts.js";
-import { announce } from "../shell/dock.js";
-import { attempt, call, redraw, show } from "../state.js";
+import { player } from "../shared/audio/player.js";
+import { playButton } from "../shared/audio/player-bar.js";
+import { announce } from "../shared/dock.js";
+import { button, focusOn, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
+import { preferences } from "../shared/preferences.js";
+import { saveFile } from "../shared/projects/parts.js";
+import { attempt, call, redraw, show } from "../shared/state.js";
+import { refreshVoices, speakWith, voices } from "../shared/voices/picker.js";
 import { designView } from "./design.js";
 import { memoView } from "./memo.js";
-import { refreshVoices, speakWith, voices } from "./picker.js";
 import { presetsView } from "./preset-list.js";
 
-/** @typedef {import("./picker.js").VoiceInfo} VoiceInfo */
+/** @typedef {import("../shared/voices/picker.js").VoiceInfo} VoiceInfo */
 
 const renaming = { name: "", newName: "" };
 

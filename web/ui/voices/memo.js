@@ -1,15 +1,15 @@
 /** Cloning: a memo or a recording, the excerpt to use, its transcript and the speaker's consent. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { Recorder } from "../audio/microphone.js";
-import { player } from "../audio/player.js";
-import { playButton } from "../audio/player-bar.js";
-import { button, checkField, lineField, onSubmitKey, pickButton, textField } from "../fields.js";
-import { canStart, runJob, stopJob } from "../job.js";
-import { modelField, modelTerms } from "../model-picker.js";
-import { preferences } from "../preferences.js";
-import { announce } from "../shell/dock.js";
-import { attempt, call, redraw, state } from "../state.js";
-import { refreshVoices } from "./picker.js";
+import { Recorder } from "../shared/audio/microphone.js";
+import { player } from "../shared/audio/player.js";
+import { playButton } from "../shared/audio/player-bar.js";
+import { announce } from "../shared/dock.js";
+import { button, checkField, lineField, onSubmitKey, pickButton, textField } from "../shared/fields.js";
+import { canStart, runJob, stopJob } from "../shared/job.js";
+import { modelField, modelTerms } from "../shared/model-picker.js";
+import { preferences } from "../shared/preferences.js";
+import { attempt, call, redraw, state } from "../shared/state.js";
+import { refreshVoices } from "../shared/voices/picker.js";
 import { trimmer } from "./trimmer.js";
 
 /** @typedef {import("../../vocoloco.js").Audio} Audio */

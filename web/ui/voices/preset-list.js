@@ -1,13 +1,13 @@
 /** The presets in the Voices tab, and the user's blends of them. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { audioContext, player } from "../audio/player.js";
-import { button, lineField, onSubmitKey } from "../fields.js";
-import { canStart, runJob } from "../job.js";
-import { preferences } from "../preferences.js";
-import { announce } from "../shell/dock.js";
-import { attempt, call, redraw } from "../state.js";
-import { speakWith } from "./picker.js";
-import { describePreset, presetOf, presets, sampleButton } from "./presets.js";
+import { audioContext, player } from "../shared/audio/player.js";
+import { announce } from "../shared/dock.js";
+import { button, lineField, onSubmitKey } from "../shared/fields.js";
+import { canStart, runJob } from "../shared/job.js";
+import { preferences } from "../shared/preferences.js";
+import { attempt, call, redraw } from "../shared/state.js";
+import { speakWith } from "../shared/voices/picker.js";
+import { describePreset, presetOf, presets, sampleButton } from "../shared/voices/presets.js";
 
 const form = { blend: "" };
 
@@ -45,7 +45,7 @@ function blendView(blend) {
   </li>`;
 }
 
-/** @param {import("../state.js").Preset} preset */
+/** @param {import("../shared/state.js").Preset} preset */
 function presetView(preset) {
   return html`<li>
     ${sampleButton(`preset:${preset.name}`)}

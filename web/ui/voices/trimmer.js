@@ -1,7 +1,7 @@
 /** A waveform with two handles. They are sliders, so they work by keyboard, pointer and touch alike. */
 import { html } from "../../vendor/lit-html.js";
-import { waveform } from "../audio/waveform.js";
-import { redraw } from "../state.js";
+import { waveform } from "../shared/audio/waveform.js";
+import { redraw } from "../shared/state.js";
 
 const BARS = 220;
 const SHORTEST_SECONDS = 1;

@@ -10,7 +10,7 @@ from vocoloco.weights.origin import Origin
 
 
 async def describe(model: Model, stored_bytes: int, host: Host) -> dict[str, object]:
-    """web/ui/state.js has this as the type ModelInfo."""
+    """web/ui/shared/state.js has this as the type ModelInfo."""
     origin = model.files.origin
     named = CATALOGUE.get(origin.name)
     cloning_parts = model.cloning_parts if isinstance(model, Cloner) else ()

@@ -1,4 +1,4 @@
-"""Projects as the page shows them. web/ui/projects/types.d.ts has these shapes."""
+"""Projects as the page shows them. web/ui/shared/projects/types.d.ts has these shapes."""
 
 from typing import Any
 

@@ -1,0 +1,102 @@
+/** Previews a dub against its video. The video stays on the disk, and is not part of the project. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { clipOf } from "../narrate/actions.js";
+import { audioContext, player, sourceOf } from "../shared/audio/player.js";
+import { button, pickButton } from "../shared/fields.js";
+import { openedNarration } from "../shared/projects/mirror.js";
+import { attempt, redraw, state } from "../shared/state.js";
+
+const AHEAD_SECONDS = 2;
+
+/** @type {{project: string, url: string} | undefined} */
+let chosen;
+/** The takes that are sounding or about to, by line. @type {Map<number, AudioBufferSourceNode | undefined>} */
+let scheduled = new Map();
+
+const video = () => document.querySelector("video");
+
+/** @param {File} [file] */
+export function chooseVideo(file) {
+  silence();
+  if (chosen) URL.revokeObjectURL(chosen.url);
+  chosen = file && { project: state.projectId, url: URL.createObjectURL(file) };
+  redraw();
+}
+
+/** @param {number} seconds @returns {boolean} false if there is no video */
+export function previewAt(seconds) {
+  const element = video();
+  if (element) {
+    element.currentTime = seconds;
+    element.play();
+  }
+  return Boolean(element);
+}
+
+function silence() {
+  for (const source of scheduled.values()) source?.stop();
+  scheduled = new Map();
+}
+
+/** Starts the takes that are near on the audio clock, which is steadier than the video's events. */
+function schedule() {
+  const [project, element, mine] = [openedNarration(), video(), scheduled];
+  redraw();
+  if (!project || !element || element.paused || element.seeking) return;
+  for (const line of project.items) {
+    const { slot, current } = line;
+    if (!slot || current === null || mine.has(line.id)) continue;
+    if (
+      slot.start > element.currentTime + AHEAD_SECONDS ||
+      slot.start + line.takes[current].seconds < element.currentTime
+    )
+      continue;
+    mine.set(line.id, undefined);
+    attempt(async () => {
+      const { audio } = await clipOf(project, line, current);
+      if (mine !== scheduled) return;
+      const [context, rate] = [audioContext(), element.playbackRate];
+      const [source, wait] = [sourceOf(context, audio), slot.start - element.currentTime];
+      source.playbackRate.value = rate;
+      source.start(context.currentTime + Math.max(0, wait) / rate, Math.max(0, -wait));
+      mine.set(line.id, source);
+    });
+  }
+}
+
+function restart() {
+  player.stop();
+  silence();
+  schedule();
+}
+
+function refuse() {
+  state.problem = "This browser cannot play that video. Choose an MP4 or WebM file.";
+  chooseVideo();
+}
+
+/** @param {import("../shared/projects/types.js").Narration} project */
+export function videoView({ id, items }) {
+  if (chosen?.project !== id) {
+    return html`<div class="row">
+      ${pickButton("Preview with the video", ([file]) => chooseVideo(file), { icon: "film" })}
+      <span class="hint">It stays on your disk.</span>
+    </div>`;
+  }
+  const now = video()?.currentTime ?? 0;
+  const shown = items.filter(({ slot, takes, current }) => {
+    const seconds = current === null ? 0 : takes[current].seconds;
+    return slot && slot.start <= now && now < Math.max(slot.end, slot.start + seconds);
+  });
+  return html`<div class="screen">
+    <video controls muted playsinline aria-label="The video" src=${chosen.url} @playing=${restart} @seeked=${restart}
+      @ratechange=${restart} @pause=${silence} @seeking=${silence} @waiting=${silence} @timeupdate=${schedule}
+      @loadedmetadata=${(/** @type {{target: HTMLVideoElement}} */ { target }) => Object.assign(target, { muted: true })}
+      @error=${refuse}></video>
+    ${shown.length ? html`<p class="caption" dir="auto">${shown.map((line) => line.text).join("\n")}</p>` : nothing}
+    ${button("Close the video", () => chooseVideo(), { kind: "icon", icon: "close" })}
+  </div>`;
+}
+
+// Leaving the project takes the video away without a pause event reaching us.
+addEventListener("popstate", silence);

@@ -1,0 +1,39 @@
+/** The page's `vocoloco doctor`: which GPU is in use, and whether it and a model compute what they should. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { selectField } from "../shared/fields.js";
+import { canStart, IN_DEVICE, jobView, runJob } from "../shared/job.js";
+import { modelTerms } from "../shared/model-picker.js";
+import { state } from "../shared/state.js";
+import { benchView } from "./bench.js";
+
+const form = { checked: "" };
+/** @type {{name: string, passed: boolean, detail: string}[]} */
+let checks = [];
+
+function check() {
+  return runJob(
+    "Checking",
+    async (engine, controls) => {
+      checks = [];
+      checks = await engine.internalCall("doctor", { model: form.checked || undefined, ...controls });
+    },
+    { place: IN_DEVICE },
+  );
+}
+
+export function doctorView() {
+  if (!state.device) return nothing;
+  /** @type {[string, string][]} */
+  const models = state.models.filter((model) => model.fits).map((model) => [model.name, `The GPU and ${model.name}`]);
+  return html`<details>
+    <summary>This device: ${state.device.adapter}</summary>
+    <div class="card stack">
+      ${selectField("What to check", form, "checked", [["", "The GPU"], ...models])} ${modelTerms(form.checked)}
+      <div class="row"><button type="button" ?disabled=${!canStart()} @click=${check}>Run the check</button></div>
+      <ul class="checks" aria-live="polite">
+        ${checks.map(({ name, passed, detail }) => html`<li class=${passed ? "" : "failed"}>${passed ? "Passed" : "Failed"}. ${name}: ${detail}</li>`)}
+      </ul>
+    </div>
+    ${benchView()} ${jobView((place) => place === IN_DEVICE)}
+  </details>`;
+}

@@ -1,0 +1,76 @@
+/** The Models tab: what each model costs and allows, and downloading, pausing and removing it. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { describeBytes } from "../shared/format.js";
+import { canManage, canStart, jobView, runJob } from "../shared/job.js";
+import {
+  acceptanceView,
+  describeFit,
+  describeLanguages,
+  folderButton,
+  licenceView,
+  speedView,
+} from "../shared/model-picker.js";
+import { state } from "../shared/state.js";
+import { storageView } from "./storage.js";
+
+/** @typedef {import("../shared/state.js").ModelInfo} ModelInfo */
+
+/**
+ * @param {ModelInfo} model
+ * @param {boolean} cloning
+ */
+function download({ name }, cloning) {
+  navigator.storage.persist?.().catch(() => {}); // the storage card shows the answer
+  return runJob(
+    "Downloading",
+    (engine, controls) => engine.internalCall("download", { model: name, cloning, ...controls }),
+    {
+      place: name,
+      stop: "Pause",
+    },
+  );
+}
+
+/** @param {ModelInfo} model */
+function remove({ name, storedBytes }) {
+  if (!confirm(`Remove ${name} (${describeBytes(storedBytes)}) from this browser?`)) return;
+  runJob("Removing", (engine, controls) => engine.internalCall("remove", { model: name, ...controls }), {
+    place: name,
+  });
+}
+
+/** @param {ModelInfo} model */
+function describeState({ isStored, isCloningStored, storedBytes, bytes, cloningBytes }) {
+  const stored = describeBytes(storedBytes);
+  if (!isStored) {
+    return `${storedBytes ? `Partly downloaded: ${stored} stored` : "Not downloaded"}. A download of ${describeBytes(bytes)}.`;
+  }
+  return `Stored: ${stored}.${isCloningStored ? "" : ` Cloning needs a further download of ${describeBytes(cloningBytes)}.`}`;
+}
+
+/** @param {ModelInfo} model */
+function modelView(model) {
+  const { name, title, isStored, isCloningStored, storedBytes, fits } = model;
+  const label = isStored ? "Download for cloning" : storedBytes ? "Resume" : "Download";
+  return html`<section class="card stack" aria-label=${name}>
+    <h3>${title}</h3>
+    <p>${describeState(model)} ${describeFit(model)}</p>
+    <p class="hint">${describeLanguages(model)} ${licenceView(model)} ${fits ? speedView(model) : nothing}</p>
+    ${model.credit ? html`<p class="hint">${model.credit}</p>` : nothing}
+    ${fits ? acceptanceView(model) : nothing}
+    <div class="row">
+      ${
+        fits && !(isStored && isCloningStored)
+          ? html`<button type="button" ?disabled=${!canStart() || !model.isAccepted} @click=${() => download(model, isStored)}>${label}</button>`
+          : nothing
+      }
+      ${storedBytes ? html`<button type="button" ?disabled=${!canManage()} @click=${() => remove(model)}>Remove</button>` : nothing}
+      ${fits && !isStored ? folderButton(model, name) : nothing}
+    </div>
+    ${jobView((place) => place === name)}
+  </section>`;
+}
+
+export function modelsView() {
+  return html`${state.models.map(modelView)} ${storageView()}`;
+}

@@ -1,0 +1,128 @@
+/** Rendering, editing and playing the open narration or dub. */
+import { audioContext, player } from "../shared/audio/player.js";
+import { announce } from "../shared/dock.js";
+import { canStart, runJob } from "../shared/job.js";
+import { follow } from "../shared/projects/long-list.js";
+import { openedNarration, opening, refreshProjects } from "../shared/projects/mirror.js";
+import { call, nextChange, redraw, show, state } from "../shared/state.js";
+
+/** @typedef {import("../shared/projects/types.js").Line} Line */
+/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+
+// A dub played without its video skips most of a long silence.
+const LONGEST_GAP_SECONDS = 1;
+
+/** The id of the project that is being rendered. */
+export let rendering = "";
+
+/**
+ * @param {string} project
+ * @param {number[]} [lines] by default, all that are due
+ */
+export async function render(project, lines) {
+  if (!canStart()) return;
+  rendering = project;
+  const isDone = await runJob(
+    "Rendering",
+    (engine, controls) => engine.internalCall("render", { project, lines, ...controls }),
+    {
+      stop: "Stop",
+    },
+  );
+  rendering = "";
+  redraw();
+  const finished = isDone && !lines ? openedNarration() : undefined;
+  if (finished?.id === project && finished.head.kind !== "quick") {
+    const flagged = finished.items.filter((line) => line.isFlagged).length;
+    announce(flagged ? `Rendered, with ${flagged} to review.` : "Rendered.");
+  }
+  await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
+}
+
+/** Renders what is due, and plays from the first of it. @param {Narration} project */
+export function renderAndPlay(project) {
+  if (!canStart()) return;
+  render(project.id);
+  const first = project.items.find((line) => line.spoken && line.current === null);
+  if (first && project.head.kind !== "dub") playFrom(first.id);
+}
+
+/**
+ * Makes a project and opens it.
+ * @param {string} tab
+ * @param {Record<string, unknown>} options
+ * @param {File | string | undefined} source
+ */
+export async function create(tab, options, source) {
+  audioContext(); // while the click lasts
+  let id = "";
+  await runJob("Reading the text", async (engine, controls) => {
+    id = await engine.internalCall("create_narration", { ...options, ...controls }, source);
+  });
+  if (!id) return undefined;
+  navigator.storage.persist?.().catch(() => {});
+  show(tab, id);
+  await opening;
+  refreshProjects().catch(() => {});
+  return openedNarration();
+}
+
+/**
+ * Gives the lines that now need a take, unless a render under way will see to them.
+ * @param {string} method
+ * @param {number} line
+ * @param {Record<string, unknown>} [options]
+ * @returns {Promise<number[]>}
+ */
+export function editLine(method, line, options) {
+  return call(method, { project: state.projectId, line, ...options });
+}
+
+/**
+ * @param {Narration} project
+ * @param {Line} line
+ * @param {number} take
+ * @returns {Promise<import("../shared/audio/player.js").Clip>}
+ */
+export async function clipOf(project, line, take) {
+  const { words, ...audio } = await call("take_audio", { project: project.id, line: line.id, take });
+  const label = `${project.items.indexOf(line) + 1} of ${project.items.length} ·`;
+  return { audio, label, key: line.id, words: take === line.current ? words : undefined };
+}
+
+/**
+ * On to the end, waiting for each line that is still being made.
+ * @param {number} lineId
+ * @param {{from?: number, isAlone?: boolean}} [options] `from` is a time in that line
+ */
+export function playFrom(lineId, { from = 0, isAlone = false } = {}) {
+  return player.play(async function* (signal) {
+    /** @type {number | undefined} */
+    let previous;
+    for (let id = lineId; !signal.aborted; ) {
+      const project = openedNarration();
+      const index = project?.items.findIndex((line) => line.id === id) ?? -1;
+      if (!project || index < 0) return;
+      const [line, next] = project.items.slice(index, index + 2);
+      if (line.current === null && line.isDue) {
+        if (rendering !== project.id) return;
+        await nextChange();
+        continue;
+      }
+      if (line.current !== null) {
+        const [before, end] = [previous, (line.slot?.start ?? 0) + line.takes[line.current].seconds];
+        const gap = next?.slot ? Math.max(0, Math.min(next.slot.start - end, LONGEST_GAP_SECONDS)) : line.pauseAfter;
+        const clip = await clipOf(project, line, line.current);
+        yield {
+          ...clip,
+          from: id === lineId ? from : 0,
+          pause: isAlone ? 0 : gap,
+          onStart: () => follow(before, line.id),
+        };
+        previous = id;
+      }
+      if (!next || isAlone) return;
+      id = next.id;
+    }
+  });
+}

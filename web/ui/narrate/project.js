@@ -1,0 +1,79 @@
+/** An open narration, dub or quick result. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { videoView } from "../dub/video.js";
+import { button } from "../shared/fields.js";
+import { clock, counted } from "../shared/format.js";
+import { canStart } from "../shared/job.js";
+import { longList, reveal, revealNext } from "../shared/projects/long-list.js";
+import { openedNarration } from "../shared/projects/mirror.js";
+import { notesView, openingView, openPanel, panelButton, titleView } from "../shared/projects/parts.js";
+import { playFrom, renderAndPlay, rendering } from "./actions.js";
+import { exportView } from "./export.js";
+import { guessesView } from "./guesses.js";
+import { isTight, lineView } from "./line.js";
+import { fillSettings, settingsView } from "./settings.js";
+
+/** @typedef {import("../shared/projects/types.js").Line} Line */
+/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+
+const needsAttention = (/** @type {Line} */ line) => line.isFlagged || Boolean(line.problem) || isTight(line);
+
+/** @param {Narration} project */
+const nextFlagged = (project) => revealNext(project.items, needsAttention, ".text");
+
+/** @param {Narration} project */
+function playAll({ items }) {
+  const first = items.find((line) => line.current !== null);
+  if (first) playFrom(first.id);
+}
+
+export function narrationKeys() {
+  const project = openedNarration();
+  return project ? { n: () => nextFlagged(project), " ": () => playAll(project) } : {};
+}
+
+export function narrationView() {
+  const project = openedNarration();
+  if (!project) return openingView();
+  const { head } = project;
+  const panel = { Settings: settingsView, Export: exportView }[openPanel()];
+  return html`${head.kind === "quick" ? nothing : titleView(project)} ${toolbar(project)}
+    ${panel ? html`<section class="card stack panel" aria-label=${openPanel()}>${panel(project)}</section>` : nothing}
+    ${notesView(head.notes)} ${head.kind === "quick" ? nothing : guessesView(project)}
+    ${head.kind === "dub" ? videoView(project) : nothing}
+    ${project.items.length ? longList(project, (line, index) => lineView(project, line, index)) : html`<p class="empty">Every segment has been removed.</p>`}`;
+}
+
+/** @param {Narration} project */
+function toolbar(project) {
+  const { id, head, items } = project;
+  const said = items.filter((line) => line.spoken);
+  const made = said.filter((line) => line.current !== null).length;
+  const flagged = items.filter(needsAttention).length;
+  const secondsOf = (/** @type {Line} */ line) =>
+    line.current === null ? line.estimate : line.takes[line.current].seconds;
+  const seconds = items.at(-1)?.slot?.end ?? items.reduce((sum, line) => sum + secondsOf(line) + line.pauseAfter, 0);
+  const isDue = items.some((line) => line.isDue) && rendering !== id;
+  return html`<div class="toolbar">
+    ${isDue ? button(made ? "Render the rest" : "Render", () => renderAndPlay(project), { kind: "primary", icon: "spark", disabled: !canStart() }) : nothing}
+    ${button("Play", () => playAll(project), { icon: "play", disabled: !made })}
+    ${flagged ? html`<span class="warning-button">${button(`${flagged} to review`, () => nextFlagged(project), { icon: "flag" })}</span>` : nothing}
+    <p class="hint grow" id="tally">${made < said.length ? `${made.toLocaleString("en")} of ` : ""}${counted(said.length, head.kind === "dub" ? "cue" : "segment")}
+      · ${made < said.length ? "about " : ""}${clock(seconds)}</p>
+    ${head.chapters.length > 1 ? chapterMenu(project) : nothing}
+    ${head.kind === "quick" ? nothing : panelButton("Settings", "sliders", () => fillSettings(project))} ${panelButton("Export", "save")}
+  </div>`;
+}
+
+/** @param {Narration} project */
+function chapterMenu({ head, items }) {
+  const go = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
+    const first = items.find((line) => String(line.chapter) === target.value);
+    target.value = "";
+    if (first) reveal(first.id, ".text");
+  };
+  return html`<select class="compact" aria-label="Go to a chapter" @change=${go}>
+    <option value="">Chapters</option>
+    ${head.chapters.map((title, index) => html`<option value=${index}>${title || `Part ${index + 1}`}</option>`)}
+  </select>`;
+}

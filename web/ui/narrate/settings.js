@@ -1,0 +1,136 @@
+/** A project's cast, pace, checking and pronunciation dictionary. */
+import { html } from "../../vendor/lit-html.js";
+import { audioContext, player } from "../shared/audio/player.js";
+import { button, focusOn, lineField, onSubmitKey } from "../shared/fields.js";
+import { canStart, runJob } from "../shared/job.js";
+import { languageField } from "../shared/language-picker.js";
+import { preferences } from "../shared/preferences.js";
+import { showPanel } from "../shared/projects/parts.js";
+import { checkerField, checkSwitch, defaultOptions, ownOf, paceFields } from "../shared/speech-options.js";
+import { attempt, call, modelNamed, redraw } from "../shared/state.js";
+import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
+
+/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+/** @typedef {{written: string, said: string}} Entry */
+
+export const RESPELLING_HINT = "Spell it as it sounds, with the stress in capitals, as in shiv-AWN, or give /IPA/.";
+
+const form = {
+  ...defaultOptions(false),
+  /** A new voice for each role that has been given one. @type {Record<string, string>} */
+  cast: {},
+  /** @type {Entry[]} */
+  entries: [],
+};
+
+/** @param {import("../shared/projects/types.js").Role} role */
+export function roleName({ model, voice_name }) {
+  return voice_name || (modelNamed(model)?.title ?? model);
+}
+
+/** @param {Narration} project */
+export function fillSettings({ head }) {
+  const { language = "", speed = 1, quality = "balanced", dictionary = {}, ...others } = head.options;
+  const entries = Object.entries(dictionary).map(([written, said]) => ({ written, said }));
+  Object.assign(form, {
+    language,
+    speed: String(speed),
+    quality,
+    own: Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)])),
+    check: head.check,
+    cast: Object.create(null),
+    entries,
+  });
+}
+
+/** The narrator's, once the settings are applied. @param {Narration} project */
+function modelIn({ head }) {
+  return form.cast[""] ? modelOf(form.cast[""]) : modelNamed(head.cast[""].model);
+}
+
+/** @param {Narration} project */
+function apply(project) {
+  const { id, head } = project;
+  return attempt(async () => {
+    const filled = form.entries.filter(({ written, said }) => written.trim() || said.trim());
+    const dictionary = Object.fromEntries(filled.map(({ written, said }) => [written.trim(), said.trim()]));
+    const { language, speed, quality, check } = form;
+    const ownNames = modelNamed(head.cast[""].model)?.options.map(({ name }) => name) ?? [];
+    const cleared = Object.fromEntries(ownNames.map((name) => [name, undefined]));
+    const shared = { language: language || undefined, speed: Number(speed), quality, dictionary };
+    const options = { ...head.options, ...cleared, ...shared, ...ownOf(form.own, modelIn(project)) };
+    const recast = Object.entries(form.cast).filter(([, choice]) => choice);
+    const cast = Object.fromEntries(recast.map(([name, choice]) => [name, castingOf(choice)]));
+    await call("configure", { project: id, head: { options, check, transcriber: preferences.transcriber }, cast });
+    // New projects start from the dictionary that was last edited.
+    if (JSON.stringify(dictionary) !== JSON.stringify(head.options.dictionary ?? {}))
+      preferences.dictionary = dictionary;
+    showPanel("");
+  });
+}
+
+/**
+ * @param {string} project
+ * @param {Entry} entry
+ */
+export function audition(project, { written, said }) {
+  audioContext();
+  return runJob("Speaking", async (engine, controls) => {
+    const audio = await engine.internalCall("audition", {
+      project,
+      written: written.trim(),
+      said: said.trim(),
+      ...controls,
+    });
+    player.toggleClip(audio, written, () => audio);
+  });
+}
+
+function addEntry() {
+  focusOn(`#written-${form.entries.push({ written: "", said: "" }) - 1}`);
+}
+
+/**
+ * @param {string} project
+ * @param {Entry} entry
+ * @param {number} index
+ */
+function entryView(project, entry, index) {
+  const remove = () => {
+    form.entries.splice(index, 1);
+    redraw();
+  };
+  return html`<div class="entry">
+    ${lineField("Written", entry, "written", { id: `written-${index}`, placeholder: "Siobhan" })}
+    ${lineField("Said as", entry, "said", { id: `said-${index}`, placeholder: "shiv-AWN" })}
+    ${button(`Hear entry ${index + 1}`, () => audition(project, entry), { kind: "icon", icon: "play", disabled: !canStart() || !entry.said.trim() })}
+    ${button(`Remove entry ${index + 1}`, remove, { kind: "icon", icon: "trash" })}
+  </div>`;
+}
+
+/** @param {Narration} project */
+export function settingsView(project) {
+  const { cast } = project.head;
+  const model = modelIn(project);
+  const roles = Object.entries(cast).map(([name, role], index) =>
+    voiceSelect(name || "Narrator", form.cast, name, [["", `${roleName(role)} (as now)`], ...voiceChoices()], {
+      id: `cast-${index}`,
+    }),
+  );
+  return html`<div class="stack" @keydown=${onSubmitKey(() => apply(project))}>
+    <fieldset><legend>Cast</legend><div class="fields">${roles} ${cloningModelField(Object.values(form.cast))}</div></fieldset>
+    <div class="fields">${languageField(form, model, "Automatic")} ${paceFields(form, model)} ${checkerField(form)}</div>
+    ${checkSwitch(form)}
+    <fieldset>
+      <legend>Pronunciations</legend>
+      <div class="stack tight">
+        ${form.entries.map((entry, index) => entryView(project.id, entry, index))}
+        <div class="row">${button("Add a word", addEntry)}<span class="hint">${RESPELLING_HINT}</span></div>
+      </div>
+    </fieldset>
+    <div class="row">
+      ${button("Apply", () => apply(project), { kind: "primary" })} ${button("Cancel", () => showPanel(""))}
+      <span class="hint">Only the segments that change will need a new take.</span>
+    </div>
+  </div>`;
+}

@@ -1,0 +1,156 @@
+/** The page's one player. It takes clips one at a time, so a book plays in little memory, and while it is being made. */
+import { messageOf, redraw, state } from "../state.js";
+
+/** @typedef {import("../../../vocoloco.js").Audio} Audio */
+/**
+ * @typedef {object} Clip
+ * @property {Audio} audio
+ * @property {string} label
+ * @property {unknown} [key] what it belongs to, for that view to follow
+ * @property {number} [from] the second to start at
+ * @property {number} [pause] the seconds of silence after it
+ * @property {{word: string, start: number}[]} [words]
+ * @property {() => void} [onStart]
+ */
+/** @typedef {(signal: AbortSignal) => AsyncGenerator<Clip> | Generator<Clip>} Programme */
+
+const REDRAW_MILLISECONDS = 60;
+
+/** @type {AudioContext | undefined} */
+let shared;
+
+/** Call it inside a click, before any await, or a browser may keep it silent. */
+export function audioContext() {
+  shared ??= new AudioContext();
+  shared.resume();
+  return shared;
+}
+
+/**
+ * @param {AudioContext} context
+ * @param {Audio} audio
+ * @param {number} [pause] seconds of silence to add
+ */
+export function sourceOf(context, { samples, sampleRate }, pause = 0) {
+  const buffer = new AudioBuffer({ length: Math.max(1, samples.length + Math.round(pause * sampleRate)), sampleRate });
+  buffer.getChannelData(0).set(samples);
+  const source = new AudioBufferSourceNode(context, { buffer });
+  source.connect(context.destination);
+  return source;
+}
+
+class Player {
+  /** Undefined while it waits for the next. @type {Clip | undefined} */
+  clip;
+  isPaused = false;
+  /** @type {AbortController | undefined} */
+  #running;
+  /** @type {AudioBufferSourceNode | undefined} */
+  #source;
+  #zero = 0;
+  #onEnd = () => {};
+
+  get isActive() {
+    return Boolean(this.#running);
+  }
+
+  /** In seconds, within the clip. */
+  get position() {
+    return (shared?.currentTime ?? 0) - this.#zero;
+  }
+
+  /** @param {unknown} key */
+  isPlaying(key) {
+    return this.clip !== undefined && this.clip.key === key;
+  }
+
+  /** @param {Programme} programme */
+  async play(programme) {
+    this.stop();
+    audioContext();
+    const running = new AbortController();
+    this.#running = running;
+    const clips = programme(running.signal);
+    const clock = setInterval(() => this.clip && !this.isPaused && redraw(), REDRAW_MILLISECONDS);
+    redraw();
+    try {
+      for (let next = Promise.resolve(clips.next()); ; ) {
+        const { value } = await next;
+        if (!value || running.signal.aborted) break;
+        next = Promise.resolve(clips.next()); // fetched while this one plays
+        next.catch(() => {}); // its failure is reported when its turn comes
+        await this.#sound(value);
+        if (running.signal.aborted) break;
+        this.clip = undefined;
+        redraw();
+      }
+    } catch (error) {
+      if (!running.signal.aborted) state.problem = messageOf(error);
+    }
+    clearInterval(clock);
+    if (this.#running === running) this.stop();
+  }
+
+  /**
+   * Plays one clip, or stops it if it is the one that is playing.
+   * @param {unknown} key
+   * @param {string} label
+   * @param {() => Promise<Audio> | Audio} fetchAudio
+   */
+  toggleClip(key, label, fetchAudio) {
+    if (this.isPlaying(key)) return this.stop();
+    return this.play(async function* () {
+      yield { audio: await fetchAudio(), key, label };
+    });
+  }
+
+  toggle() {
+    this.isPaused = !this.isPaused;
+    if (this.isPaused) shared?.suspend();
+    else shared?.resume();
+    redraw();
+  }
+
+  /** @param {number} seconds within the clip */
+  seek(seconds) {
+    if (!this.clip || !shared) return;
+    this.#silence();
+    this.#source = sourceOf(shared, this.clip.audio, this.clip.pause);
+    this.#source.onended = this.#onEnd;
+    this.#source.start(0, Math.max(0, seconds));
+    this.#zero = shared.currentTime - Math.max(0, seconds);
+    redraw();
+  }
+
+  stop() {
+    if (!this.#running) return;
+    this.#running.abort();
+    this.#silence();
+    this.#onEnd();
+    this.#running = this.clip = undefined;
+    this.isPaused = false;
+    redraw();
+  }
+
+  /**
+   * @param {Clip} clip
+   * @returns {Promise<void>}
+   */
+  #sound(clip) {
+    return new Promise((resolve) => {
+      this.clip = clip;
+      this.#onEnd = resolve;
+      this.seek(clip.from ?? 0);
+      clip.onStart?.();
+    });
+  }
+
+  #silence() {
+    if (!this.#source) return;
+    this.#source.onended = null;
+    this.#source.stop();
+    this.#source = undefined;
+  }
+}
+
+export const player = new Player();

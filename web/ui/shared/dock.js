@@ -1,0 +1,62 @@
+/** The foot of the window, which stays in sight: what failed, what just happened, the job and the player. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { playerView } from "./audio/player-bar.js";
+import { button } from "./fields.js";
+import { IN_DOCK, jobView } from "./job.js";
+import { attempt, redraw, state } from "./state.js";
+
+const NOTICE_MILLISECONDS = 5000;
+
+/** @type {{text: string, undo?: () => Promise<unknown>} | undefined} */
+let notice;
+
+/**
+ * A notice that can be undone stays until it is dismissed.
+ * @param {string} text
+ * @param {() => Promise<unknown>} [undo]
+ */
+export function announce(text, undo) {
+  const shown = { text, undo };
+  notice = shown;
+  if (!undo) setTimeout(() => notice === shown && dismissNotice(), NOTICE_MILLISECONDS);
+  redraw();
+}
+
+function dismissNotice() {
+  notice = undefined;
+  redraw();
+}
+
+function dismissProblem() {
+  state.problem = "";
+  redraw();
+}
+
+function noticeView() {
+  if (!notice) return nothing;
+  const { text, undo } = notice;
+  const takeBack = () => {
+    dismissNotice();
+    if (undo) attempt(undo);
+  };
+  return html`<div class="message">
+    <p>${text}</p>
+    ${undo ? button("Undo", takeBack) : nothing} ${button("Dismiss", dismissNotice, { kind: "icon", icon: "close" })}
+  </div>`;
+}
+
+function problemView() {
+  if (!state.problem) return nothing;
+  return html`<div class="message problem">
+    <p role="alert">${state.problem}</p>${button("Dismiss", dismissProblem, { kind: "icon", icon: "close" })}
+  </div>`;
+}
+
+export function dockView() {
+  // A job that is shown beside its model, or under "This device", is shown here on the other tabs.
+  return html`<section class="dock" aria-label="Activity">
+    ${problemView()}
+    <div aria-live="polite">${noticeView()}</div>
+    ${jobView((place) => place === IN_DOCK || state.tab !== "Models")} ${playerView()}
+  </section>`;
+}

@@ -1,0 +1,136 @@
+/** Labelled form controls, each bound to a property of a view's own form object. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { icon } from "./icons.js";
+import { redraw } from "./state.js";
+
+/** @typedef {Record<string, any>} Form */
+/** @typedef {{id?: string, placeholder?: string, help?: string, onChange?: () => unknown}} Look `id` is the key unless given. */
+/** @typedef {[value: string, text: string, group?: string]} Choice */
+
+/**
+ * @param {Form} form
+ * @param {string} key
+ * @param {Look} look
+ */
+function storeIn(form, key, { onChange }) {
+  return (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    form[key] = target.type === "checkbox" ? target.checked : target.value;
+    onChange?.();
+    redraw();
+  };
+}
+
+/**
+ * @param {string} label
+ * @param {Form} form
+ * @param {string} key
+ * @param {Choice[]} choices
+ * @param {Look} [look]
+ */
+export function selectField(label, form, key, choices, look = {}) {
+  const options = (/** @type {Choice[]} */ some) =>
+    some.map(([value, text]) => html`<option value=${value} .selected=${value === form[key]}>${text}</option>`);
+  const groups = [...Map.groupBy(choices, ([, , group]) => group)];
+  return html`<div class="field">
+    <label for=${look.id ?? key}>${label}</label>
+    <select id=${look.id ?? key} @change=${storeIn(form, key, look)}>
+      ${groups.map(([group, some]) => (group ? html`<optgroup label=${group}>${options(some)}</optgroup>` : options(some)))}
+    </select>
+  </div>`;
+}
+
+/**
+ * @param {string} label
+ * @param {Form} form
+ * @param {string} key
+ * @param {Look & {rows: number}} look
+ */
+export function textField(label, form, key, look) {
+  return html`<div class="field">
+    <label for=${look.id ?? key}>${label}</label>
+    <textarea id=${look.id ?? key} dir="auto" rows=${look.rows} placeholder=${look.placeholder ?? nothing}
+      spellcheck="false" .value=${form[key]} @input=${storeIn(form, key, look)}></textarea>
+  </div>`;
+}
+
+/**
+ * @param {string} label
+ * @param {Form} form
+ * @param {string} key
+ * @param {Look & {isNumber?: boolean}} [look]
+ */
+export function lineField(label, form, key, look = {}) {
+  return html`<div class="field">
+    <label for=${look.id ?? key}>${label}</label>
+    <input id=${look.id ?? key} dir="auto" autocomplete="off" spellcheck="false" placeholder=${look.placeholder ?? nothing}
+      title=${look.help ?? nothing} inputmode=${look.isNumber ? "decimal" : nothing} .value=${form[key]} @input=${storeIn(form, key, look)}>
+  </div>`;
+}
+
+/**
+ * @param {string} label
+ * @param {Form} form
+ * @param {string} key
+ * @param {Look} [look]
+ */
+export function checkField(label, form, key, look = {}) {
+  return html`<label class="check">
+    <input type="checkbox" .checked=${form[key]} @change=${storeIn(form, key, look)}><span>${label}</span>
+  </label>`;
+}
+
+/**
+ * @typedef {object} ButtonLook
+ * @property {keyof typeof import("./icons.js").SHAPES} [icon]
+ * @property {"primary" | "quiet" | "danger" | "link" | "icon"} [kind] with "icon", the text is only read aloud
+ * @property {boolean} [disabled]
+ * @property {boolean} [expanded]
+ */
+
+/**
+ * @param {string} text
+ * @param {(event: Event) => unknown} act
+ * @param {ButtonLook} [look]
+ */
+export function button(text, act, { icon: shape, kind, disabled = false, expanded } = {}) {
+  const label = kind === "icon" ? text : nothing;
+  return html`<button type="button" class=${kind ?? nothing} aria-label=${label} title=${label} ?disabled=${disabled}
+    aria-expanded=${expanded ?? nothing} @click=${act}>${shape ? icon(shape) : nothing}${kind === "icon" ? nothing : text}</button>`;
+}
+
+/**
+ * A button that opens the file picker.
+ * @param {string} text
+ * @param {(files: File[]) => void} use
+ * @param {ButtonLook & {folder?: boolean}} [look]
+ */
+export function pickButton(text, use, { folder = false, ...look } = {}) {
+  const open = (/** @type {Event} */ event) =>
+    /** @type {HTMLElement} */ (/** @type {HTMLElement} */ (event.currentTarget).nextElementSibling).click();
+  const picked = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    if (target.files?.length) use([...target.files]);
+    target.value = ""; // so that the same file can be picked again
+  };
+  return html`${button(text, open, { kind: folder ? "link" : undefined, ...look })}
+    <input type="file" hidden ?webkitdirectory=${folder} @change=${picked}>`;
+}
+
+/**
+ * A listener for a form: Ctrl+Enter does its main thing, and so does Enter in a field of one line.
+ * @param {() => unknown} act
+ */
+export function onSubmitKey(act) {
+  return (/** @type {KeyboardEvent} */ event) => {
+    const isOneLine = event.target instanceof HTMLInputElement && event.target.type === "text";
+    if (event.key !== "Enter" || event.isComposing || !(isOneLine || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    act();
+  };
+}
+
+/** Draws, and then moves the focus. @param {string} selector */
+export function focusOn(selector) {
+  redraw();
+  /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus();
+}

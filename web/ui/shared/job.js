@@ -1,0 +1,111 @@
+/** Runs the page's one job at a time, and shows its progress. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { createEngine } from "../../vocoloco.js";
+import { markLoading, markSurvived } from "./crash-note.js";
+import { describeBytes, describeSeconds } from "./format.js";
+import { messageOf, redraw, refreshModels, state } from "./state.js";
+
+/** @typedef {import("../../vocoloco.js").Progress} Progress */
+/** @typedef {{signal: AbortSignal, onProgress: (progress: Progress) => void}} Controls */
+/** @typedef {Progress & {at: number}} Timed */
+
+// Where a job's progress is shown: at the foot of the page, under "This device", or by a model's name.
+export const IN_DOCK = "/dock";
+export const IN_DEVICE = "/device";
+const HELD_UP_MILLISECONDS = 8000;
+
+/** @type {{activity: string, place: string, stop: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
+let job;
+
+export function isBusy() {
+  return Boolean(job) || state.isUpdating;
+}
+
+/** Storage can be managed without a GPU. */
+export function canManage() {
+  return !isBusy() && !state.storageProblem;
+}
+
+/** A job may start before the engine has, and then waits for it. */
+export function canStart() {
+  return canManage() && !state.fatal;
+}
+
+/**
+ * @param {string} activity shown while the GPU works, such as "Speaking"
+ * @param {(engine: Awaited<ReturnType<typeof createEngine>>, controls: Controls) => Promise<void>} work
+ * @param {{place?: string, stop?: string}} [look] `stop` is the label of the button that ends it
+ * @returns {Promise<boolean>} whether it ran to its end
+ */
+export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel" } = {}) {
+  if (!canManage()) return false;
+  const abort = new AbortController();
+  job = { activity, place, stop, abort };
+  state.problem = "";
+  redraw();
+  // A phone stops a page whose screen goes dark.
+  const wakeLock = navigator.wakeLock?.request().catch(() => undefined);
+  const clock = setInterval(redraw, HELD_UP_MILLISECONDS / 4);
+  let isDone = false;
+  try {
+    await work(await createEngine(), { signal: abort.signal, onProgress });
+    isDone = true;
+  } catch (error) {
+    if (!abort.signal.aborted) state.problem = messageOf(error);
+  }
+  clearInterval(clock);
+  wakeLock?.then((lock) => lock?.release());
+  markSurvived();
+  job = undefined;
+  redraw();
+  if (!state.isErased) refreshModels().catch(() => {}); // an engine that cannot start has just been reported
+  return isDone;
+}
+
+export function stopJob() {
+  job?.abort.abort();
+}
+
+/** @param {Progress} progress */
+function onProgress(progress) {
+  if (!job) return;
+  const { latest } = job;
+  job.latest = { ...progress, at: performance.now() };
+  const continues = latest?.stage === progress.stage && latest.total === progress.total && latest.done <= progress.done;
+  if (!continues) job.first = job.latest;
+  if (!continues && progress.stage === "load") markLoading(progress.model);
+  redraw();
+}
+
+/** @param {(place: string) => boolean} isHere */
+export function jobView(isHere) {
+  if (!job || !isHere(job.place)) return nothing;
+  const { activity, stop, abort, first, latest } = job;
+  // The figures change ten times a second, so a screen reader is told only the activity.
+  return html`<div class="job">
+    <span class="unseen" role="status">${activity}</span>
+    <p>${first && latest ? describe(activity, first, latest) : "Preparing…"}</p>
+    <progress aria-label="Progress" value=${latest?.total ? latest.done / latest.total : nothing}></progress>
+    <button type="button" @click=${() => abort.abort()}>${stop}</button>
+  </div>`;
+}
+
+/**
+ * @param {string} activity
+ * @param {Timed} first the stage's first report
+ * @param {Timed} latest
+ */
+function describe(activity, first, { stage, model, done, total, at }) {
+  const percent = `${Math.floor((100 * done) / (total || 1))}%`;
+  if (stage === "wait")
+    return `Waiting for another tab${model ? `, which is at ${percent} with ${model}` : " to finish or close"}`;
+  const seconds = (at - first.at) / 1000;
+  const left = seconds > 1 && done > first.done ? ((total - done) * seconds) / (done - first.done) : 0;
+  const timeLeft = left >= 1 ? `, about ${describeSeconds(left)} left` : "";
+  if (stage === "read") return `Reading the recording: ${percent}${timeLeft}`;
+  if (stage === "compute") return `${activity}: ${percent}${timeLeft}`;
+  const amount = `${model}: ${describeBytes(done)} of ${describeBytes(total)}`;
+  if (stage === "load") return `Loading ${amount}${timeLeft}`;
+  const isHeldUp = done < total && performance.now() - at > HELD_UP_MILLISECONDS;
+  return `Downloading ${amount}${isHeldUp ? ". The server is busy or out of reach. Still trying…" : timeLeft}`;
+}

@@ -1,0 +1,113 @@
+/** A searchable list of a model's languages, with how well each is served. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { closeDialog, openDialog } from "./dialog.js";
+import { focusOn, lineField, onSubmitKey } from "./fields.js";
+import { icon } from "./icons.js";
+import { preferences } from "./preferences.js";
+import { attempt, call, modelNamed } from "./state.js";
+
+/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @typedef {[code: string, name: string]} Language */
+
+const MAX_SHOWN = 60;
+const FEW_HOURS = 20;
+
+/** @type {Record<string, [hours: number, readsNumbers: boolean, checkedAs: string]> | undefined} */
+let facts;
+
+/**
+ * @param {import("./fields.js").Form} form with `language`
+ * @param {ModelInfo | undefined} model
+ * @param {string} automatic what it means to choose none
+ * @param {import("./fields.js").Look} [look]
+ */
+export function languageField(form, model, automatic, { id = "language", onChange } = {}) {
+  const languages = model?.languages ?? [];
+  const name = languages.length === 1 ? languages[0][1] : (languageName(form.language, model) ?? automatic);
+  const choose = (/** @type {string} */ code) => {
+    form.language = code;
+    closeDialog();
+    onChange?.();
+  };
+  return html`<div class="field">
+    <label for=${id}>Language</label>
+    <button type="button" class="picker" id=${id} aria-haspopup="dialog" aria-describedby="${id}-name"
+      ?disabled=${languages.length < 2} @click=${() => model && open(model, automatic, choose)}>
+      <span id="${id}-name">${name}</span>${icon("down")}
+    </button>
+  </div>`;
+}
+
+/**
+ * Undefined if the model lacks the language, as when it was chosen for another.
+ * @param {string} code
+ * @param {ModelInfo | undefined} model
+ */
+export function languageName(code, model) {
+  return model?.languages.find(([known]) => known === code)?.[1];
+}
+
+/**
+ * @param {ModelInfo} model
+ * @param {string} automatic
+ * @param {(code: string) => void} choose
+ */
+function open(model, automatic, choose) {
+  const form = { search: "" };
+  if (model.speaks) attempt(async () => (facts ??= await call("languages")));
+  openDialog("Language", () => {
+    const found = matching(model, form.search);
+    /** @type {Language[]} */
+    const shown = [...(form.search ? [] : [/** @type {Language} */ (["", automatic])]), ...found.slice(0, MAX_SHOWN)];
+    return html`<div @keydown=${onSubmitKey(() => shown.length && choose(shown[0][0]))}>
+        ${lineField("Search by name or code", form, "search")}
+      </div>
+      <ul class="choices">
+        ${shown.map(
+          ([code, name]) => html`<li><button type="button" @click=${() => choose(code)}>
+            <span>${name} <span class="hint">${code}</span></span>${model.speaks ? factsView(code, model) : nothing}
+          </button></li>`,
+        )}
+      </ul>
+      <p class="hint" role="status">${Math.min(found.length, MAX_SHOWN)} of ${model.languages.length} languages shown.</p>`;
+  });
+  focusOn("#search");
+}
+
+/**
+ * The closest names first, and among those the languages with the most training.
+ * @param {ModelInfo} model
+ * @param {string} search
+ */
+function matching(model, search) {
+  const plain = (/** @type {string} */ text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+  const wanted = plain(search);
+  const rank = (/** @type {Language} */ [code, name]) =>
+    [
+      code === wanted || plain(name) === wanted,
+      ` ${plain(name)}`.includes(` ${wanted}`),
+      plain(name).includes(wanted),
+    ].indexOf(true);
+  const hours = (/** @type {Language} */ [code]) => (model.speaks && facts?.[code]?.[0]) || 0;
+  return model.languages
+    .filter((language) => rank(language) >= 0)
+    .sort((a, b) => rank(a) - rank(b) || hours(b) - hours(a));
+}
+
+/**
+ * @param {string} code
+ * @param {ModelInfo} model
+ */
+function factsView(code, model) {
+  if (!facts?.[code]) return nothing;
+  const [hours, readsNumbers, checkedAs] = facts[code];
+  const isChecked = languageName(checkedAs, modelNamed(preferences.transcriber));
+  const training = html`<span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
+    ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training
+  </span>`;
+  return html`<span class="facts">
+    ${model.tellsTraining ? training : nothing}
+    <span class=${readsNumbers ? "chip good" : "chip"}>${readsNumbers ? "Reads numbers" : "No number reading"}</span>
+    <span class=${isChecked ? "chip good" : "chip"}>${isChecked ? "Checked" : "No checking"}</span>
+  </span>`;
+}

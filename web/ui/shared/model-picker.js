@@ -1,0 +1,102 @@
+/** Choosing a model, and saying what it costs before it is downloaded. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { button, pickButton, selectField } from "./fields.js";
+import { describeBytes, describeSeconds } from "./format.js";
+import { canStart, IN_DOCK, runJob } from "./job.js";
+import { attempt, call, modelNamed, refreshModels, state } from "./state.js";
+
+/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @typedef {import("./fields.js").Form} Form */
+
+/**
+ * @param {string} label
+ * @param {Form} form
+ * @param {string} key
+ * @param {(model: ModelInfo) => boolean} suits
+ */
+export function modelField(label, form, key, suits) {
+  const models = state.models.filter((model) => model.fits && suits(model));
+  if (models.length && !models.some((model) => model.name === form[key])) form[key] = fallback(models);
+  return selectField(label, form, key, models.length ? models.map((model) => [model.name, model.title]) : [["", "…"]]);
+}
+
+/**
+ * A model with terms to accept is only ever chosen by the user.
+ * @param {ModelInfo[]} models
+ */
+export function fallback(models) {
+  return models.find((model) => !model.terms)?.name ?? "";
+}
+
+/**
+ * @param {string} name
+ * @param {"main" | "cloning"} [job]
+ */
+export function modelTerms(name, job = "main") {
+  const model = modelNamed(name);
+  if (!model) return nothing;
+  const [isStored, bytes] =
+    job === "main" ? [model.isStored, model.bytes] : [model.isCloningStored, model.cloningBytes];
+  return html`<p class="hint">
+    ${isStored ? `${name} is stored on this device.` : `${name} is a download of ${describeBytes(bytes)}, once.`}
+    ${describeLanguages(model)} ${licenceView(model)}
+    ${isStored ? nothing : html`${describeFit(model)} ${speedView(model)} ${folderButton(model, IN_DOCK)}`}
+  </p>
+  ${acceptanceView(model)}`;
+}
+
+/** @param {ModelInfo} model */
+export function describeLanguages({ languages }) {
+  const names = languages.map(([, name]) => name);
+  return `It knows ${names.length > 3 ? `${names.length} languages` : new Intl.ListFormat("en").format(names)}.`;
+}
+
+/**
+ * A browser tells a page nothing of the GPU's memory. Chromium gives that of the device, which many GPUs share.
+ * @param {ModelInfo} model
+ */
+export function describeFit({ fits, gpuBytes, smaller }) {
+  if (!fits) return "It needs more memory than this device gives a page.";
+  if (!gpuBytes) return "";
+  const { deviceMemory = Number.POSITIVE_INFINITY } = /** @type {{deviceMemory?: number}} */ (navigator);
+  const need = `It takes ${describeBytes(gpuBytes)} of GPU memory`;
+  if (2 * gpuBytes < deviceMemory * 1e9) return `${need}.`;
+  return `${need}, which may be too much for this device: ${smaller} takes less.`;
+}
+
+/** @param {ModelInfo} model */
+export function acceptanceView({ name, terms, licence, licenceUrl, isAccepted }) {
+  if (isAccepted) return nothing;
+  const accept = () => attempt(() => call("accept_licence", { model: name }).then(refreshModels));
+  return html`<div class="note stack" role="group" aria-label="Terms of ${name}">
+    <p>Read the <a href=${licenceUrl} target="_blank">${licence}</a> before you download ${name}. ${terms}</p>
+    <div class="row">${button("I accept these terms", accept)}</div>
+  </div>`;
+}
+
+/** @param {ModelInfo} model */
+export function licenceView({ homepage, licence, isInt8 }) {
+  return html`Licence: ${homepage ? html`<a href=${homepage} target="_blank">${licence}</a>` : licence}.
+    ${isInt8 ? "With int8 weights, a cloned voice should stay the same, but a seed or a design gives another speaker." : nothing}`;
+}
+
+/** @param {ModelInfo} model */
+export function speedView({ operations }) {
+  if (!operations || !state.speed) return nothing;
+  const seconds = operations / state.speed;
+  return `On this GPU, 10 s of speech takes ${seconds < 1 ? "under a second" : `roughly ${describeSeconds(seconds)}`}.`;
+}
+
+/**
+ * @param {ModelInfo} model
+ * @param {string} place
+ */
+export function folderButton({ name, takesFolder }, place) {
+  const importFolder = (/** @type {File[]} */ files) =>
+    runJob(
+      "Importing",
+      (engine, controls) => engine.internalCall("import_folder", { model: name, ...controls }, files),
+      { place },
+    );
+  return takesFolder ? pickButton("Use a folder", importFolder, { folder: true, disabled: !canStart() }) : nothing;
+}

@@ -1,0 +1,109 @@
+/** Saves the app for use without a network, says what is ready for that, and offers updates. */
+import { isOnlyTab } from "../../presence.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { isBusy } from "./job.js";
+import { redraw, refreshModels, state } from "./state.js";
+
+const SCRIPT = new URL("../../../service-worker.js", import.meta.url);
+
+const NOT_READY = {
+  saving: "Saving the app for offline use…",
+  saved: "The app is saved on this device. A model works offline once it is downloaded.",
+  failed: "The app could not be saved for offline use. Check the connection and the free space, and reload.",
+  refused: "The app could not be saved for offline use. That needs a trusted certificate, and no private window.",
+};
+
+/** @type {keyof typeof NOT_READY | undefined} */
+let status;
+/** @type {ServiceWorkerRegistration | undefined} */
+let registration;
+let isHeldUpByTabs = false;
+
+export async function keepOffline() {
+  if (!isSecureContext) return; // the page already says why nothing works
+  show("saving");
+  await register();
+  navigator.serviceWorker?.addEventListener("controllerchange", verify);
+  // An installed app may stay open for weeks, while updates appear and the browser clears storage.
+  document.addEventListener("visibilitychange", () => document.hidden || checkAgain());
+  addEventListener("online", checkAgain);
+}
+
+async function register() {
+  try {
+    registration = await navigator.serviceWorker.register(SCRIPT);
+  } catch (error) {
+    const isRefused = !navigator.serviceWorker || error instanceof DOMException;
+    return show(isRefused ? "refused" : "failed");
+  }
+  const follow = () => registration?.installing?.addEventListener("statechange", verify);
+  registration.onupdatefound = follow;
+  follow();
+  await verify();
+}
+
+export async function removeSavedApp() {
+  if (!registration) return;
+  await registration.unregister();
+  const ours = (await caches.keys()).filter((name) => name.startsWith(`vocoloco ${registration?.scope} `));
+  await Promise.all(ours.map((name) => caches.delete(name)));
+}
+
+async function checkAgain() {
+  if (state.isErased) return;
+  await register();
+  // Either may fail for want of a network or an engine, and what the page shows then still holds.
+  await Promise.allSettled([registration?.update(), refreshModels()]);
+}
+
+/** Asks the service worker itself, which looks at every file. */
+async function verify() {
+  if (state.isErased) return;
+  const active = registration?.active;
+  if (!active) return show(registration?.installing || registration?.waiting ? "saving" : "failed");
+  const { port1, port2 } = new MessageChannel();
+  const reply = new Promise((resolve) => {
+    port1.onmessage = ({ data }) => resolve(data);
+  });
+  active.postMessage("verify", [port2]);
+  redraw(); // an update may be waiting
+  show((await reply) ? "saved" : "failed");
+}
+
+/** @param {typeof status} next */
+function show(next) {
+  status = next;
+  redraw();
+}
+
+/** Another tab may be in a job, so the build changes only when there is none. */
+async function update() {
+  isHeldUpByTabs = !(await isOnlyTab());
+  const waiting = registration?.waiting;
+  if (waiting && !isHeldUpByTabs && !isBusy()) {
+    state.isUpdating = true;
+    waiting.onstatechange = () => waiting.state === "activating" || location.reload();
+    waiting.postMessage("activate");
+  }
+  redraw();
+}
+
+export function updateView() {
+  if (!(registration?.waiting && registration.active) && !state.isUpdating) return nothing;
+  return html`<div class="note row">
+    <p>
+      A new version is ready. Updating reloads the page. Your models, voices and projects stay.
+      ${isHeldUpByTabs ? html`<strong role="alert">Close VocoLoco's other tabs first.</strong>` : nothing}
+    </p>
+    <button type="button" ?disabled=${isBusy()} @click=${update}>Update</button>
+  </div>`;
+}
+
+export function offlineView() {
+  if (!status || (status === "saved" && !state.device)) return nothing;
+  const stored = state.models
+    .filter((model) => model.isStored)
+    .map(({ name, clones, isCloningStored }) => (clones && !isCloningStored ? `${name} (but not cloning)` : name));
+  const text = status === "saved" && stored.length ? `Ready offline with ${stored.join(", ")}.` : NOT_READY[status];
+  return html`<p id="offline" class="hint" aria-live="polite">${text}</p>`;
+}

@@ -1,0 +1,72 @@
+/** The saved projects of one kind. */
+import { html, nothing } from "../../../vendor/lit-html.js";
+import { button, pickButton } from "../fields.js";
+import { clock, counted } from "../format.js";
+import { canManage, runJob } from "../job.js";
+import { attempt, call, show, state } from "../state.js";
+import { refreshProjects, summaries } from "./mirror.js";
+
+/** @typedef {import("./types.js").Summary} Summary */
+
+export const TAB_OF = { quick: "Speak", narration: "Narrate", dub: "Dub", transcript: "Transcribe" };
+
+/** @param {File} file */
+export function importBackup(file) {
+  return runJob("Importing", async (engine, controls) => {
+    const id = await engine.internalCall("import_backup", controls, file);
+    await refreshProjects();
+    show(TAB_OF[summaries?.find((summary) => summary.id === id)?.kind ?? "narration"], id);
+  });
+}
+
+/**
+ * @param {Summary[]} projects
+ * @param {string} question
+ */
+function remove(projects, question) {
+  if (!confirm(`${question} This cannot be undone.`)) return;
+  if (projects.some(({ id }) => id === state.projectId)) show(state.tab);
+  attempt(async () => {
+    for (const { id } of projects) await call("remove_project", { project: id });
+    await refreshProjects();
+  });
+}
+
+/**
+ * @param {Summary["kind"]} kind
+ * @param {string} heading
+ * @param {string} whenEmpty
+ */
+export function projectList(kind, heading, whenEmpty) {
+  const found = summaries?.filter((summary) => summary.kind === kind);
+  const disabled = !canManage();
+  const action =
+    kind === "quick"
+      ? button("Clear", () => remove(found ?? [], "Delete the whole history?"), {
+          kind: "quiet",
+          disabled: disabled || !found?.length,
+        })
+      : pickButton("Import a backup", ([file]) => importBackup(file), { kind: "quiet", icon: "open", disabled });
+  return html`<section class="stack tight" aria-label=${heading}>
+    <div class="row spread"><h3>${heading}</h3>${action}</div>
+    ${found?.length ? html`<ul class="card entries">${found.map(entryView)}</ul>` : nothing}
+    ${found?.length === 0 ? html`<p class="empty">${whenEmpty}</p>` : nothing}
+  </section>`;
+}
+
+/** @param {Summary} summary */
+function entryView(summary) {
+  const { id, kind, created, seconds, segments = 0, rendered = 0, flagged, isFinished = true } = summary;
+  const title = summary.title || "Untitled";
+  const day = new Date(1000 * created).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const progress =
+    rendered < segments ? `${rendered} of ${counted(segments, "segment")}` : isFinished ? "" : "Unfinished";
+  return html`<li>
+    <a href="#${TAB_OF[kind]}/${id}" aria-current=${id === state.projectId ? "true" : nothing}>
+      <strong dir="auto">${title}</strong><span class="hint">${day} · ${clock(seconds)}</span>
+    </a>
+    ${progress ? html`<span class="chip">${progress}</span>` : nothing}
+    ${flagged ? html`<span class="chip warning">${flagged} flagged</span>` : nothing}
+    ${button(`Delete ${title}`, () => remove([summary], `Delete “${title}”?`), { kind: "icon", icon: "trash", disabled: !canManage() })}
+  </li>`;
+}

@@ -1,0 +1,104 @@
+/** A list of any length. Only the blocks near the window are drawn; the others keep their height. */
+import { html, nothing } from "../../../vendor/lit-html.js";
+import { redraw } from "../state.js";
+
+const BLOCK_ITEMS = 25;
+const GUESSED_ITEM_PIXELS = 64;
+
+/** By block. A list shows one project, so there is only one. */
+const list = { key: "", near: new Set([0]), heights: new Map(), pinned: 0 };
+
+const observer = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting, boundingClientRect } of entries) {
+      const block = Number(/** @type {HTMLElement} */ (target).dataset.block);
+      if (isIntersecting) list.near.add(block);
+      else if (list.near.delete(block) && boundingClientRect.height) list.heights.set(block, boundingClientRect.height);
+    }
+    redrawInPlace();
+  },
+  { rootMargin: "1500px 0px" },
+);
+
+/** A block is seldom as high as was guessed, and drawing it must not move what the reader is looking at. */
+function redrawInPlace() {
+  const candidates = [document.getElementById(`item-${list.pinned}`), ...document.querySelectorAll(".items .item")];
+  const anchor = candidates.find((item) => {
+    const box = item?.getBoundingClientRect();
+    return box && box.bottom > 0 && box.top < innerHeight;
+  });
+  const top = anchor?.getBoundingClientRect().top ?? 0;
+  redraw();
+  const moved = anchor?.isConnected ? anchor.getBoundingClientRect().top - top : 0;
+  if (Math.abs(moved) >= 1) scrollBy(0, moved);
+}
+
+customElements.define(
+  "list-block",
+  class extends HTMLElement {
+    connectedCallback() {
+      observer.observe(this);
+    }
+    disconnectedCallback() {
+      observer.unobserve(this);
+    }
+  },
+);
+
+/**
+ * @template {{id: number}} Item
+ * @param {import("./types.js").Project<unknown, Item>} project
+ * @param {(item: Item, index: number) => unknown} itemView its element has the id `item-ID`
+ */
+export function longList({ id, items }, itemView) {
+  if (list.key !== id) Object.assign(list, { key: id, near: new Set([0]), heights: new Map(), pinned: 0 });
+  const pinnedBlock = Math.floor(items.findIndex((item) => item.id === list.pinned) / BLOCK_ITEMS);
+  const blocks = Array.from({ length: Math.ceil(items.length / BLOCK_ITEMS) }, (_, block) => {
+    const first = block * BLOCK_ITEMS;
+    const count = Math.min(BLOCK_ITEMS, items.length - first);
+    const isDrawn = list.near.has(block) || block === pinnedBlock;
+    const height = isDrawn ? "" : `height: ${list.heights.get(block) ?? count * GUESSED_ITEM_PIXELS}px`;
+    return html`<list-block data-block=${block} .style=${height}>
+      ${isDrawn ? items.slice(first, first + count).map((item, index) => itemView(item, first + index)) : nothing}
+    </list-block>`;
+  });
+  return html`<div class="items">${blocks}</div>`;
+}
+
+/**
+ * Draws an item wherever it is, and scrolls to it.
+ * @param {number} itemId
+ * @param {string} [focus] a selector within it, or "" to leave the focus. Without it, the page scrolls as little as it can.
+ */
+export function reveal(itemId, focus) {
+  list.pinned = itemId;
+  redraw();
+  const element = document.getElementById(`item-${itemId}`);
+  element?.scrollIntoView({ block: focus === undefined ? "nearest" : "center" });
+  if (focus)
+    /** @type {HTMLElement | null | undefined} */ (element?.querySelector(focus))?.focus({ preventScroll: true });
+}
+
+/**
+ * Keeps up with playback, unless the reader has scrolled away from it.
+ * @param {number | undefined} previousId
+ * @param {number} itemId
+ */
+export function follow(previousId, itemId) {
+  const box = document.getElementById(`item-${previousId}`)?.getBoundingClientRect();
+  const isEditing = document.activeElement?.matches("textarea, input");
+  if (box && box.bottom > 0 && box.top < innerHeight && !isEditing) reveal(itemId);
+}
+
+/**
+ * Goes to the next item after the last one revealed that passes a test, starting again at the top.
+ * @template {{id: number}} Item
+ * @param {Item[]} items
+ * @param {(item: Item) => boolean} test
+ * @param {string} focus
+ */
+export function revealNext(items, test, focus) {
+  const after = items.findIndex((item) => item.id === list.pinned);
+  const next = items.find((item, index) => index > after && test(item)) ?? items.find(test);
+  if (next) reveal(next.id, focus);
+}

@@ -1,0 +1,104 @@
+/** The fields that every kind of speech has, and the options that they stand for. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { checkField, lineField, selectField } from "./fields.js";
+import { icon } from "./icons.js";
+import { languageName } from "./language-picker.js";
+import { modelField, modelTerms } from "./model-picker.js";
+import { preferences } from "./preferences.js";
+
+/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @typedef {{language: string, speed: string, quality: string, check: boolean, own: Record<string, string>}} Options `own` has what was typed for a model's own. */
+
+/** @type {[string, string][]} */
+const SPEEDS = [0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2].map((speed) => [`${speed}`, `${speed}×`]);
+
+const capitalised = (/** @type {string} */ text) => text[0].toUpperCase() + text.slice(1);
+
+/**
+ * @param {boolean} check
+ * @returns {Options}
+ */
+export function defaultOptions(check) {
+  return { language: "", speed: "1", quality: "balanced", check, own: {} };
+}
+
+/**
+ * @param {Options} form
+ * @param {ModelInfo | undefined} model
+ */
+export function settingsOf({ language, speed, quality, own }, model) {
+  const known = languageName(language, model) ? language : undefined;
+  return { language: known, speed: Number(speed), quality, dictionary: preferences.dictionary, ...ownOf(own, model) };
+}
+
+/**
+ * What is not a number goes as it was typed, so that the engine's refusal can quote it.
+ * @param {Options["own"]} typed
+ * @param {ModelInfo | undefined} model
+ */
+export function ownOf(typed, model) {
+  const given = (model?.options ?? []).map(({ name }) => [name, typed[name]?.trim()]).filter(([, text]) => text);
+  return Object.fromEntries(given.map(([name, text]) => [name, Number.isFinite(+text) ? +text : text]));
+}
+
+/**
+ * @param {Options} form
+ * @param {ModelInfo | undefined} model
+ * @param {string} [prefix] for ids, where two forms are shown
+ */
+export function paceFields(form, model, prefix = "") {
+  const field = (/** @type {import("./state.js").Option} */ { name, label, help, choices, default: usual }) => {
+    const look = { id: prefix + name, help, placeholder: String(usual ?? ""), isNumber: typeof usual !== "string" };
+    if (choices.length)
+      return selectField(
+        capitalised(label),
+        form,
+        name,
+        choices.map((one) => [one, capitalised(one)]),
+        look,
+      );
+    form.own[name] ??= "";
+    return lineField(capitalised(label), form.own, name, look);
+  };
+  return html`${selectField("Speed", form, "speed", SPEEDS, { id: `${prefix}speed` })} ${model?.options.map(field)}`;
+}
+
+/** @param {Options} form */
+export function checkSwitch(form) {
+  return checkField("Check each take with Whisper, and redo those with a fault", form, "check");
+}
+
+/** @param {Options} form */
+export function checkerField(form) {
+  return form.check ? modelField("Checked by", preferences, "transcriber", (model) => !model.speaks) : nothing;
+}
+
+/**
+ * @param {Options} form
+ * @param {(ModelInfo | undefined)[]} models
+ */
+export function termsView(form, models) {
+  const names = new Set([...models.map((model) => model?.name ?? ""), form.check ? preferences.transcriber : ""]);
+  return html`<div class="stack tight">${[...names].map((name) => modelTerms(name))}</div>`;
+}
+
+/**
+ * A menu of pauses and of the model's tags, which go in at the cursor.
+ * @param {string} textareaId
+ * @param {ModelInfo | undefined} model
+ */
+export function insertMenu(textareaId, model) {
+  const insert = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
+    const field = /** @type {HTMLTextAreaElement} */ (document.getElementById(textareaId));
+    const space = /\S/.test(field.value[field.selectionStart - 1] ?? "") ? " " : "";
+    field.setRangeText(`${space}${target.value} `, field.selectionStart, field.selectionEnd, "end");
+    field.dispatchEvent(new Event("input"));
+    field.focus();
+    target.value = "";
+  };
+  const marks = ["pause 0.5s", "pause 1.5s", ...(model?.tags ?? [])];
+  return html`<span class="insert">${icon("spark")}<select aria-label="Insert a pause or a sound" @change=${insert}>
+    <option value="">Insert…</option>
+    ${marks.map((mark) => html`<option value="[${mark}]">${mark}</option>`)}
+  </select></span>`;
+}

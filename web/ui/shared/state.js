@@ -1,0 +1,131 @@
+/** What the views share. A view changes state and calls `redraw`. */
+import { createEngine } from "../../vocoloco.js";
+import { recall, remember } from "./remembered.js";
+
+/** @typedef {Record<"name" | "title" | "language" | "accent" | "sex" | "grade" | "sample", string>} Preset */
+/** @typedef {{name: string, label: string, help: string, default: unknown, choices: string[]}} Option */
+/**
+ * @typedef {object} ModelInfo
+ * @property {string} name
+ * @property {string} title
+ * @property {boolean} speaks
+ * @property {boolean} clones
+ * @property {Record<string, string[]>} attributes
+ * @property {Option[]} options the speech options that it has and some other model does not
+ * @property {Preset[]} presets the best first
+ * @property {string[]} tags
+ * @property {boolean} tellsTraining whether the hours of training in the language table are its own
+ * @property {boolean} translates
+ * @property {[code: string, name: string][]} languages
+ * @property {string} licence
+ * @property {string} terms what must be accepted before a download
+ * @property {string} [licenceUrl]
+ * @property {boolean} isAccepted
+ * @property {number} gpuBytes 0 for a small model
+ * @property {string} [homepage]
+ * @property {boolean} takesFolder false where the server has a folder of its own
+ * @property {number} bytes
+ * @property {number} cloningBytes
+ * @property {string} [credit]
+ * @property {number} [operations] for 10 s of speech
+ * @property {string} [smaller]
+ * @property {boolean} fits false for a large model on a phone
+ * @property {boolean} isInt8
+ * @property {number} storedBytes
+ * @property {boolean} isStored
+ * @property {boolean} isCloningStored
+ */
+
+// The last visit's list fills the pickers while Python starts.
+const lastListing = recall("models");
+
+export const state = {
+  tab: "Speak",
+  /** The project that the tab shows, if any. */
+  projectId: "",
+  /** @type {ModelInfo[]} */
+  models: lastListing?.build === import.meta.url ? lastListing.models : [],
+  /** @type {{used: number, free: number, isPersistent: boolean} | undefined} */
+  storage: undefined,
+  /** The GPU's operations a second, once it has passed its check. */
+  speed: 0,
+  isErased: false,
+  /** @type {{adapter: string, isSoftware: boolean} | undefined} */
+  device: undefined,
+  /** Why nothing can run, if that is so. */
+  fatal: "",
+  /** Why nothing can be stored, if that is so. */
+  storageProblem: "",
+  /** Why the last action failed. */
+  problem: "",
+  /** The page is about to reload into a new build. */
+  isUpdating: false,
+};
+
+export const changes = new EventTarget();
+
+export function redraw() {
+  changes.dispatchEvent(new Event("change"));
+}
+
+/** Resolves at the next redraw. */
+export function nextChange() {
+  return new Promise((resolve) => changes.addEventListener("change", resolve, { once: true }));
+}
+
+/**
+ * The address names the view, so that reloading and the Back button work.
+ * @param {string} tab
+ * @param {string} [projectId]
+ */
+export function show(tab, projectId = "") {
+  const address = `#${tab}${projectId && `/${projectId}`}`;
+  if (location.hash !== address) history.pushState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/**
+ * A call to the worker that need not wait for the GPU.
+ * @param {string} method
+ * @param {Record<string, unknown>} [options]
+ * @param {unknown} [attachment]
+ */
+export async function call(method, options, attachment) {
+  return (await createEngine()).internalCall(method, options, attachment);
+}
+
+/**
+ * Runs a quick action, and shows its failure.
+ * @param {() => Promise<unknown>} action
+ */
+export async function attempt(action) {
+  state.problem = "";
+  try {
+    await action();
+  } catch (error) {
+    state.problem = messageOf(error);
+  }
+  redraw();
+}
+
+/** @param {string} name */
+export function modelNamed(name) {
+  return state.models.find((model) => model.name === name);
+}
+
+export async function refreshModels() {
+  state.models = await call("models");
+  remember("models", { build: import.meta.url, models: state.models });
+  state.storage = await measureStorage().catch(() => undefined);
+  redraw();
+}
+
+async function measureStorage() {
+  const { usage = 0, quota = 0 } = await navigator.storage.estimate();
+  return { used: usage, free: Math.max(0, quota - usage), isPersistent: await navigator.storage.persisted() };
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,29 @@
+/** Finding and replacing in a transcript: plain text, in any case. */
+import { html } from "../../vendor/lit-html.js";
+import { button, lineField, onSubmitKey } from "../shared/fields.js";
+import { revealNext } from "../shared/projects/long-list.js";
+import { openPanel } from "../shared/projects/parts.js";
+import { attempt } from "../shared/state.js";
+import { correct } from "./actions.js";
+
+const form = { wanted: "", replacement: "" };
+
+/** The (start, stop) of each match, while the panel is open. @param {string} text */
+export function matchesIn(text) {
+  if (openPanel() !== "Find" || !form.wanted) return [];
+  const pattern = new RegExp(form.wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+  return Array.from(text.matchAll(pattern), (match) => [match.index, match.index + match[0].length]);
+}
+
+/** @param {import("../shared/projects/types.js").Transcription} project */
+export function findView({ items }) {
+  const count = items.reduce((sum, { text }) => sum + matchesIn(text).length, 0);
+  const next = () => revealNext(items, ({ text }) => matchesIn(text).length > 0, "");
+  return html`<div class="row bottom" @keydown=${onSubmitKey(next)}>
+    <div class="grow">${lineField("Find", form, "wanted")}</div>
+    <div class="grow">${lineField("Replace with", form, "replacement")}</div>
+    ${button("Next", next, { disabled: !count })}
+    ${button("Replace all", () => attempt(() => correct("replace_all", form)), { disabled: !count })}
+    <p class="hint count" role="status">${form.wanted ? `${count} found` : ""}</p>
+  </div>`;
+}

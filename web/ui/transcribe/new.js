@@ -1,0 +1,80 @@
+/** The Transcribe tab before a project is open: the form for a new one, and the list. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { button, checkField, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
+import { describeBytes } from "../shared/format.js";
+import { canStart, runJob } from "../shared/job.js";
+import { languageField, languageName } from "../shared/language-picker.js";
+import { modelField, modelTerms } from "../shared/model-picker.js";
+import { preferences } from "../shared/preferences.js";
+import { projectList } from "../shared/projects/list.js";
+import { opening } from "../shared/projects/mirror.js";
+import { modelNamed, redraw, show } from "../shared/state.js";
+import { listen } from "./actions.js";
+import { startDictating } from "./dictation.js";
+
+const form = { language: "", prompt: "", translate: false };
+/** @type {File | undefined} */
+let recording;
+
+/** @param {File} [file] */
+export function chooseRecording(file) {
+  recording = file;
+  show("Transcribe");
+  redraw();
+}
+
+/** @param {File} [file] none for dictation */
+async function start(file) {
+  const model = modelNamed(preferences.transcriber);
+  const settings = {
+    language: languageName(form.language, model) && form.language,
+    prompt: form.prompt.trim() || undefined,
+    translate: Boolean(form.translate && model?.translates),
+  };
+  const title = file?.name.replace(/\.\w{2,4}$/, "") ?? "Dictation";
+  let id = "";
+  await runJob("Reading the recording", async (engine, controls) => {
+    id = await engine.internalCall(
+      "create_transcript",
+      { title, model: preferences.transcriber, settings, ...controls },
+      file,
+    );
+  });
+  if (!id) return;
+  if (file) recording = undefined;
+  navigator.storage.persist?.().catch(() => {});
+  show("Transcribe", id);
+  await opening;
+  await (file ? listen(id) : startDictating(id));
+}
+
+function sourceView() {
+  if (recording) {
+    return html`<div class="row spread">
+      <p><strong dir="auto">${recording.name}</strong> <span class="hint">${describeBytes(recording.size)}</span></p>
+      ${button("Remove the file", () => chooseRecording(), { kind: "icon", icon: "close" })}
+    </div>`;
+  }
+  return html`<div class="drop">
+    <p>Drop an interview, a lecture or a video. It is transcribed on this device.</p>
+    <div class="row">
+      ${pickButton("Choose a recording", ([file]) => chooseRecording(file), { icon: "open" })}
+      ${button("Dictate", () => start(), { icon: "microphone", disabled: !canStart() })}
+    </div>
+  </div>`;
+}
+
+export function newTranscriptView() {
+  const field = modelField("Model", preferences, "transcriber", (model) => !model.speaks);
+  const model = modelNamed(preferences.transcriber);
+  const isReady = canStart() && Boolean(recording);
+  return html`<h2>Transcribe a recording</h2>
+    <div class="card stack" @keydown=${onSubmitKey(() => isReady && start(recording))}>
+      ${sourceView()}
+      <div class="fields">${field} ${languageField(form, model, "Detect")}</div>
+      ${lineField("Names and terms", form, "prompt", { placeholder: "Optional: spelled as they should be written" })}
+      ${model?.translates ? checkField("Translate into English", form, "translate") : nothing} ${modelTerms(preferences.transcriber)}
+      <div class="row">${button("Transcribe", () => start(recording), { kind: "primary", disabled: !isReady })}</div>
+    </div>
+    ${projectList("transcript", "Your transcripts", "Transcripts are saved in this browser as they are made, and listed here.")}`;
+}

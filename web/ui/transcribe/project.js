@@ -1,0 +1,102 @@
+/** An open transcript. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { chooseSource } from "../narrate/new.js";
+import { announce } from "../shared/dock.js";
+import { button, focusOn, selectField } from "../shared/fields.js";
+import { clock } from "../shared/format.js";
+import { canManage, canStart } from "../shared/job.js";
+import { languageName } from "../shared/language-picker.js";
+import { longList, revealNext } from "../shared/projects/long-list.js";
+import { openedTranscript } from "../shared/projects/mirror.js";
+import {
+  exportActions,
+  exportFiles,
+  notesView,
+  openingView,
+  openPanel,
+  panelButton,
+  showPanel,
+  titleView,
+} from "../shared/projects/parts.js";
+import { attempt, call, modelNamed } from "../shared/state.js";
+import { correct, listen, listening, playFrom, steps } from "./actions.js";
+import { dictation, stopDictating } from "./dictation.js";
+import { findView } from "./find.js";
+import { hasDoubts, paragraphView } from "./paragraph.js";
+
+/** @typedef {import("../shared/projects/types.js").Transcription} Transcription */
+
+/** @type {[string, string][]} */
+const STYLES = [
+  ["txt", "Plain text"],
+  ["srt", "SRT subtitles"],
+  ["vtt", "VTT subtitles"],
+  ["json", "JSON, with word times"],
+];
+
+const form = { style: "txt" };
+
+const undo = () => attempt(() => correct("undo"));
+const redo = () => attempt(() => correct("redo"));
+const nextDoubt = (/** @type {Transcription} */ { items }) => revealNext(items, hasDoubts, "button");
+const playAll = (/** @type {Transcription} */ { items }) => items.length && playFrom(items[0].id);
+
+function find() {
+  showPanel("Find");
+  focusOn("#wanted");
+}
+
+export function transcriptKeys() {
+  const project = openedTranscript();
+  if (!project) return {};
+  return { "Ctrl+z": undo, "Ctrl+Shift+z": redo, "/": find, n: () => nextDoubt(project), " ": () => playAll(project) };
+}
+
+export function transcriptView() {
+  const project = openedTranscript();
+  if (!project) return openingView();
+  const { id, head, items } = project;
+  const panel = { Find: findView, Export: exportView }[openPanel()];
+  const notes = head.notices.map(({ start, end, message }) => `${clock(start)} to ${clock(end)}: ${message}`);
+  const isWorking = listening === id || dictation.isOn;
+  return html`${titleView(project)} ${toolbar(project)}
+    ${panel ? html`<section class="card stack panel" aria-label=${openPanel()}>${panel(project)}</section>` : nothing}
+    ${notesView(notes)}
+    ${items.length ? longList(project, (paragraph, index) => paragraphView(project, paragraph, index)) : nothing}
+    ${!items.length && isWorking ? html`<p class="empty">The text appears here as it is recognised.</p>` : nothing}`;
+}
+
+/** @param {Transcription} project */
+function toolbar(project) {
+  const { id, head, items } = project;
+  if (dictation.isOn) {
+    return html`<div class="toolbar">${button("Stop dictating", stopDictating, { kind: "primary" })} ${dictation.view()}</div>`;
+  }
+  const doubts = items.filter(hasDoubts).length;
+  const language = languageName(head.language, modelNamed(head.model));
+  const reached = head.isFinished ? "" : `${clock(head.bookmark?.position ?? 0)} of `;
+  return html`<div class="toolbar">
+    ${head.isFinished || listening === id ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
+    ${button("Play", () => playAll(project), { icon: "play", disabled: !items.length })}
+    ${doubts ? html`<span class="warning-button">${button(`${doubts} to review`, () => nextDoubt(project), { icon: "flag" })}</span>` : nothing}
+    <p class="hint grow" id="tally">${language ? `${language} · ` : ""}${reached}${clock(head.duration)}</p>
+    ${button("Undo", undo, { kind: "icon", icon: "undo", disabled: !steps().undos })}
+    ${button("Redo", redo, { kind: "icon", icon: "redo", disabled: !steps().redos })}
+    ${panelButton("Find", "search")} ${panelButton("Export", "save")}
+  </div>`;
+}
+
+/** @param {Transcription} project */
+function exportView({ id, items }) {
+  const disabled = !canManage() || !items.length;
+  const copy = async () => {
+    const [{ content }] = await call("export_transcript", { project: id, style: form.style });
+    await navigator.clipboard.writeText(content);
+    announce("Copied.");
+  };
+  return html`<div class="fields">${selectField("Format", form, "style", STYLES)}</div>
+    ${exportActions(html`
+      ${button("Save the transcript", () => exportFiles("export_transcript", form), { kind: "primary", icon: "save", disabled })}
+      ${button("Copy", () => attempt(copy), { disabled })}
+      ${button("Send to dubbing", () => chooseSource("dub", id), { icon: "film", disabled })}`)}`;
+}
