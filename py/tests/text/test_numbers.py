@@ -13,8 +13,11 @@ from hypothesis import strategies as st
 from scripts import make_numbers
 from unicode_rbnf import RbnfEngine
 
-from vocoloco.text.languages.codes import guess_language, is_unspaced, language_names, reads_numbers, training_hours
+from vocoloco.text.languages.codes import language_names, training_hours
+from vocoloco.text.languages.detect_language import guess_language
+from vocoloco.text.languages.writing import is_unspaced
 from vocoloco.text.normalise.english.numbers import cardinal
+from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.text.script import Reading, spoken
 
 ENGLISH = """

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vocoloco.text.languages.codes import is_unspaced
+from vocoloco.text.languages.writing import is_unspaced
 from vocoloco.text.subtitles import spread_words
 from vocoloco.types.transcript import Word
 

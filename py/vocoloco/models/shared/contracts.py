@@ -15,6 +15,7 @@ from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
+from vocoloco.text.script.dictionary import require_dictionary
 from vocoloco.types.arrays import Codes, Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnFraction
@@ -151,7 +152,7 @@ class SpeechModel(Model):
             natural,
             training_hours=cls.training_hours(natural.language) if natural.language else None,
             tags=frozenset(cls.tags),
-            dictionary=script.require_dictionary(request.dictionary or {}),
+            dictionary=require_dictionary(request.dictionary or {}),
         )
         speed = request.speed or 1
         if request.duration:

@@ -12,7 +12,9 @@ from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.verdict import Fault, Verdict
 from vocoloco.studio.checking.words import Script
-from vocoloco.text.languages.codes import broader_language, guess_language, is_unspaced
+from vocoloco.text.languages.codes import broader_language
+from vocoloco.text.languages.detect_language import guess_language
+from vocoloco.text.languages.writing import is_unspaced
 from vocoloco.text.overrides import without_overrides
 from vocoloco.text.script import Reading
 from vocoloco.types.audio import Audio

@@ -12,7 +12,7 @@ from itertools import accumulate
 from vocoloco.studio.checking.verdict import Fault, FaultKind
 from vocoloco.text import script
 from vocoloco.text.compare import Token, matcher, timed_words, tokens
-from vocoloco.text.languages.codes import is_unspaced
+from vocoloco.text.languages.writing import is_unspaced
 from vocoloco.text.overrides import OVERRIDE, without_overrides
 from vocoloco.types.transcript import Word
 

@@ -1,4 +1,4 @@
-"""Language codes, names and what we can do in each. languages.tsv lists OmniVoice's 646, from its Apache-2.0 source."""
+"""Language codes and names. codes.tsv lists OmniVoice's 646, from its Apache-2.0 source."""
 
 import difflib
 import re
@@ -6,21 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from vocoloco.text.languages.detect_language import guess_language
-from vocoloco.text.languages.writing import is_unspaced
-from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.types.errors import InputError
-
-__all__ = [
-    "broader_language",
-    "find_language",
-    "guess_language",
-    "is_unspaced",
-    "language_names",
-    "reads_numbers",
-    "require_language",
-    "training_hours",
-]
 
 # Whisper's codes for languages that OmniVoice lists under another.
 _SYNONYMS = {"ar": "arb", "jw": "jv", "ne": "npi", "tl": "fil"}

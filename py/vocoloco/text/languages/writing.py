@@ -11,6 +11,7 @@ HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"
 THAI_AND_LAO = "\u0e01-\u0eff"
 # Also Tibetan, Burmese, Khmer, the Tai scripts and Yi.
 UNSPACED = f"{KANA}{HAN}{THAI_AND_LAO}\u0f00-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\ua000-\ua48f"
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 # Marks that also stand in numbers, abbreviations and names, and marks that only ever end a sentence.
 WEAK_STOPS = ".!?…．"

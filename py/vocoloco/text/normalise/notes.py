@@ -1,6 +1,6 @@
 """Patterns for the marks that point to a note, which someone reading aloud passes over."""
 
-RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+from vocoloco.text.languages.writing import RAISED_DIGITS
 
 _NUMBERS = r"\d{1,3}(?:(?:, ?|[-–])\d{1,3}){0,8}"
 # Four digits are a year, x[3] is an index, and "[T]he" is a quotation's changed letter.

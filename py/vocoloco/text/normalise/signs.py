@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from vocoloco.text.languages.writing import RAISED_DIGITS
 from vocoloco.text.normalise.english.words import table
-from vocoloco.text.normalise.notes import RAISED_DIGITS
 
 _SIGNS = {
     "es": table(

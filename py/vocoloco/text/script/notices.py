@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from vocoloco.text.languages.codes import guess_language, language_names, reads_numbers
+from vocoloco.text.languages.codes import language_names
+from vocoloco.text.languages.detect_language import guess_language
+from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.text.normalise.spelling import passed_over_in
 from vocoloco.text.overrides import OVERRIDE
 from vocoloco.text.script.markup import Mask

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vocoloco.text.languages.codes import guess_language, reads_numbers
+from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.languages.roman import ROMAN, from_roman
 from vocoloco.text.languages.writing import closed
+from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.text.normalise.spelling import spelled
 from vocoloco.text.script.cuts import CLAUSE_END, cut_before
 from vocoloco.text.script.markup import BREAK, PAUSE, REST, STAND_IN, Mask

@@ -7,7 +7,7 @@ The stages are `turns` (who speaks), `markup` (what is not read as written), `se
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
 
-from vocoloco.text.languages.codes import guess_language
+from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.languages.writing import WIDE_PUNCTUATION
 from vocoloco.text.normalise.readable import nothing_to_speak
 from vocoloco.text.script.markup import require_pause

@@ -12,7 +12,8 @@ from vocoloco.hosts.browser.host import BrowserHost, picked_origin
 from vocoloco.hosts.browser.job import Job, records_reply
 from vocoloco.hosts.browser.listing import describe
 from vocoloco.hosts.browser.store import erase_everything
-from vocoloco.text.languages.codes import broader_language, language_names, reads_numbers, training_hours
+from vocoloco.text.languages.codes import broader_language, language_names, training_hours
+from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.types.errors import CheckpointError, GpuError
 
 

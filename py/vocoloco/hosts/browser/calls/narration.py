@@ -22,7 +22,7 @@ from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_FILE_BYTES, Document, pasted_document, read_document
 from vocoloco.text.encoding import ENCODINGS
-from vocoloco.text.languages.codes import guess_language
+from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.subtitles import Subtitles, read_subtitles
 
 _PREVIEW_CHARACTERS = 400

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from vocoloco.text.languages.roman import ROMAN, from_roman
-from vocoloco.text.languages.writing import compiled, with_ascii_digits, with_plain_apostrophes
+from vocoloco.text.languages.writing import RAISED_DIGITS, compiled, with_ascii_digits, with_plain_apostrophes
 from vocoloco.text.normalise.addresses import spell_addresses
 from vocoloco.text.normalise.english import quantities
 from vocoloco.text.normalise.english.numbers import cardinal, ordinal
@@ -23,7 +23,6 @@ from vocoloco.text.normalise.english.words import (
     TRAILING,
     UNITS,
 )
-from vocoloco.text.normalise.notes import RAISED_DIGITS
 from vocoloco.text.normalise.readable import readable, with_plain_forms
 from vocoloco.text.overrides import around_overrides
 
