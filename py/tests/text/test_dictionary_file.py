@@ -2,7 +2,7 @@
 
 import pytest
 
-from vocoloco.text.script.dictionary_file import parse_dictionary
+from vocoloco.text.pronunciations.dictionary_file import parse_dictionary
 from vocoloco.types.errors import InputError
 
 

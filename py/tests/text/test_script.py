@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocoloco.models.omnivoice.model import OmniVoice
+from vocoloco.text.pronunciations.dictionary import require_dictionary
 from vocoloco.text.script import Reading, segments, speakers, spoken, warnings
-from vocoloco.text.script.dictionary import require_dictionary
 from vocoloco.types.errors import InputError
 
 

@@ -21,7 +21,7 @@ from vocoloco.studio.narration.casting import Casting
 from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.project import NARRATOR
 from vocoloco.text.encoding import decode
-from vocoloco.text.script.dictionary_file import parse_dictionary
+from vocoloco.text.pronunciations.dictionary_file import parse_dictionary
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import MAX_CLIP_SECONDS, SUFFIX, Voice
 from vocoloco.weights.catalogue import CATALOGUE

@@ -9,13 +9,13 @@ from vocoloco.audio.edit import padded
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.models.shared.options import Option
-from vocoloco.models.shared.pacing import paced
 from vocoloco.models.shared.presets import Preset
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.text import script
+from vocoloco.text.pronunciations.dictionary import require_dictionary
 from vocoloco.text.script import Reading, Segment
-from vocoloco.text.script.dictionary import require_dictionary
+from vocoloco.text.script.pacing import paced
 from vocoloco.types.arrays import Codes, Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnFraction

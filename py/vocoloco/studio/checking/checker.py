@@ -15,7 +15,7 @@ from vocoloco.studio.checking.words import Script
 from vocoloco.text.languages.codes import broader_language
 from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.languages.writing import is_unspaced
-from vocoloco.text.overrides import without_overrides
+from vocoloco.text.pronunciations.overrides import without_overrides
 from vocoloco.text.script import Reading
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnProgress, ignore

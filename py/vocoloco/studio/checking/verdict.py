@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from vocoloco.text.overrides import without_overrides
+from vocoloco.text.pronunciations.overrides import without_overrides
 from vocoloco.types.transcript import Word
 
 FaultKind = Literal["missing", "extra", "different", "doubled", "cut off", "no speech", "pitch"]

@@ -13,7 +13,7 @@ from vocoloco.studio.checking.verdict import Fault, FaultKind
 from vocoloco.text import script
 from vocoloco.text.compare import Token, matcher, timed_words, tokens
 from vocoloco.text.languages.writing import is_unspaced
-from vocoloco.text.overrides import OVERRIDE, without_overrides
+from vocoloco.text.pronunciations.overrides import OVERRIDE, without_overrides
 from vocoloco.types.transcript import Word
 
 _KINDS: dict[str, FaultKind] = {"delete": "missing", "insert": "extra", "replace": "different"}

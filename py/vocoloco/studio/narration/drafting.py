@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.pacing import paced
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.storage.store import Store
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
@@ -18,6 +17,7 @@ from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
 from vocoloco.text.languages.codes import find_language, language_names
 from vocoloco.text.script import Segment
+from vocoloco.text.script.pacing import paced
 from vocoloco.text.subtitles import Cue, Skipped, Subtitles
 from vocoloco.types.errors import InputError
 

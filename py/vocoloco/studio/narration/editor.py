@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.pacing import paced, pause_at
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
 from vocoloco.studio.narration.drafting import line_of, new_seed
@@ -14,6 +13,7 @@ from vocoloco.studio.narration.project import Line, Narration, NarrationHead
 from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
+from vocoloco.text.script.pacing import paced, pause_at
 from vocoloco.types.errors import InputError
 
 _SENTENCE_PAUSE_SECONDS = 0.25

@@ -7,7 +7,7 @@ from vocoloco.text.documents.document import Block, mark_scene_break
 from vocoloco.text.documents.html import TAGS, read_html
 from vocoloco.text.documents.reflow import gap_between, names_speaker
 from vocoloco.text.languages.writing import with_plain_apostrophes
-from vocoloco.text.overrides import replace_overrides
+from vocoloco.text.pronunciations.overrides import replace_overrides
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

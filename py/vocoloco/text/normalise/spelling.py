@@ -8,7 +8,7 @@ from vocoloco.text.normalise.english.spoken import spelled_out
 from vocoloco.text.normalise.numbers import spell_numbers
 from vocoloco.text.normalise.readable import nothing_to_speak, readable, unreadable, with_plain_forms
 from vocoloco.text.normalise.signs import spell_abbreviations, spell_signs
-from vocoloco.text.overrides import around_overrides
+from vocoloco.text.pronunciations.overrides import around_overrides
 
 _WRAP_INSIDE_WORDS = rf"(?<=[{UNSPACED}{WIDE_PUNCTUATION}])[ \t]*+\n[ \t]*+(?=[{UNSPACED}])"
 _EMPTY_BRACKETS = re.compile(r"\( ?\)|\[ ?\]|（ ?）")

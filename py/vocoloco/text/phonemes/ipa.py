@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from vocoloco.text.overrides import OVERRIDE
 from vocoloco.text.phonemes.alphabet import Rewrites, rewritten, table
 from vocoloco.text.phonemes.pronunciation import Accent
+from vocoloco.text.pronunciations.overrides import OVERRIDE
 from vocoloco.types.errors import InputError
 
 _VOWELS = "AIOQWYaeiouyæɑɐɒɔəɛɜɪʊʌᵻøœɯɤ"

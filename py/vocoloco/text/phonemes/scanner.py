@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vocoloco.text.overrides import OVERRIDE
 from vocoloco.text.phonemes.pronunciation import Token
+from vocoloco.text.pronunciations.overrides import OVERRIDE
 
 _LETTER = r"[^\W\d_ʼ]"
 # Combining accents, soft hyphens and joiners do not end a word.

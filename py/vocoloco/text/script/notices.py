@@ -7,7 +7,7 @@ from vocoloco.text.languages.codes import language_names
 from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.text.normalise.spelling import passed_over_in
-from vocoloco.text.overrides import OVERRIDE
+from vocoloco.text.pronunciations.overrides import OVERRIDE
 from vocoloco.text.script.markup import Mask
 from vocoloco.text.script.reading import Reading, Segment
 from vocoloco.text.script.turns import turns

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from vocoloco.text.overrides import without_overrides
-from vocoloco.text.script.dictionary import Dictionary
+from vocoloco.text.pronunciations.dictionary import Dictionary
+from vocoloco.text.pronunciations.overrides import without_overrides
 
 
 @dataclass(frozen=True)

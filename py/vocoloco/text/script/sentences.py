@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from vocoloco.text.documents.headings import is_heading
+from vocoloco.text.languages.english_context import is_plain_word
 from vocoloco.text.languages.roman import ROMAN
 from vocoloco.text.languages.writing import (
     CLOSERS,
@@ -16,7 +17,6 @@ from vocoloco.text.languages.writing import (
     compiled,
     is_unspaced,
 )
-from vocoloco.text.normalise.english.context import is_plain_word
 from vocoloco.text.normalise.number_forms import GERMAN_MONTHS
 from vocoloco.text.script.markup import BREAK, DOT, PAUSE, SCENE, SILENT, STAND_IN, Mask
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from vocoloco.text.overrides import replace_overrides
+from vocoloco.text.pronunciations.overrides import replace_overrides
 from vocoloco.text.subtitles.markup import tidy
 
 # A dash before a digit is a minus sign. Broadcast captions mark a new speaker with ">>".

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
+from vocoloco.text.languages.english_context import is_count, is_plain_word
 from vocoloco.text.languages.writing import compiled
-from vocoloco.text.normalise.english.context import is_count, is_plain_word
 from vocoloco.text.normalise.english.numbers import (
     cardinal,
     digit_by_digit,

@@ -24,7 +24,7 @@ from vocoloco.text.normalise.english.words import (
     UNITS,
 )
 from vocoloco.text.normalise.readable import readable, with_plain_forms
-from vocoloco.text.overrides import around_overrides
+from vocoloco.text.pronunciations.overrides import around_overrides
 
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _POWER = re.compile(f"[⁺⁻]?[{RAISED_DIGITS}ⁿ]+")

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vocoloco.text.script import Reading, Segment
 from vocoloco.text.script.markup import asks_for_pause
+from vocoloco.text.script.reading import Reading, Segment
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import boundaries
 

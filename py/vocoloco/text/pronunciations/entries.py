@@ -1,7 +1,7 @@
 """What the right side of a dictionary entry becomes in a spoken copy: words, or for some voices an override."""
 
-from vocoloco.text.overrides import ipa_in, override
-from vocoloco.text.respelling import respelled
+from vocoloco.text.pronunciations.overrides import ipa_in, override
+from vocoloco.text.pronunciations.respelling import respelled
 
 
 def entry_spoken(written: str, said: str, language: str | None, *, reads_phonemes: bool) -> str | None:

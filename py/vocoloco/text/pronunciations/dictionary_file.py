@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
-from vocoloco.text.script.dictionary import MAX_ENTRIES, require_entry
+from vocoloco.text.pronunciations.dictionary import MAX_ENTRIES, require_entry
 from vocoloco.types.errors import InputError
 
 # A line's number, and its cells.

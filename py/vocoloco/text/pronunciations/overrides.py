@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from difflib import SequenceMatcher
 
-from vocoloco.text.respelling import respelled
+from vocoloco.text.pronunciations.respelling import respelled
 
 # As it stands in a spoken copy.
 OVERRIDE = re.compile(r"\[([^\[\]\n]{1,100})\]\(/([^/()\n]{1,200})/\)")

@@ -1,0 +1,1 @@
+"""How a user says that a word sounds: by an override in the text, or by an entry of the dictionary."""
