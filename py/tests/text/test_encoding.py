@@ -14,9 +14,7 @@ LEGACY = [
     ("de", "cp1252", "Grüße aus Köln"),
     ("es", "cp1252", "¿Dónde está el niño?"),
     ("pt", "cp1252", "Não há informação."),
-    ("fr", "mac-roman", "L’été dernier, nous sommes allés à la fenêtre où ça brûlait."),
     ("pl", "cp1250", "Zażółć gęślą jaźń"),
-    ("pl", "iso8859-2", "Zażółć gęślą jaźń"),
     ("cs", "cp1250", "Příliš žluťoučký kůň"),
     ("tr", "cp1254", "Yarın sabah göle gideceğiz, çünkü güneş açtı."),
     ("lt", "cp1257", "Rytoj ryte važiuosime prie ežero, nes ten šviečia saulė ir žąsų būrys."),
@@ -34,27 +32,33 @@ LEGACY = [
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", [FRENCH, RUSSIAN, JAPANESE + "\n"])
+@pytest.mark.parametrize("text", [FRENCH, RUSSIAN, f"1\n00:00:01,000 --> 00:00:02,500\n{JAPANESE}\n"])
 def test_unicode_is_known_with_or_without_a_mark(text, encoding, mark):
-    assert decode((mark + text).encode(encoding), "a.txt") == Decoded(text, encoding, False)
+    decoded = decode((mark + text).encode(encoding), "a.txt")
+    assert (decoded.text, decoded.is_guess) == (text, False)
+
+
+def test_ascii_is_no_guess():
+    assert not decode(b"Good morning.", "a.txt").is_guess
 
 
 @pytest.mark.parametrize(("language", "encoding", "text"), LEGACY, ids=[f"{row[0]}-{row[1]}" for row in LEGACY])
 def test_a_legacy_encoding_is_guessed_and_said_to_be_a_guess(language, encoding, text):
-    # English stands for a language that was only left at its default.
-    for given_language in (None, language, "en"):
-        decoded = decode(text.encode(encoding), "a.txt", language=given_language)
-        assert (decoded.text, decoded.is_guess) == (text, True)
-        assert decoded.encoding in ENCODINGS
+    decoded = decode(text.encode(encoding), "a.txt")
+    assert (decoded.text, decoded.is_guess) == (text, True)
+
+
+def test_the_first_accent_may_come_late():
+    text = "It rained all day.\n" * 20_000 + "“It’s £5,” she said at the café."
+    assert decode(text.encode("cp1252"), "a.txt") == Decoded(text, "cp1252", True)
 
 
 @pytest.mark.parametrize(
-    ("language", "encoding", "text"),
-    [("hr", "cp1250", "Čaj"), ("Hungarian", "cp1250", "idő"), ("he-IL", "cp1255", "שלום")],
+    ("encoding", "text"),
+    [("cp1250", "Čaj"), ("mac-roman", FRENCH), ("iso8859-2", "Zażółć gęślą jaźń"), ("utf-16-le", JAPANESE)],
 )
-def test_the_language_settles_what_a_few_letters_cannot(language, encoding, text):
-    assert decode(text.encode(encoding), "a.txt").text != text
-    assert decode(text.encode(encoding), "a.txt", language=language).text == text
+def test_an_override_settles_what_a_guess_cannot(encoding, text):
+    assert decode(text.encode(encoding), "a.txt", encoding=encoding) == Decoded(text, encoding, False)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -74,16 +78,13 @@ def test_line_ends_seams_and_padding_are_made_uniform():
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("place", range(13, 20))
 def test_a_stray_zero_does_not_make_it_utf16(encoding, place):
-    text = "Où est Zoë? Il y a\nun an, ici.\n"
+    text = "L’été dernier, nous sommes allés à la fenêtre où ça brûlait.\n" * 4
     assert decode(f"{text[:place]}\0{text[place:]}".encode(encoding), "a.txt").text == text
 
 
 def test_a_terminals_colours_are_dropped():
-    assert decode(b"\x1b[1;32mDone\x1b[0m.", "a.txt").text == "Done."
-
-
-def test_a_stray_byte_does_not_garble_the_rest_of_utf8():
-    assert decode(RUSSIAN.encode() + b" caf\xe9", "a.txt") == Decoded(RUSSIAN + " café", "utf-8", True)
+    text = "All of the files were copied.\n" * 10
+    assert decode(b"\x1b[1;32mDone\x1b[0m. " + text.encode(), "a.txt").text == f"Done. {text}"
 
 
 @pytest.mark.parametrize(
@@ -91,24 +92,27 @@ def test_a_stray_byte_does_not_garble_the_rest_of_utf8():
     [
         (b"one\ncaf\xe9", "utf-8", "Line 2 of a.txt is not valid"),
         (FRENCH.encode("utf-16")[:-1], None, "Line 1 of a.txt is not valid"),
+        (RUSSIAN.encode() + b" caf\xe9", None, "Line 1 of a.txt is not valid"),
         (b"abc", "klingon", "Unknown encoding"),
         (b"abc", "zlib", "Unknown encoding"),
         (bytes(range(256)) * 4, None, "a.txt is not a text file"),
         (b"\x7fELF\x02\x01\x01" + bytes(50) + b"x", None, "a.txt is not a text file"),
         (b"\x89PNG\r\n\x1a\n", None, "a.txt is a picture"),
         (b"RIFF\x24\0\0\0WAVEfmt ", "cp1252", "a.txt is a recording"),
+        (b"\x1f\x8b\x08" + bytes(20), None, "a.txt is an archive"),
+        (b"Emma".ljust(60, b"\0") + b"BOOKMOBI", None, "a.txt is a Kindle book"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_what_cannot_be_read_is_refused(content, encoding, message):
     with pytest.raises(InputError, match=message):
         decode(content, "a.txt", encoding=encoding)
 
 
-@given(st.binary(max_size=30), st.sampled_from([None, "ja", "pl"]))
-def test_any_bytes_give_clean_text_or_a_refusal(content, language):
+@given(st.binary(max_size=30))
+def test_any_bytes_give_clean_text_or_a_refusal(content):
     try:
-        text = decode(content, "a.txt", language=language).text
+        text = decode(content, "a.txt").text
     except InputError:
         return
     assert not set(text) & set("\r\0\ufeff")

@@ -129,7 +129,9 @@ def test_only_what_is_read_aloud_is_kept(markup, text):
     assert read(book({"a.html": page(markup)})).chapters == [Chapter("", text)]
 
 
-@pytest.mark.parametrize(("declared", "actual"), [("windows-1250",) * 2, ("utf-16",) * 2, ("iso-8859-1", "utf-8")])
+@pytest.mark.parametrize(
+    ("declared", "actual"), [("windows-1250",) * 2, ("iso-8859-2",) * 2, ("utf-16",) * 2, ("iso-8859-1", "utf-8")]
+)
 def test_declared_encodings(declared, actual):
     prolog = f'<?xml version="1.0" encoding="{declared}"?><!DOCTYPE html [<!ENTITY stop "&#46;">]>'
     assert read(book({"a.html": page("Čaj&stop;", prolog).encode(actual)})).chapters[0].text == "Čaj."

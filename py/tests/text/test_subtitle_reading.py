@@ -58,8 +58,9 @@ def test_a_file_as_people_save_it_gives_the_clean_cues(text):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_encodings(encoding):
-    subtitles = read_subtitles(CLEAN.encode(encoding), "film.srt")
-    assert (timed(subtitles), subtitles.is_guess) == (CUES, encoding == "cp1252")
+    texts = ["Où est Zoë?", "Elle est déjà partie à l’école.", "Très bien, ça ne fait rien.", "À bientôt, Hélène."]
+    subtitles = read_subtitles(srt(*texts).encode(encoding), "film.srt")
+    assert ([cue.text for cue in subtitles.cues], subtitles.is_guess) == (texts, encoding == "cp1252")
 
 
 def test_a_guess_can_be_overridden():

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from vocoloco.text.encoding_guess import guess_encoding
 from vocoloco.types.errors import InputError
 
 ENCODINGS = {
@@ -36,20 +35,25 @@ ENCODINGS = {
     "cp949": "Korean (EUC-KR)",
 }
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {"\ufeff".encode(codec): codec for codec in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")}
-_OTHER_FILES = {
-    rb"%PDF-": "a PDF",
-    rb"\{\\rtf": "an RTF document",
-    rb"\xd0\xcf\x11\xe0": "an old Word or Office document",
-    rb"PK\x03\x04|Rar!\x1a|7z\xbc\xaf|\x1f\x8b": "an archive",
-    rb".{60}BOOKMOBI": "a Kindle book",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP": "a picture",
-    rb"RIFF.{4}(?:WAVE|AVI )|ID3[\x02-\x04]|OggS\0|fLaC|\0.{3}ftyp|\x1a\x45\xdf\xa3": "a recording",
+# A book's first accent may come late, so this covers the largest text that a reader takes.
+_EXAMINED_BYTES = 30_000_000
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_COPY_TEXT = "Save it as plain text, or copy and paste its text."
+# By the media type that chardet gives.
+_OTHER_MEDIA = {
+    "application/pdf": ("a PDF", _COPY_TEXT),
+    "image/": ("a picture", "Choose a text file."),
+    "audio/|video/": ("a recording", "Transcribe it, or choose a text file."),
+    "application/.*(zip|rar|7z|document)": ("an archive", "Unpack it, and open the file inside."),
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+# By their first bytes, since chardet has no name for them.
+_OTHER_DOCUMENTS = {
+    rb"\{\\rtf": ("an RTF document", _COPY_TEXT),
+    rb"\xd0\xcf\x11\xe0": ("an old Word or Office document", _COPY_TEXT),
+    rb"(?s).{60}BOOKMOBI": ("a Kindle book", "Convert it to EPUB."),
+}
+# A terminal's colours, zeros as padding, DOS's closing Ctrl-Z, and byte order marks, also where two files were joined.
+_NOT_TEXT = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\ufeff]")
 # Two returns before a line feed are one line end that was converted twice.
 _LINE_END = re.compile("\r\r\n|\r\n?|[\x0b\x85\u2028]")
 # Normalising takes quadratic time in a run of combining marks, so it gets bounded pieces.
@@ -65,64 +69,29 @@ class Decoded:
     is_guess: bool
 
 
-def decode(content: bytes, name: str, *, encoding: str | None = None, language: str | None = None) -> Decoded:
-    """A byte order mark decides, then `encoding`, then valid Unicode. The rest is a guess, which `language` narrows."""
-    marked = next((codec for mark, codec in _MARKS.items() if content.startswith(mark)), None)
-    if not marked:
-        refuse_other_files(content, name)
-    known = marked or (_codec_name(encoding) if encoding else _unmarked_utf16(content))
-    decoded = (
-        Decoded(_decode_strictly(content, name, known), known, False) if known else _guess(content, name, language)
-    )
-    if _is_binary(decoded.text[:10_000].encode("utf-8", "replace")):
-        raise _not_text(name)
-    # Not text: a terminal's colours, zeros as padding, DOS's closing Ctrl-Z, and a mark where two files were joined.
-    text = _CONTROL.sub("", _COLOUR.sub("", decoded.text)).replace("\ufeff", "")
-    text = _LINE_END.sub("\n", text)
+def decode(content: bytes, name: str, *, encoding: str | None = None, with_iso: bool = False) -> Decoded:
+    """`encoding` outranks all but a byte order mark."""
+    detected = detect_encoding(content, name, with_iso=with_iso)
+    codec = _codec_name(encoding) if encoding and detected not in _MARKED else detected
+    if codec is None:
+        raise InputError(f"{name} is not a text file. Choose another file, or save it as plain text in UTF-8.")
+    text = _LINE_END.sub("\n", _NOT_TEXT.sub("", _decode_strictly(content, name, codec)))
     text = _PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
-    return Decoded(text, decoded.encoding, decoded.is_guess)
+    return Decoded(text, codec, is_guess=not (encoding or codec.startswith("utf") or text.isascii()))
 
 
-def _guess(content: bytes, name: str, language: str | None) -> Decoded:
-    text = content.decode("utf-8", "surrogateescape")
-    stray_bytes = len(content) - len(text.encode("utf-8", "ignore"))
-    if not stray_bytes:
-        return Decoded(text, "utf-8", False)
-    # UTF-8 that an old editor added to. Any one legacy encoding would garble all the rest.
-    if len(text) - len(text.encode("ascii", "ignore")) >= 5 * stray_bytes:
-        mended = _STRAY_BYTE.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
-        return Decoded(mended, "utf-8", True)
-    if _is_binary(content):
-        raise _not_text(name)
-    encoding = guess_encoding(content, language)
-    if encoding is None:
-        raise InputError(f"The encoding of {name} is not known. Choose it, or save the file as UTF-8.")
-    return Decoded(content.decode(encoding), encoding, True)
+def detect_encoding(content: bytes, name: str, *, with_iso: bool = False) -> str | None:
+    """Refuses a file of a known other kind. The ISO 8859 family is for files that declare it: it spoils guesses."""
+    from chardet import EncodingEra, detect  # noqa: PLC0415 (the page installs it on first use)
 
-
-def _unmarked_utf16(content: bytes) -> str | None:
-    """Read the right way round, UTF-16 has ASCII in it, if only spaces and line ends. A stray zero is not enough."""
-    head = content[:20_000]
-    ranked = []
-    for codec in ("utf-16-le", "utf-16-be") if b"\0" in head else ():
-        text = head.decode(codec, "replace").rstrip("\0")
-        spaces, ascii_characters = text.count(" ") + text.count("\n"), len(text.encode("ascii", "ignore"))
-        # Text in single bytes has many more spaces than these, and none of them beside a zero.
-        other_spaces = head.count(b" ") + head.count(b"\n") - spaces
-        is_other_script = spaces and other_spaces * 16 < len(head) and (_is_binary(head) or not is_utf8(content))
-        if "\ufffd" not in text[:-1] and (ascii_characters * 4 > len(head) or is_other_script):
-            ranked.append((spaces, ascii_characters, codec))
-    return max(ranked)[-1] if ranked else None
-
-
-def _is_binary(content: bytes) -> bool:
-    head = content[:10_000].rstrip(b"\0")
-    controls = _CONTROL.findall(_COLOUR.sub("", head.decode("latin-1")))
-    return len(controls) > 1 + len(head) // 50
-
-
-def is_utf8(content: bytes) -> bool:
-    return content.decode("utf-8", "ignore").encode() == content
+    era = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO if with_iso else EncodingEra.MODERN_WEB
+    found = detect(content, encoding_era=era, max_bytes=_EXAMINED_BYTES, prefer_superset=True, compat_names=False)
+    others = [other for media, other in _OTHER_MEDIA.items() if re.match(media, found["mime_type"] or "")]
+    others += [other for signature, other in _OTHER_DOCUMENTS.items() if re.match(signature, content)]
+    if others:
+        kind, remedy = others[0]
+        raise InputError(f"{name} is {kind}, which cannot be read as text. {remedy}")
+    return found["encoding"]
 
 
 def _codec_name(encoding: str) -> str:
@@ -142,26 +111,8 @@ def _decode_strictly(content: bytes, name: str, encoding: str) -> str:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
         before = content[: error.start].decode(encoding, "replace")
-        if _is_binary(before.encode()):
-            raise _not_text(name) from None
         line = _LINE_END.sub("\n", before).count("\n") + 1
         label = ENCODINGS.get(encoding, encoding)
         raise InputError(
             f"Line {line} of {name} is not valid as {label}. Choose another encoding, or save the file again as UTF-8."
         ) from None
-
-
-def refuse_other_files(content: bytes, name: str) -> None:
-    for signature, kind in _OTHER_FILES.items():
-        if re.match(signature, content, re.DOTALL):
-            remedy = {
-                "an archive": "Unpack it, and open the file inside.",
-                "a Kindle book": "Convert it to EPUB.",
-                "a picture": "Choose a text file.",
-                "a recording": "Transcribe it, or choose a text file.",
-            }.get(kind, "Save it as plain text, or copy and paste its text.")
-            raise InputError(f"{name} is {kind}, which cannot be read as text. {remedy}")
-
-
-def _not_text(name: str) -> InputError:
-    return InputError(f"{name} is not a text file. Choose another file, or save it as plain text in UTF-8.")

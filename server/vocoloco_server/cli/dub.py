@@ -20,7 +20,7 @@ from vocoloco_server.cli.voicing import voicing_options
 @voicing_options
 def dub(file: Path, encoding: str | None, **given: Any) -> None:
     """Speak an SRT, VTT or ASS file, each cue at its time."""
-    read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding, language=given["language"])
+    read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding)
     store = unfinished_projects().store
     narrate(
         lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, subtitle_notes(read)), file, **given

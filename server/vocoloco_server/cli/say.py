@@ -29,9 +29,7 @@ def say(text: str | None, file: Path | None, duration: float | None, encoding: s
     if (text is None) == (file is None):
         raise InputError("Give the text either as an argument or with -f FILE.")
     if file:
-        document = read_document(
-            read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding, language=given["language"]
-        )
+        document = read_document(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding)
     else:
         document = pasted_document(text or "")
     given["language"] = given["language"] or stated_language(document)

@@ -85,7 +85,7 @@ function inspect(kind) {
   const [form, { options, attachment }] = [forms[kind], sourceOf(kind)];
   return attempt(async () => {
     try {
-      form.inspection = await call("inspect_source", { ...options, language: form.language || undefined }, attachment);
+      form.inspection = await call("inspect_source", options, attachment);
     } catch (error) {
       if (!form.inspection) form.source = undefined;
       throw error;

@@ -19,7 +19,7 @@ from vocoloco.text.documents.headings import division_of, find_headings
 from vocoloco.text.documents.html import read_html
 from vocoloco.text.documents.markdown import markdown_blocks, split_front_matter
 from vocoloco.text.documents.reflow import plain_blocks
-from vocoloco.text.encoding import decode, refuse_other_files
+from vocoloco.text.encoding import decode, detect_encoding
 from vocoloco.types.errors import InputError
 
 __all__ = ["MAX_CHARACTERS", "MAX_FILE_BYTES", "Chapter", "Document", "pasted_document", "read_document"]
@@ -27,16 +27,16 @@ __all__ = ["MAX_CHARACTERS", "MAX_FILE_BYTES", "Chapter", "Document", "pasted_do
 _HTML = re.compile(r"\s*+(?:<\?xml[^<>]*+>\s*+)?<(?:!doctype )?html\b", re.IGNORECASE)
 
 
-def read_document(content: bytes, name: str, *, encoding: str | None = None, language: str | None = None) -> Document:
+def read_document(content: bytes, name: str, *, encoding: str | None = None) -> Document:
     """Markdown is known by its name, and the rest by their content. A file with no title goes by its name."""
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it into parts.")
     if content.startswith(b"PK\x03\x04"):
         from vocoloco.text.documents.epub import read_epub  # noqa: PLC0415
 
-        document = read_epub(content, name, language)
+        document = read_epub(content, name)
     else:
-        document = _read_text(content, name, encoding, language)
+        document = _read_text(content, name, encoding)
     # Soft hyphens would split words for every later step.
     chapters = [Chapter(each.title.replace("\xad", ""), each.text.replace("\xad", "")) for each in document.chapters]
     if not any(chapter.text.strip() for chapter in chapters):
@@ -44,12 +44,12 @@ def read_document(content: bytes, name: str, *, encoding: str | None = None, lan
     return replace(document, title=document.title or PureWindowsPath(name).stem, chapters=chapters)
 
 
-def _read_text(content: bytes, name: str, encoding: str | None, language: str | None) -> Document:
+def _read_text(content: bytes, name: str, encoding: str | None) -> Document:
     # No encoding takes more than four bytes for a character. A file of another kind is still named for what it is.
     if len(content) > 4 * MAX_CHARACTERS + 4:
-        refuse_other_files(content, name)
+        detect_encoding(content, name)
         require_length(len(content), name)
-    decoded = decode(content, name, encoding=encoding, language=language)
+    decoded = decode(content, name, encoding=encoding)
     require_length(len(decoded.text), name)
     fields: dict[str, str] = {}
     if name.lower().endswith((".md", ".markdown")):

@@ -11,12 +11,11 @@ from contextlib import suppress
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from vocoloco.text.encoding import decode, is_utf8
+from vocoloco.text.encoding import decode
 from vocoloco.types.errors import InputError
 
 MAX_EXPANDED_BYTES = 30_000_000
 
-_DECLARED_ENCODING = re.compile(rb"""(?:<\?xml[^<>]*?encoding|<meta[^<>]*?charset) ?= ?["']?([\w-]+)""", re.IGNORECASE)
 _DOCTYPE = re.compile(r"<!DOCTYPE[^<>\[]*+(?:\[[^\]]{0,20000}+\]\s*+)?>", re.IGNORECASE)
 # The only kind that books need: a name for a character or two. No expansion of these can be large.
 _SHORT_ENTITY = re.compile(r"""<!ENTITY\s++(\w++)\s++["']((?:&#\w{1,7};|[^&%<"']){0,8})["']\s*+>""")
@@ -64,17 +63,9 @@ class Archive:
     def locked(self) -> InputError:
         return InputError(f"{self.name} is locked by DRM or a password. Use a copy without it.")
 
-    def text(self, path: str, language: str | None = None) -> str:
+    def text(self, path: str) -> str:
         """A part's markup, without its document type."""
-        content = self._read(path)
-        declared = _DECLARED_ENCODING.search(content[:1024])
-        text = None
-        # Converters often rewrite a part as UTF-8 and leave its old declaration.
-        if declared and not declared[1].lower().startswith(b"utf") and not is_utf8(content):
-            encoding = declared[1].decode().lower()
-            with suppress(InputError):
-                text = decode(content, path, encoding="cp1252" if encoding == "iso-8859-1" else encoding).text
-        text = text or decode(content, f"{path[-80:]!r} in {self.name}", language=language).text
+        text = decode(self._read(path), f"{path[-80:]!r} in {self.name}", with_iso=True).text
         entities = _SHORT_ENTITY.findall(text)
         if text.count("<!ENTITY") > len(entities):
             raise InputError(f"{self.name} defines XML entities that could expand without limit. Export it again.")

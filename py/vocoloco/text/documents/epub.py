@@ -13,7 +13,7 @@ from vocoloco.types.errors import InputError
 _OTHER_ARCHIVES = {"word/document.xml": "a Word (DOCX) document", "content.xml": "an OpenDocument file"}
 
 
-def read_epub(content: bytes, name: str, language: str | None) -> Document:
+def read_epub(content: bytes, name: str) -> Document:
     archive = Archive(content, name)
     package_path = _find_package(archive)
     package = archive.xml(package_path)
@@ -23,7 +23,7 @@ def read_epub(content: bytes, name: str, language: str | None) -> Document:
     spine = list(dict.fromkeys(paths[item] for item in _reading_order(package, items, archive)))
     _refuse_drm(archive, spine)
     # All is unpacked first, so that a book past the limit is refused before any slow parsing.
-    sources = {path: archive.text(path, declared or language) for path in spine}
+    sources = {path: archive.text(path) for path in spine}
 
     blocks: list[Block] = []
     places: dict[tuple[str, str], int] = {}

@@ -34,7 +34,7 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def markdown_blocks(text: str) -> list[Block]:
-    from markdown_it import MarkdownIt  # noqa: PLC0415
+    from markdown_it import MarkdownIt  # noqa: PLC0415 (the page installs it on first use)
 
     outline = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline")
     # Or `[Anna]: Hello` would define a link, and vanish.

@@ -21,11 +21,11 @@ _MAX_LINES = 500_000
 _WORD_TIME = re.compile(r"<[\d:.]{9,12}><c>")
 
 
-def read_subtitles(content: bytes, name: str, *, encoding: str | None = None, language: str | None = None) -> Subtitles:
+def read_subtitles(content: bytes, name: str, *, encoding: str | None = None) -> Subtitles:
     """SRT, WebVTT, ASS or SSA, known by its content. A cue with several speakers becomes one cue for each."""
     if len(content) > MAX_SUBTITLE_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_SUBTITLE_BYTES // 10**6} MB for subtitles. Split it.")
-    decoded = decode(content, name, encoding=encoding, language=language)
+    decoded = decode(content, name, encoding=encoding)
     if decoded.text.count("\n") > _MAX_LINES:
         raise InputError(f"{name} is over the limit of {_MAX_LINES:,} lines for subtitles. Split it.")
     lines = [line.strip() for line in decoded.text.translate(DIRECTION_MARKS).split("\n")]

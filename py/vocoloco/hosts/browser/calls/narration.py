@@ -45,17 +45,16 @@ class NarrationCalls:
         job: Job,
         kind: Kind,
         encoding: str | None = None,
-        language: str | None = None,
         transcript: str | None = None,
     ) -> object:
         """What the form for a new project shows, and fills itself in from."""
         read: Document | Subtitles
         if kind == "dub":
-            title, read = await self._subtitles(job, encoding, language, transcript)
+            title, read = await self._subtitles(job, encoding, transcript)
             text, count, stated = "\n".join(cue.text for cue in read.cues), len(read.cues), None
             speakers = list(dict.fromkeys(cue.speaker for cue in read.cues if cue.speaker))
         else:
-            read = await _document(job, encoding, language)
+            read = await _document(job, encoding)
             text, count, stated = (
                 "".join(chapter.text for chapter in read.chapters),
                 len(read.chapters),
@@ -85,15 +84,15 @@ class NarrationCalls:
         transcript: str | None = None,
         **setup: Any,
     ) -> str:
-        project_store, language = self._projects.project_store, settings.get("language")
+        project_store = self._projects.project_store
         whole_setup = Setup(await self._castings(cast), settings, **setup)
         if kind == "dub":
-            _, read = await self._subtitles(job, encoding, language, transcript)
+            _, read = await self._subtitles(job, encoding, transcript)
             draft = await draft_dub(
                 self._engine, project_store.store, title, read.cues, whole_setup, subtitle_notes(read)
             )
         else:
-            document = replace(await _document(job, encoding, language), title=title)
+            document = replace(await _document(job, encoding), title=title)
             draft = await draft_narration(self._engine, project_store.store, document, whole_setup, kind)
         async with project_store.new_folder() as folder:
             return self._projects.keep(await draft.save_as(folder)).id
@@ -180,19 +179,17 @@ class NarrationCalls:
             for name, role in cast.items()
         }
 
-    async def _subtitles(
-        self, job: Job, encoding: str | None, language: str | None, transcript: str | None
-    ) -> tuple[str, Subtitles]:
+    async def _subtitles(self, job: Job, encoding: str | None, transcript: str | None) -> tuple[str, Subtitles]:
         if transcript:
             source = await self._projects.get(transcript, Transcription)
             return source.head.title, Subtitles(source.cues(), [], "utf-8", is_guess=False)
         file = job.attachment
         content = await read_blob(file, MAX_FILE_BYTES)
-        return file.name.rpartition(".")[0], read_subtitles(content, file.name, encoding=encoding, language=language)
+        return file.name.rpartition(".")[0], read_subtitles(content, file.name, encoding=encoding)
 
 
-async def _document(job: Job, encoding: str | None, language: str | None) -> Document:
+async def _document(job: Job, encoding: str | None) -> Document:
     source = job.attachment
     if not is_blob(source):
         return pasted_document(source)
-    return read_document(await read_blob(source, MAX_FILE_BYTES), source.name, encoding=encoding, language=language)
+    return read_document(await read_blob(source, MAX_FILE_BYTES), source.name, encoding=encoding)
