@@ -1,14 +1,15 @@
 """A project as one ZIP file, which opens again in any copy of the studio (docs/formats.md)."""
 
 import asyncio
-import json
 import zipfile
 from typing import IO, Any, BinaryIO
+
+import msgspec
 
 from vocoloco.storage.store import require_room
 from vocoloco.studio.projects.files import as_stream
 from vocoloco.studio.projects.journal import AUDIO, FORMAT_VERSION, opened
-from vocoloco.studio.projects.records import from_plain, to_json
+from vocoloco.studio.projects.records import to_json
 from vocoloco.studio.projects.store import AnyProject, ProjectStore, project_type
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore
@@ -64,10 +65,11 @@ def _draft(project_store: ProjectStore, archive: zipfile.ZipFile, name: str) -> 
     """The project in memory only, to be checked before anything is written."""
     if archive.getinfo(_RECORD).file_size > _MAX_RECORD_BYTES:
         raise ValueError("its record is too large")
-    record = json.loads(archive.read(_RECORD))
+    record = msgspec.json.decode(archive.read(_RECORD))  # which refuses NaN and infinities
     if record["format"] > FORMAT_VERSION:
         raise InputError(f"{name} was saved by a newer VocoLoco. Update this one to open it.")
     kind: Any = project_type(record["head"]["kind"])
-    items = [from_plain(kind.item_type, item) for item in record["items"]]
-    draft: AnyProject = kind.unsaved(project_store.store, from_plain(kind.head_type, record["head"]), items)
+    head = msgspec.convert(record["head"], kind.head_type)
+    items = [msgspec.convert(item, kind.item_type) for item in record["items"]]
+    draft: AnyProject = kind.unsaved(project_store.store, head, items)
     return draft

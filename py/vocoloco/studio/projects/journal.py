@@ -11,8 +11,10 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
+import msgspec
+
 from vocoloco.storage.store import Store, StoredFile, write_document
-from vocoloco.studio.projects.records import from_plain, to_json
+from vocoloco.studio.projects.records import to_json
 from vocoloco.types.errors import StorageError
 from vocoloco.types.progress import ignore
 
@@ -162,8 +164,8 @@ class Project(Generic[HeadType, Item]):
         return records
 
     def _change(self, fields: dict[str, Any]) -> Change[HeadType, Item]:
-        head = fields["head"] and from_plain(self.head_type, fields["head"])
-        items = [from_plain(self.item_type, item) for item in fields["put"]]
+        head = fields["head"] and msgspec.convert(fields["head"], self.head_type)
+        items = [msgspec.convert(item, self.item_type) for item in fields["put"]]
         return Change(head, items, fields["drop"], fields["after"])
 
     def _place_after(self, item_id: int | None) -> int:
