@@ -17,7 +17,7 @@ from vocoloco_server.site.build import make_build
 
 CLIP = "en-lj-0008"
 SAVED = "The app is saved on this device. A model works offline once it is downloaded."
-SPEAK = "return Array.from((await engine.speak('Oh.', {seed: 1})).samples);"
+SPEAK = "return Array.from((await engine.speak(given ?? 'Oh.', {seed: 1})).samples);"
 TRANSCRIBE = """const options = { model: given.model, language: "en", timestamps: false };
     return (await engine.transcribe(blob(given.clip), options)).text;"""
 # Stops each job once its model is stored, so that the page has not yet asked for all that computing needs.
@@ -31,6 +31,10 @@ STORE = """const beep = (_, at) => (at > 8000 && at < 16000) * Math.sin(at / 5);
     }"""
 ONLY_TAB = """async () => {
     while ((await navigator.locks.query()).held.filter(({name}) => name === "vocoloco is open").length > 1);
+}"""
+WHEEL_SAVED = """async () => {
+    const cache = await caches.open(`vocoloco ${location.origin}/ wheels`);
+    while (!(await cache.keys()).length);
 }"""
 EMBEDDER = """<!doctype html><script type="module">
     import { createEngine } from "./vocoloco.js";
@@ -68,12 +72,13 @@ def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_
         home.run(STORE, ["piper-ljspeech", "narrow"])
         come_back(home.page)
         expect(status(home.page)).to_have_text("Ready offline with piper-ljspeech, narrow.")
+        home.page.evaluate(WHEEL_SAVED)
         clear_http_cache(home.page)
         home.assert_private()
 
     with visit(url, "plane") as plane:
         expect(status(plane.page)).to_have_text("Ready offline with piper-ljspeech, narrow.")
-        assert max(plane.run(SPEAK)) > 0.05
+        assert max(plane.run(SPEAK, "2.")) > 0.05  # its first number
         assert len(transcribe(plane, "narrow").split()) > 5
 
         plane.run("await (await caches.open((await caches.keys())[0])).delete('vocoloco.js');")
@@ -176,7 +181,7 @@ def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit
         assert builds_running(page) == {"B"}
         expect(update).to_have_count(0)
         assert not any("/models/" in path for path in host.paths)
-        assert sorted(name.split()[-1] for name in page.evaluate("caches.keys()")) == ["app", new.folder]
+        assert sorted(name.split()[-1] for name in page.evaluate("caches.keys()")) == ["app", new.folder, "wheels"]
         assert all(request.url.removeprefix("blob:").startswith(host.url) for request in opened.requests)
 
 

@@ -1,8 +1,10 @@
 """Fills web/vendor with the third-party files that the page loads, each pinned by version and hash."""
 
+import base64
 import hashlib
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -37,15 +39,9 @@ TYPES = {
     "mediabunny.d.ts": 'export * from "mediabunny";',
     "mp3-encoder.d.ts": 'export * from "@mediabunny/mp3-encoder";',
 }
-# MarkupSafe and charset-normalizer fall back to pure Python when their extensions are missing.
-LIBRARIES = {
-    "charset_normalizer": ("charset_normalizer/*.py", "*LICENSE*"),
-    "jinja2": ("jinja2/*.py", "*LICENSE*"),
-    "markdown_it_py": ("markdown_it/*.py", "*LICENSE*"),
-    "markupsafe": ("markupsafe/*.py", "*LICENSE*"),
-    "mdurl": ("mdurl/*.py", "*LICENSE*"),
-    "unicode_rbnf": ("unicode_rbnf/*.py", "unicode_rbnf/*.xml", "*.dist-info/*"),
-}
+# What every start-up unpacks, less the files that it has no use for. MarkupSafe works without its Linux extension.
+LIBRARIES = ("jinja2", "markupsafe", "micropip", "msgspec", "numpy")
+UNUSED = ("*/tests/*", "*.pyi", "*.a", "*.c", "*.h", "*-linux-*.so", "numpy/f2py/*")
 # Each accent's gold lexicon in the misaki wheel. Its silver lexicons are espeak-ng's output, and are left out.
 GOLD_LEXICONS = {"en-us": "misaki/data/us_gold.json", "en-gb": "misaki/data/gb_gold.json"}
 # Kokoro's voice tables, in its makers' own package: those of the languages that we have phonemes for.
@@ -113,13 +109,24 @@ def _vendor_wheels(scratch: Path) -> None:
     subprocess.run([sys.executable, "-m", "pip", "download", *options, "-r", WHEEL_PINS, "-d", scratch], check=True)
     wheels = {path.name.split("-")[0].lower(): path for path in scratch.glob("*.whl")}
 
-    numpy = _members(wheels["numpy"], "*")
-    unused = ("*/tests/*", "*.pyi", "*.a", "*.h", "numpy/f2py/*")
-    libraries = {name: data for name, data in numpy.items() if not any(fnmatch(name, pattern) for pattern in unused)}
-    for package, patterns in LIBRARIES.items():
-        libraries |= _members(wheels[package], *patterns)
-    _write_zip(VENDOR / "libraries.zip", libraries)
+    members = {name: data for package in LIBRARIES for name, data in _members(wheels[package], "*").items()}
+    used = {name: data for name, data in members.items() if not any(fnmatch(name, pattern) for pattern in UNUSED)}
+    _write_zip(VENDOR / "libraries.zip", used)
+    _vendor_on_demand(wheels)
     _vendor_english(wheels)
+
+
+def _vendor_on_demand(wheels: dict[str, Path]) -> None:
+    """The marked wheels, and the index by which hosts/browser/wheels.py finds them."""
+    (VENDOR / "wheels").mkdir()
+    index: dict[str, dict[str, str]] = {}
+    for package, modules in re.findall(r"(?m)^([\w.-]+)==.*# on import of (.+)", WHEEL_PINS.read_text()):
+        wheel = wheels[re.sub("[.-]", "_", package.lower())]
+        shutil.copy(wheel, VENDOR / "wheels")
+        digest = base64.b64encode(hashlib.sha256(wheel.read_bytes()).digest()).decode()
+        for module in modules.split():
+            index.setdefault(module, {})[wheel.name] = f"sha256-{digest}"
+    (VENDOR / "wheels.json").write_text(json.dumps(index))
 
 
 def _vendor_english(wheels: dict[str, Path]) -> None:
@@ -156,9 +163,9 @@ def _sorted_lines(lines: list[str]) -> bytes:
     return b"".join(sorted(f"{line}\n".encode() for line in lines))
 
 
-def _members(wheel: Path, *patterns: str) -> dict[str, bytes]:
+def _members(wheel: Path, pattern: str) -> dict[str, bytes]:
     with ZipFile(wheel) as archive:
-        names = [name for name in archive.namelist() if any(fnmatch(name, pattern) for pattern in patterns)]
+        names = [name for name in archive.namelist() if fnmatch(name, pattern)]
         return {name: archive.read(name) for name in names if not name.endswith("/")}
 
 

@@ -26,4 +26,9 @@ interface Navigator {
 }
 
 /** Only in the service worker. `entrances` are the lasting addresses that lead into `folder`. */
-declare const BUILD: { folder: string; hashes: Record<string, string>; entrances: string[] };
+declare const BUILD: {
+  folder: string;
+  hashes: Record<string, string>;
+  wheels: Record<string, string>;
+  entrances: string[];
+};

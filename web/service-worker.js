@@ -11,8 +11,12 @@ const { scope } = worker.registration;
 // Caches belong to the whole origin, which other apps and other copies of this one may share.
 const CACHE_PREFIX = `vocoloco ${scope} `;
 const CACHE = CACHE_PREFIX + BUILD.folder;
+// worker/wheels.js puts a wheel here on its first use. It outlasts the build.
+const WHEEL_CACHE = `${CACHE_PREFIX}wheels`;
+const WHEELS = Object.keys(BUILD.wheels);
 const PATHS = [...Object.keys(BUILD.hashes), ...BUILD.entrances];
-const URLS = new Set(PATHS.map((path) => new URL(path, scope).href));
+const urlOf = (/** @type {string} */ path) => new URL(path, scope).href;
+const URLS = new Set(PATHS.map(urlOf));
 
 // If one file fails, the installation fails, and the build before it stays in charge.
 worker.addEventListener("install", (event) => event.waitUntil(saveMissingFiles()));
@@ -36,17 +40,33 @@ worker.addEventListener("message", (event) => {
 });
 
 async function takeOver() {
-  const older = (await caches.keys()).filter((name) => name.startsWith(CACHE_PREFIX) && name !== CACHE);
-  await Promise.all(older.map((name) => caches.delete(name)));
+  const ours = (await caches.keys()).filter((name) => name.startsWith(CACHE_PREFIX));
+  await Promise.all(ours.filter((name) => name !== CACHE && name !== WHEEL_CACHE).map((name) => caches.delete(name)));
+  const wheels = await caches.open(WHEEL_CACHE);
+  const replaced = (await wheels.keys()).filter(({ url }) => !WHEELS.map(urlOf).includes(url));
+  await Promise.all(replaced.map((request) => wheels.delete(request)));
   // The first visit's page began without a service worker, and may yet need files after the network has gone.
   await worker.clients.claim();
 }
 
 /** An interrupted installation resumes here, and a cache that has lost files is mended. */
 async function saveMissingFiles() {
-  const cache = await caches.open(CACHE);
+  await saveMissing(await caches.open(CACHE), PATHS);
+  // What worked offline must still do so after an update, which may bring a newer version of a wheel.
+  const wheels = await caches.open(WHEEL_CACHE);
+  const packageOf = (/** @type {string} */ path) => path.split("/").at(-1)?.split("-")[0];
+  const used = new Set((await wheels.keys()).map(({ url }) => packageOf(url)));
+  const wanted = WHEELS.filter((path) => used.has(packageOf(path)));
+  await saveMissing(wheels, wanted);
+}
+
+/**
+ * @param {Cache} cache
+ * @param {string[]} paths
+ */
+async function saveMissing(cache, paths) {
   const saved = new Set((await cache.keys()).map((request) => request.url));
-  const missing = PATHS.filter((path) => !saved.has(new URL(path, scope).href));
+  const missing = paths.filter((path) => !saved.has(urlOf(path)));
   const save = async (/** @type {string} */ path) =>
     // The page has just loaded most files, so the HTTP cache is worth a try, though it may be stale.
     cache.put(path, await download(path, "default").catch(() => download(path, "reload")));
@@ -59,7 +79,7 @@ async function saveMissingFiles() {
  * @param {RequestCache} cache
  */
 async function download(path, cache) {
-  const integrity = BUILD.hashes[path];
+  const integrity = BUILD.hashes[path] ?? BUILD.wheels[path];
   const response = await fetch(path, { cache, integrity });
   // Some hosts rewrite HTML, so an entrance is known by the folder that it leads to, and not by a hash.
   if (!response.ok || !(integrity || (await response.clone().text()).includes(BUILD.folder))) {

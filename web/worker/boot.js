@@ -6,6 +6,7 @@ import { encodeAudio } from "./encode-audio.js";
 import { startFetch } from "./fetch-bridge.js";
 import { openDevice } from "./gpu-bridge.js";
 import { withBytes } from "./python-bytes.js";
+import { fetchWheel } from "./wheels.js";
 
 /** @typedef {import("./python-bytes.js").PythonBytes} PythonBytes */
 
@@ -33,6 +34,7 @@ export async function bootPython() {
     decodeAudio,
     encodeAudio,
     fetchAsset,
+    fetchWheel,
     openDevice,
     startFetch,
     /** @type {(file: FileSystemSyncAccessHandle, at: number, into: PythonBytes) => number} */

@@ -20,9 +20,11 @@ from vocoloco_server.site.headers import HEADERS, PAGE_POLICY
 
 PAGE = "index.html"
 _SERVICE_WORKER = "service-worker.js"
-_INSTALLATION = ("manifest.webmanifest", "icons/*")
-# The kernels travel in python.zip, and the rest is for tools.
-_NEVER_LOADED = ("wgsl/*", "*.d.ts", "vendor/stamp.txt", ".*", "*/.*")
+# Saved on their first use. Their names hold their versions, so a saved one serves every build that wants it.
+_WHEELS = "vendor/wheels/*"
+_LASTING = ("manifest.webmanifest", "icons/*", _WHEELS)
+# The kernels and the index of wheels travel in python.zip, and the rest is for tools.
+_NEVER_LOADED = ("wgsl/*", "vendor/wheels.json", "*.d.ts", "vendor/stamp.txt", ".*", "*/.*")
 # Too large to save on every visit. The engine fetches one when it is first used, and stores it with its model.
 _ON_DEMAND = ("*/vendor/voices/*",)
 
@@ -36,18 +38,19 @@ class Build:
 def make_build(web: Path = WEB) -> Build:
     found = {file.relative_to(web).as_posix(): file for file in sorted(web.rglob("*")) if file.is_file()}
     sources = {path: file.read_bytes() for path, file in found.items() if not _matches(path, _NEVER_LOADED)}
-    sources["python.zip"] = python_bundle()
+    sources["python.zip"] = python_bundle(web)
     # The headers count too, because a browser stores them with the files.
     folder = f"build-{digest([HEADERS, {path: _integrity(content) for path, content in sources.items()}])}"
 
     page, service_worker = Template(sources.pop(PAGE).decode()), sources.pop(_SERVICE_WORKER)
-    files = {path if _matches(path, _INSTALLATION) else f"{folder}/{path}": data for path, data in sources.items()}
+    files = {path if _matches(path, _LASTING) else f"{folder}/{path}": data for path, data in sources.items()}
     hashes = {path: _integrity(content) for path, content in files.items() if not _matches(path, _ON_DEMAND)}
+    wheels = {path: hashes.pop(path) for path in files if fnmatch(path, _WHEELS)}
     files["vocoloco.js"] = f'export * from "./{folder}/vocoloco.js";\n'.encode()
     files["vocoloco.d.ts"] = (web / "embedding.d.ts").read_bytes()
     files[PAGE] = page.substitute(build=folder, policy=PAGE_POLICY).encode()
-    description = json.dumps({"folder": folder, "hashes": hashes, "entrances": ["./", "vocoloco.js"]}, indent=2)
-    files[_SERVICE_WORKER] = f"const BUILD = {description};\n\n".encode() + service_worker
+    description = {"folder": folder, "hashes": hashes, "wheels": wheels, "entrances": ["./", "vocoloco.js"]}
+    files[_SERVICE_WORKER] = f"const BUILD = {json.dumps(description, indent=2)};\n\n".encode() + service_worker
     return Build(folder, files)
 
 

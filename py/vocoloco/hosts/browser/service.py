@@ -17,6 +17,7 @@ from vocoloco.hosts.browser.files import Scratch
 from vocoloco.hosts.browser.host import BrowserHost
 from vocoloco.hosts.browser.job import Job, require_known
 from vocoloco.hosts.browser.store import OpfsStore
+from vocoloco.hosts.browser.wheels import with_wheels
 from vocoloco.types.errors import VocoLocoError
 
 
@@ -66,13 +67,13 @@ class Service:
 
     async def _in_turn(self, job: Job, method: str, call: Callable[[], Awaitable[object]]) -> object:
         if method in AT_ONCE:
-            return await call()
+            return await with_wheels(call)
         async with self._turn:
             try:
                 if method not in BESIDE_OTHER_TABS:
                     await asyncio.shield(self._tab_turn.begin(job.id))
                     await self._host.refresh()
-                return await call()
+                return await with_wheels(call)
             finally:
                 self._tab_turn.end()
 

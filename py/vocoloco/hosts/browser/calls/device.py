@@ -12,6 +12,7 @@ from vocoloco.hosts.browser.host import BrowserHost, picked_origin
 from vocoloco.hosts.browser.job import Job, records_reply
 from vocoloco.hosts.browser.listing import describe
 from vocoloco.hosts.browser.store import erase_everything
+from vocoloco.hosts.browser.wheels import save_number_rules
 from vocoloco.text.languages.codes import broader_language, language_names, training_hours
 from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.types.errors import CheckpointError, GpuError
@@ -38,6 +39,8 @@ class DeviceCalls:
                 stored_bytes = sum(sizes[folder] for folder in _folders_of(name, sizes))
                 model = self._engine.model(await self._host.locate(name))
                 described.append(await describe(model, stored_bytes, self._host))
+        if any(model["speaks"] and model["isStored"] for model in described):
+            save_number_rules()
         return records_reply(described)
 
     async def download(self, job: Job, model: str, cloning: bool = False) -> None:
