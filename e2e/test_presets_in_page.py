@@ -11,9 +11,9 @@ from support.server import serving
 from vocoloco import Engine
 
 AS_IF_ON_A_GPU = """async () => {
-    const { state, redraw } = await import(new URL("shared/state.js", document.querySelector("script[type=module]").src));
-    state.device.isSoftware = false;
-    redraw();
+    const app = document.querySelector("script[type=module]").src;
+    const { state } = await import(new URL("shared/state.js", app));
+    state.device = { ...state.device, isSoftware: false };
 }"""
 SCENE = "Quillaby met Zorvath.\n\nAnn: Is it Zorvath's?\nBob: Yes, Zorvath said so.\nAnn: Good.\nBob: Yes."
 

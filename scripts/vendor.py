@@ -26,9 +26,11 @@ COPIED = {
     "pyodide/pyodide.js": "pyodide/pyodide.mjs",
     "pyodide/pyodide.asm.js": "pyodide/pyodide.asm.mjs",
     "lit-html.js": "lit-html/lit-html.js",
+    "reactivity.js": "@vue/reactivity/dist/reactivity.esm-browser.prod.js",
     "mediabunny.js": "mediabunny/dist/bundles/mediabunny.min.mjs",
     "mp3-encoder.js": "@mediabunny/mp3-encoder/dist/bundles/mediabunny-mp3-encoder.min.mjs",
     "licences/lit-html.txt": "lit-html/LICENSE",
+    "licences/reactivity.txt": "@vue/reactivity/LICENSE",
     "licences/mediabunny-and-pyodide.txt": "mediabunny/LICENSE",
 }
 # These send tsc to each package's own types.
@@ -36,6 +38,7 @@ TYPES = {
     "pyodide/pyodide.d.ts": 'export * from "pyodide";',
     "pyodide/pyodide.asm.d.ts": "declare const create: any; export default create;",
     "lit-html.d.ts": 'export * from "lit-html";',
+    "reactivity.d.ts": 'export * from "@vue/reactivity";',
     "mediabunny.d.ts": 'export * from "mediabunny";',
     "mp3-encoder.d.ts": 'export * from "@mediabunny/mp3-encoder";',
 }

@@ -9,11 +9,12 @@ import { player } from "./shared/audio/player.js";
 import { crashView, lookForCrash } from "./shared/crash-note.js";
 import { dialogView } from "./shared/dialog.js";
 import { dockView } from "./shared/dock.js";
+import { keepDrawn } from "./shared/drawing.js";
 import { button } from "./shared/fields.js";
 import { icon } from "./shared/icons.js";
 import { keepOffline, offlineView, updateView } from "./shared/offline.js";
 import { opened, openProject, refreshProjects, watchProjects } from "./shared/projects/mirror.js";
-import { call, changes, messageOf, redraw, refreshModels, show, state } from "./shared/state.js";
+import { call, messageOf, refreshModels, show, state } from "./shared/state.js";
 import { refreshVoices } from "./shared/voices/picker.js";
 import { acceptDrops } from "./shell/dropping.js";
 import { installView } from "./shell/install.js";
@@ -46,7 +47,6 @@ function followAddress() {
   if (tab !== state.tab || tab !== "Speak") scrollTo(0, 0);
   Object.assign(state, { tab: NAMES.includes(tab) ? tab : "Speak", projectId, problem: "" });
   openProject(projectId);
-  redraw();
 }
 
 /** @param {KeyboardEvent} event */
@@ -97,7 +97,6 @@ function draw() {
   document.title = `${opened()?.head.title || state.tab} · VocoLoco`;
 }
 
-changes.addEventListener("change", draw);
 addEventListener("popstate", followAddress);
 acceptDrops();
 listenForKeys(() => ({
@@ -106,7 +105,7 @@ listenForKeys(() => ({
   ...(player.isActive && { " ": () => player.toggle() }),
 }));
 followAddress();
-redraw();
+keepDrawn(draw);
 try {
   await refreshModels();
   // Before anything that could wait behind a job. Without storage these fail, and the status says why.
@@ -121,6 +120,5 @@ try {
 } catch (error) {
   state.fatal = messageOf(error);
 }
-redraw();
 // Only now, so that saving the app neither slows the first start nor fetches its files a second time.
 await keepOffline();

@@ -1,15 +1,16 @@
 /** Previews a dub against its video. The video stays on the disk, and is not part of the project. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive, watch } from "../../vendor/reactivity.js";
 import { clipOf } from "../narrate/actions.js";
 import { audioContext, player, sourceOf } from "../shared/audio/player.js";
 import { button, pickButton } from "../shared/fields.js";
 import { openedNarration } from "../shared/projects/mirror.js";
-import { attempt, redraw, state } from "../shared/state.js";
+import { attempt, state } from "../shared/state.js";
 
 const AHEAD_SECONDS = 2;
 
-/** @type {{project: string, url: string} | undefined} */
-let chosen;
+/** The chosen video, the project that it is for, and the second that it has reached. */
+const preview = reactive({ project: "", url: "", now: 0 });
 /** The takes that are sounding or about to, by line. @type {Map<number, AudioBufferSourceNode | undefined>} */
 let scheduled = new Map();
 
@@ -18,9 +19,8 @@ const video = () => document.querySelector("video");
 /** @param {File} [file] */
 export function chooseVideo(file) {
   silence();
-  if (chosen) URL.revokeObjectURL(chosen.url);
-  chosen = file && { project: state.projectId, url: URL.createObjectURL(file) };
-  redraw();
+  URL.revokeObjectURL(preview.url);
+  Object.assign(preview, { project: file ? state.projectId : "", url: file ? URL.createObjectURL(file) : "" });
 }
 
 /** @param {number} seconds @returns {boolean} false if there is no video */
@@ -41,7 +41,7 @@ function silence() {
 /** Starts the takes that are near on the audio clock, which is steadier than the video's events. */
 function schedule() {
   const [project, element, mine] = [openedNarration(), video(), scheduled];
-  redraw();
+  preview.now = element?.currentTime ?? 0;
   if (!project || !element || element.paused || element.seeking) return;
   for (const line of project.items) {
     const { slot, current } = line;
@@ -70,6 +70,12 @@ function restart() {
   schedule();
 }
 
+/** @param {{target: HTMLVideoElement}} event */
+function onLoad({ target }) {
+  target.muted = true;
+  preview.now = target.currentTime;
+}
+
 function refuse() {
   state.problem = "This browser cannot play that video. Choose an MP4 or WebM file.";
   chooseVideo();
@@ -77,26 +83,25 @@ function refuse() {
 
 /** @param {import("../shared/projects/types.js").Narration} project */
 export function videoView({ id, items }) {
-  if (chosen?.project !== id) {
+  if (preview.project !== id) {
     return html`<div class="row">
       ${pickButton("Preview with the video", ([file]) => chooseVideo(file), { icon: "film" })}
       <span class="hint">It stays on your disk.</span>
     </div>`;
   }
-  const now = video()?.currentTime ?? 0;
+  const { url, now } = preview;
   const shown = items.filter(({ slot, takes, current }) => {
     const seconds = current === null ? 0 : takes[current].seconds;
     return slot && slot.start <= now && now < Math.max(slot.end, slot.start + seconds);
   });
   return html`<div class="screen">
-    <video controls muted playsinline aria-label="The video" src=${chosen.url} @playing=${restart} @seeked=${restart}
+    <video controls muted playsinline aria-label="The video" src=${url} @playing=${restart} @seeked=${restart}
       @ratechange=${restart} @pause=${silence} @seeking=${silence} @waiting=${silence} @timeupdate=${schedule}
-      @loadedmetadata=${(/** @type {{target: HTMLVideoElement}} */ { target }) => Object.assign(target, { muted: true })}
-      @error=${refuse}></video>
+      @loadedmetadata=${onLoad} @error=${refuse}></video>
     ${shown.length ? html`<p class="caption" dir="auto">${shown.map((line) => line.text).join("\n")}</p>` : nothing}
     ${button("Close the video", () => chooseVideo(), { kind: "icon", icon: "close" })}
   </div>`;
 }
 
 // Leaving the project takes the video away without a pause event reaching us.
-addEventListener("popstate", silence);
+watch(() => state.projectId, silence);

@@ -1,38 +1,32 @@
 /** The page's `vocoloco bench`. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowReactive, watch } from "../../vendor/reactivity.js";
 import { selectField } from "../shared/fields.js";
 import { canStart, IN_DEVICE, runJob } from "../shared/job.js";
-import { attempt, call } from "../shared/state.js";
+import { attempt, call, state } from "../shared/state.js";
 
 /** @typedef {{group: string, name: string, unit: string, runs: number, note: string} & Figures} Result */
 /** @typedef {Record<"median" | "low" | "high", number>} Figures */
 /** @typedef {{is_software: boolean, tuned: string[], results: Result[]}} Report */
 
-/** @type {[name: string, title: string][] | undefined} */
-let groups;
-const form = { group: "" };
-/** @type {{report: Report, url: string} | undefined} */
-let latest;
+const bench = shallowReactive({
+  /** @type {[name: string, title: string][]} */
+  groups: [],
+  group: "",
+  /** @type {{report: Report, url: string} | undefined} */
+  latest: undefined,
+});
 
-/** Empty until the worker has answered. */
-function knownGroups() {
-  if (groups) return groups;
-  groups = [];
-  attempt(async () => (groups = await call("bench_groups")));
-  return groups;
-}
+// Not at start-up, because the worker imports the whole benchmark to answer.
+const listGroups = () => attempt(async () => (bench.groups = await call("bench_groups")));
+watch(() => state.tab === "Models" && Boolean(state.device), listGroups, { once: true });
 
-function measure() {
-  return runJob(
-    "Measuring",
-    async (engine, controls) => {
-      const report = await engine.internalCall("bench", { only: form.group ? [form.group] : [], ...controls });
-      if (latest) URL.revokeObjectURL(latest.url);
-      const json = JSON.stringify(report, (_key, value) => value ?? null, 2);
-      latest = { report, url: URL.createObjectURL(new Blob([json], { type: "application/json" })) };
-    },
-    { place: IN_DEVICE },
-  );
+/** @param {import("../shared/state.js").Call} call */
+async function measure(call) {
+  const report = await call("bench", { only: bench.group ? [bench.group] : [] });
+  if (bench.latest) URL.revokeObjectURL(bench.latest.url);
+  const json = JSON.stringify(report, (_key, value) => value ?? null, 2);
+  bench.latest = { report, url: URL.createObjectURL(new Blob([json], { type: "application/json" })) };
 }
 
 /** @param {Result} result */
@@ -46,7 +40,7 @@ function resultView({ name, unit, median, low, high, runs, note }) {
 
 /** @param {Report} report */
 function reportView({ is_software, tuned, results }) {
-  const measured = knownGroups().filter(([group]) => results.some((result) => result.group === group));
+  const measured = bench.groups.filter(([group]) => results.some((result) => result.group === group));
   return html`<p class="hint">
       ${is_software ? "This is a software adapter, so these figures say nothing about a GPU." : nothing}
       Medians, with the range of the runs. Kernels: ${tuned.join("; ") || "the defaults"}.
@@ -62,14 +56,15 @@ function reportView({ is_software, tuned, results }) {
 }
 
 export function benchView() {
+  const { groups, latest } = bench;
   return html`<div class="card stack">
-    ${selectField("What to time", form, "group", [["", "Everything"], ...knownGroups()])}
+    ${selectField("What to time", bench, "group", [["", "Everything"], ...groups])}
     <p class="hint">
       Times this GPU at the models' full size, on random weights, and downloads no model. It takes a few minutes, and
       borrows up to 1.3 GB of storage.
     </p>
     <div class="row">
-      <button type="button" ?disabled=${!canStart()} @click=${measure}>Run the benchmark</button>
+      <button type="button" ?disabled=${!canStart()} @click=${() => runJob("Measuring", measure, { place: IN_DEVICE })}>Run the benchmark</button>
       ${latest ? html`<a class="button" href=${latest.url} download="vocoloco-bench.json">Save as JSON</a>` : nothing}
     </div>
     ${latest ? reportView(latest.report) : nothing}

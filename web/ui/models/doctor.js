@@ -1,24 +1,22 @@
 /** The page's `vocoloco doctor`: which GPU is in use, and whether it and a model compute what they should. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowReactive } from "../../vendor/reactivity.js";
 import { selectField } from "../shared/fields.js";
 import { canStart, IN_DEVICE, jobView, runJob } from "../shared/job.js";
 import { modelTerms } from "../shared/model-picker.js";
 import { state } from "../shared/state.js";
 import { benchView } from "./bench.js";
 
-const form = { checked: "" };
-/** @type {{name: string, passed: boolean, detail: string}[]} */
-let checks = [];
+const form = shallowReactive({
+  checked: "",
+  /** @type {{name: string, passed: boolean, detail: string}[]} */
+  checks: [],
+});
 
-function check() {
-  return runJob(
-    "Checking",
-    async (engine, controls) => {
-      checks = [];
-      checks = await engine.internalCall("doctor", { model: form.checked || undefined, ...controls });
-    },
-    { place: IN_DEVICE },
-  );
+/** @param {import("../shared/state.js").Call} call */
+async function check(call) {
+  form.checks = [];
+  form.checks = await call("doctor", { model: form.checked || undefined });
 }
 
 export function doctorView() {
@@ -29,9 +27,9 @@ export function doctorView() {
     <summary>This device: ${state.device.adapter}</summary>
     <div class="card stack">
       ${selectField("What to check", form, "checked", [["", "The GPU"], ...models])} ${modelTerms(form.checked)}
-      <div class="row"><button type="button" ?disabled=${!canStart()} @click=${check}>Run the check</button></div>
+      <div class="row"><button type="button" ?disabled=${!canStart()} @click=${() => runJob("Checking", check, { place: IN_DEVICE })}>Run the check</button></div>
       <ul class="checks" aria-live="polite">
-        ${checks.map(({ name, passed, detail }) => html`<li class=${passed ? "" : "failed"}>${passed ? "Passed" : "Failed"}. ${name}: ${detail}</li>`)}
+        ${form.checks.map(({ name, passed, detail }) => html`<li class=${passed ? "" : "failed"}>${passed ? "Passed" : "Failed"}. ${name}: ${detail}</li>`)}
       </ul>
     </div>
     ${benchView()} ${jobView((place) => place === IN_DEVICE)}

@@ -21,22 +21,13 @@ import { storageView } from "./storage.js";
  */
 function download({ name }, cloning) {
   navigator.storage.persist?.().catch(() => {}); // the storage card shows the answer
-  return runJob(
-    "Downloading",
-    (engine, controls) => engine.internalCall("download", { model: name, cloning, ...controls }),
-    {
-      place: name,
-      stop: "Pause",
-    },
-  );
+  return runJob("Downloading", (call) => call("download", { model: name, cloning }), { place: name, stop: "Pause" });
 }
 
 /** @param {ModelInfo} model */
 function remove({ name, storedBytes }) {
   if (!confirm(`Remove ${name} (${describeBytes(storedBytes)}) from this browser?`)) return;
-  runJob("Removing", (engine, controls) => engine.internalCall("remove", { model: name, ...controls }), {
-    place: name,
-  });
+  runJob("Removing", (call) => call("remove", { model: name }), { place: name });
 }
 
 /** @param {ModelInfo} model */

@@ -1,27 +1,27 @@
 /** How much the browser has stored and will store, whether it promises to keep it, and erasing it all. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowRef } from "../../vendor/reactivity.js";
 import { describeBytes } from "../shared/format.js";
 import { canManage, runJob } from "../shared/job.js";
 import { removeSavedApp } from "../shared/offline.js";
 import { forgetAll } from "../shared/remembered.js";
-import { redraw, refreshModels, state } from "../shared/state.js";
+import { refreshModels, state } from "../shared/state.js";
 
-let wasRefused = false;
+const wasRefused = shallowRef(false);
 
 async function askToKeep() {
-  wasRefused = !(await navigator.storage.persist());
+  wasRefused.value = !(await navigator.storage.persist());
   await refreshModels();
 }
 
 async function erase() {
   if (!confirm("Erase every voice, project and model, and the saved app, from this browser? This cannot be undone."))
     return;
-  await runJob("Erasing", async (engine, controls) => {
-    await engine.internalCall("erase", controls);
+  await runJob("Erasing", async (call) => {
+    await call("erase");
     await removeSavedApp();
     forgetAll();
     state.isErased = true;
-    redraw();
   });
 }
 
@@ -34,7 +34,7 @@ export function storageView() {
     <p class="hint">Voices and projects exist only in this browser. Export those that you could not make again.</p>
     <p class="hint">
       ${isPersistent ? "Storage is persistent: the browser keeps it until you erase it." : "Storage is not persistent: the browser may clear it when space runs short."}
-      ${wasRefused && !isPersistent ? "The browser declined. It is likelier to agree once the app is installed." : nothing}
+      ${wasRefused.value && !isPersistent ? "The browser declined. It is likelier to agree once the app is installed." : nothing}
     </p>
     <div class="row">
       ${isPersistent ? nothing : html`<button type="button" @click=${askToKeep}>Ask to keep it</button>`}

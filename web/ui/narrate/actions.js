@@ -1,10 +1,12 @@
 /** Rendering, editing and playing the open narration or dub. */
+
+import { watch } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { announce } from "../shared/dock.js";
-import { canStart, runJob } from "../shared/job.js";
+import { canStart, isWorkingOn, runJob } from "../shared/job.js";
 import { follow } from "../shared/projects/long-list.js";
 import { openedNarration, opening, refreshProjects } from "../shared/projects/mirror.js";
-import { call, nextChange, redraw, show, state } from "../shared/state.js";
+import { call, show, state } from "../shared/state.js";
 
 /** @typedef {import("../shared/projects/types.js").Line} Line */
 /** @typedef {import("../shared/projects/types.js").Narration} Narration */
@@ -12,25 +14,13 @@ import { call, nextChange, redraw, show, state } from "../shared/state.js";
 // A dub played without its video skips most of a long silence.
 const LONGEST_GAP_SECONDS = 1;
 
-/** The id of the project that is being rendered. */
-export let rendering = "";
-
 /**
  * @param {string} project
  * @param {number[]} [lines] by default, all that are due
  */
 export async function render(project, lines) {
   if (!canStart()) return;
-  rendering = project;
-  const isDone = await runJob(
-    "Rendering",
-    (engine, controls) => engine.internalCall("render", { project, lines, ...controls }),
-    {
-      stop: "Stop",
-    },
-  );
-  rendering = "";
-  redraw();
+  const isDone = await runJob("Rendering", (call) => call("render", { project, lines }), { stop: "Stop", project });
   const finished = isDone && !lines ? openedNarration() : undefined;
   if (finished?.id === project && finished.head.kind !== "quick") {
     const flagged = finished.items.filter((line) => line.isFlagged).length;
@@ -56,8 +46,8 @@ export function renderAndPlay(project) {
 export async function create(tab, options, source) {
   audioContext(); // while the click lasts
   let id = "";
-  await runJob("Reading the text", async (engine, controls) => {
-    id = await engine.internalCall("create_narration", { ...options, ...controls }, source);
+  await runJob("Reading the text", async (call) => {
+    id = await call("create_narration", options, source);
   });
   if (!id) return undefined;
   navigator.storage.persist?.().catch(() => {});
@@ -67,16 +57,8 @@ export async function create(tab, options, source) {
   return openedNarration();
 }
 
-/**
- * Gives the lines that now need a take, unless a render under way will see to them.
- * @param {string} method
- * @param {number} line
- * @param {Record<string, unknown>} [options]
- * @returns {Promise<number[]>}
- */
-export function editLine(method, line, options) {
-  return call(method, { project: state.projectId, line, ...options });
-}
+/** The options that name a line of the open project. @param {Line} line */
+export const addressOf = (line) => ({ project: state.projectId, line: line.id });
 
 /**
  * @param {Narration} project
@@ -105,8 +87,10 @@ export function playFrom(lineId, { from = 0, isAlone = false } = {}) {
       if (!project || index < 0) return;
       const [line, next] = project.items.slice(index, index + 2);
       if (line.current === null && line.isDue) {
-        if (rendering !== project.id) return;
-        await nextChange();
+        if (!isWorkingOn(project.id)) return;
+        await new Promise((changed) =>
+          watch([openedNarration, () => isWorkingOn(project.id)], changed, { once: true }),
+        );
         continue;
       }
       if (line.current !== null) {

@@ -1,5 +1,6 @@
 /** Exporting a narration or a dub as audio, with its subtitles. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { button, selectField } from "../shared/fields.js";
 import { canManage } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
@@ -26,7 +27,7 @@ const SUBTITLES = [
 ];
 
 // "all", "each", or a chapter's index.
-const form = { part: "all" };
+const form = reactive({ part: "all" });
 
 /** @param {import("../shared/projects/types.js").Narration} project */
 export function exportView({ head }) {
@@ -36,13 +37,16 @@ export function exportView({ head }) {
   const parts = [["all", "Everything, in one file"], ["each", "A file for each chapter (ZIP)"], ...chapters];
   const part = chapters.length > 1 && parts.some(([value]) => value === form.part) ? form.part : "all";
   const save = () =>
-    exportFiles("export_audio", {
-      audioFormat: preferences.audioFormat,
-      loudness: preferences.loudness ? Number(preferences.loudness) : undefined,
-      subtitles: preferences.subtitles || undefined,
-      chapter: /^\d+$/.test(part) ? Number(part) : undefined,
-      byChapter: part === "each",
-    });
+    exportFiles((call, project) =>
+      call("export_audio", {
+        project,
+        audioFormat: preferences.audioFormat,
+        loudness: preferences.loudness ? Number(preferences.loudness) : undefined,
+        subtitles: preferences.subtitles || undefined,
+        chapter: /^\d+$/.test(part) ? Number(part) : undefined,
+        byChapter: part === "each",
+      }),
+    );
   return html`<div class="fields">
       ${selectField("Format", preferences, "audioFormat", FORMATS)} ${selectField("Loudness", preferences, "loudness", LOUDNESSES)}
       ${selectField("Subtitles", preferences, "subtitles", SUBTITLES)} ${chapters.length > 1 ? selectField("Part", form, "part", parts) : nothing}

@@ -1,10 +1,12 @@
 /** The words of a project whose sound is guessed, to be heard and corrected before it is rendered. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive, watch } from "../../vendor/reactivity.js";
 import { button, lineField, onSubmitKey } from "../shared/fields.js";
 import { counted } from "../shared/format.js";
 import { canStart } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
-import { attempt, call, redraw } from "../shared/state.js";
+import { openedNarration } from "../shared/projects/mirror.js";
+import { attempt, call, perProject } from "../shared/state.js";
 import { audition, RESPELLING_HINT } from "./settings.js";
 
 /** @typedef {import("../shared/projects/types.js").Narration} Narration */
@@ -12,81 +14,73 @@ import { audition, RESPELLING_HINT } from "./settings.js";
 
 const PAGE = 8;
 
-/** @param {string} project */
-const emptyList = (project) => ({
-  project,
+const list = perProject(() => ({
   /** What the guesses were found from. */
   source: "",
-  /** @type {Guess[]} */
+  /** `said` is the correction that is being typed. @type {(Guess & {said: string})[]} */
   guesses: [],
-  /** @type {Record<string, string>} */
-  corrections: Object.create(null),
   shown: PAGE,
   isOpen: false,
-});
-let list = emptyList("");
+}));
 
-/** Finds them again when the cast, the options or the lines have changed. @param {Narration} project */
-async function follow({ id, head, items }) {
-  if (list.project !== id) list = { ...emptyList(id), isOpen: items.every((line) => !line.takes.length) };
+// They are found again when the cast, the options or the lines have changed.
+watch(openedNarration, async (/** @type {Narration | undefined} */ project) => {
+  if (!project || project.head.kind === "quick") return;
+  const { id, head, items } = project;
   const letters = items.reduce((sum, line) => sum + line.spoken.length, 0);
-  const [own, source] = [list, JSON.stringify([head.cast, head.options, letters])];
-  if (own.source === source) return;
-  own.source = source;
+  const source = JSON.stringify([id, head.cast, head.options, letters]);
+  if (list.source === source) return;
+  if (!list.source) list.isOpen = items.every((line) => !line.takes.length);
+  list.source = source;
   // A project that cannot be read, as when its model is gone, says so when it is rendered.
-  const guesses = await call("guessed_words", { project: id }).catch(() => []);
-  if (own.source === source) own.guesses = guesses;
-  redraw();
-}
+  const found = await call("guessed_words", { project: id }).catch(() => []);
+  if (list.source !== source) return;
+  const typed = new Map(list.guesses.map(({ word, said }) => [word, said]));
+  list.guesses = found.map((/** @type {Guess} */ guess) => reactive({ ...guess, said: typed.get(guess.word) ?? "" }));
+});
+
+const corrected = () => list.guesses.filter(({ said }) => said.trim());
 
 /** @param {Narration} project */
 function save({ id, head }) {
   return attempt(async () => {
-    const typed = Object.entries(list.corrections).filter(([, said]) => said.trim());
-    const entries = Object.fromEntries(typed.map(([word, said]) => [word, said.trim()]));
+    const entries = Object.fromEntries(corrected().map(({ word, said }) => [word, said.trim()]));
     const dictionary = { ...head.options.dictionary, ...entries };
     await call("configure", { project: id, head: { options: { ...head.options, dictionary } }, cast: {} });
     preferences.dictionary = { ...preferences.dictionary, ...entries };
     list.guesses = list.guesses.filter(({ word }) => !Object.hasOwn(entries, word));
-    list.corrections = Object.create(null);
   });
 }
 
 /**
  * @param {string} project
- * @param {Guess} guess
+ * @param {Guess & {said: string}} guess
  * @param {number} index
  */
-function guessView(project, { word, count, phonemes }, index) {
-  list.corrections[word] ??= "";
-  const said = list.corrections[word];
+function guessView(project, guess, index) {
+  const { word, count, phonemes, said } = guess;
   const label = count > 1 ? `${word} (${count.toLocaleString("en")} times)` : word;
   return html`<div class="beside">
-    ${lineField(label, list.corrections, word, { id: `guess-${index}`, placeholder: `/${phonemes}/` })}
+    ${lineField(label, guess, "said", { id: `guess-${index}`, placeholder: `/${phonemes}/` })}
     ${button(`Hear ${word}`, () => audition(project, { written: word, said }), { kind: "icon", icon: "play", disabled: !canStart() })}
   </div>`;
 }
 
 /** @param {Narration} project */
 export function guessesView(project) {
-  follow(project);
-  const { guesses, corrections, shown, isOpen } = list;
+  const { guesses, shown, isOpen } = list;
   if (!guesses.length) return nothing;
   const onToggle = (/** @type {{target: HTMLDetailsElement}} */ { target }) => {
     list.isOpen = target.open;
   };
-  const showMore = () => {
-    list.shown *= 4;
-    redraw();
-  };
-  const isTyped = Object.values(corrections).some((said) => said.trim());
+  const showMore = () => (list.shown *= 4);
   return html`<details class="card" id="guesses" ?open=${isOpen} @toggle=${onToggle}>
     <summary>The sound of ${counted(guesses.length, "word")} is guessed</summary>
     <div class="stack" @keydown=${onSubmitKey(() => save(project))}>
       <p class="hint">Listen to each, and correct any that is wrong. ${RESPELLING_HINT}</p>
       <div class="fields guesses">${guesses.slice(0, shown).map((guess, index) => guessView(project.id, guess, index))}</div>
       <div class="row">
-        ${button("Save the corrections", () => save(project), { disabled: !isTyped })}
+        ${button("Save the corrections", () => save(project), { disabled: !corrected().length })}
         ${guesses.length > shown ? button("Show more", showMore, { kind: "quiet" }) : nothing}
       </div>
     </div>

@@ -1,30 +1,32 @@
 /** Editing one segment: its text, its spoken form, its voice and seed, and its takes. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive, watch } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { announce } from "../shared/dock.js";
 import { button, focusOn, lineField, onSubmitKey, textField } from "../shared/fields.js";
-import { canStart } from "../shared/job.js";
+import { canStart, isWorkingOn } from "../shared/job.js";
 import { openedNarration } from "../shared/projects/mirror.js";
 import { insertMenu } from "../shared/speech-options.js";
 import { attempt, call, modelNamed, state } from "../shared/state.js";
 import { castingOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
-import { clipOf, editLine, playFrom, render, rendering } from "./actions.js";
+import { addressOf, clipOf, playFrom, render } from "./actions.js";
 import { roleName } from "./settings.js";
 
 /** @typedef {import("../shared/projects/types.js").Line} Line */
 /** @typedef {import("../shared/projects/types.js").Narration} Narration */
 
 // `speaker` is "role:NAME", or a voice that is not yet in the cast.
-const form = { project: "", line: 0, text: "", spoken: "", speaker: "", seed: "" };
-let untouched = { text: "", spoken: "", speaker: "", seed: "" };
+const untouched = { text: "", spoken: "", speaker: "", seed: "" };
+const form = reactive({ project: "", line: 0, ...untouched });
 
 export const isEditing = (/** @type {Line} */ line) => form.project === state.projectId && form.line === line.id;
-export const canRetake = () => canStart() || rendering === state.projectId;
+export const canRetake = () => canStart() || isWorkingOn(state.projectId);
+const editedLine = () => openedNarration()?.items.find(isEditing);
 
 /** What was typed in another segment's editor is saved first. @param {Line} line */
 export async function startEditing(line) {
-  const other = openedNarration()?.items.find(isEditing);
+  const other = editedLine();
   if (other && !(await save(other))) return;
   fill(line);
   focusOn("#line-text");
@@ -37,20 +39,18 @@ function fieldsOf({ text, spoken, speaker, seed }) {
 
 /** @param {Line} line */
 function fill(line) {
-  untouched = fieldsOf(line);
+  Object.assign(untouched, fieldsOf(line));
   Object.assign(form, untouched, { project: state.projectId, line: line.id });
 }
 
-/**
- * A new pronunciation, or another tab, can change the open segment. Saving must not undo that.
- * @param {Line} line
- */
-function follow(line) {
+// A new pronunciation, or another tab, can change the open segment. Saving must not undo that.
+watch(editedLine, (/** @type {Line | undefined} */ line) => {
+  if (!line) return;
   const latest = fieldsOf(line);
   for (const key of /** @type {const} */ (["text", "spoken", "speaker", "seed"]))
     if (form[key] === untouched[key]) form[key] = latest[key];
-  untouched = latest;
-}
+  Object.assign(untouched, latest);
+});
 
 /** @param {Line} line */
 function close(line) {
@@ -64,15 +64,15 @@ function close(line) {
  */
 function renderAndHear(line, due) {
   if (due.length) render(state.projectId, due);
-  if (rendering === state.projectId && !player.isActive) playFrom(line.id, { isAlone: true });
+  if (isWorkingOn(state.projectId) && !player.isActive) playFrom(line.id, { isAlone: true });
 }
 
 /** @param {Line} line */
 export function retake(line) {
   audioContext();
   return attempt(async () => {
-    const due = await editLine("retake_line", line.id);
-    const latest = openedNarration()?.items.find(isEditing);
+    const due = await call("retake_line", addressOf(line));
+    const latest = editedLine();
     if (latest?.id === line.id) form.seed = String(latest.seed);
     renderAndHear(line, due);
   });
@@ -90,10 +90,11 @@ async function save(line) {
   await attempt(async () => {
     if (!text.trim()) throw new Error("The text is empty. Type some, or press Remove.");
     if (speaker !== `role:${line.speaker}`)
-      due.push(...(await editLine("recast_line", line.id, { speaker: await role(speaker) })));
-    if (seed !== String(line.seed)) due.push(...(await editLine("retake_line", line.id, { seed: Number(seed) })));
-    if (text !== line.text) due.push(...(await editLine("rewrite_line", line.id, { text })));
-    if (spoken !== line.spoken) due.push(...(await editLine("respell_line", line.id, { spoken })));
+      due.push(...(await call("recast_line", { ...addressOf(line), speaker: await role(speaker) })));
+    if (seed !== String(line.seed))
+      due.push(...(await call("retake_line", { ...addressOf(line), seed: Number(seed) })));
+    if (text !== line.text) due.push(...(await call("rewrite_line", { ...addressOf(line), text })));
+    if (spoken !== line.spoken) due.push(...(await call("respell_line", { ...addressOf(line), spoken })));
     close(line);
     // A project that has never been rendered should not start a download because of an edit.
     if (due.length && line.takes.length) renderAndHear(line, [...new Set(due)]);
@@ -114,9 +115,9 @@ async function role(choice) {
 /** @param {Line} line */
 function remove(line) {
   return attempt(async () => {
-    const project = state.projectId;
-    await editLine("remove_line", line.id);
-    announce("Removed the segment.", () => call("restore_line", { project, line: line.id }));
+    const address = addressOf(line);
+    await call("remove_line", address);
+    announce("Removed the segment.", () => call("restore_line", address));
   });
 }
 
@@ -125,7 +126,6 @@ function remove(line) {
  * @param {Line} line
  */
 export function editorView(project, line) {
-  follow(line);
   const { cast } = project.head;
   const inCast = Object.values(cast).map(({ model, voice_name, preset }) =>
     voice_name ? `${preset ? "preset" : "voice"}:${voice_name}` : `model:${model}`,
@@ -165,8 +165,8 @@ function takeView(project, line, index) {
   const play = () =>
     player.toggleClip(key, `Take ${index + 1}`, async () => (await clipOf(project, line, index)).audio);
   const choose = async () => {
-    await editLine("choose_take", line.id, { take: index });
-    fill(openedNarration()?.items.find(isEditing) ?? line);
+    await call("choose_take", { ...addressOf(line), take: index });
+    fill(editedLine() ?? line);
   };
   const remarks = [
     take.text !== line.text && `“${take.text}”`,

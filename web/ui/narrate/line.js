@@ -6,8 +6,8 @@ import { playButton } from "../shared/audio/player-bar.js";
 import { button } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
-import { attempt } from "../shared/state.js";
-import { editLine, playFrom } from "./actions.js";
+import { attempt, call } from "../shared/state.js";
+import { addressOf, playFrom } from "./actions.js";
 import { canRetake, editorView, isEditing, retake, startEditing } from "./line-editor.js";
 
 /** @typedef {import("../shared/projects/types.js").Line} Line */
@@ -91,7 +91,7 @@ function stateView(line, take) {
  */
 function faultsView(line, take) {
   const jump = (/** @type {number} */ at) => () => playFrom(line.id, { from: at - LEAD_IN_SECONDS, isAlone: true });
-  const keep = () => attempt(() => editLine("choose_take", line.id, { take: line.current }));
+  const keep = () => attempt(() => call("choose_take", { ...addressOf(line), take: line.takes.indexOf(take) }));
   return html`<div class="faults">
     ${take.faults.length ? html`<p dir="auto">${marked(line.spoken, take.faults)}</p>` : nothing}
     ${take.overrun ? html`<p>It runs ${take.overrun.toFixed(2)} s into the next cue, even when sped up. Shorten the text.</p>` : nothing}

@@ -1,5 +1,6 @@
 /** The Narrate and Dub tabs before a project is open: the form for a new one, and the list. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { markRaw, reactive } from "../../vendor/reactivity.js";
 import { button, lineField, onSubmitKey, pickButton, selectField, textField } from "../shared/fields.js";
 import { counted } from "../shared/format.js";
 import { canManage } from "../shared/job.js";
@@ -15,7 +16,7 @@ import {
   settingsOf,
   termsView,
 } from "../shared/speech-options.js";
-import { attempt, call, redraw, show } from "../shared/state.js";
+import { attempt, call, show } from "../shared/state.js";
 import { offerView } from "../shared/voices/offer.js";
 import {
   castingOf,
@@ -54,9 +55,9 @@ const emptyForm = (check) => ({
   /** @type {Inspection | undefined} */
   inspection: undefined,
   /** A voice for each speaker; "" for none of their own. @type {Record<string, string>} */
-  cast: Object.create(null),
+  cast: {},
 });
-const forms = { narration: emptyForm(true), dub: emptyForm(false) };
+const forms = reactive({ narration: emptyForm(true), dub: emptyForm(false) });
 let typing = 0;
 
 /**
@@ -66,7 +67,6 @@ let typing = 0;
 export function chooseSource(kind, source) {
   forms[kind] = { ...emptyForm(forms[kind].check), source };
   show(TAB_OF[kind]);
-  redraw();
   if (source || (kind === "narration" && drafts.narration.trim())) inspect(kind);
 }
 
@@ -172,7 +172,7 @@ function castView(kind) {
   const speakers = speakersOf(kind);
   if (!speakers.length) return nothing;
   const cast = castOf(kind);
-  const onChange = () => Object.assign(forms[kind].cast, cast);
+  const onChange = () => (forms[kind].cast = markRaw(cast));
   /** @type {import("../shared/fields.js").Choice[]} */
   const choices = [["", kind === "dub" ? "The main voice" : "Not a speaker"], ...voiceChoices()];
   return html`<fieldset>
@@ -192,7 +192,7 @@ function languageNote(kind) {
 
 /** @param {Kind} kind */
 export function newNarrationView(kind) {
-  const [form, voice, isDub] = [forms[kind], voiceField(), kind === "dub"];
+  const [form, isDub] = [forms[kind], kind === "dub"];
   const model = modelOf(preferences.voice);
   const choices = rolesOf(kind).map(([, choice]) => choice);
   const isReady = canManage() && Boolean(form.source ? form.inspection : !isDub && drafts.narration.trim());
@@ -200,7 +200,7 @@ export function newNarrationView(kind) {
     ${offerView()}
     <div class="card stack" @keydown=${onSubmitKey(() => isReady && start(kind))}>
       ${sourceView(kind)}
-      <div class="fields">${lineField("Title", form, "title")} ${voice} ${languageField(form, model, "Automatic")}</div>
+      <div class="fields">${lineField("Title", form, "title")} ${voiceField()} ${languageField(form, model, "Automatic")}</div>
       ${languageNote(kind)} ${castView(kind)} ${checkSwitch(form)}
       <details>
         <summary>More settings</summary>

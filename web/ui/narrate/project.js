@@ -3,11 +3,11 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { videoView } from "../dub/video.js";
 import { button } from "../shared/fields.js";
 import { clock, counted } from "../shared/format.js";
-import { canStart } from "../shared/job.js";
+import { canStart, isWorkingOn } from "../shared/job.js";
 import { longList, reveal, revealNext } from "../shared/projects/long-list.js";
 import { openedNarration } from "../shared/projects/mirror.js";
 import { notesView, openingView, openPanel, panelButton, titleView } from "../shared/projects/parts.js";
-import { playFrom, renderAndPlay, rendering } from "./actions.js";
+import { playFrom, renderAndPlay } from "./actions.js";
 import { exportView } from "./export.js";
 import { guessesView } from "./guesses.js";
 import { isTight, lineView } from "./line.js";
@@ -53,7 +53,7 @@ function toolbar(project) {
   const secondsOf = (/** @type {Line} */ line) =>
     line.current === null ? line.estimate : line.takes[line.current].seconds;
   const seconds = items.at(-1)?.slot?.end ?? items.reduce((sum, line) => sum + secondsOf(line) + line.pauseAfter, 0);
-  const isDue = items.some((line) => line.isDue) && rendering !== id;
+  const isDue = items.some((line) => line.isDue) && !isWorkingOn(id);
   return html`<div class="toolbar">
     ${isDue ? button(made ? "Render the rest" : "Render", () => renderAndPlay(project), { kind: "primary", icon: "spark", disabled: !canStart() }) : nothing}
     ${button("Play", () => playAll(project), { icon: "play", disabled: !made })}

@@ -1,5 +1,6 @@
 /** A project's cast, pace, checking and pronunciation dictionary. */
 import { html } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { button, focusOn, lineField, onSubmitKey } from "../shared/fields.js";
 import { canStart, runJob } from "../shared/job.js";
@@ -7,7 +8,7 @@ import { languageField } from "../shared/language-picker.js";
 import { preferences } from "../shared/preferences.js";
 import { showPanel } from "../shared/projects/parts.js";
 import { checkerField, checkSwitch, defaultOptions, ownOf, paceFields } from "../shared/speech-options.js";
-import { attempt, call, modelNamed, redraw } from "../shared/state.js";
+import { attempt, call, modelNamed } from "../shared/state.js";
 import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
 
 /** @typedef {import("../shared/projects/types.js").Narration} Narration */
@@ -15,13 +16,13 @@ import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from
 
 export const RESPELLING_HINT = "Spell it as it sounds, with the stress in capitals, as in shiv-AWN, or give /IPA/.";
 
-const form = {
+const form = reactive({
   ...defaultOptions(false),
-  /** A new voice for each role that has been given one. @type {Record<string, string>} */
+  /** A new voice for each role that has been given one, by "role:NAME". @type {Record<string, string>} */
   cast: {},
   /** @type {Entry[]} */
   entries: [],
-};
+});
 
 /** @param {import("../shared/projects/types.js").Role} role */
 export function roleName({ model, voice_name }) {
@@ -38,14 +39,14 @@ export function fillSettings({ head }) {
     quality,
     own: Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)])),
     check: head.check,
-    cast: Object.create(null),
+    cast: {},
     entries,
   });
 }
 
 /** The narrator's, once the settings are applied. @param {Narration} project */
 function modelIn({ head }) {
-  return form.cast[""] ? modelOf(form.cast[""]) : modelNamed(head.cast[""].model);
+  return form.cast["role:"] ? modelOf(form.cast["role:"]) : modelNamed(head.cast[""].model);
 }
 
 /** @param {Narration} project */
@@ -60,7 +61,7 @@ function apply(project) {
     const shared = { language: language || undefined, speed: Number(speed), quality, dictionary };
     const options = { ...head.options, ...cleared, ...shared, ...ownOf(form.own, modelIn(project)) };
     const recast = Object.entries(form.cast).filter(([, choice]) => choice);
-    const cast = Object.fromEntries(recast.map(([name, choice]) => [name, castingOf(choice)]));
+    const cast = Object.fromEntries(recast.map(([key, choice]) => [key.slice("role:".length), castingOf(choice)]));
     await call("configure", { project: id, head: { options, check, transcriber: preferences.transcriber }, cast });
     // New projects start from the dictionary that was last edited.
     if (JSON.stringify(dictionary) !== JSON.stringify(head.options.dictionary ?? {}))
@@ -75,13 +76,8 @@ function apply(project) {
  */
 export function audition(project, { written, said }) {
   audioContext();
-  return runJob("Speaking", async (engine, controls) => {
-    const audio = await engine.internalCall("audition", {
-      project,
-      written: written.trim(),
-      said: said.trim(),
-      ...controls,
-    });
+  return runJob("Speaking", async (call) => {
+    const audio = await call("audition", { project, written: written.trim(), said: said.trim() });
     player.toggleClip(audio, written, () => audio);
   });
 }
@@ -96,10 +92,7 @@ function addEntry() {
  * @param {number} index
  */
 function entryView(project, entry, index) {
-  const remove = () => {
-    form.entries.splice(index, 1);
-    redraw();
-  };
+  const remove = () => form.entries.splice(index, 1);
   return html`<div class="entry">
     ${lineField("Written", entry, "written", { id: `written-${index}`, placeholder: "Siobhan" })}
     ${lineField("Said as", entry, "said", { id: `said-${index}`, placeholder: "shiv-AWN" })}
@@ -113,9 +106,15 @@ export function settingsView(project) {
   const { cast } = project.head;
   const model = modelIn(project);
   const roles = Object.entries(cast).map(([name, role], index) =>
-    voiceSelect(name || "Narrator", form.cast, name, [["", `${roleName(role)} (as now)`], ...voiceChoices()], {
-      id: `cast-${index}`,
-    }),
+    voiceSelect(
+      name || "Narrator",
+      form.cast,
+      `role:${name}`,
+      [["", `${roleName(role)} (as now)`], ...voiceChoices()],
+      {
+        id: `cast-${index}`,
+      },
+    ),
   );
   return html`<div class="stack" @keydown=${onSubmitKey(() => apply(project))}>
     <fieldset><legend>Cast</legend><div class="fields">${roles} ${cloningModelField(Object.values(form.cast))}</div></fieldset>

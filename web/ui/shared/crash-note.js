@@ -4,12 +4,13 @@
  */
 import { isOnlyTab } from "../../presence.js";
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowRef } from "../../vendor/reactivity.js";
 import { recall, remember } from "./remembered.js";
-import { modelNamed, redraw } from "./state.js";
+import { modelNamed } from "./state.js";
 
 let isMarked = false;
-/** @type {string | undefined} */
-let suspect;
+/** The model that was loaded at the crash. */
+const suspect = shallowRef("");
 
 /** @param {string} model */
 export function markLoading(model) {
@@ -25,22 +26,20 @@ export function markSurvived() {
 export async function lookForCrash() {
   addEventListener("pagehide", markSurvived); // closing or reloading is no crash
   const noted = recall("loading");
-  if (noted && !isMarked && (await isOnlyTab())) suspect = noted;
-  redraw();
+  if (noted && !isMarked && (await isOnlyTab())) suspect.value = noted;
 }
 
 function dismiss() {
-  suspect = undefined;
+  suspect.value = "";
   if (!isMarked) remember("loading", undefined);
-  redraw();
 }
 
 export function crashView() {
-  if (!suspect) return nothing;
-  const smaller = modelNamed(suspect)?.smaller;
+  if (!suspect.value) return nothing;
+  const smaller = modelNamed(suspect.value)?.smaller;
   return html`<div class="note row">
     <p>
-      Last time, the page stopped while it was using ${suspect}, which usually means too little memory. It has not been
+      Last time, the page stopped while it was using ${suspect.value}, which usually means too little memory. It has not been
       loaded again. Close other tabs and apps${smaller ? `, or choose ${smaller}, which is smaller` : ""}.
     </p>
     <button type="button" @click=${dismiss}>Dismiss</button>

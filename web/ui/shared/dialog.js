@@ -1,28 +1,29 @@
 /** The page's one modal dialog. The browser traps the focus in it, and gives it back afterwards. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowRef } from "../../vendor/reactivity.js";
+import { drawn } from "./drawing.js";
 import { button } from "./fields.js";
-import { redraw } from "./state.js";
 
-/** @type {{title: string, view: () => unknown} | undefined} */
-let open;
+/** @type {{value?: {title: string, view: () => unknown}}} */
+const shown = shallowRef();
 
 /**
  * @param {string} title
  * @param {() => unknown} view
  */
-export function openDialog(title, view) {
-  open = { title, view };
-  redraw();
+export async function openDialog(title, view) {
+  shown.value = { title, view };
+  await drawn();
   document.querySelector("dialog")?.showModal();
 }
 
 export function closeDialog() {
   document.querySelector("dialog")?.close();
-  open = undefined;
-  redraw();
+  shown.value = undefined;
 }
 
 export function dialogView() {
+  const open = shown.value;
   const onBackdrop = (/** @type {Event} */ event) => event.target === event.currentTarget && closeDialog();
   return html`<dialog aria-label=${open?.title ?? nothing} @cancel=${closeDialog} @click=${onBackdrop}>
     ${

@@ -1,14 +1,15 @@
 /** The foot of the window, which stays in sight: what failed, what just happened, the job and the player. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowRef } from "../../vendor/reactivity.js";
 import { playerView } from "./audio/player-bar.js";
 import { button } from "./fields.js";
 import { IN_DOCK, jobView } from "./job.js";
-import { attempt, redraw, state } from "./state.js";
+import { attempt, state } from "./state.js";
 
 const NOTICE_MILLISECONDS = 5000;
 
-/** @type {{text: string, undo?: () => Promise<unknown>} | undefined} */
-let notice;
+/** @type {{value?: {text: string, undo?: () => Promise<unknown>}}} */
+const notice = shallowRef();
 
 /**
  * A notice that can be undone stays until it is dismissed.
@@ -17,24 +18,21 @@ let notice;
  */
 export function announce(text, undo) {
   const shown = { text, undo };
-  notice = shown;
-  if (!undo) setTimeout(() => notice === shown && dismissNotice(), NOTICE_MILLISECONDS);
-  redraw();
+  notice.value = shown;
+  if (!undo) setTimeout(() => notice.value === shown && dismissNotice(), NOTICE_MILLISECONDS);
 }
 
 function dismissNotice() {
-  notice = undefined;
-  redraw();
+  notice.value = undefined;
 }
 
 function dismissProblem() {
   state.problem = "";
-  redraw();
 }
 
 function noticeView() {
-  if (!notice) return nothing;
-  const { text, undo } = notice;
+  if (!notice.value) return nothing;
+  const { text, undo } = notice.value;
   const takeBack = () => {
     dismissNotice();
     if (undo) attempt(undo);

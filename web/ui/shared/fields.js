@@ -1,7 +1,7 @@
-/** Labelled form controls, each bound to a property of a view's own form object. */
+/** Labelled form controls, each bound to a property of a view's own reactive form. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { drawn } from "./drawing.js";
 import { icon } from "./icons.js";
-import { redraw } from "./state.js";
 
 /** @typedef {Record<string, any>} Form */
 /** @typedef {{id?: string, placeholder?: string, help?: string, onChange?: () => unknown}} Look `id` is the key unless given. */
@@ -16,7 +16,6 @@ function storeIn(form, key, { onChange }) {
   return (/** @type {{target: HTMLInputElement}} */ { target }) => {
     form[key] = target.type === "checkbox" ? target.checked : target.value;
     onChange?.();
-    redraw();
   };
 }
 
@@ -63,7 +62,7 @@ export function lineField(label, form, key, look = {}) {
   return html`<div class="field">
     <label for=${look.id ?? key}>${label}</label>
     <input id=${look.id ?? key} dir="auto" autocomplete="off" spellcheck="false" placeholder=${look.placeholder ?? nothing}
-      title=${look.help ?? nothing} inputmode=${look.isNumber ? "decimal" : nothing} .value=${form[key]} @input=${storeIn(form, key, look)}>
+      title=${look.help ?? nothing} inputmode=${look.isNumber ? "decimal" : nothing} .value=${form[key] ?? ""} @input=${storeIn(form, key, look)}>
   </div>`;
 }
 
@@ -129,8 +128,8 @@ export function onSubmitKey(act) {
   };
 }
 
-/** Draws, and then moves the focus. @param {string} selector */
-export function focusOn(selector) {
-  redraw();
+/** Moves the focus, once its target has been drawn. @param {string} selector */
+export async function focusOn(selector) {
+  await drawn();
   /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus();
 }

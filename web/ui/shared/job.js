@@ -1,12 +1,11 @@
 /** Runs the page's one job at a time, and shows its progress. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { createEngine } from "../../vocoloco.js";
+import { shallowReactive } from "../../vendor/reactivity.js";
 import { markLoading, markSurvived } from "./crash-note.js";
 import { describeBytes, describeSeconds } from "./format.js";
-import { messageOf, redraw, refreshModels, state } from "./state.js";
+import { callWith, messageOf, refreshModels, state } from "./state.js";
 
 /** @typedef {import("../../vocoloco.js").Progress} Progress */
-/** @typedef {{signal: AbortSignal, onProgress: (progress: Progress) => void}} Controls */
 /** @typedef {Progress & {at: number}} Timed */
 
 // Where a job's progress is shown: at the foot of the page, under "This device", or by a model's name.
@@ -14,11 +13,27 @@ export const IN_DOCK = "/dock";
 export const IN_DEVICE = "/device";
 const HELD_UP_MILLISECONDS = 8000;
 
-/** @type {{activity: string, place: string, stop: string, abort: AbortController, first?: Timed, latest?: Timed} | undefined} */
-let job;
+/**
+ * @typedef {object} Look
+ * @property {string} [place]
+ * @property {string} [stop] the label of the button that ends the job
+ * @property {string} [project] the id of the one that it renders or transcribes
+ */
+
+const job = shallowReactive({
+  /** @type {Required<Look> & {activity: string, abort: AbortController} | undefined} */
+  running: undefined,
+  /** The stage's first report and its latest. @type {[first: Timed, latest: Timed] | undefined} */
+  reports: undefined,
+  /** It ticks, so that a silent download is noticed. */
+  now: 0,
+});
+
+/** @param {string} project */
+export const isWorkingOn = (project) => job.running?.project === project;
 
 export function isBusy() {
-  return Boolean(job) || state.isUpdating;
+  return Boolean(job.running) || state.isUpdating;
 }
 
 /** Storage can be managed without a GPU. */
@@ -33,22 +48,21 @@ export function canStart() {
 
 /**
  * @param {string} activity shown while the GPU works, such as "Speaking"
- * @param {(engine: Awaited<ReturnType<typeof createEngine>>, controls: Controls) => Promise<void>} work
- * @param {{place?: string, stop?: string}} [look] `stop` is the label of the button that ends it
+ * @param {(call: import("./state.js").Call) => Promise<unknown>} work its calls show their progress, and can be stopped
+ * @param {Look} [look]
  * @returns {Promise<boolean>} whether it ran to its end
  */
-export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel" } = {}) {
+export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel", project = "" } = {}) {
   if (!canManage()) return false;
   const abort = new AbortController();
-  job = { activity, place, stop, abort };
+  Object.assign(job, { running: { activity, place, stop, project, abort }, reports: undefined });
   state.problem = "";
-  redraw();
   // A phone stops a page whose screen goes dark.
   const wakeLock = navigator.wakeLock?.request().catch(() => undefined);
-  const clock = setInterval(redraw, HELD_UP_MILLISECONDS / 4);
+  const clock = setInterval(() => (job.now = performance.now()), HELD_UP_MILLISECONDS / 4);
   let isDone = false;
   try {
-    await work(await createEngine(), { signal: abort.signal, onProgress });
+    await work(callWith({ signal: abort.signal, onProgress }));
     isDone = true;
   } catch (error) {
     if (!abort.signal.aborted) state.problem = messageOf(error);
@@ -56,37 +70,35 @@ export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel" 
   clearInterval(clock);
   wakeLock?.then((lock) => lock?.release());
   markSurvived();
-  job = undefined;
-  redraw();
+  job.running = undefined;
   if (!state.isErased) refreshModels().catch(() => {}); // an engine that cannot start has just been reported
   return isDone;
 }
 
 export function stopJob() {
-  job?.abort.abort();
+  job.running?.abort.abort();
 }
 
 /** @param {Progress} progress */
 function onProgress(progress) {
-  if (!job) return;
-  const { latest } = job;
-  job.latest = { ...progress, at: performance.now() };
+  const [first, latest] = job.reports ?? [];
+  const timed = { ...progress, at: performance.now() };
   const continues = latest?.stage === progress.stage && latest.total === progress.total && latest.done <= progress.done;
-  if (!continues) job.first = job.latest;
+  job.reports = [first && continues ? first : timed, timed];
   if (!continues && progress.stage === "load") markLoading(progress.model);
-  redraw();
 }
 
 /** @param {(place: string) => boolean} isHere */
 export function jobView(isHere) {
-  if (!job || !isHere(job.place)) return nothing;
-  const { activity, stop, abort, first, latest } = job;
+  if (!job.running || !isHere(job.running.place)) return nothing;
+  const { activity, stop } = job.running;
+  const [first, latest] = job.reports ?? [];
   // The figures change ten times a second, so a screen reader is told only the activity.
   return html`<div class="job">
     <span class="unseen" role="status">${activity}</span>
     <p>${first && latest ? describe(activity, first, latest) : "Preparing…"}</p>
     <progress aria-label="Progress" value=${latest?.total ? latest.done / latest.total : nothing}></progress>
-    <button type="button" @click=${() => abort.abort()}>${stop}</button>
+    <button type="button" @click=${stopJob}>${stop}</button>
   </div>`;
 }
 
@@ -106,6 +118,6 @@ function describe(activity, first, { stage, model, done, total, at }) {
   if (stage === "compute") return `${activity}: ${percent}${timeLeft}`;
   const amount = `${model}: ${describeBytes(done)} of ${describeBytes(total)}`;
   if (stage === "load") return `Loading ${amount}${timeLeft}`;
-  const isHeldUp = done < total && performance.now() - at > HELD_UP_MILLISECONDS;
+  const isHeldUp = done < total && job.now - at > HELD_UP_MILLISECONDS;
   return `Downloading ${amount}${isHeldUp ? ". The server is busy or out of reach. Still trying…" : timeLeft}`;
 }

@@ -1,5 +1,6 @@
 /** A searchable list of a model's languages, with how well each is served. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive, shallowRef } from "../../vendor/reactivity.js";
 import { closeDialog, openDialog } from "./dialog.js";
 import { focusOn, lineField, onSubmitKey } from "./fields.js";
 import { icon } from "./icons.js";
@@ -12,8 +13,8 @@ import { attempt, call, modelNamed } from "./state.js";
 const MAX_SHOWN = 60;
 const FEW_HOURS = 20;
 
-/** @type {Record<string, [hours: number, readsNumbers: boolean, checkedAs: string]> | undefined} */
-let facts;
+/** @type {{value?: Record<string, [hours: number, readsNumbers: boolean, checkedAs: string]>}} */
+const facts = shallowRef();
 
 /**
  * @param {import("./fields.js").Form} form with `language`
@@ -53,8 +54,8 @@ export function languageName(code, model) {
  * @param {(code: string) => void} choose
  */
 function open(model, automatic, choose) {
-  const form = { search: "" };
-  if (model.speaks) attempt(async () => (facts ??= await call("languages")));
+  const form = reactive({ search: "" });
+  if (model.speaks) attempt(async () => (facts.value ??= await call("languages")));
   openDialog("Language", () => {
     const found = matching(model, form.search);
     /** @type {Language[]} */
@@ -88,7 +89,7 @@ function matching(model, search) {
       ` ${plain(name)}`.includes(` ${wanted}`),
       plain(name).includes(wanted),
     ].indexOf(true);
-  const hours = (/** @type {Language} */ [code]) => (model.speaks && facts?.[code]?.[0]) || 0;
+  const hours = (/** @type {Language} */ [code]) => (model.speaks && facts.value?.[code]?.[0]) || 0;
   return model.languages
     .filter((language) => rank(language) >= 0)
     .sort((a, b) => rank(a) - rank(b) || hours(b) - hours(a));
@@ -99,8 +100,8 @@ function matching(model, search) {
  * @param {ModelInfo} model
  */
 function factsView(code, model) {
-  if (!facts?.[code]) return nothing;
-  const [hours, readsNumbers, checkedAs] = facts[code];
+  if (!facts.value?.[code]) return nothing;
+  const [hours, readsNumbers, checkedAs] = facts.value[code];
   const isChecked = languageName(checkedAs, modelNamed(preferences.transcriber));
   const training = html`<span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
     ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training

@@ -1,23 +1,43 @@
 /** Choosing a model, and saying what it costs before it is downloaded. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { effect } from "../../vendor/reactivity.js";
 import { button, pickButton, selectField } from "./fields.js";
 import { describeBytes, describeSeconds } from "./format.js";
 import { canStart, IN_DOCK, runJob } from "./job.js";
+import { preferences } from "./preferences.js";
 import { attempt, call, modelNamed, refreshModels, state } from "./state.js";
 
 /** @typedef {import("./state.js").ModelInfo} ModelInfo */
-/** @typedef {import("./fields.js").Form} Form */
+
+/** The preferences that name a model, and which models suit each. */
+const SUITS = {
+  transcriber: (/** @type {ModelInfo} */ model) => !model.speaks,
+  cloningModel: (/** @type {ModelInfo} */ model) => model.clones,
+};
+
+/** @param {keyof typeof SUITS} key */
+export const modelsFor = (key) => state.models.filter((model) => model.fits && SUITS[key](model));
+
+// A preferred model that is not offered here gives way to one that is.
+effect(() => {
+  for (const key of /** @type {const} */ (["transcriber", "cloningModel"])) {
+    const models = modelsFor(key);
+    if (models.length && !models.some((model) => model.name === preferences[key])) preferences[key] = fallback(models);
+  }
+});
 
 /**
  * @param {string} label
- * @param {Form} form
- * @param {string} key
- * @param {(model: ModelInfo) => boolean} suits
+ * @param {keyof typeof SUITS} key
  */
-export function modelField(label, form, key, suits) {
-  const models = state.models.filter((model) => model.fits && suits(model));
-  if (models.length && !models.some((model) => model.name === form[key])) form[key] = fallback(models);
-  return selectField(label, form, key, models.length ? models.map((model) => [model.name, model.title]) : [["", "…"]]);
+export function modelField(label, key) {
+  const models = modelsFor(key);
+  return selectField(
+    label,
+    preferences,
+    key,
+    models.length ? models.map((model) => [model.name, model.title]) : [["", "…"]],
+  );
 }
 
 /**
@@ -93,10 +113,6 @@ export function speedView({ operations }) {
  */
 export function folderButton({ name, takesFolder }, place) {
   const importFolder = (/** @type {File[]} */ files) =>
-    runJob(
-      "Importing",
-      (engine, controls) => engine.internalCall("import_folder", { model: name, ...controls }, files),
-      { place },
-    );
+    runJob("Importing", (call) => call("import_folder", { model: name }, files), { place });
   return takesFolder ? pickButton("Use a folder", importFolder, { folder: true, disabled: !canStart() }) : nothing;
 }

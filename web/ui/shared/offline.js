@@ -1,8 +1,9 @@
 /** Saves the app for use without a network, says what is ready for that, and offers updates. */
 import { isOnlyTab } from "../../presence.js";
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowReactive } from "../../vendor/reactivity.js";
 import { isBusy } from "./job.js";
-import { redraw, refreshModels, state } from "./state.js";
+import { refreshModels, state } from "./state.js";
 
 const SCRIPT = new URL("../../../service-worker.js", import.meta.url);
 
@@ -13,11 +14,14 @@ const NOT_READY = {
   refused: "The app could not be saved for offline use. That needs a trusted certificate, and no private window.",
 };
 
-/** @type {keyof typeof NOT_READY | undefined} */
-let status;
+const offline = shallowReactive({
+  /** @type {keyof typeof NOT_READY | undefined} */
+  status: undefined,
+  hasUpdate: false,
+  isHeldUpByTabs: false,
+});
 /** @type {ServiceWorkerRegistration | undefined} */
 let registration;
-let isHeldUpByTabs = false;
 
 export async function keepOffline() {
   if (!isSecureContext) return; // the page already says why nothing works
@@ -60,46 +64,45 @@ async function checkAgain() {
 async function verify() {
   if (state.isErased) return;
   const active = registration?.active;
+  offline.hasUpdate = Boolean(active && registration?.waiting);
   if (!active) return show(registration?.installing || registration?.waiting ? "saving" : "failed");
   const { port1, port2 } = new MessageChannel();
   const reply = new Promise((resolve) => {
     port1.onmessage = ({ data }) => resolve(data);
   });
   active.postMessage("verify", [port2]);
-  redraw(); // an update may be waiting
   show((await reply) ? "saved" : "failed");
 }
 
-/** @param {typeof status} next */
-function show(next) {
-  status = next;
-  redraw();
+/** @param {typeof offline.status} status */
+function show(status) {
+  offline.status = status;
 }
 
 /** Another tab may be in a job, so the build changes only when there is none. */
 async function update() {
-  isHeldUpByTabs = !(await isOnlyTab());
+  offline.isHeldUpByTabs = !(await isOnlyTab());
   const waiting = registration?.waiting;
-  if (waiting && !isHeldUpByTabs && !isBusy()) {
+  if (waiting && !offline.isHeldUpByTabs && !isBusy()) {
     state.isUpdating = true;
     waiting.onstatechange = () => waiting.state === "activating" || location.reload();
     waiting.postMessage("activate");
   }
-  redraw();
 }
 
 export function updateView() {
-  if (!(registration?.waiting && registration.active) && !state.isUpdating) return nothing;
+  if (!offline.hasUpdate && !state.isUpdating) return nothing;
   return html`<div class="note row">
     <p>
       A new version is ready. Updating reloads the page. Your models, voices and projects stay.
-      ${isHeldUpByTabs ? html`<strong role="alert">Close VocoLoco's other tabs first.</strong>` : nothing}
+      ${offline.isHeldUpByTabs ? html`<strong role="alert">Close VocoLoco's other tabs first.</strong>` : nothing}
     </p>
     <button type="button" ?disabled=${isBusy()} @click=${update}>Update</button>
   </div>`;
 }
 
 export function offlineView() {
+  const { status } = offline;
   if (!status || (status === "saved" && !state.device)) return nothing;
   const stored = state.models
     .filter((model) => model.isStored)

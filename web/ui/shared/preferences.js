@@ -1,4 +1,6 @@
 /** The last choices and the unsent texts, which the next visit starts from. Each project keeps its own settings. */
+
+import { shallowReactive } from "../../vendor/reactivity.js";
 import { recall, remember } from "./remembered.js";
 import { state } from "./state.js";
 
@@ -11,7 +13,7 @@ export const DEFAULT_MODELS = {
   // End of the written part.
 };
 
-export const preferences = {
+export const preferences = shallowReactive({
   voice: `model:${DEFAULT_MODELS.speech}`,
   cloningModel: DEFAULT_MODELS.cloning,
   transcriber: DEFAULT_MODELS.transcription,
@@ -23,8 +25,8 @@ export const preferences = {
   subtitles: "",
   /** @type {Record<string, string>} */
   dictionary: {},
-};
-export const drafts = { speech: "", narration: "" };
+});
+export const drafts = shallowReactive({ speech: "", narration: "" });
 
 for (const [name, notes] of Object.entries({ preferences, drafts })) {
   Object.assign(notes, recall(name));

@@ -57,7 +57,6 @@ export function paceFields(form, model, prefix = "") {
         choices.map((one) => [one, capitalised(one)]),
         look,
       );
-    form.own[name] ??= "";
     return lineField(capitalised(label), form.own, name, look);
   };
   return html`${selectField("Speed", form, "speed", SPEEDS, { id: `${prefix}speed` })} ${model?.options.map(field)}`;
@@ -70,7 +69,7 @@ export function checkSwitch(form) {
 
 /** @param {Options} form */
 export function checkerField(form) {
-  return form.check ? modelField("Checked by", preferences, "transcriber", (model) => !model.speaks) : nothing;
+  return form.check ? modelField("Checked by", "transcriber") : nothing;
 }
 
 /**

@@ -1,4 +1,6 @@
-/** What the views share. A view changes state and calls `redraw`. */
+/** The state that all views share, and the way to the worker. State that one view owns is in that view's file. */
+
+import { shallowReactive, watch } from "../../vendor/reactivity.js";
 import { createEngine } from "../../vocoloco.js";
 import { recall, remember } from "./remembered.js";
 
@@ -39,7 +41,8 @@ import { recall, remember } from "./remembered.js";
 // The last visit's list fills the pickers while Python starts.
 const lastListing = recall("models");
 
-export const state = {
+/** Shallow, like everything that holds replies: a list is replaced, not changed in place. */
+export const state = shallowReactive({
   tab: "Speak",
   /** The project that the tab shows, if any. */
   projectId: "",
@@ -60,17 +63,24 @@ export const state = {
   problem: "",
   /** The page is about to reload into a new build. */
   isUpdating: false,
-};
+});
 
-export const changes = new EventTarget();
-
-export function redraw() {
-  changes.dispatchEvent(new Event("change"));
-}
-
-/** Resolves at the next redraw. */
-export function nextChange() {
-  return new Promise((resolve) => changes.addEventListener("change", resolve, { once: true }));
+/**
+ * State that starts afresh when another project is opened.
+ * @template {object} T
+ * @param {() => T} initial
+ */
+export function perProject(initial) {
+  const own = shallowReactive(initial());
+  let owner = "";
+  watch(
+    () => state.projectId,
+    (id) => {
+      if (id && id !== owner) Object.assign(own, initial());
+      owner = id || owner;
+    },
+  );
+  return own;
 }
 
 /**
@@ -84,15 +94,19 @@ export function show(tab, projectId = "") {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** @typedef {(method: string, options?: Record<string, unknown>, attachment?: unknown) => Promise<any>} Call */
+
 /**
- * A call to the worker that need not wait for the GPU.
- * @param {string} method
- * @param {Record<string, unknown>} [options]
- * @param {unknown} [attachment]
+ * @param {Record<string, unknown>} controls
+ * @returns {Call}
  */
-export async function call(method, options, attachment) {
-  return (await createEngine()).internalCall(method, options, attachment);
+export function callWith(controls) {
+  return async (method, options, attachment) =>
+    (await createEngine()).internalCall(method, { ...options, ...controls }, attachment);
 }
+
+/** For a call that is too quick to show its progress. `runJob` is for the others. */
+export const call = callWith({});
 
 /**
  * Runs a quick action, and shows its failure.
@@ -105,7 +119,6 @@ export async function attempt(action) {
   } catch (error) {
     state.problem = messageOf(error);
   }
-  redraw();
 }
 
 /** @param {string} name */
@@ -117,7 +130,6 @@ export async function refreshModels() {
   state.models = await call("models");
   remember("models", { build: import.meta.url, models: state.models });
   state.storage = await measureStorage().catch(() => undefined);
-  redraw();
 }
 
 async function measureStorage() {

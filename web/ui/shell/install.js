@@ -1,29 +1,23 @@
 /** Offers to install the app, or on Safari, which has no prompt, says how. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { redraw } from "../shared/state.js";
+import { shallowRef } from "../../vendor/reactivity.js";
 
-/** @type {BeforeInstallPromptEvent | undefined} */
-let offer;
-
-/** @param {BeforeInstallPromptEvent} [next] */
-function setOffer(next) {
-  offer = next;
-  redraw();
-}
+/** @type {{value?: BeforeInstallPromptEvent}} */
+const offer = shallowRef();
 
 window.addEventListener("beforeinstallprompt", (event) => {
   event.preventDefault(); // or a phone shows a banner of its own as well
-  setOffer(event);
+  offer.value = event;
 });
-window.addEventListener("appinstalled", () => setOffer());
+window.addEventListener("appinstalled", () => (offer.value = undefined));
 
 function install() {
-  offer?.prompt();
-  setOffer(); // an offer works once
+  offer.value?.prompt();
+  offer.value = undefined; // an offer works once
 }
 
 export function installView() {
-  if (offer) return html`<div class="row"><button type="button" @click=${install}>Install the app</button></div>`;
+  if (offer.value) return html`<div class="row"><button type="button" @click=${install}>Install the app</button></div>`;
   // Only Safari has this property, and it is true in the installed app.
   if (navigator.standalone !== false) return nothing;
   const steps = navigator.maxTouchPoints ? "tap Share, then Add to Home Screen" : "choose File, then Add to Dock";

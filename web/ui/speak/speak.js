@@ -1,5 +1,6 @@
 /** The Speak tab: a quick result, which is a small project, and the history of them. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { create, renderAndPlay } from "../narrate/actions.js";
 import { narrationView } from "../narrate/project.js";
 import { button, lineField, onSubmitKey, textField } from "../shared/fields.js";
@@ -16,13 +17,13 @@ import {
   settingsOf,
   termsView,
 } from "../shared/speech-options.js";
-import { redraw, state } from "../shared/state.js";
+import { state } from "../shared/state.js";
 import { offerView } from "../shared/voices/offer.js";
 import { castingOf, cloningModelField, modelOf, voiceField } from "../shared/voices/picker.js";
 
 const TITLE_CHARACTERS = 50;
 
-const form = { ...defaultOptions(false), seed: "" };
+const form = reactive({ ...defaultOptions(false), seed: "" });
 
 /** @param {string} text */
 function titleOf(text) {
@@ -49,17 +50,15 @@ async function speak() {
   if (!project) return;
   renderAndPlay(project);
   state.problem = project.items.find((line) => line.problem)?.problem ?? "";
-  redraw();
 }
 
 export function speakView() {
-  const voice = voiceField();
   const model = modelOf(preferences.voice);
   return html`<h2>Speak</h2>
     ${offerView()}
     <div class="card stack" @keydown=${onSubmitKey(speak)}>
       ${textField("Text", drafts, "speech", { rows: 5, placeholder: "Type or paste what you want to hear." })}
-      <div class="fields">${voice} ${cloningModelField([preferences.voice])} ${languageField(form, model, "Automatic")}</div>
+      <div class="fields">${voiceField()} ${cloningModelField([preferences.voice])} ${languageField(form, model, "Automatic")}</div>
       <details>
         <summary>More settings</summary>
         <div class="stack">

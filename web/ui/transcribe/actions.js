@@ -1,47 +1,41 @@
 /** Transcribing, correcting and playing the open transcript. */
+
+import { reactive } from "../../vendor/reactivity.js";
 import { player } from "../shared/audio/player.js";
 import { clock } from "../shared/format.js";
 import { canStart, runJob } from "../shared/job.js";
 import { follow } from "../shared/projects/long-list.js";
 import { openedTranscript, refreshProjects } from "../shared/projects/mirror.js";
-import { call, redraw, state } from "../shared/state.js";
+import { call, state } from "../shared/state.js";
 
 // Between two paragraphs, a longer silence is skipped.
 const LONGEST_GAP_SECONDS = 2;
 
-/** The id of the project that is being transcribed. */
-export let listening = "";
 /** How many steps can be undone and redone, in the project that was last corrected. */
-let history = { project: "", undos: 0, redos: 0 };
+const history = reactive({ project: "", undos: 0, redos: 0 });
 
 export const steps = () => (history.project === state.projectId ? history : { undos: 0, redos: 0 });
 
 /** Goes on for as long as dictation adds to the recording. @param {string} project */
 export async function listen(project) {
   if (!canStart()) return;
-  listening = project;
   const hasMore = () => state.projectId === project && openedTranscript()?.head.isFinished === false;
   await runJob(
     "Transcribing",
-    async (engine, controls) => {
-      do await engine.internalCall("listen", { project, ...controls });
+    async (call) => {
+      do await call("listen", { project });
       while (hasMore());
     },
-    { stop: "Stop" },
+    { stop: "Stop", project },
   );
-  listening = "";
-  redraw();
   await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
 }
 
-/**
- * @param {string} method
- * @param {Record<string, unknown>} [options]
- */
-export async function correct(method, options) {
+/** @param {(project: string) => Promise<[undos: number, redos: number]>} edit of the open transcript */
+export async function correct(edit) {
   const project = state.projectId;
-  const [undos, redos] = await call(method, { project, ...options });
-  history = { project, undos, redos };
+  const [undos, redos] = await edit(project);
+  Object.assign(history, { project, undos, redos });
 }
 
 /**

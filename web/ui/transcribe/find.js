@@ -1,12 +1,13 @@
 /** Finding and replacing in a transcript: plain text, in any case. */
 import { html } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { button, lineField, onSubmitKey } from "../shared/fields.js";
 import { revealNext } from "../shared/projects/long-list.js";
 import { openPanel } from "../shared/projects/parts.js";
-import { attempt } from "../shared/state.js";
+import { attempt, call } from "../shared/state.js";
 import { correct } from "./actions.js";
 
-const form = { wanted: "", replacement: "" };
+const form = reactive({ wanted: "", replacement: "" });
 
 /** The (start, stop) of each match, while the panel is open. @param {string} text */
 export function matchesIn(text) {
@@ -19,11 +20,12 @@ export function matchesIn(text) {
 export function findView({ items }) {
   const count = items.reduce((sum, { text }) => sum + matchesIn(text).length, 0);
   const next = () => revealNext(items, ({ text }) => matchesIn(text).length > 0, "");
+  const replaceAll = () => attempt(() => correct((project) => call("replace_all", { project, ...form })));
   return html`<div class="row bottom" @keydown=${onSubmitKey(next)}>
     <div class="grow">${lineField("Find", form, "wanted")}</div>
     <div class="grow">${lineField("Replace with", form, "replacement")}</div>
     ${button("Next", next, { disabled: !count })}
-    ${button("Replace all", () => attempt(() => correct("replace_all", form)), { disabled: !count })}
+    ${button("Replace all", replaceAll, { disabled: !count })}
     <p class="hint count" role="status">${form.wanted ? `${count} found` : ""}</p>
   </div>`;
 }

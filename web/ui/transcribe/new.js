@@ -1,5 +1,6 @@
 /** The Transcribe tab before a project is open: the form for a new one, and the list. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, checkField, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
 import { canStart, runJob } from "../shared/job.js";
@@ -8,19 +9,22 @@ import { modelField, modelTerms } from "../shared/model-picker.js";
 import { preferences } from "../shared/preferences.js";
 import { projectList } from "../shared/projects/list.js";
 import { opening } from "../shared/projects/mirror.js";
-import { modelNamed, redraw, show } from "../shared/state.js";
+import { modelNamed, show } from "../shared/state.js";
 import { listen } from "./actions.js";
 import { startDictating } from "./dictation.js";
 
-const form = { language: "", prompt: "", translate: false };
-/** @type {File | undefined} */
-let recording;
+const form = shallowReactive({
+  /** @type {File | undefined} */
+  recording: undefined,
+  language: "",
+  prompt: "",
+  translate: false,
+});
 
 /** @param {File} [file] */
 export function chooseRecording(file) {
-  recording = file;
+  form.recording = file;
   show("Transcribe");
-  redraw();
 }
 
 /** @param {File} [file] none for dictation */
@@ -33,15 +37,11 @@ async function start(file) {
   };
   const title = file?.name.replace(/\.\w{2,4}$/, "") ?? "Dictation";
   let id = "";
-  await runJob("Reading the recording", async (engine, controls) => {
-    id = await engine.internalCall(
-      "create_transcript",
-      { title, model: preferences.transcriber, settings, ...controls },
-      file,
-    );
+  await runJob("Reading the recording", async (call) => {
+    id = await call("create_transcript", { title, model: preferences.transcriber, settings }, file);
   });
   if (!id) return;
-  if (file) recording = undefined;
+  if (file) form.recording = undefined;
   navigator.storage.persist?.().catch(() => {});
   show("Transcribe", id);
   await opening;
@@ -49,6 +49,7 @@ async function start(file) {
 }
 
 function sourceView() {
+  const { recording } = form;
   if (recording) {
     return html`<div class="row spread">
       <p><strong dir="auto">${recording.name}</strong> <span class="hint">${describeBytes(recording.size)}</span></p>
@@ -65,13 +66,13 @@ function sourceView() {
 }
 
 export function newTranscriptView() {
-  const field = modelField("Model", preferences, "transcriber", (model) => !model.speaks);
+  const { recording } = form;
   const model = modelNamed(preferences.transcriber);
   const isReady = canStart() && Boolean(recording);
   return html`<h2>Transcribe a recording</h2>
     <div class="card stack" @keydown=${onSubmitKey(() => isReady && start(recording))}>
       ${sourceView()}
-      <div class="fields">${field} ${languageField(form, model, "Detect")}</div>
+      <div class="fields">${modelField("Model", "transcriber")} ${languageField(form, model, "Detect")}</div>
       ${lineField("Names and terms", form, "prompt", { placeholder: "Optional: spelled as they should be written" })}
       ${model?.translates ? checkField("Translate into English", form, "translate") : nothing} ${modelTerms(preferences.transcriber)}
       <div class="row">${button("Transcribe", () => start(recording), { kind: "primary", disabled: !isReady })}</div>

@@ -1,5 +1,6 @@
 /** One paragraph of a transcript: words to click and hear, and its editor. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { button, checkField, focusOn, lineField, onSubmitKey, textField } from "../shared/fields.js";
@@ -7,7 +8,7 @@ import { clock } from "../shared/format.js";
 import { canStart, runJob } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
-import { attempt, modelNamed, state } from "../shared/state.js";
+import { attempt, call, modelNamed, state } from "../shared/state.js";
 import { correct, playFrom } from "./actions.js";
 import { matchesIn } from "./find.js";
 
@@ -16,7 +17,15 @@ import { matchesIn } from "./find.js";
 
 const DOUBTFUL_PROBABILITY = 0.45;
 
-const form = { project: "", paragraph: 0, text: "", speaker: "", everywhere: false, language: "", count: "1" };
+const form = reactive({
+  project: "",
+  paragraph: 0,
+  text: "",
+  speaker: "",
+  everywhere: false,
+  language: "",
+  count: "1",
+});
 
 const isDoubtful = (/** @type {Paragraph["words"][0]} */ word) => word.probability < DOUBTFUL_PROBABILITY;
 const isEditing = (/** @type {Paragraph} */ { id }) => form.project === state.projectId && form.paragraph === id;
@@ -44,9 +53,10 @@ function close({ id }) {
 function save(paragraph, isReviewed = true) {
   const { text, speaker: name, everywhere } = form;
   return attempt(async () => {
-    if (name !== paragraph.speaker) await correct("name_speaker", { paragraph: paragraph.id, name, everywhere });
+    if (name !== paragraph.speaker)
+      await correct((project) => call("name_speaker", { project, paragraph: paragraph.id, name, everywhere }));
     if (text !== paragraph.text || (isReviewed && hasDoubts(paragraph)))
-      await correct("correct", { paragraph: paragraph.id, text });
+      await correct((project) => call("correct", { project, paragraph: paragraph.id, text }));
     close(paragraph);
   });
 }
@@ -57,8 +67,10 @@ function save(paragraph, isReviewed = true) {
  */
 function hearAgain({ items }, index) {
   const last = items[Math.min(items.length, index + Math.max(1, Math.floor(Number(form.count)) || 1)) - 1];
-  return runJob("Transcribing", async (_engine, controls) => {
-    await correct("hear_again", { first: items[index].id, last: last.id, language: form.language, ...controls });
+  return runJob("Transcribing", async (call) => {
+    await correct((project) =>
+      call("hear_again", { project, first: items[index].id, last: last.id, language: form.language }),
+    );
     form.paragraph = 0;
   });
 }

@@ -1,10 +1,11 @@
 /** An open transcript. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { chooseSource } from "../narrate/new.js";
 import { announce } from "../shared/dock.js";
 import { button, focusOn, selectField } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
-import { canManage, canStart } from "../shared/job.js";
+import { canManage, canStart, isWorkingOn } from "../shared/job.js";
 import { languageName } from "../shared/language-picker.js";
 import { longList, revealNext } from "../shared/projects/long-list.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
@@ -19,7 +20,7 @@ import {
   titleView,
 } from "../shared/projects/parts.js";
 import { attempt, call, modelNamed } from "../shared/state.js";
-import { correct, listen, listening, playFrom, steps } from "./actions.js";
+import { correct, listen, playFrom, steps } from "./actions.js";
 import { dictation, stopDictating } from "./dictation.js";
 import { findView } from "./find.js";
 import { hasDoubts, paragraphView } from "./paragraph.js";
@@ -34,10 +35,10 @@ const STYLES = [
   ["json", "JSON, with word times"],
 ];
 
-const form = { style: "txt" };
+const form = reactive({ style: "txt" });
 
-const undo = () => attempt(() => correct("undo"));
-const redo = () => attempt(() => correct("redo"));
+const undo = () => attempt(() => correct((project) => call("undo", { project })));
+const redo = () => attempt(() => correct((project) => call("redo", { project })));
 const nextDoubt = (/** @type {Transcription} */ { items }) => revealNext(items, hasDoubts, "button");
 const playAll = (/** @type {Transcription} */ { items }) => items.length && playFrom(items[0].id);
 
@@ -58,7 +59,7 @@ export function transcriptView() {
   const { id, head, items } = project;
   const panel = { Find: findView, Export: exportView }[openPanel()];
   const notes = head.notices.map(({ start, end, message }) => `${clock(start)} to ${clock(end)}: ${message}`);
-  const isWorking = listening === id || dictation.isOn;
+  const isWorking = isWorkingOn(id) || dictation.isOn;
   return html`${titleView(project)} ${toolbar(project)}
     ${panel ? html`<section class="card stack panel" aria-label=${openPanel()}>${panel(project)}</section>` : nothing}
     ${notesView(notes)}
@@ -76,7 +77,7 @@ function toolbar(project) {
   const language = languageName(head.language, modelNamed(head.model));
   const reached = head.isFinished ? "" : `${clock(head.bookmark?.position ?? 0)} of `;
   return html`<div class="toolbar">
-    ${head.isFinished || listening === id ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
+    ${head.isFinished || isWorkingOn(id) ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
     ${button("Play", () => playAll(project), { icon: "play", disabled: !items.length })}
     ${doubts ? html`<span class="warning-button">${button(`${doubts} to review`, () => nextDoubt(project), { icon: "flag" })}</span>` : nothing}
     <p class="hint grow" id="tally">${language ? `${language} · ` : ""}${reached}${clock(head.duration)}</p>
@@ -89,6 +90,7 @@ function toolbar(project) {
 /** @param {Transcription} project */
 function exportView({ id, items }) {
   const disabled = !canManage() || !items.length;
+  const save = () => exportFiles((call, project) => call("export_transcript", { project, style: form.style }));
   const copy = async () => {
     const [{ content }] = await call("export_transcript", { project: id, style: form.style });
     await navigator.clipboard.writeText(content);
@@ -96,7 +98,7 @@ function exportView({ id, items }) {
   };
   return html`<div class="fields">${selectField("Format", form, "style", STYLES)}</div>
     ${exportActions(html`
-      ${button("Save the transcript", () => exportFiles("export_transcript", form), { kind: "primary", icon: "save", disabled })}
+      ${button("Save the transcript", save, { kind: "primary", icon: "save", disabled })}
       ${button("Copy", () => attempt(copy), { disabled })}
       ${button("Send to dubbing", () => chooseSource("dub", id), { icon: "film", disabled })}`)}`;
 }

@@ -1,5 +1,6 @@
 /** Designing a voice from attributes. The audition itself becomes the reference, so it stays the same person. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive, shallowRef } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { announce } from "../shared/dock.js";
@@ -11,14 +12,14 @@ import { preferences } from "../shared/preferences.js";
 import { attempt, call, state } from "../shared/state.js";
 import { refreshVoices } from "../shared/voices/picker.js";
 
-const form = { sample: "", language: "", designName: "" };
+const form = reactive({ sample: "", language: "", designName: "" });
 /** The chosen attribute of each group. @type {Record<string, string>} */
-const chosen = {};
-/** @type {import("../../vocoloco.js").Audio | undefined} */
-let audition;
+const chosen = reactive({});
+/** @type {{value?: import("../../vocoloco.js").Audio}} */
+const audition = shallowRef();
 
 function play() {
-  const audio = audition;
+  const audio = audition.value;
   if (audio) player.toggleClip(audio, "Audition", () => audio);
 }
 
@@ -30,14 +31,18 @@ function designer() {
 
 function design() {
   audioContext();
-  return runJob("Designing", async (engine, controls) => {
+  return runJob("Designing", async (call) => {
     const { sample: text, language } = form;
     if (language && language !== "en" && !text.trim())
       throw new Error("Type a sentence or two in that language as the sample.");
     const instruct = Object.values(chosen).filter(Boolean).join(", ");
-    const options = { model: designer()?.name, instruct, text, language: language || undefined };
-    audition = undefined;
-    audition = await engine.internalCall("design_voice", { ...options, ...controls });
+    audition.value = undefined;
+    audition.value = await call("design_voice", {
+      model: designer()?.name,
+      instruct,
+      text,
+      language: language || undefined,
+    });
     play();
   });
 }
@@ -46,7 +51,7 @@ function keep() {
   return attempt(async () => {
     const name = form.designName.trim();
     await call("save_designed", { name });
-    [audition, form.designName, preferences.voice] = [undefined, "", `voice:${name}`];
+    [audition.value, form.designName, preferences.voice] = [undefined, "", `voice:${name}`];
     await refreshVoices();
     announce(`“${name}” is ready.`);
   });
@@ -54,7 +59,7 @@ function keep() {
 
 function keepView() {
   return html`<div class="row bottom" @keydown=${onSubmitKey(keep)}>
-    ${playButton("the audition", audition, play)}
+    ${playButton("the audition", audition.value, play)}
     <div class="grow">${lineField("Name for this voice", form, "designName")}</div>
     ${button("Keep this voice", keep, { kind: "primary" })}
   </div>`;
@@ -75,8 +80,8 @@ export function designView() {
       <div class="fields">${Object.entries(model?.attributes ?? {}).map(attribute)} ${languageField(form, model, "Automatic")}</div>
       ${textField("Sample", form, "sample", { rows: 2, placeholder: "A sentence or two in the language that it will speak. Leave this empty for English." })}
       ${modelTerms(model?.name ?? "")}
-      <div class="row">${button(audition ? "Audition another" : "Audition", design, { icon: "spark", disabled: !canStart() })}</div>
-      ${audition ? keepView() : nothing}
+      <div class="row">${button(audition.value ? "Audition another" : "Audition", design, { icon: "spark", disabled: !canStart() })}</div>
+      ${audition.value ? keepView() : nothing}
     </div>
   </details>`;
 }

@@ -1,12 +1,13 @@
 /** The Voices tab: the library, the two ways to add to it, and the presets. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { announce } from "../shared/dock.js";
 import { button, focusOn, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
 import { preferences } from "../shared/preferences.js";
 import { saveFile } from "../shared/projects/parts.js";
-import { attempt, call, redraw, show } from "../shared/state.js";
+import { attempt, call, show } from "../shared/state.js";
 import { refreshVoices, speakWith, voices } from "../shared/voices/picker.js";
 import { designView } from "./design.js";
 import { memoView } from "./memo.js";
@@ -14,7 +15,7 @@ import { presetsView } from "./preset-list.js";
 
 /** @typedef {import("../shared/voices/picker.js").VoiceInfo} VoiceInfo */
 
-const renaming = { name: "", newName: "" };
+const renaming = reactive({ name: "", newName: "" });
 
 /** @param {File[]} files */
 export function importVoices(files) {
@@ -35,7 +36,6 @@ function startRenaming(name) {
 
 function stopRenaming() {
   renaming.name = "";
-  redraw();
 }
 
 function rename() {
@@ -96,7 +96,7 @@ export function voicesView() {
       <div class="row spread">
         <h3>Your library</h3>${pickButton("Import a voice", importVoices, { kind: "quiet", icon: "open" })}
       </div>
-      ${voices?.length ? html`<ul class="card entries">${voices.map(voiceView)}</ul>` : nothing}
-      ${voices?.length === 0 ? html`<p class="empty">No voices yet. Those that you clone or design are kept here.</p>` : nothing}
+      ${voices.value?.length ? html`<ul class="card entries">${voices.value.map(voiceView)}</ul>` : nothing}
+      ${voices.value?.length === 0 ? html`<p class="empty">No voices yet. Those that you clone or design are kept here.</p>` : nothing}
     </section>`;
 }

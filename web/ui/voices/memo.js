@@ -1,5 +1,6 @@
 /** Cloning: a memo or a recording, the excerpt to use, its transcript and the speaker's consent. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { shallowReactive } from "../../vendor/reactivity.js";
 import { Recorder } from "../shared/audio/microphone.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
@@ -8,7 +9,7 @@ import { button, checkField, lineField, onSubmitKey, pickButton, textField } fro
 import { canStart, runJob, stopJob } from "../shared/job.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
 import { preferences } from "../shared/preferences.js";
-import { attempt, call, redraw, state } from "../shared/state.js";
+import { attempt, call, state } from "../shared/state.js";
 import { refreshVoices } from "../shared/voices/picker.js";
 import { trimmer } from "./trimmer.js";
 
@@ -16,13 +17,20 @@ import { trimmer } from "./trimmer.js";
 
 const MAX_RECORDING_SECONDS = 120;
 
-/** @type {(Audio & {start: number, stop: number}) | undefined} */
-let memo;
-/** @type {string[]} */
-let flaws = [];
-// `drafted` is Whisper's text, and `draftedFor` the excerpt that the text in the field belongs to.
-const form = { voiceName: "", transcript: "", drafted: "", draftedFor: "", hasConsent: false };
-let isOpening = false;
+const form = shallowReactive({
+  /** The recording, and the excerpt's edges in it. @type {(Audio & {start: number, stop: number}) | undefined} */
+  memo: undefined,
+  isOpening: false,
+  /** @type {string[]} */
+  flaws: [],
+  voiceName: "",
+  transcript: "",
+  /** Whisper's text. */
+  drafted: "",
+  /** The excerpt that `transcript` belongs to. */
+  draftedFor: "",
+  hasConsent: false,
+});
 let isDrafting = false;
 
 /** @type {Recorder} */
@@ -31,7 +39,7 @@ export const memoRecorder = new Recorder(
   (audio) => openMemo(audio, "My voice"),
 );
 
-const excerptKey = () => `${memo?.start}-${memo?.stop}`;
+const excerptKey = () => `${form.memo?.start}-${form.memo?.stop}`;
 
 /**
  * @param {Blob | Audio} recording
@@ -39,34 +47,26 @@ const excerptKey = () => `${memo?.start}-${memo?.stop}`;
  */
 export async function openMemo(recording, name) {
   discard();
-  isOpening = true;
-  redraw();
+  form.isOpening = true;
   await attempt(async () => {
-    memo = await call("open_memo", {}, recording).finally(() => {
-      isOpening = false;
-    });
-    Object.assign(form, {
-      voiceName: name.replace(/\.\w{2,4}$/, "").slice(0, 60),
-      transcript: "",
-      drafted: "",
-      hasConsent: false,
-    });
+    const memo = shallowReactive(await call("open_memo", {}, recording));
+    const voiceName = name.replace(/\.\w{2,4}$/, "").slice(0, 60);
+    Object.assign(form, { memo, voiceName, transcript: "", drafted: "", hasConsent: false });
   });
-  if (memo) await excerptChanged();
+  form.isOpening = false;
+  await excerptChanged();
 }
 
 function discard() {
   if (isDrafting) stopJob();
-  memo = undefined;
-  flaws = [];
+  Object.assign(form, { memo: undefined, flaws: [] });
   player.stop();
-  redraw();
 }
 
 async function excerptChanged() {
-  await attempt(async () => {
-    flaws = await call("memo_flaws", { start: memo?.start, stop: memo?.stop });
-  });
+  if (!form.memo) return;
+  const { start, stop } = form.memo;
+  await attempt(async () => (form.flaws = await call("memo_flaws", { start, stop })));
   // What the user has typed is not replaced unasked.
   if (!state.problem && form.transcript === form.drafted) await draft();
 }
@@ -74,20 +74,15 @@ async function excerptChanged() {
 async function draft() {
   if (isDrafting || !canStart()) return;
   isDrafting = true;
-  await runJob("Writing the transcript", async (engine, controls) => {
-    for (let asked = ""; memo && asked !== excerptKey(); ) {
+  await runJob("Writing the transcript", async (call) => {
+    for (let asked = ""; form.memo && asked !== excerptKey(); ) {
       asked = excerptKey();
-      const [typed, { start, stop }] = [form.transcript, memo];
-      const heard = await engine.internalCall("transcribe_memo", {
-        start,
-        stop,
-        transcriber: preferences.transcriber,
-        ...controls,
-      });
-      if (!memo || asked !== excerptKey() || typed !== form.transcript) continue;
+      const [typed, { start, stop }] = [form.transcript, form.memo];
+      const heard = await call("transcribe_memo", { start, stop, transcriber: preferences.transcriber });
+      if (!form.memo || asked !== excerptKey() || typed !== form.transcript) continue;
       if (!heard.text)
         throw new Error("No words were heard in the excerpt. Choose another part, or type what it says.");
-      memo.stop = Math.min(stop, Number(heard.stop.toFixed(3)));
+      form.memo.stop = Math.min(stop, Number(heard.stop.toFixed(3)));
       asked = excerptKey();
       Object.assign(form, { transcript: heard.text, drafted: heard.text, draftedFor: asked });
     }
@@ -98,8 +93,8 @@ async function draft() {
 const canSave = () => form.hasConsent && form.transcript.trim() !== "" && canStart();
 
 async function save() {
-  if (!memo || !canSave()) return;
-  const [name, { start, stop }] = [form.voiceName.trim(), memo];
+  if (!form.memo || !canSave()) return;
+  const [name, { start, stop }] = [form.voiceName.trim(), form.memo];
   await attempt(() => call("save_memo", { name, start, stop, text: form.transcript }));
   if (state.problem) return;
   discard();
@@ -107,14 +102,14 @@ async function save() {
   navigator.storage.persist?.().catch(() => {}); // a voice cannot be downloaded again
   await refreshVoices();
   // It is already saved. If this fails or is cancelled, the voice is encoded when it first speaks.
-  const encode = runJob("Encoding the voice", (engine, controls) =>
-    engine.internalCall("encode_voice", { name, model: preferences.cloningModel, ...controls }),
+  const encode = runJob("Encoding the voice", (call) =>
+    call("encode_voice", { name, model: preferences.cloningModel }),
   );
   if (await encode) announce(`“${name}” is ready.`);
 }
 
 function sourceView() {
-  if (isOpening) return html`<p class="drop" role="status">Reading the recording…</p>`;
+  if (form.isOpening) return html`<p class="drop" role="status">Reading the recording…</p>`;
   if (memoRecorder.isOn) {
     return html`<div class="drop">
       <p>Read anything aloud, in your ordinary voice, for ten seconds or more.</p>
@@ -130,7 +125,7 @@ function sourceView() {
   </div>`;
 }
 
-/** @param {NonNullable<typeof memo>} opened */
+/** @param {NonNullable<typeof form.memo>} opened */
 function excerptView(opened) {
   const { samples, sampleRate } = opened;
   const excerpt = () => ({
@@ -143,7 +138,7 @@ function excerptView(opened) {
     form.draftedFor = excerptKey();
   };
   return html`${trimmer(opened, playButton("the excerpt", excerptKey(), play), excerptChanged)}
-    <div aria-live="polite" class="stack tight">${flaws.map((flaw) => html`<p class="note">${flaw}</p>`)}</div>
+    <div aria-live="polite" class="stack tight">${form.flaws.map((flaw) => html`<p class="note">${flaw}</p>`)}</div>
     ${textField("What the excerpt says", form, "transcript", { rows: 2, placeholder: "Whisper drafts this. Correct it to match every word.", onChange: typed })}
     ${isStale ? html`<p class="note">The excerpt has moved. Make sure that the text still matches it, word for word.</p>` : nothing}
     <div class="fields">${lineField("Name", form, "voiceName")}</div>
@@ -157,12 +152,12 @@ function excerptView(opened) {
 export function memoView() {
   return html`<section class="card stack" aria-label="Clone a voice" @keydown=${onSubmitKey(save)}>
     <h3>Clone a voice</h3>
-    ${memo ? excerptView(memo) : sourceView()}
+    ${form.memo ? excerptView(form.memo) : sourceView()}
     <details>
       <summary>Models</summary>
       <div class="fields">
-        ${modelField("Cloned by", preferences, "cloningModel", (model) => model.clones)}
-        ${modelField("Transcribed by", preferences, "transcriber", (model) => !model.speaks)}
+        ${modelField("Cloned by", "cloningModel")}
+        ${modelField("Transcribed by", "transcriber")}
       </div>
     </details>
     <div>${modelTerms(preferences.cloningModel, "cloning")} ${modelTerms(preferences.transcriber)}</div>

@@ -1,15 +1,16 @@
 /** The presets in the Voices tab, and the user's blends of them. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { announce } from "../shared/dock.js";
 import { button, lineField, onSubmitKey } from "../shared/fields.js";
 import { canStart, runJob } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
-import { attempt, call, redraw } from "../shared/state.js";
+import { attempt, call } from "../shared/state.js";
 import { speakWith } from "../shared/voices/picker.js";
 import { describePreset, presetOf, presets, sampleButton } from "../shared/voices/presets.js";
 
-const form = { blend: "" };
+const form = reactive({ blend: "" });
 
 function addBlend() {
   return attempt(async () => {
@@ -23,8 +24,8 @@ function addBlend() {
 /** @param {string} blend */
 function hear(blend) {
   audioContext();
-  return runJob("Speaking", async (engine, controls) => {
-    const audio = await engine.speak(presetOf(`preset:${blend}`)?.sample ?? "", { voice: blend, ...controls });
+  return runJob("Speaking", async (call) => {
+    const audio = await call("speak", { text: presetOf(`preset:${blend}`)?.sample ?? "", voice: blend });
     player.toggleClip(audio, blend, () => audio);
   });
 }
@@ -33,8 +34,7 @@ function hear(blend) {
 function blendView(blend) {
   const remove = () => {
     preferences.blends = preferences.blends.filter((other) => other !== blend);
-    announce(`Deleted “${blend}”.`, async () => preferences.blends.push(blend));
-    redraw();
+    announce(`Deleted “${blend}”.`, async () => (preferences.blends = [...preferences.blends, blend]));
   };
   return html`<li>
     ${button(`Hear ${blend}`, () => hear(blend), { kind: "icon", icon: "play", disabled: !canStart() })}

@@ -1,7 +1,6 @@
 /** A waveform with two handles. They are sliders, so they work by keyboard, pointer and touch alike. */
 import { html } from "../../vendor/lit-html.js";
 import { waveform } from "../shared/audio/waveform.js";
-import { redraw } from "../shared/state.js";
 
 const BARS = 220;
 const SHORTEST_SECONDS = 1;
@@ -32,7 +31,6 @@ export function trimmer(memo, playButton, onSettled) {
     slider.valueAsNumber = memo[edge];
     clearTimeout(settling);
     settling = setTimeout(onSettled, SETTLE_MILLISECONDS);
-    redraw();
   };
   const handle = (/** @type {"start" | "stop"} */ edge, /** @type {string} */ label) =>
     html`<input type="range" aria-label=${label} aria-valuetext="${memo[edge].toFixed(2)} seconds" max=${seconds} step="0.05"

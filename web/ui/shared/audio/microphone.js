@@ -1,7 +1,8 @@
 /** Records raw PCM. MediaRecorder would compress it, in a format that differs from browser to browser. */
 import { html } from "../../../vendor/lit-html.js";
+import { reactive, shallowRef } from "../../../vendor/reactivity.js";
 import { clock } from "../format.js";
-import { messageOf, redraw, state } from "../state.js";
+import { messageOf, state } from "../state.js";
 
 /** @typedef {import("../../../vocoloco.js").Audio} Audio */
 
@@ -13,13 +14,13 @@ const METER_RANGE_DB = 60;
 export class Recorder {
   /** Since it started. */
   seconds = 0;
-  /** @type {Promise<(() => Promise<void>) | undefined> | undefined} */
-  #session;
+  /** @type {{value?: Promise<(() => Promise<void>) | undefined>}} */
+  #session = shallowRef();
   /** @type {Float32Array[]} */
   #blocks = [];
   #sampleRate = 0;
   #peak = 0;
-  #shown = { peak: 0, at: 0, isProcessed: false };
+  #shown = reactive({ peak: 0, at: 0, isProcessed: false });
   #onLevel;
   #onStop;
 
@@ -33,30 +34,27 @@ export class Recorder {
   }
 
   get isOn() {
-    return Boolean(this.#session);
+    return Boolean(this.#session.value);
   }
 
   /** @returns {Promise<boolean>} whether the microphone could be used */
   async start() {
     this.seconds = this.#shown.at = 0;
-    this.#session = this.#open().catch((error) => {
-      this.#session = undefined;
+    this.#session.value = this.#open().catch((error) => {
+      this.#session.value = undefined;
       state.problem = `The microphone could not be used (${messageOf(error)}). Allow it for this page, or choose a file.`;
-      redraw();
       return undefined;
     });
-    redraw();
-    return Boolean(await this.#session);
+    return Boolean(await this.#session.value);
   }
 
   async stop() {
-    const session = this.#session;
-    this.#session = undefined;
+    const session = this.#session.value;
+    this.#session.value = undefined;
     const close = await session;
     if (!close) return;
     await close();
     this.#onStop(this.take());
-    redraw();
   }
 
   /** What has been recorded since the last time. @returns {Audio} */
@@ -72,10 +70,10 @@ export class Recorder {
   }
 
   view() {
-    const { peak, isProcessed } = this.#shown;
+    const { peak, at, isProcessed } = this.#shown;
     const level = Math.max(0, 1 + (20 * Math.log10(peak || 1e-9)) / METER_RANGE_DB);
     const advice = peak > 0.98 ? "Too loud" : isProcessed ? "This browser filters the microphone" : "";
-    return html`<span class="recording">${clock(this.seconds)}</span>
+    return html`<span class="recording">${clock(at)}</span>
       <meter aria-label="Microphone level" value=${level} low="0.4" high="0.98" optimum="0.8"></meter>
       <span class="hint">${advice}</span>`;
   }
@@ -115,6 +113,5 @@ export class Recorder {
     Object.assign(this.#shown, { peak: this.#peak, at: this.seconds });
     this.#peak = 0;
     this.#onLevel(this.#shown.peak);
-    redraw();
   }
 }

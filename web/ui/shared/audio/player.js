@@ -1,5 +1,7 @@
 /** The page's one player. It takes clips one at a time, so a book plays in little memory, and while it is being made. */
-import { messageOf, redraw, state } from "../state.js";
+
+import { shallowReactive } from "../../../vendor/reactivity.js";
+import { messageOf, state } from "../state.js";
 
 /** @typedef {import("../../../vocoloco.js").Audio} Audio */
 /**
@@ -14,7 +16,7 @@ import { messageOf, redraw, state } from "../state.js";
  */
 /** @typedef {(signal: AbortSignal) => AsyncGenerator<Clip> | Generator<Clip>} Programme */
 
-const REDRAW_MILLISECONDS = 60;
+const TICK_MILLISECONDS = 60;
 
 /** @type {AudioContext | undefined} */
 let shared;
@@ -43,20 +45,19 @@ class Player {
   /** Undefined while it waits for the next. @type {Clip | undefined} */
   clip;
   isPaused = false;
-  /** @type {AbortController | undefined} */
-  #running;
-  /** @type {AudioBufferSourceNode | undefined} */
-  #source;
-  #zero = 0;
-  #onEnd = () => {};
+  /** In seconds, within the clip. */
+  position = 0;
+  /** @private @type {AbortController | undefined} */
+  running;
+  /** @private @type {AudioBufferSourceNode | undefined} */
+  source;
+  /** @private */
+  zero = 0;
+  /** @private */
+  onEnd = () => {};
 
   get isActive() {
-    return Boolean(this.#running);
-  }
-
-  /** In seconds, within the clip. */
-  get position() {
-    return (shared?.currentTime ?? 0) - this.#zero;
+    return Boolean(this.running);
   }
 
   /** @param {unknown} key */
@@ -67,28 +68,28 @@ class Player {
   /** @param {Programme} programme */
   async play(programme) {
     this.stop();
-    audioContext();
+    const context = audioContext();
     const running = new AbortController();
-    this.#running = running;
+    this.running = running;
     const clips = programme(running.signal);
-    const clock = setInterval(() => this.clip && !this.isPaused && redraw(), REDRAW_MILLISECONDS);
-    redraw();
+    const clock = setInterval(() => {
+      if (this.clip) this.position = context.currentTime - this.zero;
+    }, TICK_MILLISECONDS);
     try {
       for (let next = Promise.resolve(clips.next()); ; ) {
         const { value } = await next;
         if (!value || running.signal.aborted) break;
         next = Promise.resolve(clips.next()); // fetched while this one plays
         next.catch(() => {}); // its failure is reported when its turn comes
-        await this.#sound(value);
+        await this.sound(value);
         if (running.signal.aborted) break;
         this.clip = undefined;
-        redraw();
       }
     } catch (error) {
       if (!running.signal.aborted) state.problem = messageOf(error);
     }
     clearInterval(clock);
-    if (this.#running === running) this.stop();
+    if (this.running === running) this.stop();
   }
 
   /**
@@ -108,49 +109,50 @@ class Player {
     this.isPaused = !this.isPaused;
     if (this.isPaused) shared?.suspend();
     else shared?.resume();
-    redraw();
   }
 
   /** @param {number} seconds within the clip */
   seek(seconds) {
     if (!this.clip || !shared) return;
-    this.#silence();
-    this.#source = sourceOf(shared, this.clip.audio, this.clip.pause);
-    this.#source.onended = this.#onEnd;
-    this.#source.start(0, Math.max(0, seconds));
-    this.#zero = shared.currentTime - Math.max(0, seconds);
-    redraw();
+    this.silence();
+    this.source = sourceOf(shared, this.clip.audio, this.clip.pause);
+    this.source.onended = this.onEnd;
+    this.position = Math.max(0, seconds);
+    this.source.start(0, this.position);
+    this.zero = shared.currentTime - this.position;
   }
 
   stop() {
-    if (!this.#running) return;
-    this.#running.abort();
-    this.#silence();
-    this.#onEnd();
-    this.#running = this.clip = undefined;
+    if (!this.running) return;
+    this.running.abort();
+    this.silence();
+    this.onEnd();
+    this.running = this.clip = undefined;
     this.isPaused = false;
-    redraw();
   }
 
   /**
+   * @private
    * @param {Clip} clip
    * @returns {Promise<void>}
    */
-  #sound(clip) {
+  sound(clip) {
     return new Promise((resolve) => {
       this.clip = clip;
-      this.#onEnd = resolve;
+      this.onEnd = resolve;
       this.seek(clip.from ?? 0);
       clip.onStart?.();
     });
   }
 
-  #silence() {
-    if (!this.#source) return;
-    this.#source.onended = null;
-    this.#source.stop();
-    this.#source = undefined;
+  /** @private */
+  silence() {
+    if (!this.source) return;
+    this.source.onended = null;
+    this.source.stop();
+    this.source = undefined;
   }
 }
 
-export const player = new Player();
+// A proxy cannot reach #private members, so the class has none.
+export const player = shallowReactive(new Player());

@@ -4,7 +4,7 @@ import { button, pickButton } from "../fields.js";
 import { clock, counted } from "../format.js";
 import { canManage, runJob } from "../job.js";
 import { attempt, call, show, state } from "../state.js";
-import { refreshProjects, summaries } from "./mirror.js";
+import { mirror, refreshProjects } from "./mirror.js";
 
 /** @typedef {import("./types.js").Summary} Summary */
 
@@ -12,10 +12,10 @@ export const TAB_OF = { quick: "Speak", narration: "Narrate", dub: "Dub", transc
 
 /** @param {File} file */
 export function importBackup(file) {
-  return runJob("Importing", async (engine, controls) => {
-    const id = await engine.internalCall("import_backup", controls, file);
+  return runJob("Importing", async (call) => {
+    const id = await call("import_backup", {}, file);
     await refreshProjects();
-    show(TAB_OF[summaries?.find((summary) => summary.id === id)?.kind ?? "narration"], id);
+    show(TAB_OF[mirror.summaries?.find((summary) => summary.id === id)?.kind ?? "narration"], id);
   });
 }
 
@@ -38,7 +38,7 @@ function remove(projects, question) {
  * @param {string} whenEmpty
  */
 export function projectList(kind, heading, whenEmpty) {
-  const found = summaries?.filter((summary) => summary.kind === kind);
+  const found = mirror.summaries?.filter((summary) => summary.kind === kind);
   const disabled = !canManage();
   const action =
     kind === "quick"

@@ -1,34 +1,37 @@
 /** A list of any length. Only the blocks near the window are drawn; the others keep their height. */
 import { html, nothing } from "../../../vendor/lit-html.js";
-import { redraw } from "../state.js";
+import { drawn } from "../drawing.js";
+import { perProject } from "../state.js";
 
 const BLOCK_ITEMS = 25;
 const GUESSED_ITEM_PIXELS = 64;
 
-/** By block. A list shows one project, so there is only one. */
-const list = { key: "", near: new Set([0]), heights: new Map(), pinned: 0 };
+/** `near` and `heights` are by block, and `pinned` is the id of an item that is drawn wherever it is. */
+const list = perProject(() => ({ near: new Set([0]), heights: new Map(), pinned: 0 }));
 
 const observer = new IntersectionObserver(
   (entries) => {
+    const near = new Set(list.near);
     for (const { target, isIntersecting, boundingClientRect } of entries) {
       const block = Number(/** @type {HTMLElement} */ (target).dataset.block);
-      if (isIntersecting) list.near.add(block);
-      else if (list.near.delete(block) && boundingClientRect.height) list.heights.set(block, boundingClientRect.height);
+      if (isIntersecting) near.add(block);
+      else if (near.delete(block) && boundingClientRect.height) list.heights.set(block, boundingClientRect.height);
     }
-    redrawInPlace();
+    list.near = near;
+    keepInPlace();
   },
   { rootMargin: "1500px 0px" },
 );
 
 /** A block is seldom as high as was guessed, and drawing it must not move what the reader is looking at. */
-function redrawInPlace() {
+async function keepInPlace() {
   const candidates = [document.getElementById(`item-${list.pinned}`), ...document.querySelectorAll(".items .item")];
   const anchor = candidates.find((item) => {
     const box = item?.getBoundingClientRect();
     return box && box.bottom > 0 && box.top < innerHeight;
   });
   const top = anchor?.getBoundingClientRect().top ?? 0;
-  redraw();
+  await drawn();
   const moved = anchor?.isConnected ? anchor.getBoundingClientRect().top - top : 0;
   if (Math.abs(moved) >= 1) scrollBy(0, moved);
 }
@@ -50,14 +53,14 @@ customElements.define(
  * @param {import("./types.js").Project<unknown, Item>} project
  * @param {(item: Item, index: number) => unknown} itemView its element has the id `item-ID`
  */
-export function longList({ id, items }, itemView) {
-  if (list.key !== id) Object.assign(list, { key: id, near: new Set([0]), heights: new Map(), pinned: 0 });
-  const pinnedBlock = Math.floor(items.findIndex((item) => item.id === list.pinned) / BLOCK_ITEMS);
+export function longList({ items }, itemView) {
+  const { near, heights, pinned } = list;
+  const pinnedBlock = Math.floor(items.findIndex((item) => item.id === pinned) / BLOCK_ITEMS);
   const blocks = Array.from({ length: Math.ceil(items.length / BLOCK_ITEMS) }, (_, block) => {
     const first = block * BLOCK_ITEMS;
     const count = Math.min(BLOCK_ITEMS, items.length - first);
-    const isDrawn = list.near.has(block) || block === pinnedBlock;
-    const height = isDrawn ? "" : `height: ${list.heights.get(block) ?? count * GUESSED_ITEM_PIXELS}px`;
+    const isDrawn = near.has(block) || block === pinnedBlock;
+    const height = isDrawn ? "" : `height: ${heights.get(block) ?? count * GUESSED_ITEM_PIXELS}px`;
     return html`<list-block data-block=${block} .style=${height}>
       ${isDrawn ? items.slice(first, first + count).map((item, index) => itemView(item, first + index)) : nothing}
     </list-block>`;
@@ -70,9 +73,9 @@ export function longList({ id, items }, itemView) {
  * @param {number} itemId
  * @param {string} [focus] a selector within it, or "" to leave the focus. Without it, the page scrolls as little as it can.
  */
-export function reveal(itemId, focus) {
+export async function reveal(itemId, focus) {
   list.pinned = itemId;
-  redraw();
+  await drawn();
   const element = document.getElementById(`item-${itemId}`);
   element?.scrollIntoView({ block: focus === undefined ? "nearest" : "center" });
   if (focus)

@@ -1,18 +1,23 @@
 /** The page's copy of the open project. Python owns it, and sends each change. */
-import { attempt, call, redraw, show, state } from "../state.js";
+
+import { shallowReactive } from "../../../vendor/reactivity.js";
+import { attempt, call, show, state } from "../state.js";
 
 /** @typedef {import("./types.js").Project<any, {id: number}>} AnyProject */
 /** @typedef {{id: string, head: any, put: {id: number}[], drop: number[], after: number | null}} Change */
 
-/** @type {AnyProject | undefined} */
-let project;
-/** Undefined until they are known. @type {import("./types.js").Summary[] | undefined} */
-export let summaries;
+/** Shallow, since a book has tens of thousands of items. A change replaces the project, and shares what it left alone. */
+export const mirror = shallowReactive({
+  /** @type {AnyProject | undefined} */
+  project: undefined,
+  /** Undefined until they are known. @type {import("./types.js").Summary[] | undefined} */
+  summaries: undefined,
+});
 /** Settles when the project in the address has been opened. */
 export let opening = Promise.resolve();
 
 export function opened() {
-  return project?.id === state.projectId ? project : undefined;
+  return mirror.project?.id === state.projectId ? mirror.project : undefined;
 }
 
 export function openedNarration() {
@@ -27,15 +32,15 @@ export function openedTranscript() {
 
 /** @param {string} id "" for none */
 export function openProject(id) {
-  project = undefined;
+  mirror.project = undefined;
   if (!id) {
-    if (summaries) refreshProjects();
+    if (mirror.summaries) refreshProjects();
     return;
   }
   opening = attempt(async () => {
     try {
       const { head, put } = await call("open_project", { project: id });
-      if (state.projectId === id) project = { id, head, items: put };
+      if (state.projectId === id) mirror.project = { id, head, items: put };
     } catch (error) {
       if (state.projectId === id) show(state.tab);
       throw error;
@@ -44,23 +49,22 @@ export function openProject(id) {
 }
 
 export async function refreshProjects() {
-  summaries = await call("projects");
-  redraw();
+  mirror.summaries = await call("projects");
 }
 
 export function watchProjects() {
   call("watch_projects", { onEvent: apply });
   // Another tab may have changed things.
   document.addEventListener("visibilitychange", () => {
-    if (!document.hidden && project && !state.isErased)
-      attempt(() => call("refresh_project", { project: project?.id }));
+    const project = mirror.project?.id;
+    if (!document.hidden && project && !state.isErased) attempt(() => call("refresh_project", { project }));
   });
 }
 
 /** As Project.apply does in Python. @param {Change} change */
 function apply({ id, head, put, drop, after }) {
+  const { project } = mirror;
   if (project?.id !== id) return;
-  project.head = head ?? project.head;
   const known = new Set(project.items.map((item) => item.id));
   const replaced = new Map(put.map((item) => [item.id, item]));
   const items = project.items.map((item) => replaced.get(item.id) ?? item);
@@ -69,6 +73,5 @@ function apply({ id, head, put, drop, after }) {
     if (!known.has(item.id)) items.splice(items.findIndex((other) => other.id === previous) + 1, 0, item);
     previous = item.id;
   }
-  project.items = items.filter((item) => !drop.includes(item.id));
-  redraw();
+  mirror.project = { id, head: head ?? project.head, items: items.filter((item) => !drop.includes(item.id)) };
 }

@@ -1,33 +1,32 @@
 /** What the views of all open projects share: the title, the panels under the toolbar, and saving files. */
 import { html, nothing } from "../../../vendor/lit-html.js";
+import { watch } from "../../../vendor/reactivity.js";
+import { drawn } from "../drawing.js";
 import { button } from "../fields.js";
 import { describeBytes } from "../format.js";
 import { icon } from "../icons.js";
 import { canManage, runJob } from "../job.js";
-import { attempt, call, redraw, show, state } from "../state.js";
+import { attempt, call, perProject, show, state } from "../state.js";
 
 /** @typedef {{name: string, content: BlobPart}} Offer */
 
-/** @type {{projectId: string, panel: string, files: {name: string, url: string, size: number}[]}} */
-let view = { projectId: "", panel: "", files: [] };
+const view = perProject(() => ({
+  panel: "",
+  /** Those of the last export. @type {ReturnType<typeof saveFile>[]} */
+  files: [],
+}));
+watch(
+  () => view.files,
+  (_files, replaced) => {
+    for (const { url } of replaced) URL.revokeObjectURL(url);
+  },
+);
 
-/** It is reset when another project opens. */
-function current() {
-  if (view.projectId !== state.projectId) {
-    for (const { url } of view.files) URL.revokeObjectURL(url);
-    view = { projectId: state.projectId, panel: "", files: [] };
-  }
-  return view;
-}
-
-export function openPanel() {
-  return current().panel;
-}
+export const openPanel = () => view.panel;
 
 /** @param {string} name "" closes it */
 export function showPanel(name) {
-  current().panel = name;
-  redraw();
+  view.panel = name;
 }
 
 /**
@@ -37,9 +36,10 @@ export function showPanel(name) {
  */
 export function panelButton(name, shape, prepare) {
   const expanded = openPanel() === name;
-  const toggle = () => {
+  const toggle = async () => {
     prepare?.();
     showPanel(expanded ? "" : name);
+    await drawn();
     document.querySelector(".panel")?.scrollIntoView({ block: "nearest" });
   };
   return button(name, toggle, { icon: shape, expanded });
@@ -76,25 +76,22 @@ export function saveFile({ name, content }) {
 
 /**
  * Has the worker make files of the open project, and saves them.
- * @param {string} method
- * @param {Record<string, unknown>} [options]
+ * @param {(call: import("../state.js").Call, project: string) => Promise<Offer[]>} make
  */
-export function exportFiles(method, options) {
-  return runJob("Exporting", async (engine, controls) => {
-    /** @type {Offer[]} */
-    const offers = await engine.internalCall(method, { project: state.projectId, ...options, ...controls });
-    for (const { url } of current().files) URL.revokeObjectURL(url);
-    current().files = offers.map(saveFile);
+export function exportFiles(make) {
+  return runJob("Exporting", async (call) => {
+    view.files = (await make(call, state.projectId)).map(saveFile);
   });
 }
 
 /** A browser may hold back a second download, so each file has a link too. @param {unknown} actions */
 export function exportActions(actions) {
+  const backUp = () => exportFiles((call, project) => call("export_backup", { project }));
   return html`<div class="row">
-      ${actions} ${button("Back up the project", () => exportFiles("export_backup"), { kind: "quiet", disabled: !canManage() })}
+      ${actions} ${button("Back up the project", backUp, { kind: "quiet", disabled: !canManage() })}
     </div>
     <div class="row" aria-live="polite">
-      ${current().files.map(
+      ${view.files.map(
         ({ name, url, size }) => html`<a class="file" href=${url} download=${name}>
           ${icon("save")}<bdi>${name}</bdi><span class="hint">${describeBytes(size)}</span>
         </a>`,

@@ -4,7 +4,7 @@ import { button } from "../fields.js";
 import { describeBytes } from "../format.js";
 import { canStart, runJob } from "../job.js";
 import { DEFAULT_MODELS, preferences } from "../preferences.js";
-import { modelNamed, redraw, state } from "../state.js";
+import { modelNamed, state } from "../state.js";
 import { sampleButton } from "./presets.js";
 
 export function offerView() {
@@ -15,13 +15,10 @@ export function offerView() {
   const accept = () => {
     preferences.voice = best;
     navigator.storage.persist?.().catch(() => {});
-    runJob("Downloading", (engine, controls) => engine.internalCall("download", { model: model.name, ...controls }), {
-      stop: "Pause",
-    });
+    runJob("Downloading", (call) => call("download", { model: model.name }), { stop: "Pause" });
   };
   const decline = () => {
     preferences.isOfferDeclined = true;
-    redraw();
   };
   return html`<div class="note offer row">
     ${sampleButton(best)}

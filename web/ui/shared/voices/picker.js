@@ -1,20 +1,20 @@
 /** Choosing who speaks. A choice is "voice:NAME" from the library, "preset:NAME", or "model:NAME" for a model's own. */
 import { html, nothing } from "../../../vendor/lit-html.js";
+import { effect, shallowRef } from "../../../vendor/reactivity.js";
 import { selectField } from "../fields.js";
-import { fallback, modelField } from "../model-picker.js";
+import { fallback, modelField, modelsFor } from "../model-picker.js";
 import { preferences } from "../preferences.js";
-import { call, modelNamed, redraw, show, state } from "../state.js";
+import { call, modelNamed, show, state } from "../state.js";
 import { describePreset, modelWith, presetOf, presets, sampleButton } from "./presets.js";
 
 /** @typedef {import("../fields.js").Choice} Choice */
 /** @typedef {{name: string, text?: string, design?: string | null, seconds?: number, problem?: string}} VoiceInfo */
 
-/** Undefined until they are known. @type {VoiceInfo[] | undefined} */
-export let voices;
+/** The library, once it is known. @type {{value?: VoiceInfo[]}} */
+export const voices = shallowRef();
 
 export async function refreshVoices() {
-  voices = await call("voices");
-  redraw();
+  voices.value = await call("voices");
 }
 
 /** @returns {Choice[]} */
@@ -26,7 +26,9 @@ export function voiceChoices() {
   const choice = (...parts) => parts;
   return [
     ...single.map((model) => choice(`model:${model.name}`, model.title)),
-    ...(voices ?? []).filter((voice) => !voice.problem).map(({ name }) => choice(`voice:${name}`, name, "Your own")),
+    ...(voices.value ?? [])
+      .filter((voice) => !voice.problem)
+      .map(({ name }) => choice(`voice:${name}`, name, "Your own")),
     ...blends.map((blend) => choice(`preset:${blend}`, blend, "Your own")),
     ...presets().map((one) =>
       choice(`preset:${one.name}`, `${one.title} (${describePreset(one)})`, modelWith(one)?.title),
@@ -47,18 +49,21 @@ export function speakWith(choice) {
   show("Speak");
 }
 
-/** The preferred voice, or the first if that is gone. */
+// A preferred voice that is gone gives way to the first. Not in the Voices tab, where it may be about to come back.
+effect(() => {
+  const choices = voices.value && state.tab !== "Voices" ? voiceChoices() : [];
+  if (choices.length && !choices.some(([value]) => value === preferences.voice)) preferences.voice = choices[0][0];
+});
+
 export function voiceField() {
   const choices = voiceChoices();
-  if (voices && choices.length && !choices.some(([value]) => value === preferences.voice))
-    preferences.voice = choices[0][0];
   return voiceSelect("Voice", preferences, "voice", choices.length ? choices : [["", "…"]]);
 }
 
 /** @param {string[]} choices it is shown only if one of them is from the library */
 export function cloningModelField(choices) {
   const isNeeded = choices.some((choice) => choice.startsWith("voice:"));
-  return isNeeded ? modelField("Model", preferences, "cloningModel", (model) => model.clones) : nothing;
+  return isNeeded ? modelField("Model", "cloningModel") : nothing;
 }
 
 /**
@@ -69,7 +74,7 @@ export function castingOf(choice) {
   const name = choice.slice(choice.indexOf(":") + 1);
   if (choice.startsWith("preset:")) return { model: modelWith(presetOf(choice))?.name ?? null, preset: name };
   if (!choice.startsWith("voice:")) return { model: name };
-  const cloners = state.models.filter((model) => model.clones && model.fits);
+  const cloners = modelsFor("cloningModel");
   const isOffered = cloners.some((model) => model.name === preferences.cloningModel);
   return { model: isOffered ? preferences.cloningModel : fallback(cloners), voice: name };
 }
