@@ -107,7 +107,7 @@ def test_design_a_voice_then_rename_export_delete_and_undo(page):
     page.get_by_text("Design a voice").click()
     page.get_by_label("Accent").select_option("british accent")
     page.get_by_label("Dialect").select_option("四川话")
-    page.get_by_label("Sample").fill("This is the sentence that I would like to hear.")
+    page.get_by_label("Sample", exact=True).fill("This is the sentence that I would like to hear.")
     assert "Keep one of them" in run(page, "Audition")
     page.get_by_label("Dialect").select_option("Any")
     assert run(page, "Audition") == ""
