@@ -12,7 +12,7 @@ from vocoloco.text.languages.writing import RAISED_DIGITS, compiled, with_plain_
 from vocoloco.text.normalise.addresses import is_spoken_address
 from vocoloco.text.pronunciations.entries import entry_spoken
 from vocoloco.text.pronunciations.overrides import OVERRIDE, replace_overrides, spoken_override
-from vocoloco.text.script.notes import BRACKETED_NOTE, RAISED_NOTE
+from vocoloco.text.script.decoration import BRACKETED_NOTE, RAISED_NOTE
 from vocoloco.text.script.reading import Reading
 from vocoloco.types.errors import InputError
 

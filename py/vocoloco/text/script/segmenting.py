@@ -12,7 +12,7 @@ from vocoloco.text.languages.writing import WIDE_PUNCTUATION
 from vocoloco.text.normalise.readable import nothing_to_speak
 from vocoloco.text.script.markup import require_pause
 from vocoloco.text.script.notices import passed_over
-from vocoloco.text.script.pieces import Piece, Reader
+from vocoloco.text.script.verbalise import Piece, Reader
 from vocoloco.text.script.reading import Reading, Segment
 from vocoloco.text.script.sentences import Ending
 from vocoloco.text.script.turns import turns
