@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from vocoloco.text.normalise.english.spoken import spoken_form
+from vocoloco.text.normalise.spelling import raw_spoken
 from vocoloco.text.phonemes.homographs.readings import Reading
 from vocoloco.text.phonemes.homographs.tokens import tokenize
 
@@ -45,10 +45,10 @@ def parse_marked(lines: Iterable[str]) -> list[Example]:
 
 
 def _examples(line: str) -> Iterator[Example]:
-    spoken = spoken_form(unmarked(line))
+    spoken = raw_spoken(unmarked(line), "en")
     tokens = tokenize(spoken)
     for mark in _MARK.finditer(line):
-        before = tokenize(spoken_form(unmarked(line[: mark.start()])))
+        before = tokenize(raw_spoken(unmarked(line[: mark.start()]), "en"))
         places = [index for index, token in enumerate(tokens) if token.removesuffix("'s") == mark[1]]
         # A name such as "4Minute" does not survive as one word.
         if places:

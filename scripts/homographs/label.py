@@ -7,7 +7,7 @@ from pathlib import Path
 
 import spacy
 
-from vocoloco.text.normalise.english.spoken import spoken_form
+from vocoloco.text.normalise.spelling import raw_spoken
 from vocoloco.text.phonemes.homographs.tokens import token_spans, tokenize
 
 from .examples import WRITTEN, marked_lines, unmarked
@@ -40,7 +40,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.source == "marked":
         lines = split_wikipedia(arguments.folder)[0] + marked_lines(WRITTEN)
-        texts = [spoken_form(unmarked(line)) for line in lines]
+        texts = [raw_spoken(unmarked(line), "en") for line in lines]
     elif arguments.source == "hard":
         texts = sorted(filter(is_hard, chosen_passages(arguments.folder)), key=len)
     else:

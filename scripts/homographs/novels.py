@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from vocoloco.text.normalise.english.spoken import spoken_form
+from vocoloco.text.normalise.spelling import raw_spoken
 from vocoloco.text.phonemes.homographs.readings import load_readings
 from vocoloco.text.phonemes.homographs.tokens import tokenize
 
@@ -29,7 +29,7 @@ def passages(novel: Path) -> Iterator[str]:
             sentences = SENTENCE_BREAK.split(text)
             while sentences:
                 count = chance.choice((1, 1, 2))
-                yield spoken_form(" ".join(sentences[:count]))
+                yield raw_spoken(" ".join(sentences[:count]), "en")
                 del sentences[:count]
 
 

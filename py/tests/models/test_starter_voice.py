@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.text.normalise.english.spoken import spoken_form
+from vocoloco.text.normalise.spelling import raw_spoken
 
 SENTENCES = [
     "The harbour lights came on just before the storm arrived.",
@@ -64,7 +64,7 @@ def test_seed_speed_and_duration(speak):
 @pytest.mark.slow
 def test_whisper_base_understands_it(engine, speak):
     def words(text):
-        return " ".join(re.findall(r"[a-z']+", spoken_form(text).lower()))
+        return " ".join(re.findall(r"[a-z']+", raw_spoken(text, "en").lower()))
 
     heard = [asyncio.run(engine.transcribe(speak(text, seed=1), "whisper-base")).text for text in SENTENCES]
     errors = jiwer.wer([words(text) for text in SENTENCES], [words(text) for text in heard])

@@ -12,6 +12,7 @@ from vocoloco.audio import levels
 from vocoloco.models.piper import model as piper
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.studio.checking.checker import Checker
+from vocoloco.text.script import raw_segment
 
 ENGLISH = piper.Piper.reading(SpeechRequest("."))
 
@@ -56,7 +57,7 @@ def test_the_rates_on_real_takes(engine, say):
             print(kind, repr(word), spoken, [fault.describe(spoken) for fault in verdict.faults], flush=True)
 
     for seed, text in enumerate((DATA / "sentences.txt").read_text("utf-8").splitlines()):
-        words = piper.Piper.raw_spoken(text, ENGLISH).split()
+        words = raw_segment(text, ENGLISH).spoken.split()
         (take, starts), spoken = say(words, seed), " ".join(words)
         samples, rate = take.samples, take.sample_rate
         check("clean", take, spoken)

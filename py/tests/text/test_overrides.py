@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from vocoloco.text.documents import read_document
-from vocoloco.text.normalise.english.spoken import spoken_form
 from vocoloco.text.normalise.spelling import raw_spoken
 from vocoloco.text.script import Reading, segments, spoken, warnings
 from vocoloco.text.subtitles import read_subtitles
@@ -24,7 +23,7 @@ def test_an_override_is_kept_as_written_and_other_models_get_the_word(marked):
     found = segments(text, PHONEMIC)
     assert [segment.spoken for segment in found] == [expected]
     assert warnings(found, PHONEMIC) == []
-    assert raw_spoken(text, "en") == spoken_form(text) == expected
+    assert raw_spoken(text, "en") == expected
     word = marked[1 : marked.index("]")]
     assert spoken(text, OTHER) == spoken(f"Ask {word}'s 2 friends.", OTHER)
 

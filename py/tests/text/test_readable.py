@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vocoloco.text.normalise.spelling import raw_spoken
-from vocoloco.text.script import Reading, segments, spoken, warnings
+from vocoloco.text.script import Reading, raw_segment, segments, spoken, warnings
 from vocoloco.types.errors import InputError
 
 VOICE = Reading(lambda text: len(text) / 14, "en", reads_phonemes=True)
@@ -66,10 +66,10 @@ def test_what_the_dictionary_or_another_voice_reads_is_not_reported():
     assert notices("We met today.\n太郎: はい。", cast={"太郎": Reading(len, "ja")}) == []
 
 
-@pytest.mark.parametrize("read", [lambda text: segments(text, VOICE), lambda text: raw_spoken(text, "en")])
+@pytest.mark.parametrize("read", [segments, raw_segment])
 def test_a_text_with_nothing_readable_is_refused(read):
     with pytest.raises(InputError, match=r"cannot read '世界'.*Latin alphabet"):
-        read("世界。")
+        read("世界。", VOICE)
 
 
 @given(st.text(), st.sampled_from(["en", "es", "it"]))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vocoloco.text.languages.codes import language_names, require_language
-from vocoloco.text.normalise.english.spoken import spoken_form
+from vocoloco.text.normalise.spelling import raw_spoken
 from vocoloco.types.errors import InputError
 
 
@@ -22,12 +22,12 @@ from vocoloco.types.errors import InputError
     ],
 )
 def test_spoken_form(text, spoken):
-    assert spoken_form(text) == spoken
+    assert raw_spoken(text, "en") == spoken
 
 
 @given(st.text("0123456789.,:$£%- sthkg"))
 def test_no_digit_is_left_unspoken(text):
-    assert not any(character.isdigit() for character in spoken_form(text))
+    assert not any(character.isdigit() for character in raw_spoken(text, "en"))
 
 
 def test_languages_are_found_by_code_tag_or_name():

@@ -1,1 +1,1 @@
-"""Tokenizers, languages, splitting and spoken forms. Internal."""
+"""Text flows one way: from documents or subtitles, through script, to phonemes or tokenizers. Internal."""

@@ -142,10 +142,6 @@ class SpeechModel(Model):
         return None
 
     @classmethod
-    def raw_spoken(cls, text: str, reading: Reading) -> str:
-        return text
-
-    @classmethod
     def reading(cls, request: SpeechRequest) -> Reading:
         natural = cls.natural_reading(request)
         natural = replace(
@@ -162,11 +158,8 @@ class SpeechModel(Model):
     @classmethod
     def segments(cls, request: SpeechRequest) -> list[Segment]:
         """Refuses a request that the model cannot speak."""
-        reading = cls.reading(request)
-        if request.raw:
-            segments = [Segment(request.text, cls.raw_spoken(request.text, reading), 0.0)]
-        else:
-            segments = script.segments(request.text, reading)
+        text, reading = request.text, cls.reading(request)
+        segments = [script.raw_segment(text, reading)] if request.raw else script.segments(text, reading)
         segments = paced(segments, reading, request.speed, request.duration)
         for segment in segments:
             if segment.spoken or request.raw:

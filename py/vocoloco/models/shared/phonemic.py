@@ -10,7 +10,6 @@ import numpy as np
 from vocoloco.models.shared.contracts import Speech, SpeechModel
 from vocoloco.models.shared.lookahead import Lookahead
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.text.normalise.spelling import raw_spoken
 from vocoloco.text.phonemes import Accent, Phonemizer, Pronunciation, load_phonemizer, require_phonemes
 from vocoloco.text.script import Reading, Segment
 from vocoloco.types.errors import InputError
@@ -49,11 +48,6 @@ class PhonemeModel(SpeechModel):
         pace, language = cls.letters_per_second(request), cls.accent(request).partition("-")[0]
         is_named = request.language is not None
         return Reading(lambda words: len(words) / pace, language, reads_phonemes=True, is_language_named=is_named)
-
-    @classmethod
-    def raw_spoken(cls, text: str, reading: Reading) -> str:
-        # Even raw text is spelled out, because upstream's phonemizers do that too.
-        return raw_spoken(text, reading.language or "en")
 
     @classmethod
     def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None:

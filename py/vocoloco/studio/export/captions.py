@@ -5,8 +5,7 @@ from collections.abc import Collection
 
 from vocoloco.studio.narration.project import Line, Take
 from vocoloco.text.compare import timed_words
-from vocoloco.text.script import Reading
-from vocoloco.text.script.markup import Mask, plain_lines
+from vocoloco.text.script import Reading, without_markup
 from vocoloco.types.transcript import Word
 
 
@@ -14,7 +13,7 @@ def caption(line: Line, cast: Collection[str]) -> str:
     """As written, with its digits, but without speakers' labels, directions and decoration."""
     if line.slot:
         return line.text
-    text = Mask(plain_lines(line.text), Reading(len)).words(0, len(line.text), str)
+    text = "".join(without_markup(line.text, Reading(len)))
     names = "|".join(re.escape(name) for name in cast if name)
     if names:
         text = re.sub(rf"(?im)^ *+(?:{names}) ?[:：]", "", text)

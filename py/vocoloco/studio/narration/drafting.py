@@ -18,11 +18,12 @@ from vocoloco.text.documents import MAX_CHARACTERS, Document
 from vocoloco.text.languages.codes import find_language, language_names
 from vocoloco.text.script import Segment
 from vocoloco.text.script.pacing import paced
+from vocoloco.text.script.pauses import PAUSE_SECONDS
+from vocoloco.text.script.records import Ending
 from vocoloco.text.subtitles import Cue, Skipped, Subtitles
 from vocoloco.types.errors import InputError
 
 Kind = Literal["narration", "quick", "dub"]
-_CHAPTER_PAUSE_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ async def _split(document: Document, reading: script.Reading, cast: Cast) -> tup
             unspeakable, refusal = unspeakable + chapter.text, error
             continue
         if parts and not parts[-1][-1].pause_after:
-            parts[-1][-1] = replace(parts[-1][-1], pause_after=_CHAPTER_PAUSE_SECONDS)
+            parts[-1][-1] = replace(parts[-1][-1], pause_after=PAUSE_SECONDS[Ending.SCENE])
         titles.append(chapter.title)
         parts.append([replace(first, text=unspeakable + first.text), *rest])
         unspeakable = ""

@@ -14,9 +14,9 @@ from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
 from vocoloco.text.script.pacing import paced, pause_at
+from vocoloco.text.script.pauses import PAUSE_SECONDS
+from vocoloco.text.script.records import Ending
 from vocoloco.types.errors import InputError
-
-_SENTENCE_PAUSE_SECONDS = 0.25
 
 
 class Editor:
@@ -126,7 +126,7 @@ def _resegmented(line: Line, text: str, cast: Cast) -> list[Segment]:
     old = script.segments(line.text, reading, named) if line.spoken else [Segment("", "", line.pause_after)]
     speed = cast[line.speaker].request.speed
     *most, last = paced(script.segments(text, reading, named), reading, speed, None)
-    usual = pause_at(speed, "", _SENTENCE_PAUSE_SECONDS)
+    usual = pause_at(speed, "", PAUSE_SECONDS[Ending.SENTENCE])
     pause = last.pause_after or (usual if old[-1].pause_after else line.pause_after)
     return [
         replace(part, speaker=line.speaker) if part.speaker in ("", old[0].speaker) else part

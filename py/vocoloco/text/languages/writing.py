@@ -82,6 +82,10 @@ def closed(text: str, *, is_cut: bool) -> str:
     return text + (comma if is_cut else stop)
 
 
+def space_after(sentence: str) -> str:
+    return "" if sentence[-1] in WIDE_PUNCTUATION else " "
+
+
 def with_plain_apostrophes(text: str) -> str:
     """Keeps the length. Keyboards without an apostrophe have an accent in its place, and some programs a letter."""
     return _OTHER_APOSTROPHE.sub("'", text)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from vocoloco.text.languages.word_lists import GERMAN_MONTHS
+
 # Takes a number and the name of a set of rules.
 Words = Callable[[int, str], str]
 Form = tuple[str, Callable[[re.Match[str], Words], str]]
@@ -11,7 +13,6 @@ Form = tuple[str, Callable[[re.Match[str], Words], str]]
 YEARS_IN_HUNDREDS = frozenset("af da de fo is nl nn no sv".split())
 # Where "3." before a word means "third".
 DOTTED_ORDINALS = frozenset("cs da de et fi fo hr hu is lb lv nn no pl sk sl sr sr_Latn tr".split())
-GERMAN_MONTHS = "Januar Jänner Februar März April Mai Juni Juli August September Oktober November Dezember".split()
 
 _RUSSIAN_MONTHS = "января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря"
 _NUMBER = r"(?<![\d.,])([1-9]\d{0,3})"

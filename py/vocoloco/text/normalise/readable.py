@@ -5,11 +5,10 @@ What has a reading is given it, and the rest is passed over. Accents stay, becau
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from vocoloco.text.normalise.english.words import table
-from vocoloco.types.errors import InputError
 
 _GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
 _GREEK_NAMES = {
@@ -69,15 +68,6 @@ def unreadable(text: str) -> list[str]:
     """The stretches that `readable` passes over."""
     runs = (text[start:stop] for start, stop in _runs(text))
     return [run for run in runs if not _GREEK_SYMBOLS.fullmatch(run)]
-
-
-def nothing_to_speak(passed_over: Sequence[str]) -> InputError:
-    if not passed_over:
-        return InputError("The text has nothing that can be spoken. Give some words.")
-    return InputError(
-        f"The text has nothing that can be spoken: this voice cannot read {passed_over[0][:20]!r}. "
-        "Write it in the Latin alphabet, or choose a model that speaks its language."
-    )
 
 
 def _runs(text: str) -> Iterator[tuple[int, int]]:

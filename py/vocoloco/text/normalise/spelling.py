@@ -6,14 +6,16 @@ from vocoloco.text.languages.writing import UNSPACED, WIDE_PUNCTUATION, compiled
 from vocoloco.text.normalise.addresses import spell_addresses
 from vocoloco.text.normalise.english.spoken import spelled_out
 from vocoloco.text.normalise.numbers import spell_numbers
-from vocoloco.text.normalise.readable import nothing_to_speak, readable, unreadable, with_plain_forms
+from vocoloco.text.normalise.readable import readable, unreadable, with_plain_forms
 from vocoloco.text.normalise.signs import spell_abbreviations, spell_signs
-from vocoloco.text.pronunciations.overrides import around_overrides
+from vocoloco.text.pronunciations.overrides import replace_overrides, spoken_override, without_overrides
 
 _WRAP_INSIDE_WORDS = rf"(?<=[{UNSPACED}{WIDE_PUNCTUATION}])[ \t]*+\n[ \t]*+(?=[{UNSPACED}])"
 _EMPTY_BRACKETS = re.compile(r"\( ?\)|\[ ?\]|（ ?）")
 _SPACE_BY_PUNCTUATION = re.compile(rf" (?:(?=[.,;:!?)](?!\w)|[{WIDE_PUNCTUATION}،؟।])|(?<=[(¿¡] ))")
 _REPEATED_MARK = re.compile(r"([^\w\s])\1{3,}")
+# A private-use character, which keeps an override's place while the rest is spelled.
+_PLACE = "\U00100000"
 
 
 def spelled(text: str, language: str | None, *, reads_phonemes: bool) -> str:
@@ -26,14 +28,18 @@ def spelled(text: str, language: str | None, *, reads_phonemes: bool) -> str:
 
 
 def raw_spoken(text: str, language: str) -> str:
-    """All that a voice that reads phonemes needs done to a text that is not split or cleaned.
+    """A text as a phonemizer takes it, with its overrides, but not split or cleaned. It may be empty."""
+    overrides: list[str] = []
 
-    Refuses a text with nothing to say.
-    """
-    said = around_overrides(with_plain_apostrophes(text), lambda words: _for_phonemes(words, language))
-    if not any(map(str.isalpha, said)):
-        raise nothing_to_speak(passed_over_in(text, language))
-    return said
+    def set_aside(match: re.Match[str]) -> str:
+        overrides.append(spoken_override(match))
+        return _PLACE
+
+    text = replace_overrides(" ".join(with_plain_apostrophes(text).replace(_PLACE, "").split()), set_aside)
+    # What still has the form is a link, whose address a phonemizer would take for sounds.
+    said = _for_phonemes(without_overrides(text), language)
+    said = re.sub(r" (?=[.,;:!?)])", "", " ".join(said.split()))
+    return "".join(words + sound for words, sound in zip(said.split(_PLACE), [*overrides, ""], strict=True))
 
 
 def passed_over_in(text: str, language: str) -> list[str]:

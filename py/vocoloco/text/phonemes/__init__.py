@@ -5,19 +5,10 @@ from vocoloco.text.phonemes.english.lexicon import Lexicon
 from vocoloco.text.phonemes.english.sentences import EnglishPhonemizer
 from vocoloco.text.phonemes.ipa import require_phonemes
 from vocoloco.text.phonemes.italian.sounds import ItalianPhonemizer
-from vocoloco.text.phonemes.pronunciation import Accent, Phonemizer, Pronunciation, ReadAsset, Token
+from vocoloco.text.phonemes.pronunciation import Accent, Phonemizer, Pronunciation, ReadAsset
 from vocoloco.text.phonemes.spanish import SpanishPhonemizer
 
-__all__ = [
-    "Accent",
-    "Phonemizer",
-    "Pronunciation",
-    "ReadAsset",
-    "Token",
-    "as_espeak",
-    "load_phonemizer",
-    "require_phonemes",
-]
+__all__ = ["Accent", "Phonemizer", "Pronunciation", "as_espeak", "load_phonemizer", "require_phonemes"]
 
 
 async def load_phonemizer(accent: Accent, read_asset: ReadAsset) -> Phonemizer:

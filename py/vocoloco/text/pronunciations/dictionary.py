@@ -1,4 +1,4 @@
-"""The user's pronunciations: checking them, and finding them in a text."""
+"""The user's dictionary: checking its entries, finding them in a text, and what a voice is given for each."""
 
 import re
 import unicodedata
@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from vocoloco.text.languages.writing import HANGUL, UNSPACED, compiled, is_mark, with_plain_apostrophes
+from vocoloco.text.pronunciations.overrides import ipa_in, override
+from vocoloco.text.pronunciations.respelling import respelled
 from vocoloco.types.errors import InputError
 
 MAX_ENTRIES = 5000
@@ -86,6 +88,24 @@ class Dictionary:
             if said and _is_whole(text, start, stop):
                 found = stop, said
         return found
+
+
+def entry_spoken(written: str, said: str, language: str | None, *, reads_phonemes: bool) -> str | None:
+    """Words, or for some voices an override. None where the voice cannot follow the entry and reads what is written."""
+    sounds = respelled(said, written)
+    if sounds:
+        return override(written, sounds) if reads_phonemes else said.lower().replace("ə", "uh")
+    if phonemes := ipa_in(said, is_plain_latin=reads_phonemes or language == "en"):
+        return override(written, respelled(phonemes, written) or phonemes) if reads_phonemes else None
+    return " ".join(_word_spoken(word, written, reads_phonemes=reads_phonemes) for word in said.split())
+
+
+def _word_spoken(word: str, written: str, *, reads_phonemes: bool) -> str:
+    """For a respelling among ordinary words, as in "Doctor shiv-AWN". Capitals alone are an abbreviation there."""
+    sounds = "-" in word and respelled(word, written)
+    if not sounds:
+        return word
+    return override(word.lower(), sounds) if reads_phonemes else word.lower().replace("ə", "uh")
 
 
 def _is_whole(text: str, start: int, stop: int) -> bool:

@@ -17,8 +17,6 @@ _ONLY_IPA_LETTER = re.compile("[ˈˌːɪʊʌɹɜɑɒɐɚɝɡʃʤʧɾᵻᵊ]")
 _ALL_IPA = re.compile("[a-zAIOQWY\u0250-\u036fæçðħŋθβχøœãẽĩõũᵻᵊ‿.'’:() -]+")
 _ASCII_IPA = re.compile(r"[abd-pr-wzAIOQWY ]+")
 _TYPED_STRESS_OR_LENGTH = re.compile(r"[a-z. ]*['’:][a-z.'’: ]*")
-# A private-use character, which keeps an override's place while the rest is spelled.
-_PLACE = "\U00100000"
 _SPELLED_CONSONANTS = str.maketrans("cqxz", "kkks", "aeiouyhw ")
 
 
@@ -43,21 +41,6 @@ def replace_overrides(text: str, replacement: Callable[[re.Match[str]], str]) ->
 
 def spoken_override(written: re.Match[str]) -> str:
     return override(written[1], respelled(written[2], written[1]) or written[2])
-
-
-def around_overrides(text: str, spell: Callable[[str], str]) -> str:
-    """Spells a text in one piece, with single spaces, and keeps its overrides as they are."""
-    kept: list[str] = []
-
-    def keep(match: re.Match[str]) -> str:
-        kept.append(spoken_override(match))
-        return _PLACE
-
-    text = replace_overrides(" ".join(text.replace(_PLACE, "").split()), keep)
-    # What still has the form is a link, whose address a phonemizer would take for sounds.
-    said = spell(without_overrides(text))
-    said = re.sub(r" (?=[.,;:!?)])", "", " ".join(said.split()))
-    return "".join(words + sound for words, sound in zip(said.split(_PLACE), [*kept, ""], strict=True))
 
 
 def _is_sound(word: str, target: str) -> bool:

@@ -1,8 +1,8 @@
-"""From what someone wrote to the segments that a model speaks. docs/text.md gives the rules."""
+"""From what someone wrote to the segments that a model speaks. Start at pipeline.py; docs/text.md gives the rules."""
 
 from vocoloco.text.script.notices import warnings
-from vocoloco.text.script.reading import Reading, Segment
-from vocoloco.text.script.segmenting import segments, spoken
+from vocoloco.text.script.pipeline import raw_segment, segments, spoken, without_markup
+from vocoloco.text.script.records import Reading, Segment
 from vocoloco.text.script.turns import speakers
 
-__all__ = ["Reading", "Segment", "segments", "speakers", "spoken", "warnings"]
+__all__ = ["Reading", "Segment", "raw_segment", "segments", "speakers", "spoken", "warnings", "without_markup"]

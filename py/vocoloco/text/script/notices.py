@@ -1,16 +1,14 @@
-"""One-line notices of what may not be read well."""
+"""One-line notices of what may not be read well. They go by segments alone, so they serve a dub's cues too."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from vocoloco.text.languages.codes import language_names
 from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.normalise.numbers import reads_numbers
-from vocoloco.text.normalise.spelling import passed_over_in
 from vocoloco.text.pronunciations.overrides import OVERRIDE
-from vocoloco.text.script.markup import Mask
-from vocoloco.text.script.reading import Reading, Segment
-from vocoloco.text.script.turns import turns
+from vocoloco.text.script.pipeline import passed_over
+from vocoloco.text.script.records import Reading, Segment
 
 _FEW_TRAINING_HOURS = 20
 _SAMPLED_SEGMENTS = 30
@@ -19,31 +17,14 @@ _LISTED_CHARACTERS = 20
 _CONTEXT_CHARACTERS = 24
 
 
-def warnings(segments: Sequence[Segment], reading: Reading, cast: Mapping[str, Reading] | None = None) -> list[str]:
-    """`reading` is the narrator's, and stands for any speaker who is not in `cast`."""
+def warnings(segments: Sequence[Segment], reading: Reading) -> list[str]:
+    """`reading` is the narrator's, and stands for every speaker."""
     return [
         *_other_language(segments, reading),
-        *_unreadable(segments, reading, cast or {}),
+        *_unreadable(segments, reading),
         *_digits(segments, reading),
         *_little_training(reading),
     ]
-
-
-def passed_over(segment: Segment, reading: Reading) -> list[str]:
-    """The stretches of a segment's text that its voice cannot read."""
-    if not reading.reads_phonemes or (segment.text.isascii() and not reading.dictionary and "&#" not in segment.text):
-        return []
-    found: list[str] = []
-
-    def note(text: str) -> str:
-        found.extend(passed_over_in(" ".join(text.split()), reading.language or "en"))
-        return ""
-
-    for turn in turns(segment.text, [segment.speaker]):
-        Mask(turn.text, reading).words(0, len(turn.text), note)
-    # What the spoken copy still has is read by another voice.
-    said = OVERRIDE.sub("", segment.spoken)
-    return [run for run in dict.fromkeys(found) if run[0] not in said]
 
 
 def _name(code: str) -> str:
@@ -64,12 +45,13 @@ def _other_language(segments: Sequence[Segment], reading: Reading) -> Iterator[s
         )
 
 
-def _unreadable(segments: Sequence[Segment], reading: Reading, cast: Mapping[str, Reading]) -> Iterator[str]:
-    places = [
-        (number, segment, run)
-        for number, segment in enumerate(segments, 1)
-        for run in passed_over(segment, cast.get(segment.speaker, reading))
-    ]
+def _unreadable(segments: Sequence[Segment], reading: Reading) -> Iterator[str]:
+    places = []
+    for number, segment in enumerate(segments, 1):
+        # What the spoken copy still has is read by another voice.
+        said = OVERRIDE.sub("", segment.spoken)
+        runs = passed_over(segment.text, reading, segment.speaker)
+        places += [(number, segment, run) for run in runs if run[0] not in said]
     if places:
         listed = "; ".join(_place(*place) for place in places[:_LISTED_PLACES])
         more = f"; and {len(places) - _LISTED_PLACES:,} more" if len(places) > _LISTED_PLACES else ""

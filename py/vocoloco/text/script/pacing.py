@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vocoloco.text.script.markup import asks_for_pause
-from vocoloco.text.script.reading import Reading, Segment
+from vocoloco.text.script.pauses import PAUSE_MARKER
+from vocoloco.text.script.records import Reading, Segment
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import boundaries
 
@@ -23,4 +23,4 @@ def paced(segments: list[Segment], reading: Reading, speed: float | None, durati
 
 def pause_at(speed: float | None, text: str, seconds: float) -> float:
     """The pause after a segment keeps step with its speech, unless the text states its length."""
-    return seconds if asks_for_pause(text) else round(seconds / (speed or 1), 4)
+    return seconds if PAUSE_MARKER.search(text) else round(seconds / (speed or 1), 4)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 
 from vocoloco.text.documents.headings import is_heading
 from vocoloco.text.languages.english_context import is_plain_word
 from vocoloco.text.languages.roman import ROMAN
+from vocoloco.text.languages.word_lists import GERMAN_MONTHS, TITLES
 from vocoloco.text.languages.writing import (
     CLOSERS,
     HAN,
@@ -17,29 +17,8 @@ from vocoloco.text.languages.writing import (
     compiled,
     is_unspaced,
 )
-from vocoloco.text.normalise.number_forms import GERMAN_MONTHS
-from vocoloco.text.script.markup import BREAK, DOT, PAUSE, SCENE, SILENT, STAND_IN, Mask
+from vocoloco.text.script.records import BREAK, DOT, PAUSE, SCENE, SILENT, STAND_IN, Ending, Mask, Sentence
 
-
-class Ending(IntEnum):
-    CUT = 0
-    SENTENCE = 1
-    # A short sentence has its line to itself, before or after this place.
-    LINE = 2
-    PARAGRAPH = 3
-    SCENE = 4
-
-
-# Abbreviations that lead on to a name or an example, in the main European languages and Hindi.
-# Others, such as "etc.", end a sentence before a capital.
-TITLES = frozenset(
-    "Mr Mrs Ms Mx Messrs Dr Prof Mt Ft Gen Capt Lt Sgt Col Maj Cpl Adm Cmdr Rev Hon Gov Sen Rep Pres Fr vs v cf viz "
-    "e.g i.e E.g I.e Hr Frl Dipl Ing bzw ca vgl sog ggf evtl inkl zzgl bspw z.B d.h u.a v.a Mio Mrd MM Mme Mlle "
-    "Mgr Pr Ste p.ex Sra Srta Sres Dra Dña Ud Uds Vd Lic Av Avda ej Profa Exmo Sig Sigg Dott Avv dhr mevr mw "
-    "sig sigg dott avv sra srta EE dr prof mr drs ir bijv o.a mgr inż ul np tzw tzn m.in św např tzv bl.a f.eks "
-    "t.ex hr "
-    "Lieut MR MRS DR REV CAPT MESSRS ул им проф акад тов св напр т.е т.к κ π.χ डॉ प्रो".split()
-)
 _BEFORE_NUMBERS = frozenset(
     "no nos nr n núm fig figs p pp pág pag s vol vols ch chap cap kap sec art abs bd eq ref approx est c tel ext op "
     "jan feb mar apr jun jul aug sep sept oct nov dec kl str ft стр с рис".split()
@@ -86,8 +65,8 @@ _LONGEST_LINE = 120
 _SHORTEST_THAI_SENTENCE = 20
 
 
-def sentence_ends(mask: Mask) -> Iterator[tuple[int, Ending]]:
-    """The place after each sentence and its white space, and after each pause. The last is the end of the text."""
+def split_sentences(mask: Mask) -> Iterator[Sentence]:
+    """Covers the whole mask. Each sentence keeps the white space after it, and a pause marker also ends one."""
     text = mask.text
     candidates = compiled(_CANDIDATE_OR_SPACE) if compiled(_SPACE_DIVIDES).search(text) else _CANDIDATE
     start = place = 0
@@ -95,9 +74,9 @@ def sentence_ends(mask: Mask) -> Iterator[tuple[int, Ending]]:
         place = match.end()
         ending = _ending(mask, match, start)
         if ending is not None:
-            yield place, ending
+            yield Sentence(mask, start, place, ending)
             start = place
-    yield len(text), Ending.SCENE if found and text[found.start()] == SCENE else Ending.PARAGRAPH
+    yield Sentence(mask, start, len(text), Ending.SCENE if found and text[found.start()] == SCENE else Ending.PARAGRAPH)
 
 
 def _whole(text: str, place: int) -> re.Match[str]:
@@ -111,7 +90,7 @@ def _ending(mask: Mask, match: re.Match[str], start: int) -> Ending | None:
     if match[0].startswith(SCENE):
         return Ending.SCENE
     if breaks > 1 or (
-        match[0].startswith(BREAK) and match.start() > start and _BLOCK_END.match(mask.written, match.start())
+        match[0].startswith(BREAK) and match.start() > start and _BLOCK_END.match(mask.turn.text, match.start())
     ):
         return Ending.PARAGRAPH
     is_line_end = breaks == 1 and _ends_line(text, text.index("\n", match.start()))
@@ -134,7 +113,7 @@ def _ending(mask: Mask, match: re.Match[str], start: int) -> Ending | None:
 def _line_ending(mask: Mask, newline: int) -> Ending:
     """For a sentence that ends with its line, in a text that may have no blank lines between its paragraphs."""
     starts = (mask.text.rfind("\n", max(0, newline - _LONGEST_LINE), newline) + 1, newline + 1)
-    lines = [(start, mask.written[start : start + _LONGEST_LINE].partition("\n")[0]) for start in starts]
+    lines = [(start, mask.turn.text[start : start + _LONGEST_LINE].partition("\n")[0]) for start in starts]
     lines = [(start, line) for start, line in lines if start + len(line) >= newline]
     if any(is_heading(line.strip()) for _, line in lines):
         return Ending.PARAGRAPH
@@ -172,14 +151,16 @@ def _ends_sentence(mask: Mask, match: re.Match[str], start: int) -> bool:
     # Someone who starts a sentence in lower case may well start the next so too.
     if following[:1].islower() and (match["closers"] or len(marks) > 1 or not _next_word(mask, start)[:1].islower()):
         return False
-    return marks != "." or bool(match["closers"].strip(SILENT)) or not _is_abbreviation(mask.written, place, following)
+    return (
+        marks != "." or bool(match["closers"].strip(SILENT)) or not _is_abbreviation(mask.turn.text, place, following)
+    )
 
 
 def _next_word(mask: Mask, place: int) -> str:
     opening = _NEXT_WORD.match(mask.text, place)
     place = opening.end() if opening else place
     if STAND_IN.match(mask.text, place):
-        return mask.written[place : place + 4 * _WORD_WINDOW].removeprefix("[")
+        return mask.turn.text[place : place + 4 * _WORD_WINDOW].removeprefix("[")
     return mask.text[place : place + 4 * _WORD_WINDOW]
 
 

@@ -4,15 +4,14 @@ import re
 import unicodedata
 
 from vocoloco.text.languages.roman import ROMAN, from_roman
-from vocoloco.text.languages.writing import RAISED_DIGITS, compiled, with_ascii_digits, with_plain_apostrophes
-from vocoloco.text.normalise.addresses import spell_addresses
+from vocoloco.text.languages.word_lists import DIVISIONS
+from vocoloco.text.languages.writing import RAISED_DIGITS, compiled, with_ascii_digits
 from vocoloco.text.normalise.english import quantities
 from vocoloco.text.normalise.english.numbers import cardinal, ordinal
 from vocoloco.text.normalise.english.quantities import Match, Rule, any_of
 from vocoloco.text.normalise.english.words import (
     BEFORE_NUMBERS,
     BEFORE_SAINTS,
-    DIVISIONS,
     LEADING,
     NUMBERED,
     PLAIN_TITLES,
@@ -23,8 +22,7 @@ from vocoloco.text.normalise.english.words import (
     TRAILING,
     UNITS,
 )
-from vocoloco.text.normalise.readable import readable, with_plain_forms
-from vocoloco.text.pronunciations.overrides import around_overrides
+from vocoloco.text.normalise.readable import with_plain_forms
 
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _POWER = re.compile(f"[⁺⁻]?[{RAISED_DIGITS}ⁿ]+")
@@ -59,13 +57,6 @@ def spelled_out(text: str) -> str:
     if _DIGIT.search(text):
         text = _apply(quantities.RULES, text)
     return _SYMBOL.sub(lambda match: f" {SYMBOLS[match[0]]} ", text)
-
-
-def spoken_form(text: str) -> str:
-    """An English text as a phonemizer takes it, without being split or cleaned. It may be empty."""
-    return around_overrides(
-        with_plain_apostrophes(text), lambda words: readable(spelled_out(spell_addresses(words, "en")), "en")
-    )
 
 
 def _power(match: Match) -> str:

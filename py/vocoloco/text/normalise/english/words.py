@@ -39,10 +39,7 @@ BEFORE_NUMBERS = table(
     "no number, nos numbers, fig figure, p page, pp pages, vol volume, ch chapter, sec section, ext extension,"
     "c circa, ca circa"
 )
-DIVISIONS = (
-    "Chapter Part Book Volume Act Scene Section Canto Episode Phase Stage Level Type Class Article War Bowl".split()
-)
-# These also take a number, but are as often followed by the word "I" or by a letter.
+# These take a number as DIVISIONS do, but are as often followed by the word "I" or by a letter.
 NUMBERED = "Adventure Appendix Figure Lecture Lesson Letter Plate Psalm Sonnet Stave Table".split()
 # After a name, "St." is a street, unless one of these stands before it or one of the saints after it.
 BEFORE_SAINTS = (
