@@ -15,11 +15,12 @@ from vocoloco.text.documents.document import (
     require_length,
     top_headings,
 )
-from vocoloco.text.documents.headings import division_of, find_headings
+from vocoloco.text.documents.headings import find_headings
 from vocoloco.text.documents.html import read_html
 from vocoloco.text.documents.markdown import markdown_blocks, split_front_matter
 from vocoloco.text.documents.reflow import plain_blocks
 from vocoloco.text.encoding import decode, detect_encoding
+from vocoloco.text.languages.headings import division_of
 from vocoloco.types.errors import InputError
 
 __all__ = ["MAX_CHARACTERS", "MAX_FILE_BYTES", "Chapter", "Document", "pasted_document", "read_document"]

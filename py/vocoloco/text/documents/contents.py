@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from vocoloco.text.documents.archive import Archive, resolve
-from vocoloco.text.documents.headings import division_of
+from vocoloco.text.languages.headings import division_of
 
 _KIND = "{http://www.idpf.org/2007/ops}type"
 _DEEPEST = 3

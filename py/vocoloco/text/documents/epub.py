@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 from vocoloco.text.documents.archive import Archive, resolve
 from vocoloco.text.documents.contents import ContentsEntry, read_contents, text_of
 from vocoloco.text.documents.document import Block, Chapter, Document, chapters_of, heading_titles, require_length
-from vocoloco.text.documents.headings import division_of
 from vocoloco.text.documents.html import read_html
+from vocoloco.text.languages.headings import division_of
 from vocoloco.types.errors import InputError
 
 _OTHER_ARCHIVES = {"word/document.xml": "a Word (DOCX) document", "content.xml": "an OpenDocument file"}

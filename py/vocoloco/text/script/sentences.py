@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from vocoloco.text.documents.headings import is_heading
 from vocoloco.text.languages.english_context import is_plain_word
+from vocoloco.text.languages.headings import is_heading
 from vocoloco.text.languages.roman import ROMAN
 from vocoloco.text.languages.word_lists import GERMAN_MONTHS, TITLES
 from vocoloco.text.languages.writing import (
