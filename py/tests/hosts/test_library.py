@@ -6,7 +6,6 @@ import inspect
 import threading
 import tracemalloc
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -16,7 +15,8 @@ from support.audio import write_wav
 from support.data import clip_path
 from support.random_omnivoice import REFERENCE_CLIP, REFERENCE_TEXT
 from vocoloco.hosts.native.jobs import JobOptions, SpeechOptions
-from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models import model_options
+from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 
 CLIP = clip_path(REFERENCE_CLIP)
 TWO_SEGMENTS = "Oh. [pause 0.1s] Ah."
@@ -162,7 +162,7 @@ def test_the_two_sets_of_calls_and_the_options_agree(library):
 
     assert calls(vocoloco.Engine) == calls(type(library.aio))
     options = SpeechOptions.__annotations__.keys() - JobOptions.__annotations__.keys()
-    assert options | {"text"} == {field.name for field in fields(SpeechRequest)}
+    assert options == {"voice", "dictionary", *COMMON_OPTIONS, *model_options()}
 
 
 def test_an_engine_takes_its_thread_with_it():

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import av
 import numpy as np
@@ -114,6 +115,15 @@ def test_a_cast_mixes_presets_with_the_starter_voice_which_stays_the_default(com
         ("bf_emma", "kˈɑː."),
         ("am_puck*2+bm_george", "kˈɑɹ."),
     ]
+
+
+@pytest.mark.parametrize(
+    ("narrator", "ann", "unread"), [("omnivoice", "af_heart", "世界"), ("kokoro", "omnivoice", "東京")]
+)
+def test_each_voice_of_a_cast_answers_for_what_it_cannot_read(command, narrator, ann, unread):
+    text = "We came to 東京 at last.\n\nAnn: Hello to the 世界 there."
+    errors = command("say", text, f"--model={narrator}", f"--cast=Ann={ann}", "--dry-run")[2]
+    assert re.findall("“(.+?)” in segment", errors) == [unread]
 
 
 def test_a_guessed_name_is_listed_as_the_entry_that_would_correct_it(command):

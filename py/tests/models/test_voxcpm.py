@@ -188,7 +188,8 @@ def test_a_new_length_compiles_nothing(speak, request_of, gpu):
     request = request_of(SMALL, "clone", steps=2)
     speak(request)
     compiled = len(gpu.pipelines)
-    speak(replace(request, text="A good deal longer than the first text was, and in another tile. " * 4, steps=3))
+    longer = "A good deal longer than the first text was, and in another tile. " * 4
+    speak(replace(request, text=longer, model_options={"steps": 3}))
     assert len(gpu.pipelines) == compiled
 
 

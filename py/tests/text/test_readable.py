@@ -14,7 +14,7 @@ VOICE = Reading(lambda text: len(text) / 14, "en", reads_phonemes=True)
 
 
 def notices(text, reading=VOICE, cast=None):
-    return warnings(segments(text, reading, cast), reading)
+    return warnings(segments(text, reading, cast), reading, cast)
 
 
 @pytest.mark.parametrize(

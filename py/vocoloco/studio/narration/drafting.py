@@ -60,7 +60,8 @@ async def draft_narration(
     for chapter, segment in zip(chapters, segments, strict=True):
         lines.append(cast[segment.speaker].reviewed(line_of(project.new_id(), segment, seed, chapter)))
         seed += bool(segment.spoken)
-    notes = [*_guess_note(document.encoding, document.is_guess), *script.warnings(segments, narrator.reading)]
+    warnings = script.warnings(segments, narrator.reading, named_readings(cast))
+    notes = [*_guess_note(document.encoding, document.is_guess), *warnings]
     project.apply(Change(replace(project.head, chapters=tuple(titles), notes=tuple(notes)), lines))
     return project
 
@@ -89,7 +90,7 @@ async def draft_dub(
         cast[segment.speaker].reviewed(replace(line_of(project.new_id(), segment, seed + index), slot=slot))
         for index, ((_, segment), slot) in enumerate(zip(said, slots([cue for cue, _ in said]), strict=True))
     ]
-    warnings = script.warnings([segment for _, segment in said], cast[NARRATOR].reading)
+    warnings = script.warnings([segment for _, segment in said], cast[NARRATOR].reading, named_readings(cast))
     project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), lines))
     return project
 

@@ -1,7 +1,7 @@
 """One-line notices of what may not be read well. They go by segments alone, so they serve a dub's cues too."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from vocoloco.text.languages.codes import language_names
 from vocoloco.text.languages.detect_language import guess_language
@@ -17,11 +17,11 @@ _LISTED_CHARACTERS = 20
 _CONTEXT_CHARACTERS = 24
 
 
-def warnings(segments: Sequence[Segment], reading: Reading) -> list[str]:
-    """`reading` is the narrator's, and stands for every speaker."""
+def warnings(segments: Sequence[Segment], reading: Reading, cast: Mapping[str, Reading] | None = None) -> list[str]:
+    """`reading` is the narrator's, and stands for any speaker who is not in `cast`."""
     return [
         *_other_language(segments, reading),
-        *_unreadable(segments, reading),
+        *_unreadable(segments, reading, cast or {}),
         *_digits(segments, reading),
         *_little_training(reading),
     ]
@@ -45,13 +45,11 @@ def _other_language(segments: Sequence[Segment], reading: Reading) -> Iterator[s
         )
 
 
-def _unreadable(segments: Sequence[Segment], reading: Reading) -> Iterator[str]:
+def _unreadable(segments: Sequence[Segment], reading: Reading, cast: Mapping[str, Reading]) -> Iterator[str]:
     places = []
     for number, segment in enumerate(segments, 1):
-        # What the spoken copy still has is read by another voice.
-        said = OVERRIDE.sub("", segment.spoken)
-        runs = passed_over(segment.text, reading, segment.speaker)
-        places += [(number, segment, run) for run in runs if run[0] not in said]
+        runs = passed_over(segment.text, cast.get(segment.speaker, reading), segment.speaker)
+        places += [(number, segment, run) for run in runs]
     if places:
         listed = "; ".join(_place(*place) for place in places[:_LISTED_PLACES])
         more = f"; and {len(places) - _LISTED_PLACES:,} more" if len(places) > _LISTED_PLACES else ""
