@@ -8,18 +8,8 @@
 import { announcePresence } from "./presence.js";
 
 /** @import * as Public from "./embedding.js" */
-/** @typedef {Public.Audio} Audio */
-/** @typedef {Public.JobOptions} JobOptions */
-/** @typedef {Public.ListeningOptions} ListeningOptions */
-/** @typedef {Public.Notice} Notice */
-/** @typedef {Public.Progress} Progress */
-/** @typedef {Public.Quality} Quality */
-/** @typedef {Public.Segment} Segment */
-/** @typedef {Public.SpeechOptions} SpeechOptions */
-/** @typedef {Public.Transcript} Transcript */
-/** @typedef {Public.Voice} Voice */
-/** @typedef {Public.Word} Word */
-/** @typedef {JobOptions & {onEvent?: (event: any) => void}} CallOptions */
+/** @import { Call, Calls, Controls } from "./calls.js" */
+/** @typedef {Controls & {onEvent?: (event: any) => void}} CallOptions */
 
 announcePresence(); // so that the studio does not update under this page
 
@@ -70,18 +60,18 @@ class Engine {
 
   /** @type {Public.Engine["speak"]} */
   speak(text, options) {
-    return this.#say("speak", text, options);
+    return this.internalCall("speak", ...speechCall(text, options));
   }
 
   /** @type {Public.Engine["stream"]} */
   async *stream(text, { signal, ...options } = {}) {
     const leaving = new AbortController();
     const stop = signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal;
-    /** @type {ReadableStream<Audio>} */
+    /** @type {ReadableStream<Public.Audio>} */
     const pieces = new ReadableStream({
       start: (queue) => {
-        const job = this.#say("stream", text, { ...options, signal: stop, onEvent: (audio) => queue.enqueue(audio) });
-        job.then(
+        const onEvent = (/** @type {Public.Audio} */ audio) => queue.enqueue(audio);
+        this.internalCall("stream", ...speechCall(text, { ...options, signal: stop, onEvent })).then(
           () => queue.close(),
           (error) => queue.error(error),
         );
@@ -98,18 +88,6 @@ class Engine {
     } finally {
       leaving.abort();
     }
-  }
-
-  /**
-   * @param {string} method
-   * @param {string} text
-   * @param {SpeechOptions & CallOptions} [options]
-   */
-  #say(method, text, { voice, ...options } = {}) {
-    if (typeof voice === "string") return this.internalCall(method, { ...options, text, voice });
-    const { file, model } = voice instanceof Blob ? { file: voice, model: undefined } : { ...voice };
-    const isGiven = voice !== undefined && voice !== null;
-    return this.internalCall(method, { ...options, text, voice: isGiven ? { model } : undefined }, file);
   }
 
   /** @type {Public.Engine["clone"]} */
@@ -144,14 +122,21 @@ class Engine {
   }
 
   /**
-   * Calls a method of the worker's service. Only the studio may rely on this.
+   * Makes one of the calls in calls.d.ts. Only the studio may rely on this.
    * @internal
+   * @type {Call}
+   */
+  internalCall(name, ...[options, attachment]) {
+    return this.#send(name, options, attachment);
+  }
+
+  /**
    * @param {string} method
-   * @param {CallOptions & Record<string, unknown>} [options]
+   * @param {CallOptions} [options]
    * @param {unknown} [attachment] what JSON cannot carry
    * @returns {Promise<any>}
    */
-  async internalCall(method, { signal, onProgress, onEvent, ...options } = {}, attachment = undefined) {
+  async #send(method, { signal, onProgress, onEvent, ...options } = {}, attachment = undefined) {
     signal?.throwIfAborted();
     const id = this.#nextId++;
     const cancel = () => {
@@ -169,6 +154,18 @@ class Engine {
       this.#jobs.delete(id);
     }
   }
+}
+
+/**
+ * A cloned voice's file goes as the attachment.
+ * @param {string} text
+ * @param {Public.SpeechOptions & CallOptions} [options]
+ * @returns {Parameters<Calls["speak"]>}
+ */
+function speechCall(text, { voice, ...options } = {}) {
+  if (voice === undefined || voice === null || typeof voice === "string") return [{ ...options, text, voice }];
+  const { file, model } = voice instanceof Blob ? { file: voice, model: undefined } : voice;
+  return [{ ...options, text, voice: { model } }, file];
 }
 
 /**

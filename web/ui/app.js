@@ -111,8 +111,9 @@ try {
   // Before anything that could wait behind a job. Without storage these fail, and the status says why.
   watchProjects();
   const listing = Promise.allSettled([refreshVoices(), refreshProjects()]);
-  const { storageProblem = "", gpuProblem = "", ...device } = await call("status");
-  Object.assign(state, { storageProblem, fatal: gpuProblem, device: gpuProblem ? undefined : device });
+  const status = await call("status");
+  const { storageProblem, gpuProblem = "" } = status;
+  Object.assign(state, { storageProblem, fatal: gpuProblem, device: gpuProblem ? undefined : status });
   await listing;
   await lookForCrash();
   // The device check, so that a faulty or slow GPU is known of before any download.

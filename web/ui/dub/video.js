@@ -7,6 +7,8 @@ import { button, pickButton } from "../shared/fields.js";
 import { openedNarration } from "../shared/projects/mirror.js";
 import { attempt, state } from "../shared/state.js";
 
+/** @import { Narration } from "../shared/projects/mirror.js" */
+
 const AHEAD_SECONDS = 2;
 
 /** The chosen video, the project that it is for, and the second that it has reached. */
@@ -81,7 +83,7 @@ function refuse() {
   chooseVideo();
 }
 
-/** @param {import("../shared/projects/types.js").Narration} project */
+/** @param {Narration} project */
 export function videoView({ id, items }) {
   if (preview.project !== id) {
     return html`<div class="row">

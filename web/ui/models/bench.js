@@ -5,12 +5,10 @@ import { selectField } from "../shared/fields.js";
 import { canStart, IN_DEVICE, runJob } from "../shared/job.js";
 import { attempt, call, state } from "../shared/state.js";
 
-/** @typedef {{group: string, name: string, unit: string, runs: number, note: string} & Figures} Result */
-/** @typedef {Record<"median" | "low" | "high", number>} Figures */
-/** @typedef {{is_software: boolean, tuned: string[], results: Result[]}} Report */
+/** @import { Call, Reply, Report, Result } from "../../calls.js" */
 
 const bench = shallowReactive({
-  /** @type {[name: string, title: string][]} */
+  /** @type {Reply<"bench_groups">} */
   groups: [],
   group: "",
   /** @type {{report: Report, url: string} | undefined} */
@@ -21,11 +19,11 @@ const bench = shallowReactive({
 const listGroups = () => attempt(async () => (bench.groups = await call("bench_groups")));
 watch(() => state.tab === "Models" && Boolean(state.device), listGroups, { once: true });
 
-/** @param {import("../shared/state.js").Call} call */
+/** @param {Call} call */
 async function measure(call) {
   const report = await call("bench", { only: bench.group ? [bench.group] : [] });
   if (bench.latest) URL.revokeObjectURL(bench.latest.url);
-  const json = JSON.stringify(report, (_key, value) => value ?? null, 2);
+  const json = JSON.stringify(report, null, 2);
   bench.latest = { report, url: URL.createObjectURL(new Blob([json], { type: "application/json" })) };
 }
 

@@ -7,13 +7,15 @@ import { modelTerms } from "../shared/model-picker.js";
 import { state } from "../shared/state.js";
 import { benchView } from "./bench.js";
 
+/** @import { Call, Diagnosis } from "../../calls.js" */
+
 const form = shallowReactive({
   checked: "",
-  /** @type {{name: string, passed: boolean, detail: string}[]} */
+  /** @type {Diagnosis[]} */
   checks: [],
 });
 
-/** @param {import("../shared/state.js").Call} call */
+/** @param {Call} call */
 async function check(call) {
   form.checks = [];
   form.checks = await call("doctor", { model: form.checked || undefined });

@@ -13,7 +13,7 @@ import {
 import { state } from "../shared/state.js";
 import { storageView } from "./storage.js";
 
-/** @typedef {import("../shared/state.js").ModelInfo} ModelInfo */
+/** @import { ModelInfo } from "../../calls.js" */
 
 /**
  * @param {ModelInfo} model

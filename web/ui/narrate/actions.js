@@ -8,8 +8,8 @@ import { follow } from "../shared/projects/long-list.js";
 import { openedNarration, opening, refreshProjects } from "../shared/projects/mirror.js";
 import { call, show, state } from "../shared/state.js";
 
-/** @typedef {import("../shared/projects/types.js").Line} Line */
-/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+/** @import { LineView, Options } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
 
 // A dub played without its video skips most of a long silence.
 const LONGEST_GAP_SECONDS = 1;
@@ -40,7 +40,7 @@ export function renderAndPlay(project) {
 /**
  * Makes a project and opens it.
  * @param {string} tab
- * @param {Record<string, unknown>} options
+ * @param {Options<"create_narration">} options
  * @param {File | string | undefined} source
  */
 export async function create(tab, options, source) {
@@ -57,12 +57,12 @@ export async function create(tab, options, source) {
   return openedNarration();
 }
 
-/** The options that name a line of the open project. @param {Line} line */
+/** The options that name a line of the open project. @param {LineView} line */
 export const addressOf = (line) => ({ project: state.projectId, line: line.id });
 
 /**
  * @param {Narration} project
- * @param {Line} line
+ * @param {LineView} line
  * @param {number} take
  * @returns {Promise<import("../shared/audio/player.js").Clip>}
  */

@@ -6,6 +6,8 @@ import { canManage } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
 import { exportActions, exportFiles } from "../shared/projects/parts.js";
 
+/** @import { Narration } from "../shared/projects/mirror.js" */
+
 /** @type {[string, string][]} */
 const FORMATS = [
   ["mp3", "MP3"],
@@ -29,7 +31,7 @@ const SUBTITLES = [
 // "all", "each", or a chapter's index.
 const form = reactive({ part: "all" });
 
-/** @param {import("../shared/projects/types.js").Narration} project */
+/** @param {Narration} project */
 export function exportView({ head }) {
   /** @type {[string, string][]} */
   const chapters = head.chapters.map((title, index) => [`${index}`, title || `Part ${index + 1}`]);

@@ -9,8 +9,8 @@ import { openedNarration } from "../shared/projects/mirror.js";
 import { attempt, call, perProject } from "../shared/state.js";
 import { audition, RESPELLING_HINT } from "./settings.js";
 
-/** @typedef {import("../shared/projects/types.js").Narration} Narration */
-/** @typedef {{word: string, count: number, phonemes: string}} Guess */
+/** @import { Guess } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
 
 const PAGE = 8;
 
@@ -36,7 +36,7 @@ watch(openedNarration, async (/** @type {Narration | undefined} */ project) => {
   const found = await call("guessed_words", { project: id }).catch(() => []);
   if (list.source !== source) return;
   const typed = new Map(list.guesses.map(({ word, said }) => [word, said]));
-  list.guesses = found.map((/** @type {Guess} */ guess) => reactive({ ...guess, said: typed.get(guess.word) ?? "" }));
+  list.guesses = found.map((guess) => reactive({ ...guess, said: typed.get(guess.word) ?? "" }));
 });
 
 const corrected = () => list.guesses.filter(({ said }) => said.trim());

@@ -13,18 +13,18 @@ import { castingOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js
 import { addressOf, clipOf, playFrom, render } from "./actions.js";
 import { roleName } from "./settings.js";
 
-/** @typedef {import("../shared/projects/types.js").Line} Line */
-/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+/** @import { LineView } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
 
 // `speaker` is "role:NAME", or a voice that is not yet in the cast.
 const untouched = { text: "", spoken: "", speaker: "", seed: "" };
 const form = reactive({ project: "", line: 0, ...untouched });
 
-export const isEditing = (/** @type {Line} */ line) => form.project === state.projectId && form.line === line.id;
+export const isEditing = (/** @type {LineView} */ line) => form.project === state.projectId && form.line === line.id;
 export const canRetake = () => canStart() || isWorkingOn(state.projectId);
 const editedLine = () => openedNarration()?.items.find(isEditing);
 
-/** What was typed in another segment's editor is saved first. @param {Line} line */
+/** What was typed in another segment's editor is saved first. @param {LineView} line */
 export async function startEditing(line) {
   const other = editedLine();
   if (other && !(await save(other))) return;
@@ -32,19 +32,19 @@ export async function startEditing(line) {
   focusOn("#line-text");
 }
 
-/** @param {Line} line */
+/** @param {LineView} line */
 function fieldsOf({ text, spoken, speaker, seed }) {
   return { text, spoken, speaker: `role:${speaker}`, seed: String(seed) };
 }
 
-/** @param {Line} line */
+/** @param {LineView} line */
 function fill(line) {
   Object.assign(untouched, fieldsOf(line));
   Object.assign(form, untouched, { project: state.projectId, line: line.id });
 }
 
 // A new pronunciation, or another tab, can change the open segment. Saving must not undo that.
-watch(editedLine, (/** @type {Line | undefined} */ line) => {
+watch(editedLine, (/** @type {LineView | undefined} */ line) => {
   if (!line) return;
   const latest = fieldsOf(line);
   for (const key of /** @type {const} */ (["text", "spoken", "speaker", "seed"]))
@@ -52,14 +52,14 @@ watch(editedLine, (/** @type {Line | undefined} */ line) => {
   Object.assign(untouched, latest);
 });
 
-/** @param {Line} line */
+/** @param {LineView} line */
 function close(line) {
   form.line = 0;
   focusOn(`#item-${line.id} .text`);
 }
 
 /**
- * @param {Line} line
+ * @param {LineView} line
  * @param {number[]} due
  */
 function renderAndHear(line, due) {
@@ -67,7 +67,7 @@ function renderAndHear(line, due) {
   if (isWorkingOn(state.projectId) && !player.isActive) playFrom(line.id, { isAlone: true });
 }
 
-/** @param {Line} line */
+/** @param {LineView} line */
 export function retake(line) {
   audioContext();
   return attempt(async () => {
@@ -79,7 +79,7 @@ export function retake(line) {
 }
 
 /**
- * @param {Line} line
+ * @param {LineView} line
  * @returns {Promise<boolean>} whether all was saved
  */
 async function save(line) {
@@ -112,7 +112,7 @@ async function role(choice) {
   return name;
 }
 
-/** @param {Line} line */
+/** @param {LineView} line */
 function remove(line) {
   return attempt(async () => {
     const address = addressOf(line);
@@ -123,7 +123,7 @@ function remove(line) {
 
 /**
  * @param {Narration} project
- * @param {Line} line
+ * @param {LineView} line
  */
 export function editorView(project, line) {
   const { cast } = project.head;
@@ -157,7 +157,7 @@ export function editorView(project, line) {
 
 /**
  * @param {Narration} project
- * @param {Line} line
+ * @param {LineView} line
  * @param {number} index
  */
 function takeView(project, line, index) {

@@ -10,19 +10,18 @@ import { attempt, call } from "../shared/state.js";
 import { addressOf, playFrom } from "./actions.js";
 import { canRetake, editorView, isEditing, retake, startEditing } from "./line-editor.js";
 
-/** @typedef {import("../shared/projects/types.js").Line} Line */
-/** @typedef {import("../shared/projects/types.js").Narration} Narration */
-/** @typedef {import("../shared/projects/types.js").Take} Take */
+/** @import { FaultView, LineView, TakeView } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
 
 const LEAD_IN_SECONDS = 0.7;
 const MAX_SPEED = 1.2;
 
-/** Going by the estimate, before there is a take. @param {Line} line */
+/** Going by the estimate, before there is a take. @param {LineView} line */
 export const isTight = (line) => line.current === null && line.expectedSpeed > 1;
 
 /**
  * @param {Narration} project
- * @param {Line} line
+ * @param {LineView} line
  * @param {number} index
  */
 export function lineView(project, line, index) {
@@ -44,7 +43,7 @@ export function lineView(project, line, index) {
     </div>`;
 }
 
-/** @param {Line} line */
+/** @param {LineView} line */
 function textView(line) {
   const words = player.isPlaying(line.id) ? player.clip?.words : undefined;
   const now = words?.findLastIndex((word) => word.start <= player.position);
@@ -71,8 +70,8 @@ function wordView(word, classes) {
 }
 
 /**
- * @param {Line} line
- * @param {Take | undefined} take
+ * @param {LineView} line
+ * @param {TakeView | undefined} take
  */
 function stateView(line, take) {
   if (isTight(line))
@@ -86,8 +85,8 @@ function stateView(line, take) {
 }
 
 /**
- * @param {Line} line
- * @param {Take} take
+ * @param {LineView} line
+ * @param {TakeView} take
  */
 function faultsView(line, take) {
   const jump = (/** @type {number} */ at) => () => playFrom(line.id, { from: at - LEAD_IN_SECONDS, isAlone: true });
@@ -106,7 +105,7 @@ function faultsView(line, take) {
 
 /**
  * @param {string} spoken
- * @param {import("../shared/projects/types.js").Fault[]} faults Python counts in code points, not in UTF-16 units
+ * @param {FaultView[]} faults Python counts in code points, not in UTF-16 units
  */
 function marked(spoken, faults) {
   const characters = [...spoken];

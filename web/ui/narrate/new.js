@@ -29,18 +29,8 @@ import {
 import { distinctCast } from "../shared/voices/presets.js";
 import { create } from "./actions.js";
 
+/** @import { Inspection } from "../../calls.js" */
 /** @typedef {"narration" | "dub"} Kind */
-/**
- * @typedef {object} Inspection
- * @property {string} title
- * @property {string} preview
- * @property {number} characters
- * @property {number} count of chapters, or of cues
- * @property {string[]} speakers
- * @property {string} [language]
- * @property {string} [encoding]
- * @property {[string, string][]} encodings to choose from, where the file's is only a guess
- */
 
 const TYPING_MILLISECONDS = 500;
 const MAX_SPEAKERS_SHOWN = 24;
@@ -111,10 +101,11 @@ async function start(kind) {
   );
   const title =
     form.title.trim() || [...drafts.narration.trim().split("\n", 1)[0].replace(/^#+ */, "")].slice(0, 50).join("");
-  const setup = { ...options, title, cast, settings, check: form.check, transcriber: preferences.transcriber };
-  if (!(await create(TAB_OF[kind], setup, attachment))) return;
+  const { check } = form;
+  const { transcriber } = preferences;
+  if (!(await create(TAB_OF[kind], { ...options, title, cast, settings, check, transcriber }, attachment))) return;
   if (kind === "narration" && !form.source) drafts.narration = "";
-  forms[kind] = emptyForm(form.check);
+  forms[kind] = emptyForm(check);
 }
 
 /** @param {Kind} kind */

@@ -13,10 +13,10 @@ import { guessesView } from "./guesses.js";
 import { isTight, lineView } from "./line.js";
 import { fillSettings, settingsView } from "./settings.js";
 
-/** @typedef {import("../shared/projects/types.js").Line} Line */
-/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+/** @import { LineView } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
 
-const needsAttention = (/** @type {Line} */ line) => line.isFlagged || Boolean(line.problem) || isTight(line);
+const needsAttention = (/** @type {LineView} */ line) => line.isFlagged || Boolean(line.problem) || isTight(line);
 
 /** @param {Narration} project */
 const nextFlagged = (project) => revealNext(project.items, needsAttention, ".text");
@@ -50,7 +50,7 @@ function toolbar(project) {
   const said = items.filter((line) => line.spoken);
   const made = said.filter((line) => line.current !== null).length;
   const flagged = items.filter(needsAttention).length;
-  const secondsOf = (/** @type {Line} */ line) =>
+  const secondsOf = (/** @type {LineView} */ line) =>
     line.current === null ? line.estimate : line.takes[line.current].seconds;
   const seconds = items.at(-1)?.slot?.end ?? items.reduce((sum, line) => sum + secondsOf(line) + line.pauseAfter, 0);
   const isDue = items.some((line) => line.isDue) && !isWorkingOn(id);

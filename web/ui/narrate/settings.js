@@ -11,7 +11,8 @@ import { checkerField, checkSwitch, defaultOptions, ownOf, paceFields } from "..
 import { attempt, call, modelNamed } from "../shared/state.js";
 import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
 
-/** @typedef {import("../shared/projects/types.js").Narration} Narration */
+/** @import { Role } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
 /** @typedef {{written: string, said: string}} Entry */
 
 export const RESPELLING_HINT = "Spell it as it sounds, with the stress in capitals, as in shiv-AWN, or give /IPA/.";
@@ -24,7 +25,7 @@ const form = reactive({
   entries: [],
 });
 
-/** @param {import("../shared/projects/types.js").Role} role */
+/** @param {Role} role */
 export function roleName({ model, voice_name }) {
   return voice_name || (modelNamed(model)?.title ?? model);
 }

@@ -5,7 +5,8 @@ import { markLoading, markSurvived } from "./crash-note.js";
 import { describeBytes, describeSeconds } from "./format.js";
 import { callWith, messageOf, refreshModels, state } from "./state.js";
 
-/** @typedef {import("../../vocoloco.js").Progress} Progress */
+/** @import { Call } from "../../calls.js" */
+/** @import { Progress } from "../../embedding.js" */
 /** @typedef {Progress & {at: number}} Timed */
 
 // Where a job's progress is shown: at the foot of the page, under "This device", or by a model's name.
@@ -48,7 +49,7 @@ export function canStart() {
 
 /**
  * @param {string} activity shown while the GPU works, such as "Speaking"
- * @param {(call: import("./state.js").Call) => Promise<unknown>} work its calls show their progress, and can be stopped
+ * @param {(call: Call) => Promise<unknown>} work its calls show their progress, and can be stopped
  * @param {Look} [look]
  * @returns {Promise<boolean>} whether it ran to its end
  */

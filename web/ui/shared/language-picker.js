@@ -7,13 +7,13 @@ import { icon } from "./icons.js";
 import { preferences } from "./preferences.js";
 import { attempt, call, modelNamed } from "./state.js";
 
-/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @import { ModelInfo, Reply } from "../../calls.js" */
 /** @typedef {[code: string, name: string]} Language */
 
 const MAX_SHOWN = 60;
 const FEW_HOURS = 20;
 
-/** @type {{value?: Record<string, [hours: number, readsNumbers: boolean, checkedAs: string]>}} */
+/** @type {{value?: Reply<"languages">}} */
 const facts = shallowRef();
 
 /**
@@ -101,8 +101,9 @@ function matching(model, search) {
  */
 function factsView(code, model) {
   if (!facts.value?.[code]) return nothing;
-  const [hours, readsNumbers, checkedAs] = facts.value[code];
-  const isChecked = languageName(checkedAs, modelNamed(preferences.transcriber));
+  const [trainingHours, readsNumbers, checkedAs] = facts.value[code];
+  const hours = trainingHours ?? 0;
+  const isChecked = languageName(checkedAs ?? "", modelNamed(preferences.transcriber));
   const training = html`<span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
     ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training
   </span>`;

@@ -7,7 +7,7 @@ import { canStart, IN_DOCK, runJob } from "./job.js";
 import { preferences } from "./preferences.js";
 import { attempt, call, modelNamed, refreshModels, state } from "./state.js";
 
-/** @typedef {import("./state.js").ModelInfo} ModelInfo */
+/** @import { ModelInfo } from "../../calls.js" */
 
 /** The preferences that name a model, and which models suit each. */
 const SUITS = {

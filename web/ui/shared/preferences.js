@@ -4,6 +4,8 @@ import { shallowReactive } from "../../vendor/reactivity.js";
 import { recall, remember } from "./remembered.js";
 import { state } from "./state.js";
 
+/** @import { Options } from "../../calls.js" */
+
 export const DEFAULT_MODELS = {
   // Written by scripts/write_options.py, from models/defaults.py.
   speech: "piper-ljspeech",
@@ -22,6 +24,7 @@ export const preferences = shallowReactive({
   isOfferDeclined: false,
   audioFormat: "mp3",
   loudness: "-18",
+  /** @type {Options<"export_audio">["subtitles"] | ""} */
   subtitles: "",
   /** @type {Record<string, string>} */
   dictionary: {},

@@ -6,8 +6,8 @@ import { languageName } from "./language-picker.js";
 import { modelField, modelTerms } from "./model-picker.js";
 import { preferences } from "./preferences.js";
 
-/** @typedef {import("./state.js").ModelInfo} ModelInfo */
-/** @typedef {{language: string, speed: string, quality: string, check: boolean, own: Record<string, string>}} Options `own` has what was typed for a model's own. */
+/** @import { ModelInfo, OptionInfo } from "../../calls.js" */
+/** @typedef {{language: string, speed: string, quality: string, check: boolean, own: Record<string, string>}} SpeechForm `own` has what was typed for a model's own. */
 
 /** @type {[string, string][]} */
 const SPEEDS = [0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2].map((speed) => [`${speed}`, `${speed}×`]);
@@ -16,14 +16,14 @@ const capitalised = (/** @type {string} */ text) => text[0].toUpperCase() + text
 
 /**
  * @param {boolean} check
- * @returns {Options}
+ * @returns {SpeechForm}
  */
 export function defaultOptions(check) {
   return { language: "", speed: "1", quality: "balanced", check, own: {} };
 }
 
 /**
- * @param {Options} form
+ * @param {SpeechForm} form
  * @param {ModelInfo | undefined} model
  */
 export function settingsOf({ language, speed, quality, own }, model) {
@@ -33,7 +33,7 @@ export function settingsOf({ language, speed, quality, own }, model) {
 
 /**
  * What is not a number goes as it was typed, so that the engine's refusal can quote it.
- * @param {Options["own"]} typed
+ * @param {SpeechForm["own"]} typed
  * @param {ModelInfo | undefined} model
  */
 export function ownOf(typed, model) {
@@ -42,12 +42,12 @@ export function ownOf(typed, model) {
 }
 
 /**
- * @param {Options} form
+ * @param {SpeechForm} form
  * @param {ModelInfo | undefined} model
  * @param {string} [prefix] for ids, where two forms are shown
  */
 export function paceFields(form, model, prefix = "") {
-  const field = (/** @type {import("./state.js").Option} */ { name, label, help, choices, default: usual }) => {
+  const field = (/** @type {OptionInfo} */ { name, label, help, choices, default: usual }) => {
     const look = { id: prefix + name, help, placeholder: String(usual ?? ""), isNumber: typeof usual !== "string" };
     if (choices.length)
       return selectField(
@@ -62,18 +62,18 @@ export function paceFields(form, model, prefix = "") {
   return html`${selectField("Speed", form, "speed", SPEEDS, { id: `${prefix}speed` })} ${model?.options.map(field)}`;
 }
 
-/** @param {Options} form */
+/** @param {SpeechForm} form */
 export function checkSwitch(form) {
   return checkField("Check each take with Whisper, and redo those with a fault", form, "check");
 }
 
-/** @param {Options} form */
+/** @param {SpeechForm} form */
 export function checkerField(form) {
   return form.check ? modelField("Checked by", "transcriber") : nothing;
 }
 
 /**
- * @param {Options} form
+ * @param {SpeechForm} form
  * @param {(ModelInfo | undefined)[]} models
  */
 export function termsView(form, models) {

@@ -4,39 +4,7 @@ import { shallowReactive, watch } from "../../vendor/reactivity.js";
 import { createEngine } from "../../vocoloco.js";
 import { recall, remember } from "./remembered.js";
 
-/** @typedef {Record<"name" | "title" | "language" | "accent" | "sex" | "grade" | "sample", string>} Preset */
-/** @typedef {{name: string, label: string, help: string, default: unknown, choices: string[]}} Option */
-/**
- * @typedef {object} ModelInfo
- * @property {string} name
- * @property {string} title
- * @property {boolean} speaks
- * @property {boolean} clones
- * @property {Record<string, string[]>} attributes
- * @property {Option[]} options the speech options that it has and some other model does not
- * @property {Preset[]} presets the best first
- * @property {string[]} tags
- * @property {boolean} tellsTraining whether the hours of training in the language table are its own
- * @property {boolean} translates
- * @property {[code: string, name: string][]} languages
- * @property {string} licence
- * @property {string} terms what must be accepted before a download
- * @property {string} [licenceUrl]
- * @property {boolean} isAccepted
- * @property {number} gpuBytes 0 for a small model
- * @property {string} [homepage]
- * @property {boolean} takesFolder false where the server has a folder of its own
- * @property {number} bytes
- * @property {number} cloningBytes
- * @property {string} [credit]
- * @property {number} [operations] for 10 s of speech
- * @property {string} [smaller]
- * @property {boolean} fits false for a large model on a phone
- * @property {boolean} isInt8
- * @property {number} storedBytes
- * @property {boolean} isStored
- * @property {boolean} isCloningStored
- */
+/** @import { Call, Controls, ModelInfo, Status } from "../../calls.js" */
 
 // The last visit's list fills the pickers while Python starts.
 const lastListing = recall("models");
@@ -53,7 +21,7 @@ export const state = shallowReactive({
   /** The GPU's operations a second, once it has passed its check. */
   speed: 0,
   isErased: false,
-  /** @type {{adapter: string, isSoftware: boolean} | undefined} */
+  /** @type {Status | undefined} */
   device: undefined,
   /** Why nothing can run, if that is so. */
   fatal: "",
@@ -94,16 +62,13 @@ export function show(tab, projectId = "") {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-/** @typedef {(method: string, options?: Record<string, unknown>, attachment?: unknown) => Promise<any>} Call */
-
-/**
- * @param {Record<string, unknown>} controls
- * @returns {Call}
- */
-export function callWith(controls) {
-  return async (method, options, attachment) =>
-    (await createEngine()).internalCall(method, { ...options, ...controls }, attachment);
-}
+/** The calls of calls.d.ts, each with these controls. @type {(controls: Controls) => Call} */
+export const callWith =
+  (controls) =>
+  async (name, ...given) => {
+    given[0] = { ...given[0], ...controls };
+    return (await createEngine()).internalCall(name, ...given);
+  };
 
 /** For a call that is too quick to show its progress. `runJob` is for the others. */
 export const call = callWith({});

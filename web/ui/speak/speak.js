@@ -37,16 +37,19 @@ function titleOf(text) {
 
 async function speak() {
   if (!canStart()) return;
-  const options = {
-    kind: "quick",
-    title: titleOf(drafts.speech),
-    cast: { "": castingOf(preferences.voice) },
-    settings: settingsOf(form, modelOf(preferences.voice)),
-    seed: form.seed.trim() ? Number(form.seed) : undefined,
-    check: form.check,
-    transcriber: preferences.transcriber,
-  };
-  const project = await create("Speak", options, drafts.speech);
+  const project = await create(
+    "Speak",
+    {
+      kind: "quick",
+      title: titleOf(drafts.speech),
+      cast: { "": castingOf(preferences.voice) },
+      settings: settingsOf(form, modelOf(preferences.voice)),
+      seed: form.seed.trim() ? Number(form.seed) : undefined,
+      check: form.check,
+      transcriber: preferences.transcriber,
+    },
+    drafts.speech,
+  );
   if (!project) return;
   renderAndPlay(project);
   state.problem = project.items.find((line) => line.problem)?.problem ?? "";

@@ -8,6 +8,8 @@ import { follow } from "../shared/projects/long-list.js";
 import { openedTranscript, refreshProjects } from "../shared/projects/mirror.js";
 import { call, state } from "../shared/state.js";
 
+/** @import { Reply } from "../../calls.js" */
+
 // Between two paragraphs, a longer silence is skipped.
 const LONGEST_GAP_SECONDS = 2;
 
@@ -31,7 +33,7 @@ export async function listen(project) {
   await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
 }
 
-/** @param {(project: string) => Promise<[undos: number, redos: number]>} edit of the open transcript */
+/** @param {(project: string) => Promise<Reply<"correct">>} edit of the open transcript */
 export async function correct(edit) {
   const project = state.projectId;
   const [undos, redos] = await edit(project);

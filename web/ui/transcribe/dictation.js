@@ -22,7 +22,7 @@ export const dictation = new Recorder((peak) => {
   if ((isPause && peaks.length >= SHORTEST_PHRASE) || peaks.length >= LONGEST_PHRASE) add(dictation.take());
 }, add);
 
-/** @param {import("../../vocoloco.js").Audio} audio */
+/** @param {import("../../embedding.js").Audio} audio */
 function add(audio) {
   const target = project;
   peaks = [];

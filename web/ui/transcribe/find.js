@@ -7,6 +7,8 @@ import { openPanel } from "../shared/projects/parts.js";
 import { attempt, call } from "../shared/state.js";
 import { correct } from "./actions.js";
 
+/** @import { Transcription } from "../shared/projects/mirror.js" */
+
 const form = reactive({ wanted: "", replacement: "" });
 
 /** The (start, stop) of each match, while the panel is open. @param {string} text */
@@ -16,7 +18,7 @@ export function matchesIn(text) {
   return Array.from(text.matchAll(pattern), (match) => [match.index, match.index + match[0].length]);
 }
 
-/** @param {import("../shared/projects/types.js").Transcription} project */
+/** @param {Transcription} project */
 export function findView({ items }) {
   const count = items.reduce((sum, { text }) => sum + matchesIn(text).length, 0);
   const next = () => revealNext(items, ({ text }) => matchesIn(text).length > 0, "");

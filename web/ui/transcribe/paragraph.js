@@ -12,8 +12,8 @@ import { attempt, call, modelNamed, state } from "../shared/state.js";
 import { correct, playFrom } from "./actions.js";
 import { matchesIn } from "./find.js";
 
-/** @typedef {import("../shared/projects/types.js").Paragraph} Paragraph */
-/** @typedef {import("../shared/projects/types.js").Transcription} Transcription */
+/** @import { Paragraph, Word } from "../../calls.js" */
+/** @import { Transcription } from "../shared/projects/mirror.js" */
 
 const DOUBTFUL_PROBABILITY = 0.45;
 
@@ -27,7 +27,7 @@ const form = reactive({
   count: "1",
 });
 
-const isDoubtful = (/** @type {Paragraph["words"][0]} */ word) => word.probability < DOUBTFUL_PROBABILITY;
+const isDoubtful = (/** @type {Word} */ word) => word.probability < DOUBTFUL_PROBABILITY;
 const isEditing = (/** @type {Paragraph} */ { id }) => form.project === state.projectId && form.paragraph === id;
 export const hasDoubts = (/** @type {Paragraph} */ paragraph) => paragraph.words.some(isDoubtful);
 

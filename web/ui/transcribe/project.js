@@ -25,7 +25,8 @@ import { dictation, stopDictating } from "./dictation.js";
 import { findView } from "./find.js";
 import { hasDoubts, paragraphView } from "./paragraph.js";
 
-/** @typedef {import("../shared/projects/types.js").Transcription} Transcription */
+/** @import { Options } from "../../calls.js" */
+/** @import { Transcription } from "../shared/projects/mirror.js" */
 
 /** @type {[string, string][]} */
 const STYLES = [
@@ -35,6 +36,7 @@ const STYLES = [
   ["json", "JSON, with word times"],
 ];
 
+/** @type {Pick<Options<"export_transcript">, "style">} */
 const form = reactive({ style: "txt" });
 
 const undo = () => attempt(() => correct((project) => call("undo", { project })));
@@ -93,7 +95,7 @@ function exportView({ id, items }) {
   const save = () => exportFiles((call, project) => call("export_transcript", { project, style: form.style }));
   const copy = async () => {
     const [{ content }] = await call("export_transcript", { project: id, style: form.style });
-    await navigator.clipboard.writeText(content);
+    await navigator.clipboard.writeText(String(content));
     announce("Copied.");
   };
   return html`<div class="fields">${selectField("Format", form, "style", STYLES)}</div>

@@ -15,7 +15,7 @@ import { refreshVoices } from "../shared/voices/picker.js";
 const form = reactive({ sample: "", language: "", designName: "" });
 /** The chosen attribute of each group. @type {Record<string, string>} */
 const chosen = reactive({});
-/** @type {{value?: import("../../vocoloco.js").Audio}} */
+/** @type {{value?: import("../../embedding.js").Audio}} */
 const audition = shallowRef();
 
 function play() {

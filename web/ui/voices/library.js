@@ -13,7 +13,7 @@ import { designView } from "./design.js";
 import { memoView } from "./memo.js";
 import { presetsView } from "./preset-list.js";
 
-/** @typedef {import("../shared/voices/picker.js").VoiceInfo} VoiceInfo */
+/** @import { VoiceInfo } from "../../calls.js" */
 
 const renaming = reactive({ name: "", newName: "" });
 
@@ -70,10 +70,7 @@ function voiceView(voice) {
     </li>`;
   }
   const key = `voice:${name}`;
-  const save = async () => {
-    const { name: fileName, bytes } = await call("export_voice", { name });
-    saveFile({ name: fileName, content: bytes });
-  };
+  const save = async () => saveFile(await call("export_voice", { name }));
   return html`<li>
     ${playButton(name, key, () => player.toggleClip(key, name, () => call("voice_clip", { name })))}
     <div class="grow">

@@ -13,12 +13,13 @@ import { attempt, call, state } from "../shared/state.js";
 import { refreshVoices } from "../shared/voices/picker.js";
 import { trimmer } from "./trimmer.js";
 
-/** @typedef {import("../../vocoloco.js").Audio} Audio */
+/** @import { Memo } from "../../calls.js" */
+/** @import { Audio } from "../../embedding.js" */
 
 const MAX_RECORDING_SECONDS = 120;
 
 const form = shallowReactive({
-  /** The recording, and the excerpt's edges in it. @type {(Audio & {start: number, stop: number}) | undefined} */
+  /** @type {Memo | undefined} */
   memo: undefined,
   isOpening: false,
   /** @type {string[]} */
@@ -125,7 +126,7 @@ function sourceView() {
   </div>`;
 }
 
-/** @param {NonNullable<typeof form.memo>} opened */
+/** @param {Memo} opened */
 function excerptView(opened) {
   const { samples, sampleRate } = opened;
   const excerpt = () => ({

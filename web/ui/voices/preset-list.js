@@ -10,6 +10,8 @@ import { attempt, call } from "../shared/state.js";
 import { speakWith } from "../shared/voices/picker.js";
 import { describePreset, presetOf, presets, sampleButton } from "../shared/voices/presets.js";
 
+/** @import { Preset } from "../../calls.js" */
+
 const form = reactive({ blend: "" });
 
 function addBlend() {
@@ -45,7 +47,7 @@ function blendView(blend) {
   </li>`;
 }
 
-/** @param {import("../shared/state.js").Preset} preset */
+/** @param {Preset} preset */
 function presetView(preset) {
   return html`<li>
     ${sampleButton(`preset:${preset.name}`)}

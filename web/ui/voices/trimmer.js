@@ -2,6 +2,8 @@
 import { html } from "../../vendor/lit-html.js";
 import { waveform } from "../shared/audio/waveform.js";
 
+/** @import { Memo } from "../../calls.js" */
+
 const BARS = 220;
 const SHORTEST_SECONDS = 1;
 const LONGEST_SECONDS = 19.5;
@@ -10,7 +12,7 @@ const SETTLE_MILLISECONDS = 400;
 let settling = 0;
 
 /**
- * @param {import("../../vocoloco.js").Audio & {start: number, stop: number}} memo its start and stop are changed
+ * @param {Memo} memo its start and stop are changed
  * @param {unknown} playButton
  * @param {() => unknown} onSettled
  */

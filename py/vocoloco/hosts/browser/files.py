@@ -5,11 +5,11 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO, TypedDict
 
 import js
 
-from vocoloco.hosts.browser.interop import ignoring, to_javascript, translated
+from vocoloco.hosts.browser.interop import InTypeScript, ignoring, to_javascript, translated
 from vocoloco.hosts.browser.store import OpfsStore, root_folder, storage_failure
 from vocoloco.storage.store import StoredFile, describe_bytes
 from vocoloco.studio.projects.files import as_stream
@@ -83,13 +83,20 @@ class OpfsFolder:
             await (await root_folder(self._name)).removeEntry(name)
 
 
+class Offer(TypedDict):
+    """A file for the page to save."""
+
+    name: str
+    content: Annotated[object, InTypeScript("BlobPart")]
+
+
 @dataclass(frozen=True)
 class Download:
     name: str
     stream: BinaryIO
     _handle: Any
 
-    async def offer(self) -> object:
+    async def offer(self) -> Offer:
         """For the page, once it is closed. The content stays on the disk."""
         with translated(storage_failure):
             return {"name": self.name, "content": await self._handle.getFile()}

@@ -2,15 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import js
 from pyodide.ffi import JsException, to_js
 
 
+@dataclass(frozen=True)
+class InTypeScript:
+    """Annotates what Python has no type for, for scripts/write_calls.py."""
+
+    spelling: str
+
+
 def to_javascript(value: object) -> Any:
-    """A copy made of plain objects, arrays and typed arrays, which can be posted to the page."""
-    return to_js(value, dict_converter=js.Object.fromEntries, create_pyproxies=False)
+    """A copy made of plain objects, arrays and typed arrays, which can be posted to the page. Dataclasses too."""
+    return to_js(
+        value,
+        dict_converter=js.Object.fromEntries,
+        default_converter=lambda record, convert, _cache: convert(vars(record)),
+        create_pyproxies=False,
+    )
 
 
 @contextmanager

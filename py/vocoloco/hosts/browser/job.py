@@ -1,17 +1,17 @@
 """One call from the page: its attachment, its progress and its reply."""
 
+import json
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, is_dataclass
+from typing import Annotated, Any, TypedDict
 
 import js
 import numpy as np
 
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
-from vocoloco.hosts.browser.interop import to_javascript
+from vocoloco.hosts.browser.interop import InTypeScript, to_javascript
 from vocoloco.hosts.browser.media import read_audio
-from vocoloco.studio.projects.records import to_json
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import Progress
@@ -29,13 +29,13 @@ class Job:
 
     def reply(self, **message: object) -> None:
         """With a `result` or an `error`, which end the call, or with `progress` or an `event`."""
-        self.post(to_javascript({"id": self.id, **message}))
+        self.post(_for_the_page({"id": self.id, **message}))
 
     def report(self, progress: Progress) -> None:
         is_news = progress.stage != self._stage or progress.done >= progress.total
         if is_news or time.monotonic() > self._reported_at + _PROGRESS_SECONDS:
             self._stage, self._reported_at = progress.stage, time.monotonic()
-            self.reply(progress=vars(progress))
+            self.reply(progress=progress)
 
     def report_fraction(self, done: float) -> None:
         """For work that needs no model."""
@@ -46,13 +46,47 @@ class Job:
         return await read_audio(self.attachment, MAX_RECORDING_SECONDS)
 
 
-def audio_reply(audio: Audio) -> dict[str, object]:
+@dataclass(frozen=True)
+class Attachment:
+    """Annotates a call's Job with what the page sends beside the options, because JSON cannot carry it."""
+
+    typescript: str
+    is_optional: bool = False
+
+
+@dataclass(frozen=True)
+class Events:
+    """Annotates a call's Job with the type of its events."""
+
+    kind: type
+
+
+FileJob = Annotated[Job, Attachment("File")]
+RecordingJob = Annotated[Job, Attachment("Public.Recording")]
+
+
+class AudioReply(TypedDict):
+    samples: Annotated[memoryview, InTypeScript("Float32Array<ArrayBuffer>")]
+    sampleRate: int
+
+
+def audio_reply(audio: Audio) -> AudioReply:
     return {"samples": np.ascontiguousarray(audio.samples, np.float32).data, "sampleRate": audio.sample_rate}
 
 
-def records_reply(value: object) -> object:
-    """Dataclasses too. For thousands of values, JSON is many times faster than converting each."""
-    return js.JSON.parse(to_json(value))
+def _for_the_page(message: dict[str, object]) -> object:
+    """By way of JSON unless it holds samples or a file: for thousands of values, that is many times faster."""
+    try:
+        text = json.dumps(message, ensure_ascii=False, allow_nan=False, default=_fields)
+    except (TypeError, ValueError):
+        return to_javascript(message)
+    return js.JSON.parse(text)
+
+
+def _fields(record: object) -> dict[str, object]:
+    if not is_dataclass(record):
+        raise TypeError("JSON cannot carry it")
+    return vars(record)
 
 
 def require_known(options: dict[str, Any], known: set[str]) -> None:

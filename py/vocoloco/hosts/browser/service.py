@@ -5,7 +5,7 @@ import inspect
 import json
 import re
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -46,16 +46,23 @@ class Service:
         """Another tab is about to use the GPU and the store."""
         self._engine.forget_models()
 
+    def _groups(self) -> Iterator[object]:
+        """The later ones are imported on demand, so that a page that only embeds the engine starts without them."""
+        yield from self._calls
+        yield from self._studio_calls
+        from vocoloco.hosts.browser.calls.bench import BenchCalls  # noqa: PLC0415
+
+        yield BenchCalls(self._engine)
+
     @cached_property
     def _studio_calls(self) -> tuple[object, ...]:
-        """Imported on demand, so that a page that only embeds the engine starts without them."""
         from vocoloco.hosts.browser.calls.studio import studio_calls  # noqa: PLC0415
 
         return studio_calls(self._engine, self._scratch)
 
     async def _answer(self, job: Job, method: str, options: str) -> None:
         try:
-            handler = _handler(self._calls, method) or _handler(self._studio_calls, method)
+            handler = next((getattr(group, method) for group in self._groups() if hasattr(group, method)), None)
             assert handler is not None, f"there is no call named {method}"
             arguments = _arguments(handler, json.loads(options))
             job.reply(result=await self._in_turn(job, method, lambda: handler(job, **arguments)))
@@ -76,10 +83,6 @@ class Service:
                 return await with_wheels(call)
             finally:
                 self._tab_turn.end()
-
-
-def _handler(groups: tuple[object, ...], method: str) -> Any:
-    return next((getattr(group, method) for group in groups if hasattr(group, method)), None)
 
 
 def _arguments(handler: Callable[..., object], options: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import { reactive, shallowRef } from "../../../vendor/reactivity.js";
 import { clock } from "../format.js";
 import { messageOf, state } from "../state.js";
 
-/** @typedef {import("../../../vocoloco.js").Audio} Audio */
+/** @import { Audio } from "../../../embedding.js" */
 
 // The browser's own processing muffles a voice.
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };

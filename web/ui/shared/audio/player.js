@@ -3,7 +3,7 @@
 import { shallowReactive } from "../../../vendor/reactivity.js";
 import { messageOf, state } from "../state.js";
 
-/** @typedef {import("../../../vocoloco.js").Audio} Audio */
+/** @import { Audio } from "../../../embedding.js" */
 /**
  * @typedef {object} Clip
  * @property {Audio} audio

@@ -6,7 +6,7 @@ import { canManage, runJob } from "../job.js";
 import { attempt, call, show, state } from "../state.js";
 import { mirror, refreshProjects } from "./mirror.js";
 
-/** @typedef {import("./types.js").Summary} Summary */
+/** @import { Summary } from "../../../calls.js" */
 
 export const TAB_OF = { quick: "Speak", narration: "Narrate", dub: "Dub", transcript: "Transcribe" };
 

@@ -3,6 +3,8 @@ import { html, nothing } from "../../../vendor/lit-html.js";
 import { drawn } from "../drawing.js";
 import { perProject } from "../state.js";
 
+/** @import { Project } from "./mirror.js" */
+
 const BLOCK_ITEMS = 25;
 const GUESSED_ITEM_PIXELS = 64;
 
@@ -50,7 +52,7 @@ customElements.define(
 
 /**
  * @template {{id: number}} Item
- * @param {import("./types.js").Project<unknown, Item>} project
+ * @param {Project<unknown, Item>} project
  * @param {(item: Item, index: number) => unknown} itemView its element has the id `item-ID`
  */
 export function longList({ items }, itemView) {

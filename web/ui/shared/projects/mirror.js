@@ -3,14 +3,20 @@
 import { shallowReactive } from "../../../vendor/reactivity.js";
 import { attempt, call, show, state } from "../state.js";
 
-/** @typedef {import("./types.js").Project<any, {id: number}>} AnyProject */
-/** @typedef {{id: string, head: any, put: {id: number}[], drop: number[], after: number | null}} Change */
+/** @import { LineView, NarrationHead, Paragraph, ProjectChange, Summary, TranscriptionHeadView } from "../../../calls.js" */
+
+/**
+ * @template Head, Item
+ * @typedef {{id: string, head: Head, items: Item[]}} Project
+ */
+/** @typedef {Project<NarrationHead, LineView>} Narration */
+/** @typedef {Project<TranscriptionHeadView, Paragraph>} Transcription */
 
 /** Shallow, since a book has tens of thousands of items. A change replaces the project, and shares what it left alone. */
 export const mirror = shallowReactive({
-  /** @type {AnyProject | undefined} */
+  /** @type {Project<NarrationHead | TranscriptionHeadView, LineView | Paragraph> | undefined} */
   project: undefined,
-  /** Undefined until they are known. @type {import("./types.js").Summary[] | undefined} */
+  /** Undefined until they are known. @type {Summary[] | undefined} */
   summaries: undefined,
 });
 /** Settles when the project in the address has been opened. */
@@ -22,12 +28,12 @@ export function opened() {
 
 export function openedNarration() {
   const found = opened();
-  return found && found.head.kind !== "transcript" ? /** @type {import("./types.js").Narration} */ (found) : undefined;
+  return found && found.head.kind !== "transcript" ? /** @type {Narration} */ (found) : undefined;
 }
 
 export function openedTranscript() {
   const found = opened();
-  return found?.head.kind === "transcript" ? /** @type {import("./types.js").Transcription} */ (found) : undefined;
+  return found?.head.kind === "transcript" ? /** @type {Transcription} */ (found) : undefined;
 }
 
 /** @param {string} id "" for none */
@@ -40,7 +46,7 @@ export function openProject(id) {
   opening = attempt(async () => {
     try {
       const { head, put } = await call("open_project", { project: id });
-      if (state.projectId === id) mirror.project = { id, head, items: put };
+      if (head && state.projectId === id) mirror.project = { id, head, items: put };
     } catch (error) {
       if (state.projectId === id) show(state.tab);
       throw error;
@@ -61,7 +67,7 @@ export function watchProjects() {
   });
 }
 
-/** As Project.apply does in Python. @param {Change} change */
+/** As Project.apply does in Python. @param {ProjectChange} change */
 function apply({ id, head, put, drop, after }) {
   const { project } = mirror;
   if (project?.id !== id) return;

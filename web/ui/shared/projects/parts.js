@@ -8,7 +8,7 @@ import { icon } from "../icons.js";
 import { canManage, runJob } from "../job.js";
 import { attempt, call, perProject, show, state } from "../state.js";
 
-/** @typedef {{name: string, content: BlobPart}} Offer */
+/** @import { Call, Offer } from "../../../calls.js" */
 
 const view = perProject(() => ({
   panel: "",
@@ -76,7 +76,7 @@ export function saveFile({ name, content }) {
 
 /**
  * Has the worker make files of the open project, and saves them.
- * @param {(call: import("../state.js").Call, project: string) => Promise<Offer[]>} make
+ * @param {(call: Call, project: string) => Promise<Offer[]>} make
  */
 export function exportFiles(make) {
   return runJob("Exporting", async (call) => {

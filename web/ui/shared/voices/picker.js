@@ -7,8 +7,8 @@ import { preferences } from "../preferences.js";
 import { call, modelNamed, show, state } from "../state.js";
 import { describePreset, modelWith, presetOf, presets, sampleButton } from "./presets.js";
 
-/** @typedef {import("../fields.js").Choice} Choice */
-/** @typedef {{name: string, text?: string, design?: string | null, seconds?: number, problem?: string}} VoiceInfo */
+/** @import { RoleChoice, VoiceInfo } from "../../../calls.js" */
+/** @import { Choice } from "../fields.js" */
 
 /** The library, once it is known. @type {{value?: VoiceInfo[]}} */
 export const voices = shallowRef();
@@ -68,7 +68,7 @@ export function cloningModelField(choices) {
 
 /**
  * @param {string} choice
- * @returns {{model: string | null, voice?: string, preset?: string}} without a model, the engine finds the preset's
+ * @returns {RoleChoice}
  */
 export function castingOf(choice) {
   const name = choice.slice(choice.indexOf(":") + 1);

@@ -4,7 +4,7 @@ import { audioContext, player } from "../audio/player.js";
 import { playButton } from "../audio/player-bar.js";
 import { state } from "../state.js";
 
-/** @typedef {import("../state.js").Preset} Preset */
+/** @import { Preset } from "../../../calls.js" */
 
 /** The best first. */
 export function presets() {

@@ -2,6 +2,9 @@
 
 A call is a public coroutine that takes a Job and the page's options. Unless it is marked, it waits for
 the calls before it, and for any other tab that has the GPU and the models.
+
+Its signature is its only declaration: scripts/write_calls.py turns that into web/calls.d.ts, for tsc. Options are in
+camel case in the page. A reply is a plain value, a dataclass or a TypedDict, whose fields keep their spelling.
 """
 
 from collections.abc import Callable

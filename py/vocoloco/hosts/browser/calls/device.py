@@ -1,21 +1,32 @@
 """Models, storage and the GPU."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from typing import Annotated, NotRequired, TypedDict
 
 import vocoloco_bridge as bridge
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once, beside_other_tabs
 from vocoloco.hosts.browser.host import BrowserHost, picked_origin
-from vocoloco.hosts.browser.job import Job, records_reply
-from vocoloco.hosts.browser.listing import describe
+from vocoloco.hosts.browser.job import Attachment, Job
+from vocoloco.hosts.browser.listing import ModelInfo, describe
 from vocoloco.hosts.browser.store import erase_everything
 from vocoloco.hosts.browser.wheels import save_number_rules
+from vocoloco.models.shared.contracts import Diagnosis
 from vocoloco.text.languages.codes import broader_language, language_names, training_hours
 from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.types.errors import CheckpointError, GpuError
+
+
+class Status(TypedDict):
+    """A missing GPU and missing storage are each reported, since a browser may lack both."""
+
+    storageProblem: str
+    heapBytes: int
+    gpuProblem: NotRequired[str]
+    adapter: NotRequired[str]
+    isSoftware: NotRequired[bool]
+    peakGpuBytes: NotRequired[int]
 
 
 class DeviceCalls:
@@ -24,14 +35,12 @@ class DeviceCalls:
         self._engine = engine
 
     @at_once
-    async def languages(self, _job: Job) -> object:
+    async def languages(self, _job: Job) -> dict[str, tuple[float | None, bool, str | None]]:
         """For each code, its hours of training, whether numbers are spelled out, and its code for checking."""
-        return records_reply(
-            {code: [training_hours(code), reads_numbers(code), broader_language(code)] for code in language_names()}
-        )
+        return {code: (training_hours(code), reads_numbers(code), broader_language(code)) for code in language_names()}
 
     @beside_other_tabs
-    async def models(self, _job: Job) -> object:
+    async def models(self, _job: Job) -> list[ModelInfo]:
         await self._host.refresh()
         described, sizes = [], await self._host.store.sizes()
         for name in self._host.model_names():
@@ -41,12 +50,12 @@ class DeviceCalls:
                 described.append(await describe(model, stored_bytes, self._host))
         if any(model["speaks"] and model["isStored"] for model in described):
             save_number_rules()
-        return records_reply(described)
+        return described
 
     async def download(self, job: Job, model: str, cloning: bool = False) -> None:
         await self._engine.download(model, job.report, cloning=cloning)
 
-    async def import_folder(self, job: Job, model: str) -> None:
+    async def import_folder(self, job: Annotated[Job, Attachment("File[]")], model: str) -> None:
         origin = await picked_origin(
             model, {file.webkitRelativePath.partition("/")[2]: file for file in job.attachment}
         )
@@ -62,9 +71,8 @@ class DeviceCalls:
         await erase_everything()
 
     @beside_other_tabs
-    async def status(self, _job: Job) -> object:
-        """A missing GPU and missing storage are each reported, since a browser may lack both."""
-        status = {"storageProblem": await self._host.store.probe(), "heapBytes": bridge.heapBytes()}
+    async def status(self, _job: Job) -> Status:
+        status = Status(storageProblem=await self._host.store.probe() or "", heapBytes=bridge.heapBytes())
         try:
             gpu = await self._engine.gpu_session.open()
         except GpuError as error:
@@ -81,20 +89,8 @@ class DeviceCalls:
         """Checks the kernels, and gives the operations a second that they reach."""
         return (await self._engine.gpu_session.tuning()).operations_per_second
 
-    async def doctor(self, job: Job, model: str | None = None) -> object:
-        return [vars(check) for check in await self._engine.doctor(model, job.report)]
-
-    @at_once
-    async def bench_groups(self, _job: Job) -> object:
-        """Each group's name and title, in the order in which they run."""
-        from vocoloco.bench.run import GROUPS  # noqa: PLC0415 (not on every start-up)
-
-        return [[name, group.title] for name, group in GROUPS.items()]
-
-    async def bench(self, job: Job, only: Sequence[str] = ()) -> object:
-        from vocoloco.bench.run import benchmark  # noqa: PLC0415 (not on every start-up)
-
-        return asdict(await benchmark(self._engine, only, on_progress=job.report))
+    async def doctor(self, job: Job, model: str | None = None) -> list[Diagnosis]:
+        return await self._engine.doctor(model, job.report)
 
 
 def _folders_of(model: str, sizes: dict[str, int]) -> list[str]:

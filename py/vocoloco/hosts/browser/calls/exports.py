@@ -8,7 +8,7 @@ from typing import BinaryIO
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.encoder import open_encoder
-from vocoloco.hosts.browser.files import Scratch
+from vocoloco.hosts.browser.files import Offer, Scratch
 from vocoloco.hosts.browser.job import Job
 from vocoloco.studio.export.narration import ExportOptions, SubtitleFormat, export_narration
 from vocoloco.studio.export.transcript import TranscriptFormat, write_transcript
@@ -34,7 +34,7 @@ class ExportCalls:
         subtitles: SubtitleFormat | None = None,
         chapter: int | None = None,
         by_chapter: bool = False,
-    ) -> object:
+    ) -> list[Offer]:
         narration = await self._projects.get(project, Narration)
         await narration.refresh()
         options, downloads = ExportOptions(audio_format, loudness, subtitles, chapter, by_chapter), []
@@ -65,7 +65,7 @@ class ExportCalls:
         return [await download.offer() for download in downloads]
 
     @at_once
-    async def export_transcript(self, _job: Job, project: str, style: TranscriptFormat) -> object:
+    async def export_transcript(self, _job: Job, project: str, style: TranscriptFormat) -> list[Offer]:
         source = await self._projects.get(project, Transcription)
         await source.refresh()
         text = write_transcript(source.transcript(), style, source.speakers())

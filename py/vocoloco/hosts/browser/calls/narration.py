@@ -2,18 +2,18 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.files import is_blob, read_blob
-from vocoloco.hosts.browser.job import Job, audio_reply, records_reply
+from vocoloco.hosts.browser.job import Attachment, AudioReply, Job, audio_reply
 from vocoloco.studio.export.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
 from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.editor import Editor
-from vocoloco.studio.narration.guesses import guessed_words, pronunciations
+from vocoloco.studio.narration.guesses import Guess, guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, read_take
 from vocoloco.studio.projects.journal import Change
@@ -24,14 +24,48 @@ from vocoloco.text.documents import MAX_FILE_BYTES, Document, pasted_document, r
 from vocoloco.text.encoding import ENCODINGS
 from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.subtitles import Subtitles, read_subtitles
+from vocoloco.types.transcript import Word
 
 _PREVIEW_CHARACTERS = 400
 _GUESSED_CHARACTERS = 5000
 
 
-class NarrationCalls:
-    """A source is the attachment, which is a File or a string, or else the id of a transcript."""
+# A source is the attachment, or else the id of a transcript.
+SourceJob = Annotated[Job, Attachment("File | string", is_optional=True)]
 
+
+class Inspection(TypedDict):
+    """`count` is of chapters or cues. `encodings` are to choose from, where the file's is only a guess."""
+
+    title: str
+    preview: str
+    characters: int
+    count: int
+    speakers: list[str]
+    language: str | None
+    encoding: str | None
+    encodings: list[tuple[str, str]]
+
+
+class RoleChoice(TypedDict):
+    """`voice` names one in the library. Without a model, the engine finds the preset's."""
+
+    model: str | None
+    voice: NotRequired[str]
+    preset: NotRequired[str]
+
+
+class HeadChanges(TypedDict, total=False):
+    options: dict[str, Any]
+    check: bool
+    transcriber: str
+
+
+class TakeAudio(AudioReply):
+    words: list[Word]
+
+
+class NarrationCalls:
     def __init__(self, engine: AsyncEngine, projects: OpenProjects, library: VoiceLibrary) -> None:
         self._engine = engine
         self._projects = projects
@@ -42,11 +76,11 @@ class NarrationCalls:
     @at_once
     async def inspect_source(
         self,
-        job: Job,
+        job: SourceJob,
         kind: Kind,
         encoding: str | None = None,
         transcript: str | None = None,
-    ) -> object:
+    ) -> Inspection:
         """What the form for a new project shows, and fills itself in from."""
         read: Document | Subtitles
         if kind == "dub":
@@ -75,25 +109,25 @@ class NarrationCalls:
     @at_once
     async def create_narration(
         self,
-        job: Job,
+        job: SourceJob,
         kind: Kind,
         title: str,
-        cast: dict[str, Any],
+        cast: dict[str, RoleChoice],
         settings: dict[str, Any],
         encoding: str | None = None,
         transcript: str | None = None,
-        **setup: Any,
+        seed: int | None = None,
+        check: bool = False,
+        transcriber: str | None = None,
     ) -> str:
         project_store = self._projects.project_store
-        whole_setup = Setup(await self._castings(cast), settings, **setup)
+        setup = Setup(await self._castings(cast), settings, seed, check=check, transcriber=transcriber)
         if kind == "dub":
             _, read = await self._subtitles(job, encoding, transcript)
-            draft = await draft_dub(
-                self._engine, project_store.store, title, read.cues, whole_setup, subtitle_notes(read)
-            )
+            draft = await draft_dub(self._engine, project_store.store, title, read.cues, setup, subtitle_notes(read))
         else:
             document = replace(await _document(job, encoding), title=title)
-            draft = await draft_narration(self._engine, project_store.store, document, whole_setup, kind)
+            draft = await draft_narration(self._engine, project_store.store, document, setup, kind)
         async with project_store.new_folder() as folder:
             return self._projects.keep(await draft.save_as(folder)).id
 
@@ -105,7 +139,7 @@ class NarrationCalls:
             del self._rendering[project]
 
     @at_once
-    async def rewrite_line(self, _job: Job, project: str, line: int, text: str) -> object:
+    async def rewrite_line(self, _job: Job, project: str, line: int, text: str) -> list[int]:
         return await self._edit(project, lambda editor: editor.rewrite(line, text))
 
     @at_once
@@ -119,42 +153,40 @@ class NarrationCalls:
             narration.save(self._removed.pop((project, line)))
 
     @at_once
-    async def respell_line(self, _job: Job, project: str, line: int, spoken: str) -> object:
+    async def respell_line(self, _job: Job, project: str, line: int, spoken: str) -> list[int]:
         return await self._edit(project, lambda editor: editor.respell(line, spoken))
 
     @at_once
-    async def recast_line(self, _job: Job, project: str, line: int, speaker: str) -> object:
+    async def recast_line(self, _job: Job, project: str, line: int, speaker: str) -> list[int]:
         return await self._edit(project, lambda editor: editor.recast(line, speaker))
 
     @at_once
-    async def retake_line(self, _job: Job, project: str, line: int, seed: int | None = None) -> object:
+    async def retake_line(self, _job: Job, project: str, line: int, seed: int | None = None) -> list[int]:
         return await self._edit(project, lambda editor: editor.retake(line, seed))
 
     @at_once
-    async def choose_take(self, _job: Job, project: str, line: int, take: int) -> object:
+    async def choose_take(self, _job: Job, project: str, line: int, take: int) -> list[int]:
         return await self._edit(project, lambda editor: editor.choose(line, take))
 
     @at_once
-    async def configure(self, _job: Job, project: str, head: dict[str, Any], cast: dict[str, Any]) -> object:
+    async def configure(self, _job: Job, project: str, head: HeadChanges, cast: dict[str, RoleChoice]) -> list[int]:
         castings = await self._castings(cast)
         return await self._edit(project, lambda editor: editor.configure(castings, **head))
 
     @at_once
-    async def take_audio(self, _job: Job, project: str, line: int, take: int) -> object:
+    async def take_audio(self, _job: Job, project: str, line: int, take: int) -> TakeAudio:
         narration = await self._narration(project)
         chosen = narration.by_id[line].takes[take]
         async with narration.audio_file() as file:
             audio = read_take(file, chosen)
-        return audio_reply(audio) | {
-            "words": list(map(vars, caption_words(narration.by_id[line].text.strip(), chosen)))
-        }
+        return {**audio_reply(audio), "words": caption_words(narration.by_id[line].text.strip(), chosen)}
 
     @at_once
-    async def guessed_words(self, _job: Job, project: str) -> object:
+    async def guessed_words(self, _job: Job, project: str) -> list[Guess]:
         pronounced = await pronunciations(self._engine, await self._narration(project))
-        return records_reply(guessed_words(pronounced.values()))
+        return guessed_words(pronounced.values())
 
-    async def audition(self, job: Job, project: str, written: str, said: str) -> object:
+    async def audition(self, job: Job, project: str, written: str, said: str) -> AudioReply:
         """An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway."""
         narrator = (await cast_of(self._engine, await self._narration(project)))[NARRATOR]
         request = replace(narrator.request, text=written or said, dictionary={written or said: said} if said else None)
@@ -163,7 +195,7 @@ class NarrationCalls:
     async def _narration(self, project: str) -> Narration:
         return await self._projects.get(project, Narration)
 
-    async def _edit(self, project: str, edit: Callable[[Editor], Awaitable[list[int]]]) -> object:
+    async def _edit(self, project: str, edit: Callable[[Editor], Awaitable[list[int]]]) -> list[int]:
         """Gives the lines that the page should have rendered: none, if a render under way will see to them."""
         changed = await edit(Editor(self._engine, await self._narration(project)))
         if project in self._rendering:
@@ -171,7 +203,7 @@ class NarrationCalls:
             return []
         return changed
 
-    async def _castings(self, cast: dict[str, Any]) -> dict[str, Casting]:
+    async def _castings(self, cast: dict[str, RoleChoice]) -> dict[str, Casting]:
         return {
             name: Casting(
                 role["model"], await self._library.get(role["voice"]) if "voice" in role else role.get("preset")

@@ -2,12 +2,12 @@
 
 import asyncio
 from functools import partial
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from vocoloco.hosts.browser.calls import at_once
-from vocoloco.hosts.browser.files import BlobFile, Scratch
-from vocoloco.hosts.browser.job import Job, records_reply
-from vocoloco.hosts.browser.views import change_view
+from vocoloco.hosts.browser.files import BlobFile, Offer, Scratch
+from vocoloco.hosts.browser.job import Events, FileJob, Job
+from vocoloco.hosts.browser.views import ProjectChange, Summary, change_view
 from vocoloco.studio.projects import backup
 from vocoloco.studio.projects.files import as_stream, file_stem
 from vocoloco.studio.projects.journal import Change
@@ -47,7 +47,7 @@ class OpenProjects:
 
     def _tell(self, project: AnyProject, change: Change[Any, Any]) -> None:
         if self.watcher:
-            self.watcher.reply(event=records_reply(change_view(project, change)))
+            self.watcher.reply(event=change_view(project, change))
 
 
 class ProjectCalls:
@@ -56,22 +56,22 @@ class ProjectCalls:
         self._scratch = scratch
 
     @at_once
-    async def watch_projects(self, job: Job) -> None:
+    async def watch_projects(self, job: Annotated[Job, Events(ProjectChange)]) -> None:
         """Never answers. Its events are the changes."""
         self._projects.watcher = job
         await asyncio.Future()
 
     @at_once
-    async def projects(self, _job: Job) -> object:
+    async def projects(self, _job: Job) -> list[Summary]:
         await self._scratch.tidy()
-        return records_reply(await self._projects.project_store.summaries())
+        return cast(list[Summary], await self._projects.project_store.summaries())
 
     @at_once
-    async def open_project(self, _job: Job, project: str) -> object:
+    async def open_project(self, _job: Job, project: str) -> ProjectChange:
         opened: Any = await self._projects.any(project)
         await opened.refresh()
         await opened.save_summary()  # a page that was closed in mid-job left an old one
-        return records_reply(change_view(opened, Change(opened.head, list(opened))))
+        return change_view(opened, Change(opened.head, list(opened)))
 
     @at_once
     async def refresh_project(self, _job: Job, project: str) -> None:
@@ -87,14 +87,14 @@ class ProjectCalls:
         await self._scratch.tidy(everything=True)  # they may be its exports
 
     @at_once
-    async def export_backup(self, job: Job, project: str) -> object:
+    async def export_backup(self, job: Job, project: str) -> list[Offer]:
         opened = await self._projects.any(project)
         async with self._scratch.download(file_stem(opened.head.title, "Project") + backup.SUFFIX) as download:
             await backup.write_backup(opened, download.stream, job.report_fraction)
         return [await download.offer()]
 
     @at_once
-    async def import_backup(self, job: Job) -> str:
+    async def import_backup(self, job: FileJob) -> str:
         file = job.attachment
         project = await backup.read_backup(
             self._projects.project_store, as_stream(BlobFile(file)), file.name, job.report_fraction

@@ -1,13 +1,14 @@
 """The voice library, and making a voice from a memo or from attributes."""
 
 from dataclasses import replace
+from typing import NotRequired, TypedDict
 
 from vocoloco.audio import reference
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.cloning import closed, exact_voice, require_memo, transcribed
 from vocoloco.hosts.browser.calls import at_once
-from vocoloco.hosts.browser.files import read_blob
-from vocoloco.hosts.browser.job import Job, audio_reply
+from vocoloco.hosts.browser.files import Offer, read_blob
+from vocoloco.hosts.browser.job import AudioReply, FileJob, Job, RecordingJob, audio_reply
 from vocoloco.models import require_model_of_preset, speech_models
 from vocoloco.models.shared.presets import parse_blend
 from vocoloco.models.shared.speech_request import SpeechRequest
@@ -16,6 +17,28 @@ from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import MAX_FILE_BYTES, SUFFIX, Voice, pack_voice, unpack_voice
+
+
+class VoiceInfo(TypedDict):
+    """One that cannot be read has only a name and a problem."""
+
+    name: str
+    text: NotRequired[str]
+    design: NotRequired[str | None]
+    seconds: NotRequired[float]
+    problem: NotRequired[str]
+
+
+class Memo(AudioReply):
+    """A recording, and the seconds at which its excerpt starts and stops."""
+
+    start: float
+    stop: float
+
+
+class MemoText(TypedDict):
+    text: str
+    stop: float
 
 
 class VoiceCalls:
@@ -27,8 +50,8 @@ class VoiceCalls:
         self._removed: dict[str, Voice] = {}
 
     @at_once
-    async def voices(self, _job: Job) -> object:
-        described: list[dict[str, object]] = []
+    async def voices(self, _job: Job) -> list[VoiceInfo]:
+        described: list[VoiceInfo] = []
         for name in await self._library.names():
             try:
                 voice = await self._library.get(name)
@@ -40,7 +63,7 @@ class VoiceCalls:
         return described
 
     @at_once
-    async def voice_clip(self, _job: Job, name: str) -> object:
+    async def voice_clip(self, _job: Job, name: str) -> AudioReply:
         return audio_reply((await self._library.get(name)).clip)
 
     @at_once
@@ -59,11 +82,11 @@ class VoiceCalls:
         await self._library.add_beside(self._removed[name])
 
     @at_once
-    async def export_voice(self, _job: Job, name: str) -> object:
-        return {"name": name + SUFFIX, "bytes": memoryview(pack_voice(await self._library.get(name)))}
+    async def export_voice(self, _job: Job, name: str) -> Offer:
+        return {"name": name + SUFFIX, "content": memoryview(pack_voice(await self._library.get(name)))}
 
     @at_once
-    async def import_voice(self, job: Job) -> str:
+    async def import_voice(self, job: FileJob) -> str:
         file = job.attachment
         voice = unpack_voice(await read_blob(file, MAX_FILE_BYTES), file.name)
         return await self._library.add_beside(replace(voice, name=voice.name or file.name.removesuffix(SUFFIX)))
@@ -75,18 +98,18 @@ class VoiceCalls:
         return "".join(blend.lower().split())
 
     @at_once
-    async def open_memo(self, job: Job) -> object:
+    async def open_memo(self, job: RecordingJob) -> Memo:
         audio = await job.audio()
         require_memo(audio)
         self._memo = audio
         start, stop = reference.propose(audio)
-        return audio_reply(audio) | {"start": start, "stop": stop}
+        return {**audio_reply(audio), "start": start, "stop": stop}
 
     @at_once
-    async def memo_flaws(self, _job: Job, start: float, stop: float) -> object:
+    async def memo_flaws(self, _job: Job, start: float, stop: float) -> list[str]:
         return reference.flaws(self._excerpt(start, stop))
 
-    async def transcribe_memo(self, job: Job, start: float, stop: float, transcriber: str) -> object:
+    async def transcribe_memo(self, job: Job, start: float, stop: float, transcriber: str) -> MemoText:
         """`stop` moves back if it cuts a word in two."""
         clip, text = await transcribed(
             self._excerpt(start, stop), lambda clip: self._engine.transcribe(clip, transcriber, on_progress=job.report)
@@ -105,7 +128,7 @@ class VoiceCalls:
 
     async def design_voice(
         self, job: Job, model: str, instruct: str, text: str = "", language: str | None = None
-    ) -> object:
+    ) -> AudioReply:
         request = SpeechRequest(text.strip() or SAMPLE, language, instruct=instruct)
         self._designed = await design_voice(self._engine, request, model, job.report)
         return audio_reply(self._designed.clip)

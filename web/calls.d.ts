@@ -1,0 +1,402 @@
+// Written by scripts/write_calls.py, from py/vocoloco/hosts/browser/calls. Change the Python, and run that.
+import type * as Public from "./embedding.js";
+
+export type Controls = Omit<Public.JobOptions, "model">;
+export type Options<Name extends keyof Calls> = NonNullable<Parameters<Calls[Name]>[0]>;
+export type Reply<Name extends keyof Calls> = ReturnType<Calls[Name]>;
+export type Call = <Name extends keyof Calls>(name: Name, ...given: Parameters<Calls[Name]>) => Promise<Reply<Name>>;
+
+export interface Calls {
+  /** Each group's name and title, in the order in which they run. */
+  bench_groups(options?: Controls): [string, string][];
+  bench(options?: Controls & { only?: string[] }): Report;
+  /** For each code, its hours of training, whether numbers are spelled out, and its code for checking. */
+  languages(options?: Controls): Record<string, [number | null, boolean, string | null]>;
+  models(options?: Controls): ModelInfo[];
+  download(options: Controls & { model: string; cloning?: boolean }): null;
+  import_folder(options: Controls & { model: string }, attachment: File[]): null;
+  remove(options: Controls & { model: string }): null;
+  erase(options?: Controls): null;
+  status(options?: Controls): Status;
+  /** Checks the kernels, and gives the operations a second that they reach. */
+  speed(options?: Controls): number;
+  doctor(options?: Controls & { model?: string | null }): Diagnosis[];
+  /** Answers once Python has started. */
+  ready(options?: Controls): null;
+  accept_licence(options: Controls & { model: string }): null;
+  speak(options?: Controls & Omit<Public.SpeechOptions, "voice"> & { text: string; voice?: string | { model?: string } } & { model?: string | null }, attachment?: Blob): AudioReply;
+  stream(options?: Controls & Omit<Public.SpeechOptions, "voice"> & { text: string; voice?: string | { model?: string } } & { model?: string | null; onEvent?: (event: AudioReply) => void }, attachment?: Blob): null;
+  clone(options: Controls & { text?: string | null; model?: string | null; transcriber?: string | null; raw?: boolean }, attachment: Public.Recording): ClonedVoice;
+  transcribe(options: Controls & { model?: string | null; language?: string | null; prompt?: string | null; translate?: boolean; timestamps?: boolean; onEvent?: (event: TranscriptSegment) => void }, attachment: Public.Recording): Transcript;
+  tokenize(options?: Controls & { text?: string; model?: string | null }): number[];
+  encode_audio(options: Controls & { model?: string | null }, attachment: Public.Recording): number[][];
+  decode_audio(options?: Controls & { codes?: number[][]; model?: string | null }): AudioReply;
+  export_audio(options: Controls & { project: string; audioFormat: string; loudness?: number | null; subtitles?: "srt" | "vtt" | null; chapter?: number | null; byChapter?: boolean }): Offer[];
+  export_transcript(options: Controls & { project: string; style: "txt" | "json" | "srt" | "vtt" }): Offer[];
+  /** What the form for a new project shows, and fills itself in from. */
+  inspect_source(options: Controls & { kind: "narration" | "quick" | "dub"; encoding?: string | null; transcript?: string | null }, attachment?: File | string): Inspection;
+  create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null }, attachment?: File | string): string;
+  render(options: Controls & { project: string; lines?: number[] | null }): null;
+  rewrite_line(options: Controls & { project: string; line: number; text: string }): number[];
+  remove_line(options: Controls & { project: string; line: number }): null;
+  restore_line(options: Controls & { project: string; line: number }): null;
+  respell_line(options: Controls & { project: string; line: number; spoken: string }): number[];
+  recast_line(options: Controls & { project: string; line: number; speaker: string }): number[];
+  retake_line(options: Controls & { project: string; line: number; seed?: number | null }): number[];
+  choose_take(options: Controls & { project: string; line: number; take: number }): number[];
+  configure(options: Controls & { project: string; head: HeadChanges; cast: Record<string, RoleChoice> }): number[];
+  take_audio(options: Controls & { project: string; line: number; take: number }): TakeAudio;
+  guessed_words(options: Controls & { project: string }): Guess[];
+  /** An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway. */
+  audition(options: Controls & { project: string; written: string; said: string }): AudioReply;
+  /** Never answers. Its events are the changes. */
+  watch_projects(options?: Controls & { onEvent?: (event: ProjectChange) => void }): null;
+  projects(options?: Controls): Summary[];
+  open_project(options: Controls & { project: string }): ProjectChange;
+  refresh_project(options: Controls & { project: string }): null;
+  rename_project(options: Controls & { project: string; title: string }): null;
+  remove_project(options: Controls & { project: string }): null;
+  export_backup(options: Controls & { project: string }): Offer[];
+  import_backup(options: Controls, attachment: File): string;
+  /** Of the attachment; without one, for dictation. */
+  create_transcript(options: Controls & { title: string; model: string; settings: TranscriptSettings }, attachment?: File): string;
+  add_dictation(options: Controls & { project: string }, attachment: Public.Recording): null;
+  listen(options: Controls & { project: string }): null;
+  recording_audio(options: Controls & { project: string; start: number; stop: number }): AudioReply;
+  correct(options: Controls & { project: string; paragraph: number; text: string }): [number, number];
+  replace_all(options: Controls & { project: string; wanted: string; replacement: string }): [number, number];
+  name_speaker(options: Controls & { project: string; paragraph: number; name: string; everywhere: boolean }): [number, number];
+  hear_again(options: Controls & { project: string; first: number; last: number; language: string }): [number, number];
+  undo(options: Controls & { project: string }): [number, number];
+  redo(options: Controls & { project: string }): [number, number];
+  voices(options?: Controls): VoiceInfo[];
+  voice_clip(options: Controls & { name: string }): AudioReply;
+  rename_voice(options: Controls & { name: string; newName: string }): null;
+  /** It can be restored until the page closes. */
+  remove_voice(options: Controls & { name: string; canRestore?: boolean }): null;
+  restore_voice(options: Controls & { name: string }): null;
+  export_voice(options: Controls & { name: string }): Offer;
+  import_voice(options: Controls, attachment: File): string;
+  /** Refuses one that could not speak. */
+  tidy_blend(options: Controls & { blend: string }): string;
+  open_memo(options: Controls, attachment: Public.Recording): Memo;
+  memo_flaws(options: Controls & { start: number; stop: number }): string[];
+  /** `stop` moves back if it cuts a word in two. */
+  transcribe_memo(options: Controls & { start: number; stop: number; transcriber: string }): MemoText;
+  save_memo(options: Controls & { name: string; start: number; stop: number; text: string }): null;
+  encode_voice(options: Controls & { name: string; model: string }): null;
+  design_voice(options: Controls & { model: string; instruct: string; text?: string; language?: string | null }): AudioReply;
+  save_designed(options: Controls & { name: string }): null;
+}
+
+export interface AudioReply {
+  samples: Float32Array<ArrayBuffer>;
+  sampleRate: number;
+}
+
+export interface ClonedVoice {
+  text: string;
+  model: string;
+  file: Uint8Array<ArrayBuffer>;
+}
+
+/** A cue's times. `room` is the seconds that it may take, with the gap after it; the last has no limit. */
+export interface CueTimes {
+  start: number;
+  end: number;
+  room: number | null;
+  source_line: number;
+}
+
+/** One line of `vocoloco doctor`. */
+export interface Diagnosis {
+  name: string;
+  passed: boolean;
+  detail: string;
+}
+
+export interface FaultView {
+  kind: "missing" | "extra" | "different" | "doubled" | "cut off" | "no speech" | "pitch";
+  start: number;
+  stop: number;
+  at: number;
+  heard: string;
+  message: string;
+}
+
+export interface Guess {
+  word: string;
+  count: number;
+  phonemes: string;
+}
+
+export interface HeadChanges {
+  options?: Record<string, any>;
+  check?: boolean;
+  transcriber?: string;
+}
+
+/** `count` is of chapters or cues. `encodings` are to choose from, where the file's is only a guess. */
+export interface Inspection {
+  title: string;
+  preview: string;
+  characters: number;
+  count: number;
+  speakers: string[];
+  language: string | null;
+  encoding: string | null;
+  encodings: [string, string][];
+}
+
+export interface LineView {
+  id: number;
+  text: string;
+  spoken: string;
+  isSpokenEdited: boolean;
+  pauseAfter: number;
+  speaker: string;
+  seed: number;
+  chapter: number;
+  estimate: number;
+  slot: CueTimes | null;
+  expectedSpeed: number;
+  problem: string;
+  takes: TakeView[];
+  current: number | null;
+  isFlagged: boolean;
+  isDue: boolean;
+}
+
+/** A recording, and the seconds at which its excerpt starts and stops. */
+export interface Memo {
+  samples: Float32Array<ArrayBuffer>;
+  sampleRate: number;
+  start: number;
+  stop: number;
+}
+
+export interface MemoText {
+  text: string;
+  stop: number;
+}
+
+export interface ModelInfo {
+  name: string;
+  title: string;
+  speaks: boolean;
+  clones: boolean;
+  attributes: Record<string, string[]>;
+  options: OptionInfo[];
+  presets: Preset[];
+  tags: string[];
+  tellsTraining: boolean;
+  translates: boolean;
+  languages: [string, string][];
+  licence: string;
+  terms: string;
+  licenceUrl: string | null;
+  isAccepted: boolean;
+  gpuBytes: number;
+  homepage: string | null;
+  takesFolder: boolean;
+  bytes: number;
+  cloningBytes: number;
+  credit: string | null;
+  operations: number | null;
+  smaller: string | null;
+  fits: boolean;
+  isInt8: boolean;
+  storedBytes: number;
+  isStored: boolean;
+  isCloningStored: boolean;
+}
+
+export interface NarrationHead {
+  kind: "narration" | "quick" | "dub";
+  title: string;
+  cast: Record<string, Role>;
+  chapters: string[];
+  options: Record<string, any>;
+  check: boolean;
+  transcriber: string | null;
+  notes: string[];
+}
+
+/** What the reader should know about a stretch of the recording. */
+export interface Notice {
+  start: number;
+  end: number;
+  message: string;
+}
+
+/** A file for the page to save. */
+export interface Offer {
+  name: string;
+  content: BlobPart;
+}
+
+export interface OptionInfo {
+  name: string;
+  label: string;
+  help: string;
+  default: any;
+  choices: string[];
+}
+
+/** `speaker` names who speaks from here until the next name. */
+export interface Paragraph {
+  id: number;
+  start: number;
+  end: number;
+  text: string;
+  words: Word[];
+  speaker: string;
+}
+
+export interface Preset {
+  name: string;
+  title: string;
+  language: string;
+  accent: string;
+  sex: "female" | "male";
+  grade: string;
+  sample: string;
+  stock_name: string;
+}
+
+/** A Change of the journal, to the project with this id. */
+export interface ProjectChange {
+  id: string;
+  head: NarrationHead | TranscriptionHeadView | null;
+  put: (LineView | Paragraph)[];
+  drop: number[];
+  after: number | null;
+}
+
+export interface Report {
+  adapter: string;
+  is_software: boolean;
+  tuned: string[];
+  results: Result[];
+}
+
+/** A measurement that was skipped has no runs and no figures, and its note says why. */
+export interface Result {
+  group: string;
+  name: string;
+  unit: string;
+  median: number | null;
+  low: number | null;
+  high: number | null;
+  runs: number;
+  note: string;
+}
+
+/** Who speaks. A project keeps its own copy of a voice, so the library can change without it. */
+export interface Role {
+  model: string;
+  voice_file: string | null;
+  voice_name: string;
+  instruct: string | null;
+  is_made_up: boolean;
+  preset: string | null;
+}
+
+/** `voice` names one in the library. Without a model, the engine finds the preset's. */
+export interface RoleChoice {
+  model: string | null;
+  voice?: string;
+  preset?: string;
+}
+
+/** A missing GPU and missing storage are each reported, since a browser may lack both. */
+export interface Status {
+  storageProblem: string;
+  heapBytes: number;
+  gpuProblem?: string;
+  adapter?: string;
+  isSoftware?: boolean;
+  peakGpuBytes?: number;
+}
+
+/** A project in a list, as its summary.json has it. */
+export interface Summary {
+  id: string;
+  kind: "narration" | "quick" | "dub" | "transcript";
+  title: string;
+  created: number;
+  seconds: number;
+  segments?: number;
+  rendered?: number;
+  flagged?: number;
+  isFinished?: boolean;
+}
+
+export interface TakeAudio {
+  samples: Float32Array<ArrayBuffer>;
+  sampleRate: number;
+  words: Word[];
+}
+
+export interface TakeView {
+  text: string;
+  seconds: number;
+  isUsable: boolean;
+  isRushed: boolean;
+  overrun: number;
+  check: "words" | "sound" | null;
+  faults: FaultView[];
+}
+
+/** `language` is a code such as "en", or "und" for a silent recording. */
+export interface Transcript {
+  text: string;
+  language: string;
+  duration: number;
+  segments: TranscriptSegment[];
+  notices: Notice[];
+}
+
+/** `words` is empty where word times were not asked for. Otherwise, joined and stripped, they are `text`. */
+export interface TranscriptSegment {
+  start: number;
+  end: number;
+  text: string;
+  words: Word[];
+}
+
+export interface TranscriptSettings {
+  language?: string;
+  prompt?: string;
+  translate?: boolean;
+}
+
+export interface TranscriptionHeadView {
+  kind: "transcript";
+  title: string;
+  model: string;
+  options: Record<string, any>;
+  duration: number;
+  language: string;
+  notices: Notice[];
+  bookmark: Record<string, any> | null;
+  finished_at: number | null;
+  isFinished: boolean;
+}
+
+/** One that cannot be read has only a name and a problem. */
+export interface VoiceInfo {
+  name: string;
+  text?: string;
+  design?: string | null;
+  seconds?: number;
+  problem?: string;
+}
+
+/** `word` has its punctuation, and a space before it where the text has one. `probability` is from 0 to 1. */
+export interface Word {
+  word: string;
+  start: number;
+  end: number;
+  probability: number;
+}
