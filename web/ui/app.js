@@ -1,8 +1,8 @@
 /** The page: six tabs over one engine. It is drawn at once, while Python starts in the worker. */
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { doctorView } from "./models/doctor.js";
-import { modelsView } from "./models/models.js";
-import { erasedView } from "./models/storage.js";
+import { doctorView } from "./models-and-storage/doctor.js";
+import { modelsView } from "./models-and-storage/models.js";
+import { erasedView } from "./models-and-storage/storage.js";
 import { newNarrationView } from "./narrate/new.js";
 import { narrationKeys, narrationView } from "./narrate/project.js";
 import { player } from "./shared/audio/player.js";
