@@ -51,7 +51,7 @@ function blendView(blend) {
 function presetView(preset) {
   return html`<li>
     ${sampleButton(`preset:${preset.name}`)}
-    <div class="grow"><strong>${preset.title}</strong> <span class="hint">${preset.name} · ${describePreset(preset)}</span></div>
+    <div class="grow"><strong>${preset.title}</strong> <span class="hint">${preset.name}</span><p class="hint">${describePreset(preset)}</p></div>
     <div class="row actions">${button("Choose", () => speakWith(`preset:${preset.name}`))}</div>
   </li>`;
 }
