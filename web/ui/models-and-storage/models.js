@@ -10,7 +10,7 @@ import {
   licenceView,
   speedView,
 } from "../shared/model-picker.js";
-import { state } from "../shared/state.js";
+import { askToPersist, state } from "../shared/state.js";
 import { storageView } from "./storage.js";
 
 /** @import { ModelInfo } from "../../calls.js" */
@@ -20,7 +20,7 @@ import { storageView } from "./storage.js";
  * @param {boolean} cloning
  */
 function download({ name }, cloning) {
-  navigator.storage.persist?.().catch(() => {}); // the storage card shows the answer
+  askToPersist();
   return runJob("Downloading", (call) => call("download", { model: name, cloning }), { place: name, stop: "Pause" });
 }
 

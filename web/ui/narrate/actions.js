@@ -4,9 +4,10 @@ import { watch } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { announce } from "../shared/dock.js";
 import { canStart, isWorkingOn, runJob } from "../shared/job.js";
+import { createProject } from "../shared/projects/list.js";
 import { follow } from "../shared/projects/long-list.js";
-import { openedNarration, opening, refreshProjects } from "../shared/projects/mirror.js";
-import { call, show, state } from "../shared/state.js";
+import { openedNarration, refreshProjects } from "../shared/projects/mirror.js";
+import { call, state } from "../shared/state.js";
 
 /** @import { LineView, Options } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
@@ -38,21 +39,13 @@ export function renderAndPlay(project) {
 }
 
 /**
- * Makes a project and opens it.
- * @param {string} tab
  * @param {Options<"create_narration">} options
  * @param {File | string | undefined} source
  */
-export async function create(tab, options, source) {
+export async function create(options, source) {
   audioContext(); // while the click lasts
-  let id = "";
-  await runJob("Reading the text", async (call) => {
-    id = await call("create_narration", options, source);
-  });
+  const id = await createProject(options.kind, "Reading the text", (call) => call("create_narration", options, source));
   if (!id) return undefined;
-  navigator.storage.persist?.().catch(() => {});
-  show(tab, id);
-  await opening;
   refreshProjects().catch(() => {});
   return openedNarration();
 }

@@ -8,25 +8,14 @@ import { exportActions, exportFiles } from "../shared/projects/parts.js";
 
 /** @import { Narration } from "../shared/projects/mirror.js" */
 
-/** @type {[string, string][]} */
-const FORMATS = [
-  ["mp3", "MP3"],
-  ["opus", "Opus"],
-  ["wav", "WAV"],
-];
-/** @type {[string, string][]} */
-const LOUDNESSES = [
-  ["-16", "−16 LUFS: podcast"],
-  ["-18", "−18 LUFS: audiobook"],
-  ["-23", "−23 LUFS: broadcast"],
-  ["", "As rendered"],
-];
-/** @type {[string, string][]} */
-const SUBTITLES = [
-  ["", "None"],
-  ["srt", "SRT"],
-  ["vtt", "VTT"],
-];
+const FORMATS = Object.entries({ mp3: "MP3", opus: "Opus", wav: "WAV" });
+const LOUDNESSES = Object.entries({
+  "-16": "−16 LUFS: podcast",
+  "-18": "−18 LUFS: audiobook",
+  "-23": "−23 LUFS: broadcast",
+  "": "As rendered",
+});
+const SUBTITLES = Object.entries({ "": "None", srt: "SRT", vtt: "VTT" });
 
 // "all", "each", or a chapter's index.
 const form = reactive({ part: "all" });

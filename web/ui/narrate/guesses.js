@@ -70,9 +70,7 @@ function guessView(project, guess, index) {
 export function guessesView(project) {
   const { guesses, shown, isOpen } = list;
   if (!guesses.length) return nothing;
-  const onToggle = (/** @type {{target: HTMLDetailsElement}} */ { target }) => {
-    list.isOpen = target.open;
-  };
+  const onToggle = (/** @type {{target: HTMLDetailsElement}} */ { target }) => (list.isOpen = target.open);
   const showMore = () => (list.shown *= 4);
   return html`<details class="card" id="guesses" ?open=${isOpen} @toggle=${onToggle}>
     <summary>The sound of ${counted(guesses.length, "word")} is guessed</summary>

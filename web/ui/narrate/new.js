@@ -103,7 +103,7 @@ async function start(kind) {
     form.title.trim() || [...drafts.narration.trim().split("\n", 1)[0].replace(/^#+ */, "")].slice(0, 50).join("");
   const { check } = form;
   const { transcriber } = preferences;
-  if (!(await create(TAB_OF[kind], { ...options, title, cast, settings, check, transcriber }, attachment))) return;
+  if (!(await create({ ...options, title, cast, settings, check, transcriber }, attachment))) return;
   if (kind === "narration" && !form.source) drafts.narration = "";
   forms[kind] = emptyForm(check);
 }

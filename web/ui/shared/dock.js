@@ -22,13 +22,8 @@ export function announce(text, undo) {
   if (!undo) setTimeout(() => notice.value === shown && dismissNotice(), NOTICE_MILLISECONDS);
 }
 
-function dismissNotice() {
-  notice.value = undefined;
-}
-
-function dismissProblem() {
-  state.problem = "";
-}
+const dismissNotice = () => (notice.value = undefined);
+const dismissProblem = () => (state.problem = "");
 
 function noticeView() {
   if (!notice.value) return nothing;

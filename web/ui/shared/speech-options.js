@@ -49,14 +49,9 @@ export function ownOf(typed, model) {
 export function paceFields(form, model, prefix = "") {
   const field = (/** @type {OptionInfo} */ { name, label, help, choices, default: usual }) => {
     const look = { id: prefix + name, help, placeholder: String(usual ?? ""), isNumber: typeof usual !== "string" };
-    if (choices.length)
-      return selectField(
-        capitalised(label),
-        form,
-        name,
-        choices.map((one) => [one, capitalised(one)]),
-        look,
-      );
+    /** @type {[string, string][]} */
+    const named = choices.map((one) => [one, capitalised(one)]);
+    if (named.length) return selectField(capitalised(label), form, name, named, look);
     return lineField(capitalised(label), form.own, name, look);
   };
   return html`${selectField("Speed", form, "speed", SPEEDS, { id: `${prefix}speed` })} ${model?.options.map(field)}`;

@@ -97,6 +97,9 @@ export async function refreshModels() {
   state.storage = await measureStorage().catch(() => undefined);
 }
 
+/** Asks the browser not to clear what is stored. The Models tab shows its answer. */
+export const askToPersist = () => navigator.storage.persist?.().catch(() => {});
+
 async function measureStorage() {
   const { usage = 0, quota = 0 } = await navigator.storage.estimate();
   return { used: usage, free: Math.max(0, quota - usage), isPersistent: await navigator.storage.persisted() };

@@ -38,7 +38,6 @@ function titleOf(text) {
 async function speak() {
   if (!canStart()) return;
   const project = await create(
-    "Speak",
     {
       kind: "quick",
       title: titleOf(drafts.speech),

@@ -3,12 +3,11 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, checkField, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
-import { canStart, runJob } from "../shared/job.js";
+import { canStart } from "../shared/job.js";
 import { languageField, languageName } from "../shared/language-picker.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
 import { preferences } from "../shared/preferences.js";
-import { projectList } from "../shared/projects/list.js";
-import { opening } from "../shared/projects/mirror.js";
+import { createProject, projectList } from "../shared/projects/list.js";
 import { modelNamed, show } from "../shared/state.js";
 import { listen } from "./actions.js";
 import { startDictating } from "./dictation.js";
@@ -36,15 +35,11 @@ async function start(file) {
     translate: Boolean(form.translate && model?.translates),
   };
   const title = file?.name.replace(/\.\w{2,4}$/, "") ?? "Dictation";
-  let id = "";
-  await runJob("Reading the recording", async (call) => {
-    id = await call("create_transcript", { title, model: preferences.transcriber, settings }, file);
-  });
+  const id = await createProject("transcript", "Reading the recording", (call) =>
+    call("create_transcript", { title, model: preferences.transcriber, settings }, file),
+  );
   if (!id) return;
   if (file) form.recording = undefined;
-  navigator.storage.persist?.().catch(() => {});
-  show("Transcribe", id);
-  await opening;
   await (file ? listen(id) : startDictating(id));
 }
 

@@ -28,13 +28,12 @@ import { hasDoubts, paragraphView } from "./paragraph.js";
 /** @import { Options } from "../../calls.js" */
 /** @import { Transcription } from "../shared/projects/mirror.js" */
 
-/** @type {[string, string][]} */
-const STYLES = [
-  ["txt", "Plain text"],
-  ["srt", "SRT subtitles"],
-  ["vtt", "VTT subtitles"],
-  ["json", "JSON, with word times"],
-];
+const STYLES = Object.entries({
+  txt: "Plain text",
+  srt: "SRT subtitles",
+  vtt: "VTT subtitles",
+  json: "JSON, with word times",
+});
 
 /** @type {Pick<Options<"export_transcript">, "style">} */
 const form = reactive({ style: "txt" });

@@ -34,9 +34,7 @@ function startRenaming(name) {
   focusOn("#newName");
 }
 
-function stopRenaming() {
-  renaming.name = "";
-}
+const stopRenaming = () => (renaming.name = "");
 
 function rename() {
   return attempt(async () => {

@@ -9,7 +9,7 @@ import { button, checkField, lineField, onSubmitKey, pickButton, textField } fro
 import { canStart, runJob, stopJob } from "../shared/job.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
 import { preferences } from "../shared/preferences.js";
-import { attempt, call, state } from "../shared/state.js";
+import { askToPersist, attempt, call, state } from "../shared/state.js";
 import { refreshVoices } from "../shared/voices/picker.js";
 import { trimmer } from "./trimmer.js";
 
@@ -100,7 +100,7 @@ async function save() {
   if (state.problem) return;
   discard();
   preferences.voice = `voice:${name}`;
-  navigator.storage.persist?.().catch(() => {}); // a voice cannot be downloaded again
+  askToPersist(); // a voice cannot be downloaded again
   await refreshVoices();
   // It is already saved. If this fails or is cancelled, the voice is encoded when it first speaks.
   const encode = runJob("Encoding the voice", (call) =>
@@ -135,9 +135,7 @@ function excerptView(opened) {
   });
   const play = () => player.toggleClip(excerptKey(), "Excerpt", excerpt);
   const isStale = form.transcript && form.draftedFor !== excerptKey() && form.transcript !== form.drafted;
-  const typed = () => {
-    form.draftedFor = excerptKey();
-  };
+  const typed = () => (form.draftedFor = excerptKey());
   return html`${trimmer(opened, playButton("the excerpt", excerptKey(), play), excerptChanged)}
     <div aria-live="polite" class="stack tight">${form.flaws.map((flaw) => html`<p class="note">${flaw}</p>`)}</div>
     ${textField("What the excerpt says", form, "transcript", { rows: 2, placeholder: "Whisper drafts this. Correct it to match every word.", onChange: typed })}

@@ -3,12 +3,29 @@ import { html, nothing } from "../../../vendor/lit-html.js";
 import { button, pickButton } from "../fields.js";
 import { clock, counted } from "../format.js";
 import { canManage, runJob } from "../job.js";
-import { attempt, call, show, state } from "../state.js";
-import { mirror, refreshProjects } from "./mirror.js";
+import { askToPersist, attempt, call, show, state } from "../state.js";
+import { mirror, opening, refreshProjects } from "./mirror.js";
 
 /** @import { Summary } from "../../../calls.js" */
 
 export const TAB_OF = { quick: "Speak", narration: "Narrate", dub: "Dub", transcript: "Transcribe" };
+
+/**
+ * Makes a project in a job, and opens it.
+ * @param {keyof typeof TAB_OF} kind
+ * @param {string} activity
+ * @param {(call: import("../../../calls.js").Call) => Promise<string>} make gives its id
+ */
+export async function createProject(kind, activity, make) {
+  let id = "";
+  await runJob(activity, async (call) => (id = await make(call)));
+  if (id) {
+    askToPersist();
+    show(TAB_OF[kind], id);
+    await opening;
+  }
+  return id;
+}
 
 /** @param {File} file */
 export function importBackup(file) {

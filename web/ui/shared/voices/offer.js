@@ -4,7 +4,7 @@ import { button } from "../fields.js";
 import { describeBytes } from "../format.js";
 import { canStart, runJob } from "../job.js";
 import { DEFAULT_MODELS, preferences } from "../preferences.js";
-import { modelNamed, state } from "../state.js";
+import { askToPersist, modelNamed, state } from "../state.js";
 import { sampleButton } from "./presets.js";
 
 export function offerView() {
@@ -14,12 +14,10 @@ export function offerView() {
   const best = `preset:${model.presets[0].name}`;
   const accept = () => {
     preferences.voice = best;
-    navigator.storage.persist?.().catch(() => {});
+    askToPersist();
     runJob("Downloading", (call) => call("download", { model: model.name }), { stop: "Pause" });
   };
-  const decline = () => {
-    preferences.isOfferDeclined = true;
-  };
+  const decline = () => (preferences.isOfferDeclined = true);
   return html`<div class="note offer row">
     ${sampleButton(best)}
     <p>${model.title} has ${model.presets.length} voices that sound far more natural than the starter voice.</p>
