@@ -13,6 +13,7 @@ from vocoloco import Engine
 AS_IF_ON_A_GPU = """async () => {
     const app = document.querySelector("script[type=module]").src;
     const { state } = await import(new URL("shared/state.js", app));
+    while (!state.device) await new Promise((resolve) => setTimeout(resolve, 50));
     state.device = { ...state.device, isSoftware: false };
 }"""
 SCENE = "Quillaby met Zorvath.\n\nAnn: Is it Zorvath's?\nBob: Yes, Zorvath said so.\nAnn: Good.\nBob: Yes."
