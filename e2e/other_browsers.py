@@ -1,4 +1,4 @@
-"""Starts the app in Firefox and WebKitGTK through WebDriver, and exercises what each supports. See docs/testing.md."""
+"""Starts the app in Firefox and WebKitGTK through WebDriver, and tries what each supports (docs/develop/testing.md)."""
 
 import json
 import os
@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 180
 
 def program(*names):
     found = next(filter(None, map(shutil.which, names)), None)
-    assert found, f"{names[0]} is not on the path. docs/testing.md says what to install."
+    assert found, f"{names[0]} is not on the path. docs/develop/testing.md says what to install."
     return found
 
 

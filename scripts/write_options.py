@@ -12,6 +12,7 @@ from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 
 ROOT = Path(__file__).resolve().parent.parent
 _REGION = re.compile(r"(Written by scripts/write_options\.py[^\n]*\n).*?(^[^\n]*End of the written)", re.S | re.M)
+_TABLE_HEAD = "| Option | Meaning | Models |\n|---|---|---|\n"
 
 
 def _camel_case(name: str) -> str:
@@ -41,7 +42,7 @@ def _regions() -> dict[str, str]:
         "py/vocoloco/hosts/native/jobs.py": "".join(map(_python, options)),
         "web/embedding.d.ts": "".join(map(_typescript, options)),
         "web/ui/shared/preferences.js": "".join(f'  {job}: "{model}",\n' for job, model in jobs.items()),
-        "docs/reference.md": f"\n| Option | Meaning | Models |\n|---|---|---|\n{''.join(map(_table_row, options))}\n",
+        "docs/reference/speech-options.md": f"\n{_TABLE_HEAD}{''.join(map(_table_row, options))}\n",
     }
 
 

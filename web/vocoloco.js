@@ -1,6 +1,6 @@
 /**
  * VocoLoco in a page: speech, voice cloning and transcription on the visitor's own GPU.
- * embedding.d.ts declares and describes the public calls, and docs/library.md has examples.
+ * embedding.d.ts declares and describes the public calls, and docs/guide/libraries.md has examples.
  *
  *     const engine = await createEngine();
  *     const { samples, sampleRate } = await engine.speak("Good morning.");

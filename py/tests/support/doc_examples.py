@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from .data import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 LANGUAGES = {"sh": "sh", "bash": "sh", "shell": "sh", "python": "python", "js": "js", "ts": "ts"}
 # A block without a language is a diagram, a synopsis or the contents of a file.
 NOT_CODE = ("", "text", "json", "srt", "vtt")
@@ -34,7 +34,7 @@ def examples(page):
     for before, token in zip([None, *tokens], tokens, strict=False):
         if token.type != "fence" or (before and MARK.fullmatch(before.content.strip())):
             continue
-        place, language = f"{page.name}:{token.map[0] + 1}", token.info.strip()
+        place, language = f"{page.parent.name}/{page.name}:{token.map[0] + 1}", token.info.strip()
         if language in NOT_CODE:
             is_command = re.match(r"(vocoloco|curl|import) ", token.content) and not re.search(r"\[-", token.content)
             assert not is_command, f"{place} looks like an example, so name its language"

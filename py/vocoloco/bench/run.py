@@ -1,4 +1,4 @@
-"""Runs the groups of measurements. docs/performance.md explains them."""
+"""Runs the groups of measurements. docs/develop/benchmarks.md explains them."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A voice, and its file (docs/formats.md)."""
+"""A voice, and its file (docs/reference/formats.md)."""
 
 import io
 import json

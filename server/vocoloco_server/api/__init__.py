@@ -1,1 +1,1 @@
-"""The OpenAI-compatible routes of `serve --api` (docs/api.md). Without that flag, none of this is imported."""
+"""OpenAI's routes, for `serve --api` (docs/reference/api.md). Without that flag, none of this is imported."""

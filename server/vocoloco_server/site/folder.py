@@ -1,7 +1,7 @@
 """Updates an exported site in a folder that may also hold the user's own files.
 
 A ledger has the hash of every file that an export wrote. Only a file that still has that content is
-ever replaced or deleted. See docs/formats.md.
+ever replaced or deleted. See docs/reference/formats.md.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-/** Small notes that outlive the page, in localStorage. See docs/formats.md. None is needed for the page to work. */
+/** Small notes that outlive the page, in localStorage (docs/reference/formats.md). The page works without them. */
 
 const FORMAT = 1;
 const PREFIX = "vocoloco ";

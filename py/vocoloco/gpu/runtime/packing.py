@@ -2,7 +2,7 @@
 
 Output columns are grouped in panels of 16, and a panel is stored depth by depth. Threads that work
 side by side thus read adjacent addresses, and a matrix can be converted one run of panels at a time.
-This layout is part of the stored model format: see docs/formats.md before changing it.
+This layout is part of the stored model format: see docs/reference/formats.md before changing it.
 """
 
 from dataclasses import dataclass

@@ -91,4 +91,4 @@ def _fields(record: object) -> dict[str, object]:
 
 def require_known(options: dict[str, Any], known: set[str]) -> None:
     if unknown := options.keys() - known:
-        raise InputError(f"Unknown option {min(unknown)!r}. Check its spelling against docs/reference.md.")
+        raise InputError(f"Unknown option {min(unknown)!r}. Check its spelling against docs/reference/libraries.md.")

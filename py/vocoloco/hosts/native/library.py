@@ -1,4 +1,4 @@
-"""`vocoloco.Engine`: the engine for Python programs. docs/library.md describes every option."""
+"""`vocoloco.Engine`: the engine for Python programs. docs/reference/libraries.md describes every option."""
 
 from collections.abc import AsyncGenerator, Generator
 from functools import partial

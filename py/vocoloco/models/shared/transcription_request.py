@@ -13,7 +13,7 @@ from vocoloco.types.errors import InputError
 
 @dataclass(frozen=True)
 class TranscriptionRequest:
-    """docs/transcription.md describes the options. Times are in seconds from the start of the recording."""
+    """docs/reference/whisper.md has the public options. Times are in seconds from the recording's start."""
 
     language: str | None = None
     # (start, stop, language): stretches in another language than the rest.

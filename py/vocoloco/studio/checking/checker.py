@@ -1,4 +1,4 @@
-"""Runs the checks on one take. docs/narration.md has their measured rates."""
+"""Runs the checks on one take. docs/reference/accuracy.md has their measured rates."""
 
 import math
 from contextlib import aclosing

@@ -1,4 +1,4 @@
-"""A project as one ZIP file, which opens again in any copy of the studio (docs/formats.md)."""
+"""A project as one ZIP file, which opens again in any copy of the studio (docs/reference/formats.md)."""
 
 import asyncio
 import zipfile

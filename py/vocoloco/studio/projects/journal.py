@@ -1,4 +1,4 @@
-"""A project in a store: a head, a list of items, and a file of audio (docs/formats.md).
+"""A project in a store: a head, a list of items, and a file of audio (docs/reference/formats.md).
 
 Every change is appended to a journal. So saving costs the same however long the project is, and a
 page that dies in mid-write loses that one change and nothing else.

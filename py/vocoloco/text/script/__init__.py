@@ -1,4 +1,4 @@
-"""From what someone wrote to the segments that a model speaks. Start at pipeline.py; docs/text.md gives the rules."""
+"""From what someone wrote to the segments that a model speaks (docs/reference/text.md). Start at pipeline.py."""
 
 from vocoloco.text.script.notices import warnings
 from vocoloco.text.script.pipeline import raw_segment, segments, spoken, without_markup

@@ -1,4 +1,4 @@
-"""The stored form of converted weights: checksummed blocks and their index. See docs/formats.md.
+"""The stored form of converted weights: checksummed blocks and their index. See docs/reference/formats.md.
 
 A block is present exactly when its checksum holds. Resuming a conversion and mending damage are
 thus the same job, and neither needs a journal.

@@ -1,4 +1,4 @@
-"""Models that a static site holds already converted. See docs/formats.md.
+"""Models that a static site holds already converted. See docs/reference/formats.md.
 
 A pack is cut into shards of a few megabytes. A host may then ignore Range, or limit the size of a
 file, and a broken download still loses little.

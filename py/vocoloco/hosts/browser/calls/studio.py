@@ -1,4 +1,4 @@
-"""The studio's calls, over its stores (docs/formats.md)."""
+"""The studio's calls, over its stores (docs/reference/formats.md)."""
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls.exports import ExportCalls
