@@ -10,8 +10,7 @@
 #from "lib/reduce.wgsl" import arg_reducer, reducer
 
 struct Params {
-    rows_start: u32,
-    rows_stride: u32,
+    {{ views("rows") }}
     filler: u32,
 }
 

@@ -3,8 +3,7 @@
 #from "lib/reduce.wgsl" import arg_reducer
 
 struct Params {
-    input_start: u32,
-    input_stride: u32,
+    {{ views("input") }}
     count: u32,
 }
 

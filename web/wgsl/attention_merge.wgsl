@@ -9,8 +9,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
+    {{ views("output") }}
     runs_stride: u32,
 }
 

@@ -13,14 +13,7 @@
 #set slices = threads // head_quads
 
 struct Params {
-    queries_start: u32,
-    queries_stride: u32,
-    keys_start: u32,
-    keys_stride: u32,
-    values_start: u32,
-    values_stride: u32,
-    output_start: u32,
-    output_stride: u32,
+    {{ views("queries", "keys", "values", "output") }}
     key_count: u32,
     scale: f32,
 }

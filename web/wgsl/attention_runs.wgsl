@@ -9,8 +9,7 @@
 
 struct Params {
     queries_start: u32,
-    cache_start: u32,
-    cache_stride: u32,
+    {{ views("cache") }}
     key_heads: u32,
     scale: f32,
 }

@@ -4,10 +4,7 @@
 #from "lib/reduce.wgsl" import reducer
 
 struct Params {
-    queries_start: u32,
-    queries_stride: u32,
-    keys_start: u32,
-    keys_stride: u32,
+    {{ views("queries", "keys") }}
     output_stride: u32,
     key_count: u32,
     head_quads: u32,

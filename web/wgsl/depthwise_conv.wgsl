@@ -7,10 +7,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    input_start: u32,
-    input_stride: u32,
+    {{ views("output", "input") }}
     taps: u32,
     own_tap: u32,  // the one that reads the output's row: the middle one, or if causal the last
     dilation: u32,

@@ -7,14 +7,10 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    input_start: u32,
-    input_stride: u32,
+    {{ views("output", "input") }}
     gain: f32,
 #if has_other
-    other_start: u32,
-    other_stride: u32,
+    {{ views("other") }}
     other_gain: f32,
 #endif
 }

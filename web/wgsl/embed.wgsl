@@ -7,10 +7,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    ids_start: u32,
-    ids_stride: u32,
+    {{ views("output", "ids") }}
     first_id: u32,
     id_count: u32,
     vocabulary: u32,  // the n-th id of a row counts from n * vocabulary

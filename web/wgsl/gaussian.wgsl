@@ -4,10 +4,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    statistics_start: u32,
-    statistics_stride: u32,
+    {{ views("output", "statistics") }}
 }
 
 @bind var<storage, read> statistics: array<vec4f>;  // per row: means, then log deviations

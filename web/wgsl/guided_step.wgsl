@@ -6,14 +6,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    input_start: u32,
-    input_stride: u32,
-    conditional_start: u32,
-    conditional_stride: u32,
-    unconditional_start: u32,
-    unconditional_stride: u32,
+    {{ views("output", "input", "conditional", "unconditional") }}
     guidance: f32,
     size: f32,
 }

@@ -8,10 +8,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    pitch_start: u32,
-    pitch_stride: u32,
+    {{ views("output", "pitch") }}
     steps: u32,
     step_samples: u32,
     margin: u32,

@@ -12,12 +12,7 @@ struct Params {
     first_step: u32,
     stop_step: u32,
     panel_size: u32,
-    gates_start: u32,
-    gates_stride: u32,
-    output_start: u32,
-    output_stride: u32,
-    state_start: u32,
-    state_stride: u32,
+    {{ views("gates", "output", "state") }}
 }
 
 @bind var<uniform> params: Params;

@@ -7,10 +7,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    input_start: u32,
-    input_stride: u32,
+    {{ views("output", "input") }}
     length: u32,
     run: u32,  // rows in each but the last
 }

@@ -9,10 +9,7 @@
 #from "lib/reduce.wgsl" import reducer
 
 struct Params {
-    input_start: u32,
-    input_stride: u32,
-    output_start: u32,
-    output_stride: u32,
+    {{ views("input", "output") }}
     lines: u32,
     length: u32,  // vec4s in a line
     epsilon: f32,
@@ -22,8 +19,7 @@ struct Params {
 #endif
 #if in_parts
     part_count: u32,
-    residual_start: u32,
-    residual_stride: u32,
+    {{ views("residual") }}
 #endif
 }
 

@@ -10,8 +10,7 @@
 // because WGSL's own are not accurate for large angles.
 
 struct Params {
-    qk_start: u32,
-    qk_stride: u32,
+    {{ views("qk") }}
     rotation_start: u32,
     rows: u32,
     query_heads: u32,
@@ -20,8 +19,7 @@ struct Params {
     epsilon: f32,
 #endif
 #if has_cache
-    cache_start: u32,
-    cache_stride: u32,
+    {{ views("cache") }}
 #endif
 }
 

@@ -6,10 +6,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    pitch_start: u32,
-    pitch_stride: u32,
+    {{ views("output", "pitch") }}
     step_seconds: f32,
 }
 

@@ -10,8 +10,7 @@
 #from "lib/reduce.wgsl" import arg_reducer, reducer
 
 struct Params {
-    logits_start: u32,
-    logits_stride: u32,
+    {{ views("logits") }}
     output_stride: u32,
     banned: u32,
 #if samples

@@ -6,10 +6,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    knots_start: u32,
-    knots_stride: u32,
+    {{ views("output", "knots") }}
     bound: f32,
     logit_scale: f32,
 }

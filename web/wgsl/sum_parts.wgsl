@@ -4,13 +4,11 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
+    {{ views("output") }}
     part_count: u32,
     gain: f32,
 #if has_residual
-    residual_start: u32,
-    residual_stride: u32,
+    {{ views("residual") }}
 #endif
 }
 

@@ -3,10 +3,7 @@
 struct Params {
     rows: u32,
     quads: u32,
-    output_start: u32,
-    output_stride: u32,
-    input_start: u32,
-    input_stride: u32,
+    {{ views("output", "input") }}
 }
 
 @bind var<storage, read> input: array<vec4f>;

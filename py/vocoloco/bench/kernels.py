@@ -4,6 +4,7 @@ from functools import partial
 from statistics import median
 
 from vocoloco.bench.rig import Rig
+from vocoloco.gpu import ops
 from vocoloco.gpu.ops.common import WORK_PER_VALUE
 from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.kernels import kernel
@@ -36,10 +37,8 @@ async def measure(rig: Rig) -> None:
     ceiling = median(rates)
 
     for inputs, columns in GEMMS:
-        name, pose = (
-            f"GEMM {GEMM_ROWS} x {inputs} x {columns}",
-            partial(trials.product, GEMM_ROWS, inputs, columns, "f16"),
-        )
+        name = f"GEMM {GEMM_ROWS} x {inputs} x {columns}"
+        pose = partial(trials.product, ops.linear, (GEMM_ROWS, inputs, columns), "f16")
         operations = 2 * GEMM_ROWS * inputs * columns
         rates = await _posed_rates(rig, rig.baseline, pose, operations)
         watch.add(f"{name}, baseline", "GFLOP/s", rates, f"{median(rates) / ceiling:.0%} of the ceiling")
@@ -48,9 +47,8 @@ async def measure(rig: Rig) -> None:
                 watch.add(f"{name}, {label}", "GFLOP/s", await _posed_rates(rig, variants, pose, operations))
 
     for rows, heads, size in ATTENTIONS:
-        rates = await _posed_rates(
-            rig, rig.gpu.variants, partial(trials.attention, rows, heads, size), 4 * rows**2 * heads * size
-        )
+        pose = partial(trials.attention, rows, heads, size)
+        rates = await _posed_rates(rig, rig.gpu.variants, pose, 4 * rows**2 * heads * size)
         watch.add(f"Attention over {rows} rows, {heads} heads of {size}", "GFLOP/s", rates)
 
 
@@ -87,15 +85,8 @@ def _copy(space: Workspace) -> tuple[Op, float]:
     source, output = space.empty(_COPY_QUADS, 4), space.empty(_COPY_QUADS, 4)
 
     def op() -> Tensor:
-        grid = (_COPY_QUADS // _THREADS, 1, 1)
-        dispatch(
-            kernel("ceiling_copy", threads=_THREADS),
-            grid,
-            4 * _COPY_QUADS * WORK_PER_VALUE,
-            input=source,
-            output=output,
-            quads=_COPY_QUADS,
-        )
+        grid, work = (_COPY_QUADS // _THREADS, 1, 1), 4 * _COPY_QUADS * WORK_PER_VALUE
+        dispatch(kernel("ceiling_copy", threads=_THREADS), grid, work, input=source, output=output, quads=_COPY_QUADS)
         return output
 
     return op, 2 * 16 * _COPY_QUADS

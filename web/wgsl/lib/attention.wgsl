@@ -3,14 +3,7 @@
 // causal    a query sees the keys up to and including its own row. A segment's queries are its last rows.
 
 struct Params {
-    queries_start: u32,
-    queries_stride: u32,
-    keys_start: u32,
-    keys_stride: u32,
-    values_start: u32,
-    values_stride: u32,
-    output_start: u32,
-    output_stride: u32,
+    {{ views("queries", "keys", "values", "output") }}
     heads_per_key_head: u32,
     scale: f32,
 }

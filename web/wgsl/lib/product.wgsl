@@ -14,15 +14,12 @@ struct Params {
     depth_quads: u32,
     group_quads: u32,  // output quads in each group; an ordinary product has one group
     panel_size: u32,
-    input_start: u32,
-    input_stride: u32,
+    {{ views("input") }}
     input_quads: u32,  // input quads in each group
-    output_start: u32,
-    output_stride: u32,
+    {{ views("output") }}
     gain: f32,
 #if has_residual
-    residual_start: u32,
-    residual_stride: u32,
+    {{ views("residual") }}
 #endif
 #if gathers
     input_rows: u32,

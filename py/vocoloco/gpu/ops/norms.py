@@ -1,6 +1,5 @@
 """Normalisation layers. Each keeps its input's shape; weights and biases are [1, channels]."""
 
-from collections.abc import Mapping
 from math import isqrt
 
 from vocoloco.gpu.ops.common import WORK_PER_VALUE, Activation, each_quad, empty, require_shape, unpack_activation
@@ -17,13 +16,8 @@ def rms_norm(x: Tensor, weight: Tensor, epsilon: float) -> Tensor:
 def sum_then_rms_norm(parts: Tensor, residual: Tensor, weight: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
     """`residual` plus the parts of a split product, [count x rows, channels]; and the RMSNorm of that sum."""
     sums = empty(residual.rows, residual.channels)
-    extra: dict[str, Argument] = {
-        "input": parts,
-        "part_count": parts.rows // sums.rows,
-        "residual": residual,
-        "sums": sums,
-    }
-    return sums, _norm(sums, weight, None, epsilon, None, parts=extra)
+    count = parts.rows // sums.rows
+    return sums, _norm(sums, weight, None, epsilon, None, input=parts, part_count=count, residual=residual, sums=sums)
 
 
 def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, activation: Activation = None, epsilon: float = 1e-5) -> Tensor:
@@ -48,12 +42,7 @@ def time_norm(x: Tensor, weight: Tensor, bias: Tensor, activation: Activation = 
 
 
 def _norm(
-    x: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    epsilon: float,
-    activation: Activation,
-    parts: Mapping[str, Argument] | None = None,
+    x: Tensor, weight: Tensor, bias: Tensor | None, epsilon: float, activation: Activation, **parts: Argument
 ) -> Tensor:
     require_shape(weight, 1, x.channels)
     require(x.channels % 4 == 0, f"a norm over {x.channels} channels")

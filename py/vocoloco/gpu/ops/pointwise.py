@@ -111,14 +111,9 @@ def embed(
     adds a row of position embeddings to each.
     """
     count = ids.channels if column is None else 1
-    options = {
-        "precision": table.shape.precision,
-        "has_cursor": cursor is not None,
-        "has_positions": positions is not None,
-    }
     return each_quad(
         "embed",
-        options,
+        {"precision": table.shape.precision, "has_cursor": bool(cursor), "has_positions": bool(positions)},
         empty(ids.rows if cursor is None else 1, table.shape.inputs),
         ids=ids,
         first_id=column or 0,

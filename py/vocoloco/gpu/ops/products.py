@@ -125,7 +125,7 @@ def conv_transposed(x: Tensor, matrix: Matrix, *, stride: int, leak: float = 1.0
     """
     shape = matrix.shape
     require(shape.taps == 2 and shape.columns % (4 * stride) == 0, f"{shape.columns} columns at stride {stride}")
-    output = output_for(None, x.rows * stride, shape.columns // stride)
+    output = empty(x.rows * stride, shape.columns // stride)
     gather = {"step": 1, "dilation": 1, "padding": 1, "leak": leak}
     interleave = {"phases": stride, "crop": 0 if is_causal else ceil_div(stride, 2), "output_rows": output.rows}
     _gemm(x, matrix, output, x.rows + (not is_causal), None, None, gather=gather, interleave=interleave)

@@ -13,7 +13,7 @@ from vocoloco.gpu.runtime.packing import pad_channels
 from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.gpu.runtime.pool import BufferPool
 from vocoloco.gpu.runtime.queue import Queue
-from vocoloco.gpu.runtime.recording import Dispatch, Recording, recording_into
+from vocoloco.gpu.runtime.recording import Dispatch, Recording
 from vocoloco.gpu.runtime.slots import share_slots
 from vocoloco.gpu.runtime.tensor import Buffer, Tensor, require
 from vocoloco.gpu.runtime.variants import Variants, defaults_for
@@ -94,8 +94,7 @@ class Workspace:
     async def record(self, network: Callable[[], Result]) -> Plan[Result]:
         """Calls `network` once. The tensors that it returns hold its results after each replay."""
         recording = Recording(self._variants, self.upload)
-        with recording_into(recording):
-            result = network()
+        result = recording.collect(network)
         kept = result if isinstance(result, list) else [result]
         self._place(recording.dispatches, {tensor.buffer for tensor in kept if isinstance(tensor, Tensor)})
         return await self.link(recording.dispatches, result)

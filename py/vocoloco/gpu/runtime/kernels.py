@@ -1,6 +1,7 @@
 """Turns a template in web/wgsl into WGSL, and learns its bindings and parameters from the text.
 
-Templates are Jinja, with `#if` and `#for` as line statements. `@bind` stands for the next binding.
+Templates are Jinja, with `#if` and `#for` as line statements. `@bind` stands for the next binding, and
+`views("x")` for the parameters `x_start` and `x_stride`, which say where in its buffer a tensor's rows lie.
 """
 
 import re
@@ -34,10 +35,14 @@ class Kernel:
     layout: struct.Struct
 
 
+def _views(*tensors: str) -> str:
+    return "\n    ".join(f"{tensor}_{part}: u32," for tensor in tensors for part in ("start", "stride"))
+
+
 @cache
 def kernel(name: str, **options: object) -> Kernel:
     """Options are compiled in. Lengths never are: they are parameters, so a new one compiles nothing."""
-    text = _TEMPLATES.get_template(f"{name}.wgsl").render(options)
+    text = _TEMPLATES.get_template(f"{name}.wgsl").render(options, views=_views)
     storage = _STORAGE.findall(text)
     fields = _FIELD.findall(_PARAMS.findall(text)[0])
 

@@ -1,10 +1,9 @@
 """Collects the dispatches that ops ask for while a network function runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from vocoloco.gpu.runtime.tensor import Buffer, Tensor
 from vocoloco.gpu.runtime.variants import Variants
 from vocoloco.types.arrays import ceil_div
 
+Result = TypeVar("Result")
 Grid = tuple[int, int, int]
 Argument = Tensor | Buffer | int | float | None
 
@@ -33,18 +33,14 @@ class Recording:
     dispatches: list[Dispatch] = field(default_factory=list)
     tables: dict[tuple[tuple[int, ...], ...], Tensor] = field(default_factory=dict)
 
+    def collect(self, network: Callable[[], Result]) -> Result:
+        context = copy_context()
+        context.run(_CURRENT.set, self)
+        return context.run(network)
+
 
 _CURRENT: ContextVar[Recording] = ContextVar("recording")
 current = _CURRENT.get
-
-
-@contextmanager
-def recording_into(recording: Recording) -> Iterator[None]:
-    token = _CURRENT.set(recording)
-    try:
-        yield
-    finally:
-        _CURRENT.reset(token)
 
 
 def dispatch(kernel: Kernel, grid: Grid, work: float, /, **arguments: Argument) -> None:

@@ -79,9 +79,6 @@ def on_matrix_units(adapter: Adapter) -> list[Candidate]:
     if not units or threads > 256:
         return []
     unit = max(units, key=lambda unit: (unit.component == "f16", unit.rows * unit.columns * unit.depth))
-    return [
-        Candidate(
-            "f16_gemm", f"matrix units, {rows} x 64", MatrixTile(unit, threads, rows, 16, slab), SUBGROUP_MATRICES
-        )
-        for rows, slab in ((64, 8 if unit.component == "f16" else 4), (128, 4))
-    ]
+    slabs = {64: 8 if unit.component == "f16" else 4, 128: 4}
+    tiles = [MatrixTile(unit, threads, rows, 16, slab) for rows, slab in slabs.items()]
+    return [Candidate("f16_gemm", f"matrix units, {tile.tile_rows} x 64", tile, SUBGROUP_MATRICES) for tile in tiles]

@@ -17,6 +17,8 @@ from vocoloco.gpu.runtime.variants import Variants
 _DISTINCT_COLUMNS = 80
 
 Op = Callable[[], Tensor]
+Product = Callable[[Tensor, Matrix], Tensor]
+Size = tuple[int, int, int]  # rows, inputs, columns
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,8 @@ class Problem:
 Pose = Callable[[Workspace, int], Problem]
 
 
-def product(
-    rows: int,
-    inputs: int,
-    columns: int,
-    precision: Precision,
-    space: Workspace,
-    seed: int,
-    op: Callable[..., Tensor] = ops.linear,
-) -> Problem:
+def product(op: Product, size: Size, precision: Precision, space: Workspace, seed: int) -> Problem:
+    rows, inputs, columns = size
     shape = MatrixShape(columns, inputs, 1, precision)
     x = _normal(seed, rows, inputs)
     weight = _normal(seed, _DISTINCT_COLUMNS, inputs).astype(np.float16).astype(np.float32)
@@ -74,46 +69,36 @@ class Trial:
     rounds: bool = False
     operations: float = 0  # of `large`
 
-    def scope(self, variants: Variants) -> Variants:
-        return variants if self.rounds else variants.exact()
+    def workspace(self, gpu: Gpu, variants: Variants) -> Workspace:
+        return Workspace(gpu, variants if self.rounds else variants.exact())
 
     async def passes(self, gpu: Gpu, variants: Variants) -> bool:
-        with Workspace(gpu, self.scope(variants)) as space:
+        with self.workspace(gpu, variants) as space:
             # Pooled buffers keep the last entrant's answer, which must not pass for this one's.
             problem = self.small(space, crc32(repr(variants).encode()))
             found, expected = await space.read(await space.run(problem.op)), problem.answer()
         return bool(np.abs(found - expected).max() <= self.tolerance * np.abs(expected).max())
 
 
-def _wide(precision: Precision) -> tuple[Pose, Pose]:
-    return partial(product, 67, 257, 1284, precision), partial(product, 640, 1024, 4096, precision)
+def _products(small: Size, large: Size, precision: Precision, op: Product = ops.linear) -> tuple[Pose, Pose]:
+    return partial(product, op, small, precision), partial(product, op, large, precision)
 
 
+_WIDE = (67, 257, 1284), (640, 1024, 4096)
 # By the field of `Variants` that each decides, in the order that they are held. The large sizes are the models'.
 TRIALS = {
-    "wide_gemm": Trial(*_wide("f16"), operations=2 * 640 * 1024 * 4096),
-    "narrow_gemm": Trial(partial(product, 67, 257, 68, "f32"), partial(product, 640, 512, 512, "f32")),
-    "f16_gemm": Trial(*_wide("f16"), tolerance=3e-3, rounds=True),
-    "int8_gemm": Trial(*_wide("int8"), tolerance=2e-2, rounds=True),
-    "split_tiles": Trial(partial(product, 67, 2052, 68, "f16"), partial(product, 640, 3072, 1024, "f16"), 3e-3, True),
+    "wide_gemm": Trial(*_products(*_WIDE, "f16"), operations=2 * 640 * 1024 * 4096),
+    "narrow_gemm": Trial(*_products((67, 257, 68), (640, 512, 512), "f32")),
+    "f16_gemm": Trial(*_products(*_WIDE, "f16"), tolerance=3e-3, rounds=True),
+    "int8_gemm": Trial(*_products(*_WIDE, "int8"), tolerance=2e-2, rounds=True),
+    "split_tiles": Trial(*_products((67, 2052, 68), (640, 3072, 1024), "f16"), tolerance=3e-3, rounds=True),
     "attention": Trial(partial(attention, 67, 2, 128), partial(attention, 450, 16, 128)),
-    "matvec": Trial(
-        partial(product, 1, 260, 68, "f16", op=ops.matvec), partial(product, 1, 1280, 5120, "f16", op=ops.matvec)
-    ),
-    "deep_matvec": Trial(
-        partial(product, 1, 2052, 68, "int8", op=ops.matvec),
-        partial(product, 1, 9728, 2560, "int8", op=ops.matvec),
-        tolerance=2e-2,
-    ),
-    "few_rows": Trial(
-        partial(product, 18, 260, 1284, "f16", op=ops.few_rows.linear),
-        partial(product, 18, 1024, 4096, "f16", op=ops.few_rows.linear),
-    ),
+    "matvec": Trial(*_products((1, 260, 68), (1, 1280, 5120), "f16", ops.matvec)),
+    "deep_matvec": Trial(*_products((1, 2052, 68), (1, 9728, 2560), "int8", ops.matvec), tolerance=2e-2),
+    "few_rows": Trial(*_products((18, 260, 1284), (18, 1024, 4096), "f16", ops.few_rows.linear)),
 }
 _SOFTWARE_TRIALS = {
-    "wide_gemm": Trial(
-        partial(product, 35, 257, 132, "f16"), partial(product, 128, 512, 512, "f16"), operations=2 * 128 * 512**2
-    ),
+    "wide_gemm": Trial(*_products((35, 257, 132), (128, 512, 512), "f16"), operations=2 * 128 * 512**2),
 }
 
 

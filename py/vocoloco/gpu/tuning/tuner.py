@@ -68,7 +68,7 @@ async def _correct(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> list[Var
     """Those that compile and give the known answer."""
 
     async def compile_ahead(variants: Variants) -> None:
-        with Workspace(gpu, trial.scope(variants)) as space, suppress(KernelError):
+        with trial.workspace(gpu, variants) as space, suppress(KernelError):
             await space.record(trial.small(space, 0).op)
 
     if len(entrants) > 1:
@@ -83,7 +83,7 @@ async def _correct(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> list[Var
 async def race(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> dict[Variants, float]:
     """Each one's best time for a batch. They take turns, so that a GPU that is still waking favours none."""
     with ExitStack() as stack:
-        spaces = {variants: stack.enter_context(Workspace(gpu, trial.scope(variants))) for variants in entrants}
+        spaces = {variants: stack.enter_context(trial.workspace(gpu, variants)) for variants in entrants}
         op = trial.large(spaces[entrants[0]], 0).op
         count = await batch_size(spaces[entrants[0]], op, _BATCH_SECONDS)
         plans = {variants: await record_batch(space, op, count) for variants, space in spaces.items()}
