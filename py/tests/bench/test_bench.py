@@ -13,7 +13,7 @@ import pytest
 from support import random_omnivoice, random_whisper
 from support.data import onnx_header
 from support.random_weights import read_tensor_table
-from vocoloco.bench import codec, kernels, kokoro, omnivoice, random_files, stopwatch
+from vocoloco.bench import codec, kernels, omnivoice, phonemic, random_files, stopwatch
 from vocoloco.bench.checkpoints import official
 from vocoloco.bench.rig import Rig
 from vocoloco.bench.run import benchmark
@@ -110,7 +110,7 @@ def test_the_codec_and_whisper_are_measured(engine, brief, monkeypatch):
 @pytest.mark.slow
 def test_kokoro_is_measured(engine, brief, monkeypatch):
     for name, value in (("_SENTENCE", "Hi there. "), ("_SENTENCE_SECONDS", 0.6), ("_VOCODED_SECONDS", 0.25)):
-        monkeypatch.setattr(kokoro, name, value)
+        monkeypatch.setattr(phonemic, name, value)
     monkeypatch.setattr(Rig, "scaling", AsyncMock())  # which would speak for 22 s more
     report = asyncio.run(benchmark(engine, ["kokoro"], limit=inf))
     results = {result.name: result.median for result in report.results}

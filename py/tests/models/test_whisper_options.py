@@ -15,7 +15,7 @@ from vocoloco.audio.activity import active_spans, total_seconds
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoded, Impression, is_loop
-from vocoloco.models.whisper.transcribe import Listener
+from vocoloco.models.whisper.transcribe import transcribe
 from vocoloco.models.whisper.transcribe_window import WindowTranscriber
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import ignore
@@ -44,9 +44,9 @@ class Scripted:
 
     def run(self, samples, bookmark=None, **options):
         request, pcm_file = TranscriptionRequest(**options), pcm_file_of(samples)
-        listener = Listener(WindowTranscriber(pcm_file, request, self.settings, self.encoded), self)
+        transcriber = WindowTranscriber(pcm_file, request, self.settings, self.encoded)
         begin = Bookmark.parse(json.loads(json.dumps(bookmark))) if bookmark else Bookmark(request.start)
-        passages = asyncio.run(collect(listener.passages(begin, ignore)))
+        passages = asyncio.run(collect(transcribe(transcriber, self, begin, ignore)))
         assert_orderly(passages, pcm_file.duration)
         return passages
 

@@ -8,6 +8,7 @@ from vocoloco.bench.rig import Rig
 from vocoloco.gpu import ops
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.shared.higgs_codec import codec, network
+from vocoloco.models.shared.higgs_codec.config import Config
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import ignore
 
@@ -18,24 +19,24 @@ _FRAMES, _ENCODED_SECONDS = 168, 8
 _LONG_FRAMES = 3 * codec.WINDOW_FRAMES
 
 
+def random_codes(config: Config, frames: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(0, config.codebook_size, (config.codebooks, frames))
+
+
 async def measure(rig: Rig) -> None:
     model, random = rig.model(OmniVoice, "omnivoice"), np.random.default_rng(0)
     found = (await model.settings()).codec
     config, name = found.config, f"Decoder, {_FRAMES} frames"
     per_frame = DECODER_OPERATIONS_PER_SECOND / config.frame_rate
 
-    def codes(frames: int) -> np.ndarray:
-        return random.integers(0, config.codebook_size, (config.codebooks, frames))
-
-    w = await rig.load(model, found.decoder)
-    if await rig.watch.time(name, partial(found.decode, codes(_FRAMES), ignore), _FRAMES * per_frame):
+    w, codes = await rig.load(model, found.decoder), random_codes(config, _FRAMES)
+    if await rig.watch.time(name, partial(found.decode, codes, ignore), _FRAMES * per_frame):
         with rig.gpu.workspace() as space:
-            plan = await space.record(lambda: network.decode(w, config, ops.constant(codes(_FRAMES).T)))
+            plan = await space.record(lambda: network.decode(w, config, ops.constant(codes.T)))
             await plan.run()
             await rig.profile(name, space, plan)
-    await rig.scaling(
-        "the audio", lambda count: found.decode(codes(count * _LONG_FRAMES), ignore), _LONG_FRAMES * per_frame
-    )
+    long = random_codes(config, _LONG_FRAMES)
+    await rig.scaling("the audio", lambda count: found.decode(np.tile(long, count), ignore), _LONG_FRAMES * per_frame)
 
     await rig.load(model, found.encoder)
     clip = Audio(0.1 * random.standard_normal(_ENCODED_SECONDS * config.sample_rate, np.float32), config.sample_rate)

@@ -5,13 +5,11 @@ from statistics import median
 
 import numpy as np
 
-from vocoloco.bench.codec import DECODER_OPERATIONS_PER_SECOND
+from vocoloco.bench.codec import DECODER_OPERATIONS_PER_SECOND, random_codes
 from vocoloco.bench.kernels import copy_rates
 from vocoloco.bench.rig import Rig
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Workspace
-from vocoloco.gpu.runtime.plan import Plan
-from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.higgs_v3.model import HiggsV3
 from vocoloco.models.higgs_v3.network import AUDIO_MATRIX, Config
 from vocoloco.models.higgs_v3.sampler import ROWS_PER_READBACK, Prompt, RowSampler, Sampling
@@ -34,27 +32,24 @@ _OPERATIONS_PER_ROW = 7.3e9
 
 async def measure(rig: Rig) -> None:
     if rig.host.is_small:
-        rig.skip("Higgs Audio v3", "it needs 4 GB of GPU memory")
+        rig.watch.skip("Higgs Audio v3", "it needs 4 GB of GPU memory")
         return
     try:
         await _measure(rig)
     except (GpuMemoryError, StorageError) as error:
-        rig.skip("Higgs Audio v3", f"it needs 4 GB of GPU memory and 4.5 GB of storage ({error})")
+        rig.watch.skip("Higgs Audio v3", f"it needs 4 GB of GPU memory and 4.5 GB of storage ({error})")
 
 
 async def _measure(rig: Rig) -> None:
-    model, random = rig.model(HiggsV3, FAMILY), np.random.default_rng(0)
+    model = rig.model(HiggsV3, FAMILY)
     settings = await model.settings()
     config, codec = settings.config, settings.codec
 
-    def random_codes(frames: int) -> np.ndarray:
-        return random.integers(0, codec.config.codebook_size, (config.codebooks, frames))
-
     await rig.load(model, codec.decoder)
-    codes = random_codes(_PIECE_FRAMES + 2 * MARGIN_FRAMES)
+    codes = random_codes(codec.config, _PIECE_FRAMES + 2 * MARGIN_FRAMES)
     decode = partial(codec.decode, codes, ignore, range(MARGIN_FRAMES, MARGIN_FRAMES + _PIECE_FRAMES))
     name, operations = f"Codec, {_PIECE_FRAMES} frames", codes.shape[1] / _FRAME_RATE * DECODER_OPERATIONS_PER_SECOND
-    _add_pace(rig, name, await rig.watch.time(name, decode, operations), _PIECE_FRAMES)
+    rig.watch.add_pace(name, await rig.watch.time(name, decode, operations), _PIECE_FRAMES / _FRAME_RATE)
 
     w = await rig.load(model, settings.backbone)
     for stage in (_time_prompt, _time_step):
@@ -62,7 +57,7 @@ async def _measure(rig: Rig) -> None:
             await stage(rig, space, w, config)
 
     rig.gpu.pool.trim()
-    reference = random_codes(_REFERENCE_FRAMES)
+    reference = random_codes(codec.config, _REFERENCE_FRAMES)
     clip = Audio(np.zeros(8000 * _REFERENCE_FRAMES // _FRAME_RATE, np.float32), 8000)
     request = SpeechRequest(_TEXT, voice=Voice(_REFERENCE, clip, codes={await model.codec_name(): reference}), seed=0)
     if await rig.utterance("10 s cloned", model, request, (PROMPT_ROWS + _SPEECH_FRAMES) * _OPERATIONS_PER_ROW):
@@ -70,8 +65,8 @@ async def _measure(rig: Rig) -> None:
 
 
 async def _time_prompt(rig: Rig, space: Workspace, w: Weights, config: Config) -> None:
-    decoding = _decoding(space, w, config, PROMPT_ROWS)
-    read = partial(_draw, decoding, await decoding.record_prompt(), range(1))
+    sampler = _sampler(space, w, config, PROMPT_ROWS)
+    read = partial(sampler.draw_rows, await sampler.record_prompt(), range(1))
     await rig.watch.time(f"Prompt of {PROMPT_ROWS} rows", read, PROMPT_ROWS * _OPERATIONS_PER_ROW)
 
 
@@ -83,11 +78,11 @@ async def _time_step(rig: Rig, space: Workspace, w: Weights, config: Config) -> 
     count = ROWS_PER_READBACK if watch.fits(ROWS_PER_READBACK * _OPERATIONS_PER_ROW) else 1
     if not watch.admits(name, count * _OPERATIONS_PER_ROW):
         return
-    decoding = _decoding(space, w, config, length)
-    await _draw(decoding, await decoding.record_prompt(), range(1))
-    step = await decoding.record_step()
-    times = await watch.time(name, partial(_draw, decoding, step, range(1, 1 + count)), 0, count)
-    _add_pace(rig, name, times, 1)
+    sampler = _sampler(space, w, config, length)
+    await sampler.draw_rows(await sampler.record_prompt(), range(1))
+    step = await sampler.record_step()
+    times = await watch.time(name, partial(sampler.draw_rows, step, range(1, 1 + count)), 0, count)
+    watch.add_pace(name, times, 1 / _FRAME_RATE)
 
     rates = [w.size / seconds / 1e9 for seconds in times]
     ceiling = median(await copy_rates(rig))
@@ -97,17 +92,7 @@ async def _time_step(rig: Rig, space: Workspace, w: Weights, config: Config) -> 
     await rig.profile(name, space, step)
 
 
-def _decoding(space: Workspace, w: Weights, config: Config, length: int) -> RowSampler:
+def _sampler(space: Workspace, w: Weights, config: Config, length: int) -> RowSampler:
     text = np.random.default_rng(0).standard_normal((length, w.matrix(AUDIO_MATRIX).shape.inputs), np.float32)
     prompt = Prompt(text[:1], np.empty((0, config.codebooks), np.int32), text[1:])
     return RowSampler(space, w, config, prompt, _SPEECH_FRAMES, ops.RowControls(length, 0, **vars(Sampling())))
-
-
-async def _draw(decoding: RowSampler, plan: Plan[Tensor], rows: range) -> None:
-    for row in rows:
-        await decoding.start(plan, row)
-    await decoding.rows(rows.stop)
-
-
-def _add_pace(rig: Rig, name: str, times: list[float], frames: int) -> None:
-    rig.watch.add(f"{name}: real-time factor", "", [seconds * _FRAME_RATE / frames for seconds in times])

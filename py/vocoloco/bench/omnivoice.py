@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from vocoloco.bench.codec import DECODER_OPERATIONS_PER_SECOND
-from vocoloco.bench.rig import Rig, speak_repeatedly
+from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import seconds_of
 from vocoloco.gpu.runtime.gpu import Result, Workspace
 from vocoloco.gpu.runtime.plan import Plan
@@ -16,7 +16,7 @@ from vocoloco.gpu.runtime.variants import Variants
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.omnivoice.network import Config
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, Sampling, Unmasking
-from vocoloco.models.shared.speech_request import Quality, SpeechRequest
+from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
 from vocoloco.types.audio import Audio
 from vocoloco.types.voice import Voice
@@ -25,7 +25,6 @@ from vocoloco.weights.loaded import Weights
 # (L, T): the conditional branch's rows, and how many of them are the target's frames.
 SIZES = ((140, 100), (390, 250), (1000, 500))
 _TYPICAL = SIZES[1]
-_QUALITIES: tuple[Quality, ...] = ("best", "balanced", "fast")
 _OPERATIONS_PER_ROW = 1e9
 # With a token a byte, this prompt has 40 tokens. Its 4 s reference and 10 s of speech then make the typical size.
 _REFERENCE, _TEXT = "A reference.", "Ten seconds."
@@ -41,8 +40,8 @@ class _Idle(Workspace):
 
 async def measure(rig: Rig) -> None:
     model = rig.model(OmniVoice, "omnivoice")
-    backbone = (await model.parts())[0]
-    steps = _Steps(rig, await rig.load(model, backbone), (await model.settings()).config)
+    settings = await model.settings()
+    steps = _Steps(rig, await rig.load(model, settings.backbone), settings.config)
     await steps.time_python()
     await steps.time_recording()
 
@@ -53,11 +52,11 @@ async def measure(rig: Rig) -> None:
         await steps.time(f"Step at {_TYPICAL}, subgroup matrices", _TYPICAL, rig.with_matrices, profiles=False)
 
     rig.gpu.pool.trim()
-    codes = {(await model.settings()).codec_name: np.arange(800, dtype=np.int32).reshape(8, 100)}
+    codes = {await model.codec_name(): np.arange(800, dtype=np.int32).reshape(8, 100)}
     voice = Voice(_REFERENCE, Audio(np.zeros(4 * 8000, np.float32), 8000), codes=codes)
     cloned = SpeechRequest(_TEXT, voice=voice, duration=_SPEECH_SECONDS, seed=0)
     times = {}
-    for quality in _QUALITIES:
+    for quality in QUALITIES:
         request = replace(cloned, quality=quality)
         times[quality] = await rig.utterance(f"10 s cloned, {quality}", model, request, _operations(QUALITIES[quality]))
     if times["best"]:
@@ -65,11 +64,8 @@ async def measure(rig: Rig) -> None:
     if times["fast"]:
         rig.add_peak_memory("Peak GPU memory, speaking 10 s")
 
-    async def speak(count: int) -> None:
-        segment = Segment(_TEXT, _TEXT, 0, duration=_SEGMENT_SECONDS)
-        await speak_repeatedly(model, replace(cloned, model_options={"steps": 2}), segment, count)
-
-    await rig.scaling("the text", speak, _operations(Sampling(steps=2)))
+    segment = Segment(_TEXT, _TEXT, 0, duration=_SEGMENT_SECONDS)
+    await rig.scale_text(model, replace(cloned, model_options={"steps": 2}), segment, _operations(Sampling(steps=2)))
 
 
 def _operations(sampling: Sampling) -> float:

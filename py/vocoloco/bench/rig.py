@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from vocoloco.bench.checkpoints import Checkpoint
 from vocoloco.bench.random_files import FOLDER, RandomFiles
-from vocoloco.bench.stopwatch import Result, Stopwatch, seconds_of
+from vocoloco.bench.stopwatch import Stopwatch, seconds_of
 from vocoloco.engine.async_engine import Host
 from vocoloco.gpu.runtime.gpu import Gpu, Workspace
 from vocoloco.gpu.runtime.plan import Plan
@@ -45,13 +45,11 @@ class Rig:
 
     def __post_init__(self) -> None:
         self.loaded_weights = LoadedWeights(self.gpu)
+        self.read_asset = self.host.read_asset
 
     async def recovering(self, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """A run that met a fault is no measurement, so there is no second try."""
         return await attempt()
-
-    async def read_asset(self, path: str) -> bytes:
-        return await self.host.read_asset(path)
 
     async def clear(self) -> None:
         self.loaded_weights.release_memory()
@@ -67,23 +65,18 @@ class Rig:
             self.watch.add(f"Load {part.name}, {visit}", "s", [await seconds_of(partial(model.load, part))])
         return await model.load(part)
 
-    def skip(self, name: str, why: str) -> None:
-        self.watch.results.append(Result(self.watch.group, name, "ms", None, None, None, 0, f"skipped: {why}"))
-
     def add_peak_memory(self, name: str = "Peak GPU memory") -> None:
         """The peak since the pool was last trimmed."""
         self.watch.add(name, "MB", [self.gpu.pool.peak_bytes / 1e6])
 
-    async def utterance(
-        self, name: str, speech_model: SpeechModel, request: SpeechRequest, operations: float
-    ) -> list[float]:
+    async def utterance(self, name: str, model: SpeechModel, request: SpeechRequest, operations: float) -> list[float]:
         first_audio: list[float] = []
         python_shares: list[float] = []
         lengths: list[float] = []
 
         async def speak() -> None:
             started, waited = perf_counter(), self.gpu.device.waiting.seconds
-            pieces = speech_model.live(request, speech_model.segments(request), ignore)
+            pieces = model.live(request, model.segments(request), ignore)
             arrivals, durations = zip(*[(perf_counter(), audio.duration) async for audio in pieces], strict=True)
             lengths.append(sum(durations))
             first_audio.append(1000 * (arrivals[0] - started))
@@ -109,6 +102,13 @@ class Rig:
         self.watch.add(f"Ten times {name}: time", "x", [seconds / median(times[0]) for seconds in times[1]])
         self.watch.add(f"Ten times {name}: GPU memory", "x", [peaks[1] / peaks[0]])
 
+    async def scale_text(self, model: SpeechModel, request: SpeechRequest, segment: Segment, operations: float) -> None:
+        async def speak(count: int) -> None:
+            async for _ in model.stream(request, count * [segment], ignore):
+                pass
+
+        await self.scaling("the text", speak, operations)
+
     async def profile(self, name: str, space: Workspace, plan: Plan[Any]) -> None:
         """Replays each kernel's dispatches by themselves. Timestamp queries would need a feature, and a pass each."""
         groups: dict[str, list[Dispatch]] = defaultdict(list)
@@ -127,11 +127,6 @@ class Rig:
 async def _replay(space: Workspace, steps: list[Dispatch], repeats: int) -> float:
     plan = await space.link(steps * repeats, None)
     return await seconds_of(plan.run) / repeats
-
-
-async def speak_repeatedly(speech_model: SpeechModel, request: SpeechRequest, segment: Segment, count: int) -> None:
-    async for _ in speech_model.stream(request, count * [segment], ignore):
-        pass
 
 
 def _label(step: Dispatch) -> str:

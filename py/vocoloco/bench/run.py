@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
-from vocoloco.bench import codec, higgs_v3, kernels, kokoro, omnivoice, starter, voxcpm, whisper
+from vocoloco.bench import codec, higgs_v3, kernels, omnivoice, phonemic, voxcpm, whisper
 from vocoloco.bench.checkpoints import Checkpoint, official
 from vocoloco.bench.rig import Rig
 from vocoloco.bench.stopwatch import Result, Stopwatch
@@ -24,8 +24,8 @@ class Group:
 
 GROUPS = {
     "kernels": Group("Kernels", kernels.measure),
-    "starter": Group("Starter voice", starter.measure),
-    "kokoro": Group("Kokoro", kokoro.measure),
+    "starter": Group("Starter voice", phonemic.measure_starter),
+    "kokoro": Group("Kokoro", phonemic.measure_kokoro),
     "codec": Group("Codec", codec.measure),
     "omnivoice": Group("OmniVoice", omnivoice.measure),
     "voxcpm": Group("VoxCPM", voxcpm.measure),

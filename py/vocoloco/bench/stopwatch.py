@@ -40,6 +40,12 @@ class Stopwatch:
             self.results.append(Result(self.group, name, unit, middle, low, high, len(values), note))
             self._on_result()
 
+    def add_pace(self, name: str, times: Sequence[float], audio_seconds: float) -> None:
+        self.add(f"{name}: real-time factor", "", [seconds / audio_seconds for seconds in times])
+
+    def skip(self, name: str, why: str) -> None:
+        self.results.append(Result(self.group, name, "ms", None, None, None, 0, f"skipped: {why}"))
+
     def fits(self, operations: float) -> bool:
         return operations / self.operations_per_second <= self._limit
 
@@ -47,8 +53,7 @@ class Stopwatch:
         """Whether one run should fit the limit. If not, the results say so."""
         if not self.fits(operations):
             seconds = operations / self.operations_per_second
-            note = f"skipped: a run would take about {seconds:.0f} s, and the limit is {self._limit:g}"
-            self.results.append(Result(self.group, name, "ms", None, None, None, 0, note))
+            self.skip(name, f"a run would take about {seconds:.0f} s, and the limit is {self._limit:g}")
         return self.fits(operations)
 
     async def sample(self, job: Job) -> list[float]:

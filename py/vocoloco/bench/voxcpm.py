@@ -11,6 +11,7 @@ from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.models.shared.speech_request import Quality, SpeechRequest
 from vocoloco.models.shared.streaming import Utterance
 from vocoloco.models.voxcpm import vae, vae_network
+from vocoloco.models.voxcpm.config import Config
 from vocoloco.models.voxcpm.model import VoxCpm
 from vocoloco.models.voxcpm.sampler import QUALITIES, Prompt, Sampler, Sampling, Stage, schedule
 from vocoloco.types.audio import Audio
@@ -21,7 +22,6 @@ from vocoloco.weights.loaded import Weights
 # A 4 s reference and 10 s of speech. With a token a byte, the prompt is about as long as theirs would be.
 _REFERENCE_PATCHES, _SPEECH_PATCHES = 25, 63
 _REFERENCE, _TEXT = "The reference.", "These words take ten seconds."
-_QUALITIES: tuple[Quality, ...] = ("best", "balanced", "fast")
 _PASS_OPERATIONS, _FEEDBACK_OPERATIONS, _PROMPT_OPERATIONS = 4.3e9, 2.2e9, 100e9
 # For the AudioVAE, either way.
 _PATCH_OPERATIONS = 3.4e9
@@ -44,7 +44,7 @@ async def measure(rig: Rig) -> None:
     clip = Audio(0.1 * random.standard_normal(_REFERENCE_PATCHES * config.patch_samples, np.float32), rate)
     encode = partial(vae.encode, rig.gpu, await rig.load(model, settings.encoder), config.vae, clip.samples, ignore)
     await rig.watch.time(f"Encoder, {clip.duration:g} s", encode, _REFERENCE_PATCHES * _PATCH_OPERATIONS)
-    await _time_decoder(rig, model, await rig.load(model, settings.decoder), patch_seconds)
+    await _time_decoder(rig, config, await rig.load(model, settings.decoder), patch_seconds)
 
     latents = random.standard_normal((config.vae.channels, _REFERENCE_PATCHES * config.patch_frames), np.float32)
     voice = Voice(_REFERENCE, clip, codes={await model.codec_name(): latents})
@@ -54,8 +54,7 @@ async def measure(rig: Rig) -> None:
     await _time_speech(rig, model, request, _SPEECH_PATCHES * patch_seconds)
 
 
-async def _time_decoder(rig: Rig, model: VoxCpm, w: Weights, patch_seconds: float) -> None:
-    config = (await model.settings()).config
+async def _time_decoder(rig: Rig, config: Config, w: Weights, patch_seconds: float) -> None:
     reach, random = vae_network.decoder_reach(config.vae), np.random.default_rng(0)
     for patches in (2, vae.WINDOW_FRAMES // config.patch_frames):
         name, frames = f"Decoder, {patches} patches", patches * config.patch_frames
@@ -63,7 +62,7 @@ async def _time_decoder(rig: Rig, model: VoxCpm, w: Weights, patch_seconds: floa
         with rig.gpu.workspace() as space:
             decode = partial(vae.Decoder(space, w, config.vae, latents[:reach]).decode, latents[reach:])
             times = await rig.watch.time(name, decode, patches * _PATCH_OPERATIONS)
-        rig.watch.add(f"{name}: real-time factor", "", [seconds / (patches * patch_seconds) for seconds in times])
+        rig.watch.add_pace(name, times, patches * patch_seconds)
 
 
 async def _time_stages(rig: Rig, model: VoxCpm, request: SpeechRequest, patch_seconds: float) -> None:
@@ -92,7 +91,7 @@ async def _time_stages(rig: Rig, model: VoxCpm, request: SpeechRequest, patch_se
             if times := await _time_plan(rig, name, plan, operations):
                 await rig.profile(name, space, plan)
             if stage != "prompt":
-                rig.watch.add(f"{name}: real-time factor", "", [seconds / patch_seconds for seconds in times])
+                rig.watch.add_pace(name, times, patch_seconds)
 
 
 async def _time_plan(rig: Rig, name: str, plan: Plan[None], operations: float) -> list[float]:
@@ -115,7 +114,7 @@ async def _time_speech(rig: Rig, model: VoxCpm, request: SpeechRequest, seconds:
         async with aclosing(model.live(request, model.segments(request), ignore)) as pieces:
             await anext(pieces)
 
-    for quality in _QUALITIES:
+    for quality in QUALITIES:
         name, work = f"{seconds:.0f} s cloned, {quality}", operations(quality, _SPEECH_PATCHES)
         await rig.utterance(name, model, replace(request, quality=quality), work)
     # By itself too, for a device on which a whole utterance would pass the limit.

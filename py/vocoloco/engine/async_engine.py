@@ -97,21 +97,14 @@ class AsyncEngine:
 
     async def speech_model(self, request: SpeechRequest, name: str | None = None) -> SpeechModel:
         """The model that would speak, or why it would refuse the options. Nothing is downloaded."""
-        speech_model = await self.find(await self._implied_model(request) if name is None else name, SpeechModel)
-        if unsupported := request.special_options() - speech_model.controls():
-            raise InputError(_lacking(speech_model.files.origin.name, min(unsupported), request))
+        model = await self.find(await self._implied_model(request) if name is None else name, SpeechModel)
+        if unsupported := request.special_options() - model.controls():
+            raise InputError(_lacking(model.name, min(unsupported), request))
         for option, value in request.model_options.items():
-            speech_model.options[option].require(value)
-        if (
-            isinstance(speech_model, Cloner)
-            and speech_model.needs_transcript
-            and request.voice
-            and not request.voice.text
-        ):
-            raise InputError(
-                f"{speech_model.files.origin.name} needs to know what a voice's clip says. Clone it with its text."
-            )
-        return speech_model
+            model.options[option].require(value)
+        if isinstance(model, Cloner) and model.needs_transcript and request.voice and not request.voice.text:
+            raise InputError(f"{model.name} needs to know what a voice's clip says. Clone it with its text.")
+        return model
 
     async def stream(
         self,
@@ -123,10 +116,10 @@ class AsyncEngine:
     ) -> AsyncGenerator[Audio]:
         """Speech and pauses as they are made. Like `passages`, it holds the engine's turn until it is closed."""
         require_text(request.text)
-        speech_model = await self.speech_model(request, model)
-        segments = speech_model.segments(request)
-        make = speech_model.live if is_live else speech_model.stream
-        async with self._job(speech_model, on_progress) as report, aclosing(make(request, segments, report)) as pieces:
+        chosen = await self.speech_model(request, model)
+        segments = chosen.segments(request)
+        make = chosen.live if is_live else chosen.stream
+        async with self._job(chosen, on_progress) as report, aclosing(make(request, segments, report)) as pieces:
             async for audio in pieces:
                 yield audio
 
@@ -136,11 +129,11 @@ class AsyncEngine:
         return Audio(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
 
     async def speak_segment(
-        self, speech_model: SpeechModel, request: SpeechRequest, segment: Segment, on_progress: OnProgress = ignore
+        self, model: SpeechModel, request: SpeechRequest, segment: Segment, on_progress: OnProgress = ignore
     ) -> Speech:
         """One segment, exactly as its spoken form has it."""
-        async with self._job(speech_model, on_progress) as report:
-            (speech,) = [speech async for speech in speech_model.clips(request, [segment], report)]
+        async with self._job(model, on_progress) as report:
+            (speech,) = [speech async for speech in model.clips(request, [segment], report)]
         return speech
 
     async def clone(
@@ -159,11 +152,11 @@ class AsyncEngine:
                 await cloner.parts()  # a refused download should not wait for the transcript
             return await self.transcribe(clip, transcriber, on_progress=on_progress)
 
-        is_untranscribed = not cloner.needs_transcript and (text == "" or (text is None and raw))
-        draft = (
-            untranscribed_voice(audio, raw=raw) if is_untranscribed else await draft_voice(audio, text, listen, raw=raw)
-        )
-        voice = replace(draft, model=cloner.files.origin.name)
+        if not cloner.needs_transcript and (text == "" or (text is None and raw)):
+            draft = untranscribed_voice(audio, raw=raw)
+        else:
+            draft = await draft_voice(audio, text, listen, raw=raw)
+        voice = replace(draft, model=cloner.name)
         await self.encode_voice(voice, voice.model, on_progress, raw=raw)
         return voice
 
@@ -178,7 +171,7 @@ class AsyncEngine:
     async def transcriber(self, request: TranscriptionRequest, model: str | None = None) -> Transcriber:
         """The model that would listen, or why it would refuse. Nothing is downloaded."""
         transcriber = await self.find(model, Transcriber)
-        name = transcriber.files.origin.name
+        name = transcriber.name
         for language in request.named_languages():
             require_language(language, transcriber.languages(), name)
         if request.translate and not transcriber.translates(name):
@@ -190,18 +183,18 @@ class AsyncEngine:
     async def read_recording(
         self,
         stream: AudioStream,
-        pcm_file: PcmFile,
+        recording: PcmFile,
         request: TranscriptionRequest,
         model: str | None = None,
         on_progress: OnProgress = ignore,
     ) -> None:
         """Decodes a file that is to be transcribed. Bad options are refused first, since an hour takes a while."""
-        name = (await self.transcriber(request, model)).files.origin.name
-        await pcm_file.record(stream, lambda done: on_progress(Progress("read", name, done, 1.0)))
+        name = (await self.transcriber(request, model)).name
+        await recording.record(stream, lambda done: on_progress(Progress("read", name, done, 1.0)))
 
     async def passages(
         self,
-        pcm_file: PcmFile,
+        recording: PcmFile,
         request: TranscriptionRequest,
         model: str | None = None,
         on_progress: OnProgress = ignore,
@@ -209,7 +202,7 @@ class AsyncEngine:
         """Holds the engine's turn until it ends, so close it: `async with aclosing(...)`."""
         transcriber = await self.transcriber(request, model)
         async with self._job(transcriber, on_progress) as report:
-            async for passage in transcriber.passages(pcm_file, request, report):
+            async for passage in transcriber.passages(recording, request, report):
                 yield passage
 
     async def transcribe(
@@ -220,13 +213,14 @@ class AsyncEngine:
         on_progress: OnProgress = ignore,
         on_segment: Callable[[TranscriptSegment], object] = ignore,
     ) -> Transcript:
-        pcm_file, heard = audio if isinstance(audio, PcmFile) else PcmFile.of(audio), []
-        async with aclosing(self.passages(pcm_file, request or TranscriptionRequest(), model, on_progress)) as passages:
+        recording = audio if isinstance(audio, PcmFile) else PcmFile.of(audio)
+        request, heard = request or TranscriptionRequest(), []
+        async with aclosing(self.passages(recording, request, model, on_progress)) as passages:
             async for passage in passages:
                 heard.append(passage)
                 for segment in passage.segments:
                     on_segment(segment)
-        return Transcript.of(heard, pcm_file.duration)
+        return Transcript.of(heard, recording.duration)
 
     async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:
         require_text(text)
@@ -248,9 +242,7 @@ class AsyncEngine:
         """Stores what a model's main job needs, and perhaps what cloning does. Cancelling it loses nothing."""
         model = self.model(await self.host.locate(name))
         async with self._job(model, on_progress):
-            for part in await model.parts():
-                if cloning or part.name in model.main_parts:
-                    await model.files.prepare(part)
+            await model.store(every_part=cloning)
 
     async def accept_licence(self, name: str) -> None:
         await terms.accept(self.host.store, entry_named(name))
@@ -260,8 +252,7 @@ class AsyncEngine:
         model = self.model(origin)
         try:
             async with self._job(model, on_progress, needs_gpu=False):
-                for part in await model.parts():
-                    await model.files.prepare(part)
+                await model.store(every_part=True)
         except BaseException:
             del self._models[origin.key]
             await self.host.store.remove(origin.key)
@@ -305,7 +296,7 @@ class AsyncEngine:
         if request.voice and request.voice.model:
             # A voice file travels, and the model that cloned it may not be here.
             with suppress(VocoLocoError):
-                return (await self.find(self._fitting(request.voice.model), Cloner)).files.origin.name
+                return (await self.find(self._fitting(request.voice.model), Cloner)).name
         languages = model_class(CATALOGUE[defaults.SPEECH].family).languages()
         is_foreign = bool(request.language) and find_language(str(request.language), languages) is None
         return self._fitting(defaults.CLONING if request.voice or request.instruct or is_foreign else defaults.SPEECH)
@@ -319,7 +310,7 @@ class AsyncEngine:
 
     @asynccontextmanager
     async def _job(self, model: Model, on_progress: OnProgress, *, needs_gpu: bool = True) -> AsyncIterator[OnFraction]:
-        name = model.files.origin.name
+        name = model.name
         await terms.require_accepted(self.host.store, model.files.origin.entry)
         async with self._turn:
             self._on_progress = on_progress

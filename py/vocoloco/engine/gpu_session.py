@@ -39,12 +39,9 @@ class GpuSession:
 
     async def tuning(self) -> Tuning:
         """Raises GpuError if no kernel gives the known answers."""
-
-        async def current() -> Tuning:
-            assert self._tuning is not None
-            return self._tuning
-
-        return await self.recovering(current)
+        await self.recovering(self.open)
+        assert self._tuning is not None
+        return self._tuning
 
     def release_memory(self) -> None:
         if self._loaded_weights:

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,20 +9,16 @@ from vocoloco.audio.edit import padded
 from vocoloco.models.higgs_v3 import checkpoint, delay, network, prompt
 from vocoloco.models.higgs_v3.languages import languages
 from vocoloco.models.higgs_v3.sampler import Prompt, Sampling, generate
-from vocoloco.models.shared.contracts import CodecCloner
 from vocoloco.models.shared.higgs_codec import codec
+from vocoloco.models.shared.higgs_codec.cloner import HiggsCodecCloner, Settings
 from vocoloco.models.shared.higgs_codec.config import OFFICIAL as CODEC
 from vocoloco.models.shared.options import options_of
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.streaming import Chunk, Streamer, Utterance, rough_seconds
 from vocoloco.text.script import Segment
-from vocoloco.text.tokenizers.bpe import QwenTokenizer
-from vocoloco.types.arrays import Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore
-from vocoloco.types.voice import Voice
-from vocoloco.weights.files import Part
 
 # Upstream's limits, on the rows that it draws and on those together with the prompt.
 _MAX_ROWS, _MAX_POSITIONS = 2048, 4096
@@ -36,22 +31,12 @@ _CLOSING_SECONDS = 0.25
 _LONGEST_PIECE_FRAMES = 50
 
 
-@dataclass(frozen=True)
-class Settings:
-    config: network.Config
-    backbone: Part
-    tokenizer: QwenTokenizer
-    codec: codec.Codec
-
-
-class HiggsV3(Streamer, CodecCloner):
+class HiggsV3(HiggsCodecCloner[network.Config], Streamer):
     model_type = "higgs_multimodal_qwen3"
     main_parts = (checkpoint.PART, codec.DECODER)
-    cloning_parts = (codec.ENCODER,)
     options = options_of(Sampling)
     tags = tuple(prompt.TAGS)
     needs_transcript = False
-    _settings: Settings | None = None
 
     @classmethod
     def languages(cls) -> Mapping[str, str]:
@@ -65,34 +50,30 @@ class HiggsV3(Streamer, CodecCloner):
                 "Give a shorter text, or leave raw mode off."
             )
 
-    async def settings(self) -> Settings:
-        if self._settings is None:
-            config = await self.files.parse("config.json", network.Config.parse)
-            self._settings = Settings(
-                config,
-                checkpoint.part(config),
-                await self.files.parse("tokenizer.json", prompt.parse_tokenizer),
-                codec.Codec(self, CODEC, checkpoint.PATH, checkpoint.CODEC_PREFIX),
-            )
-        return self._settings
+    async def read_settings(self) -> Settings[network.Config]:
+        config = await self.files.parse("config.json", network.Config.parse)
+        return Settings(
+            config,
+            checkpoint.part(config),
+            await self.files.parse("tokenizer.json", prompt.parse_tokenizer),
+            codec.Codec(self, CODEC, checkpoint.PATH, checkpoint.CODEC_PREFIX),
+            # Not OmniVoice's, since nothing shows that the two copies of the codec have the same values.
+            codec_name="higgs-v3",
+        )
 
-    async def parts(self) -> list[Part]:
-        settings = await self.settings()
-        return [settings.backbone, settings.codec.decoder, settings.codec.encoder]
-
-    async def codec_name(self) -> str:
-        """Not OmniVoice's, since nothing shows that the two copies of the codec have the same values."""
-        return "higgs-v3"
+    def reference_clip(self, clip: Audio, *, raw: bool) -> Audio:
+        """As upstream, it neither trims nor levels the clip."""
+        if 0 < clip.duration - codec.MAX_ENCODED_SECONDS <= _CLOSING_SECONDS:
+            clip = clip.between(0, codec.MAX_ENCODED_SECONDS)
+        return padded(clip, 0, max(0, _SHORTEST_REFERENCE_SECONDS - clip.duration))
 
     async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
-        settings, request = await self.settings(), utterance.request
+        settings, sampling = await self.settings(), Sampling(**utterance.request.model_options)
         embedded, limit = await self._prompt(utterance), row_limit(utterance.text, settings.config)
         expected_frames = (rough_seconds(utterance.text) + 1) * CODEC.frame_rate
         w, sent = await self.load(settings.backbone), 0
         with self.gpu.workspace() as space:
-            drawn = generate(
-                space, w, settings.config, embedded, limit, Sampling(**request.model_options), utterance.noise
-            )
+            drawn = generate(space, w, settings.config, embedded, limit, sampling, utterance.noise)
             async with aclosing(drawn):
                 async for codes, is_last in drawn:
                     report(min(codes.shape[1] / expected_frames, 0.95))
@@ -117,25 +98,6 @@ class HiggsV3(Streamer, CodecCloner):
             raise InputError("The text and the voice are together too long for Higgs Audio. Shorten either.")
         text = await self.files.table_rows(settings.backbone, checkpoint.TEXT_EMBEDDING, before + after)
         return Prompt(text[: len(before)], reference, text[len(before) :])
-
-    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Ints:
-        """As upstream, it neither trims nor levels the clip."""
-        name, clip = await self.codec_name(), voice.clip
-        if name not in voice.codes:
-            if 0 < clip.duration - codec.MAX_ENCODED_SECONDS <= _CLOSING_SECONDS:
-                clip = clip.between(0, codec.MAX_ENCODED_SECONDS)
-            clip = padded(clip, 0, max(0, _SHORTEST_REFERENCE_SECONDS - clip.duration))
-            voice.codes[name] = await self.encode_audio(clip, report)
-        return (await self.settings()).codec.checked(voice.codes[name])
-
-    async def tokenize(self, text: str) -> list[int]:
-        return (await self.settings()).tokenizer.encode(text)
-
-    async def encode_audio(self, audio: Audio, report: OnFraction) -> Ints:
-        return await (await self.settings()).codec.encode(audio, report)
-
-    async def decode_audio(self, codes: Ints, report: OnFraction) -> Audio:
-        return await (await self.settings()).codec.decode(codes, report)
 
 
 def row_limit(text: str, config: network.Config) -> int:

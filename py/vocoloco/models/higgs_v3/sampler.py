@@ -43,7 +43,7 @@ class Prompt:
 
 
 class RowSampler:
-    """One utterance of up to `limit` rows. Nothing here waits for the GPU but `rows`."""
+    """One utterance of up to `limit` rows. Nothing here waits for the GPU but `draw_rows`."""
 
     def __init__(
         self, space: Workspace, w: Weights, config: network.Config, prompt: Prompt, limit: int, draw: ops.RowControls
@@ -76,9 +76,12 @@ class RowSampler:
         self._space.write(self._cache.cursor, np.array([[self._prompt.length + row - 1]]))
         await plan.start()
 
-    async def rows(self, count: int) -> Ints:
+    async def draw_rows(self, plan: Plan[Tensor], rows: range) -> Ints:
+        """Queues them together, and reads back all the rows so far."""
+        for row in rows:
+            await self.start(plan, row)
         first = self._prompt.length
-        return await self._space.read(self._rows.slice_rows(first, first + count), np.int32)
+        return await self._space.read(self._rows.slice_rows(first, first + rows.stop), np.int32)
 
     def _draw(self, logits: Tensor) -> Tensor:
         ops.append_row(logits, self._controls, self._rows, self._cache.cursor, filler=self._config.begin_id)
@@ -96,14 +99,11 @@ async def generate(
 ) -> AsyncGenerator[tuple[Ints, bool]]:
     """Again and again, all the codes so far, as [codebooks, frames], and whether they are the last."""
     draw = ops.RowControls(prompt.length, int(random.integers(1 << 31)), **vars(sampling))
-    decoding = RowSampler(space, w, config, prompt, limit, draw)
-    await decoding.start(await decoding.record_prompt(), 0)
-    step, drawn = await decoding.record_step(), 1
+    sampler = RowSampler(space, w, config, prompt, limit, draw)
+    await sampler.start(await sampler.record_prompt(), 0)
+    step, drawn = await sampler.record_step(), 1
     while drawn < limit:
-        queued = range(drawn, min(drawn + ROWS_PER_READBACK, limit))
-        for row in queued:
-            await decoding.start(step, row)
-        drawn = queued.stop
-        rows = await decoding.rows(drawn)
+        rows = await sampler.draw_rows(step, range(drawn, min(drawn + ROWS_PER_READBACK, limit)))
+        drawn = len(rows)
         limit = min(limit, delay.final_length(rows, config) or limit)
         yield delay.whole_frames(rows[:limit], config), drawn >= limit

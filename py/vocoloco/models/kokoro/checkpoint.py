@@ -172,9 +172,8 @@ def _matmul(layout: Layout, name: str, stacked: dict[str, int]) -> None:
     keys = [f"onnx::MatMul_{number}" for number in stacked.values()]
     inputs, outputs = layout.span(keys[0]).shape
     layout.derived_matrix(name, keys, (len(keys) * outputs, inputs, 1), lambda *each: np.hstack(each).T, _EXACT)
-    layout.dense(
-        f"{name}.bias", [f"{layer}.bias" for layer in stacked], (1, len(keys) * outputs), lambda *each: np.hstack(each)
-    )
+    biases = [f"{layer}.bias" for layer in stacked]
+    layout.dense(f"{name}.bias", biases, (1, len(keys) * outputs), lambda *each: np.hstack(each))
 
 
 def _lstm(layout: Layout, name: str, number: int, precision: Precision | None = None) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -92,14 +91,11 @@ class Kokoro(PhonemeModel):
         return [checkpoint.PART]
 
     async def symbol_ids(self) -> dict[str, int]:
-        def vocabulary(fields: dict[str, Any]) -> dict[str, int]:
-            return dict(fields["model"]["vocab"])
-
-        return await self.files.parse("tokenizer.json", vocabulary)
+        return await self.files.parse("tokenizer.json", lambda fields: dict(fields["model"]["vocab"]))
 
     async def style(self, request: SpeechRequest, symbol_count: int) -> Floats:
         shares = self.blend(request)
-        return voices.style(shares, {preset: await self._table(preset) for preset in shares}, symbol_count)
+        return voices.style([await self._table(preset) for preset in shares], list(shares.values()), symbol_count)
 
     async def _table(self, preset: Preset) -> bytes:
         """It is kept with the model from its first use on, so that the page has it offline."""
@@ -156,9 +152,8 @@ def _finished(samples: Floats, paced: timing.Timing, *, raw: bool) -> Audio:
     kept = samples[paced.kept.start * _FRAME_SAMPLES : paced.kept.stop * _FRAME_SAMPLES]
     length = round(paced.seconds * vocoder.SAMPLE_RATE)
     # Less than a frame too much is silence, and is cut off.
-    clip = stretched(
-        Audio(kept[:length] if len(kept) - length < _FRAME_SAMPLES else kept, vocoder.SAMPLE_RATE), paced.seconds
-    )
+    kept = kept[:length] if len(kept) - length < _FRAME_SAMPLES else kept
+    clip = stretched(Audio(kept, vocoder.SAMPLE_RATE), paced.seconds)
     gain = min(1 if raw else 1 / _WINDOW_OVERLAP, _HIGHEST_PEAK / max(float(np.abs(clip.samples).max()), 1e-9))
     clip = Audio(clip.samples * np.float32(gain), clip.sample_rate)
     return clip if raw else fade_edges(clip)

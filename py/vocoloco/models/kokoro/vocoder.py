@@ -37,11 +37,9 @@ def generate(w: Weights, x: Tensor, excitation: Tensor, timbre: Tensor) -> Tenso
         x = ops.conv_transposed(x, w.matrix(f"ups.{stage}"), stride=stride, leak=0.1)
         # A centred spectrum has one frame more, which is a reflection.
         x = ops.add(ops.concat([x.slice_rows(1, 2), x], axis=0) if is_last else x, source)
-        first, second, third = (
-            w / "resblocks" / (BLOCKS_PER_STAGE * stage + block) for block in range(BLOCKS_PER_STAGE)
-        )
-        two = ops.add(_snake_block(first, x, timbre), _snake_block(second, x, timbre))
-        x = ops.add(two, _snake_block(third, x, timbre), (1 / 3, 1 / 3))
+        blocks = [w / "resblocks" / (BLOCKS_PER_STAGE * stage + block) for block in range(BLOCKS_PER_STAGE)]
+        two = ops.add(_snake_block(blocks[0], x, timbre), _snake_block(blocks[1], x, timbre))
+        x = ops.add(two, _snake_block(blocks[2], x, timbre), (1 / 3, 1 / 3))
     spectrum = ops.from_log_polar(ops.conv(x, w.matrix("conv_post"), leak=0.01))
     return ops.conv(spectrum, w.matrix("istft"), padding=1)
 

@@ -1,7 +1,5 @@
 """The preset voices, and the style that one gives to a sentence."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from vocoloco.models.shared.presets import Preset
@@ -83,10 +81,8 @@ def table_path(preset: Preset) -> str:
     return f"vendor/voices/{preset.name}.bin"
 
 
-def style(shares: Mapping[Preset, float], tables: Mapping[Preset, bytes], symbol_count: int) -> Floats:
+def style(tables: list[bytes], shares: list[float], symbol_count: int) -> Floats:
     """[1, timbre | prosody], for a sentence of this many symbols."""
-    rows = [
-        np.frombuffer(tables[preset], "<f4").reshape(MAX_SYMBOLS, STYLE_CHANNELS)[symbol_count - 1] for preset in shares
-    ]
-    blended: Floats = np.average(rows, axis=0, weights=list(shares.values())).astype(np.float32)
+    rows = [np.frombuffer(table, "<f4").reshape(MAX_SYMBOLS, STYLE_CHANNELS)[symbol_count - 1] for table in tables]
+    blended: Floats = np.average(rows, axis=0, weights=shares).astype(np.float32)
     return blended[None]

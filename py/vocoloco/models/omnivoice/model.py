@@ -1,7 +1,7 @@
 """Speaks, designs and clones voices with OmniVoice."""
 
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,8 +11,9 @@ from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sampl
 from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
-from vocoloco.models.shared.contracts import CodecCloner, Diagnosis, Speech
+from vocoloco.models.shared.contracts import Diagnosis, Speech
 from vocoloco.models.shared.higgs_codec import codec
+from vocoloco.models.shared.higgs_codec.cloner import HiggsCodecCloner, Settings
 from vocoloco.models.shared.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.shared.lookahead import Lookahead
 from vocoloco.models.shared.options import options_of
@@ -26,7 +27,6 @@ from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, boundaries, ignore, portion
 from vocoloco.types.voice import Voice
-from vocoloco.weights.files import Part
 from vocoloco.weights.origin import digest
 
 _MAX_PASS_SECONDS = 60
@@ -36,25 +36,13 @@ _SHORT_SECONDS = 2
 _DECODING_SHARE = 0.03
 
 
-@dataclass(frozen=True)
-class Settings:
-    config: network.Config
-    backbone: Part
-    tokenizer: QwenTokenizer
-    codec: codec.Codec
-    # Under which a voice keeps its codes. Every copy of the model has it, wherever it came from.
-    codec_name: str
-
-
-class OmniVoice(CodecCloner):
+class OmniVoice(HiggsCodecCloner[network.Config]):
     model_type = "omnivoice"
     main_parts = (checkpoint.PART, codec.DECODER)
-    cloning_parts = (codec.ENCODER,)
     options = options_of(QUALITIES["balanced"])
     has_qualities = True
     attributes = ATTRIBUTES
     tags = TAGS
-    _settings: Settings | None = None
 
     @classmethod
     def languages(cls) -> Mapping[str, str]:
@@ -78,41 +66,33 @@ class OmniVoice(CodecCloner):
                 "Give a shorter text or duration, or leave raw mode off."
             )
 
-    async def settings(self) -> Settings:
-        if self._settings:
-            return self._settings
+    async def read_settings(self) -> Settings[network.Config]:
         config = await self.files.parse("config.json", network.Config.parse)
-        self._settings = Settings(
+        return Settings(
             config,
             checkpoint.part(config, is_int8=self.files.origin.is_int8),
             await self.files.parse("tokenizer.json", QwenTokenizer),
             codec.Codec(self, await self.files.parse(codec.CONFIG_PATH, CodecConfig.parse)),
             f"omnivoice-{await self.files.parse(codec.CONFIG_PATH, digest)}",
         )
-        return self._settings
 
-    async def parts(self) -> list[Part]:
-        settings = await self.settings()
-        return [settings.backbone, settings.codec.decoder, settings.codec.encoder]
+    def reference_clip(self, clip: Audio, *, raw: bool) -> Audio:
+        return finishing.prepare_reference(clip, raw=raw)
 
     async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
-        backbone, decoder, _ = await self.parts()
-        # Both downloads come first, so that neither can fail after minutes of work.
-        for part in (backbone, decoder):
-            await self.files.prepare(part)
-        voice, codec_name = request.voice, (await self.settings()).codec_name
-        if voice:
-            await self.services.recovering(partial(self.voice_codes, voice, ignore))
+        voice, codec_name = await self.prepared_voice(request), await self.codec_name()
         # Without a reference each segment would get a new speaker, so the first becomes the others' reference.
         # A word or two is too little for that, and by itself often comes out as noise. So a sentence goes first.
         is_short = text_weight(segments[0].spoken) < weight_per_frame(None) * finishing.FRAME_RATE * _SHORT_SECONDS
         unheard = [] if voice or request.raw or not is_short else [Segment("", sample_sentence(request), 0)]
         segments = unheard + segments
         shares = boundaries(text_weight(segment.spoken) or 1 for segment in segments)
+        tokenizer, (language, instruct) = (await self.settings()).tokenizer, _style(request)
+        ids_of = partial(prompt_ids, tokenizer, language=language, instruct=instruct, raw=request.raw)
 
         async def embed_text(index: int) -> Floats:
             said_before = request.voice.text if request.voice else segments[0].spoken if index else None
-            return await self._embed_prompt(request, segments[index].spoken, said_before)
+            return await self._embed(ids_of(segments[index].spoken, reference_text=said_before))
 
         async def say(index: int, text: Floats, voice: Voice | None) -> tuple[Ints, Audio]:
             start, stop = shares[index : index + 2]
@@ -129,14 +109,6 @@ class OmniVoice(CodecCloner):
                 voice = voice or Voice(segment.spoken, clip, design=request.instruct or "", codes={codec_name: codes})
                 if index >= len(unheard):
                     yield Speech(clip, voice)
-
-    async def _embed_prompt(self, request: SpeechRequest, text: str, reference_text: str | None) -> Floats:
-        tokenizer, (language, instruct) = (await self.settings()).tokenizer, _style(request)
-        return await self._embed(
-            prompt_ids(
-                tokenizer, text, language=language, instruct=instruct, reference_text=reference_text, raw=request.raw
-            )
-        )
 
     async def _generate(
         self,
@@ -157,36 +129,13 @@ class OmniVoice(CodecCloner):
         with self.gpu.workspace(rounds=not request.raw) as space:
             return await unmask(space, w, settings.config, Prompt(text, reference, frames), sampling, random, report)
 
-    async def voice_codes(self, voice: Voice, report: OnFraction, *, raw: bool = False) -> Ints:
-        settings = await self.settings()
-        if settings.codec_name not in voice.codes:
-            clip = finishing.prepare_reference(voice.clip, raw=raw)
-            voice.codes[settings.codec_name] = await self.encode_audio(clip, report)
-        return settings.codec.checked(voice.codes[settings.codec_name])
-
-    async def tokenize(self, text: str) -> list[int]:
-        return (await self.settings()).tokenizer.encode(text)
-
-    async def encode_audio(self, audio: Audio, report: OnFraction) -> Ints:
-        return await (await self.settings()).codec.encode(audio, report)
-
-    async def decode_audio(self, codes: Ints, report: OnFraction) -> Audio:
-        return await (await self.settings()).codec.decode(codes, report)
-
     async def check(self, report: OnFraction) -> list[Diagnosis]:
         return await super().check(report) + probe.compare(await self.probe(report, rounds=True))
 
     async def probe(self, report: OnFraction, *, rounds: bool = False) -> Floats:
         """Our values for probe.PUBLISHED. With `rounds`, from the kernels that ordinary speech uses."""
         settings = await self.settings()
-        ids = prompt_ids(
-            settings.tokenizer,
-            probe.TEXT,
-            language=probe.LANGUAGE,
-            instruct=probe.INSTRUCT,
-            reference_text=None,
-            raw=True,
-        )
+        ids = probe.token_ids(settings.tokenizer)
         w = await self.load(settings.backbone)
         with self.gpu.workspace(rounds=rounds) as space:
             computed = await probe.measure(space, w, settings.config, await self._embed(ids), probe.FRAMES, report)

@@ -8,8 +8,10 @@ from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.omnivoice import network
+from vocoloco.models.omnivoice.prompt import prompt_ids
 from vocoloco.models.shared.contracts import Diagnosis
 from vocoloco.models.shared.transformer.network import transform
+from vocoloco.text.tokenizers.bpe import QwenTokenizer
 from vocoloco.types.arrays import Floats
 from vocoloco.types.progress import OnFraction
 from vocoloco.weights.loaded import Weights
@@ -41,15 +43,18 @@ PUBLISHED = (
 )
 
 
+def token_ids(tokenizer: QwenTokenizer) -> list[int]:
+    return prompt_ids(tokenizer, TEXT, language=LANGUAGE, instruct=INSTRUCT, reference_text=None, raw=True)
+
+
 async def measure(
     space: Workspace, w: Weights, config: network.Config, text: Floats, frames: int, report: OnFraction
 ) -> Floats:
     """The first four values of the last four of PUBLISHED, for a prompt's embeddings."""
 
     def run() -> list[Tensor]:
-        x = network.embed_prompt(
-            w, ops.constant(text), ops.constant(np.full((frames, config.codebooks), config.mask_id))
-        )
+        masked = np.full((frames, config.codebooks), config.mask_id)
+        x = network.embed_prompt(w, ops.constant(text), ops.constant(masked))
         first, _ = transform(w / "llm", replace(config.stack, layers=1), x, [x.rows], x.rows)
         _, final = transform(w / "llm", config.stack, x, [x.rows], x.rows)
         logits = ops.linear(final.slice_rows(len(text), len(text) + 1), w.matrix("audio_heads"))

@@ -13,6 +13,7 @@ from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.omnivoice import network
 from vocoloco.models.shared.options import Range
+from vocoloco.models.shared.speech_request import Quality
 from vocoloco.types.arrays import Floats, Ints
 from vocoloco.types.progress import OnFraction, ignore, portion
 from vocoloco.weights.loaded import Weights
@@ -43,7 +44,7 @@ class Sampling:
         return network.Rows(step % self.prompt_interval == 0, (frames if step else 1) if is_guided else 0)
 
 
-QUALITIES = {
+QUALITIES: dict[Quality, Sampling] = {
     "best": Sampling(),
     "balanced": Sampling(steps=16),
     "fast": Sampling(steps=16, prompt_interval=8, unconditional_interval=3),
@@ -116,14 +117,9 @@ class Unmasking:
         prompt = network.embed_prompt(w, self._text, self._reference) if self._reference else self._text
         target = network.embed_audio(w, self._codes)
         logits = network.guided_logits(w, config, prompt, target, sampling.guidance_scale, rows, self._memory)
-        top = ceil(_SAMPLED_SHARE * config.audio_vocabulary)
+        top, temperature = ceil(_SAMPLED_SHARE * config.audio_vocabulary), sampling.class_temperature
         scores = ops.score_cells(
-            logits,
-            config.codebooks,
-            banned=config.mask_id,
-            temperature=sampling.class_temperature,
-            top=top,
-            seed=self._seed,
+            logits, config.codebooks, banned=config.mask_id, temperature=temperature, top=top, seed=self._seed
         )
         return ops.reveal(self._codes, scores, self._bias, self._count, mask_id=config.mask_id)
 

@@ -47,10 +47,8 @@ class Config:
 
     def ids(self, phonemes: str) -> list[int]:
         blank = self.symbol_ids["_"]
-        return [
-            *(found for symbol in f"^{phonemes}" for found in (self.symbol_ids[symbol], blank)),
-            self.symbol_ids["$"],
-        ]
+        spaced = [found for symbol in f"^{phonemes}" for found in (self.symbol_ids[symbol], blank)]
+        return [*spaced, self.symbol_ids["$"]]
 
 
 class Piper(PhonemeModel):

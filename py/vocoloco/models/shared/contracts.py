@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar, Protocol, TypeVar
 
 from vocoloco.audio.edit import padded
@@ -18,7 +19,7 @@ from vocoloco.text.script import Reading, Segment
 from vocoloco.text.script.pacing import paced
 from vocoloco.types.arrays import Codes, Ints
 from vocoloco.types.audio import Audio
-from vocoloco.types.progress import OnFraction
+from vocoloco.types.progress import OnFraction, ignore
 from vocoloco.types.transcript import Passage, Word
 from vocoloco.types.voice import Voice
 from vocoloco.weights.files import ModelFiles, Part
@@ -34,7 +35,7 @@ class Services(Protocol):
     async def read_asset(self, path: str) -> bytes: ...
 
     async def recovering(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
-        """Runs `attempt`, and again after a GPU fault. A speaker does this for each segment."""
+        """Runs `attempt`, and again after a GPU fault. A speech model does this for each segment."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Model(ABC):
         self.services = services
 
     @property
+    def name(self) -> str:
+        return self.files.origin.name
+
+    @property
     def gpu(self) -> Gpu:
         return self.services.loaded_weights.gpu
 
@@ -78,6 +83,11 @@ class Model(ABC):
     @abstractmethod
     async def parts(self) -> list[Part]:
         """Reads and stores the model's small files, and lists its weights, the main ones first."""
+
+    async def store(self, *, every_part: bool = False) -> None:
+        for part in await self.parts():
+            if every_part or part.name in self.main_parts:
+                await self.files.prepare(part)
 
     async def check(self, report: OnFraction) -> list[Diagnosis]:
         weights = await self.load((await self.parts())[0])
@@ -192,6 +202,13 @@ class Cloner(SpeechModel):
     @abstractmethod
     async def tokenize(self, text: str) -> list[int]: ...
 
+    async def prepared_voice(self, request: SpeechRequest) -> Voice | None:
+        """With its codes. Every download comes first, so that none can fail after minutes of work."""
+        await self.store()
+        if request.voice:
+            await self.services.recovering(partial(self.voice_codes, request.voice, ignore))
+        return request.voice
+
 
 class CodecCloner(Cloner):
     """One whose audio is discrete codes, which callers may work with."""
@@ -211,5 +228,5 @@ class Transcriber(Model):
         """Whether the model of that name was trained to translate into English."""
 
     @abstractmethod
-    def passages(self, pcm_file: PcmFile, request: TranscriptionRequest, report: OnFraction) -> AsyncIterator[Passage]:
+    def passages(self, recording: PcmFile, request: TranscriptionRequest, report: OnFraction) -> AsyncIterator[Passage]:
         """What is heard, in order, as soon as it is final. There is at least one passage, even for silence."""

@@ -1,11 +1,10 @@
 """What models that speak frame by frame share: one voice throughout, a chosen pace, and playing as they speak."""
 
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from vocoloco.text.languages.speaking_time import text_weight
 from vocoloco.text.script import Reading, Segment
 from vocoloco.types.arrays import Codes
 from vocoloco.types.audio import Audio
-from vocoloco.types.progress import OnFraction, boundaries, ignore, portion
+from vocoloco.types.progress import OnFraction, boundaries, portion
 from vocoloco.types.voice import Voice
 
 _LETTERS_PER_SECOND = 14
@@ -70,7 +69,7 @@ class Streamer(Cloner):
         return Reading(rough_seconds, language, shortest=_SHORT_SECONDS)
 
     async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
-        voice = await self._prepare(request)
+        voice = await self.prepared_voice(request)
         for index, (segment, on_fraction) in enumerate(_shared_out(segments, report)):
             utterance = Utterance(request, segment.spoken, voice, request.noise(index), is_live=False)
             async with aclosing(self._recovered(utterance, on_fraction)) as made:
@@ -85,33 +84,23 @@ class Streamer(Cloner):
         return (self.stream if is_stretched else self._live)(request, segments, report)
 
     async def _live(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncGenerator[Audio]:
-        voice = await self._prepare(request)
+        voice = await self.prepared_voice(request)
         lead = sum(segment.pause_after for segment in segments if not segment.spoken)
         said = [segment for segment in segments if segment.spoken]
         for index, (segment, on_fraction) in enumerate(_shared_out(said, report)):
             utterance = Utterance(request, segment.spoken, voice, request.noise(index), is_live=True)
             pieces: list[Chunk] = []
-            finish: Callable[[Audio], Audio] = (lambda audio: audio) if request.raw else fade_edges
             sent = 0
             async with aclosing(self._recovered(utterance, on_fraction)) as made:
                 async for piece in made:
                     pieces.append(piece)
-                    clip = finish(_joined(pieces))
+                    clip = _joined(pieces) if request.raw else fade_edges(_joined(pieces))
                     # The last moment waits, since it fades only if nothing follows.
                     sure = len(clip.samples) - FADE_MS * clip.sample_rate // 1000
                     yield padded(Audio(clip.samples[sent:sure], clip.sample_rate), lead, 0)
                     sent, lead = sure, 0
             yield padded(Audio(clip.samples[sent:], clip.sample_rate), 0, segment.pause_after)
             voice = voice or await self._as_voice(segment.spoken, pieces)
-
-    async def _prepare(self, request: SpeechRequest) -> Voice | None:
-        """Every download comes first, so that none can fail after minutes of work."""
-        for part in await self.parts():
-            if part.name in self.main_parts:
-                await self.files.prepare(part)
-        if request.voice:
-            await self.services.recovering(partial(self.voice_codes, request.voice, ignore))
-        return request.voice
 
     async def _recovered(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         """After a GPU fault the utterance is made again, and goes on from the first piece that was not given out."""

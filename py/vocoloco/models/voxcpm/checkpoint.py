@@ -8,13 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from vocoloco.models.shared.transformer import checkpoint as layers
+from vocoloco.models.shared.transformer import checkpoint as transformer
 from vocoloco.models.voxcpm.config import Config, VaeConfig
 from vocoloco.models.voxcpm.vae_network import UNIT_DILATIONS
 from vocoloco.types.arrays import Floats
 from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.files import Part
-from vocoloco.weights.readers.header import MalformedError
 
 BACKBONE, DECODER, ENCODER = "backbone", "vae-decoder", "vae-encoder"
 TEXT_EMBEDDING = "base_lm.embed_tokens.weight"
@@ -38,14 +37,12 @@ def parts(config: Config, *, is_int8: bool) -> list[Part]:
 
 
 def _describe_backbone(config: Config, layout: Layout) -> None:
-    # The ops check every other shape, but a short table would only be read out of bounds.
-    if layout.span(TEXT_EMBEDDING).shape[0] != config.vocabulary:
-        raise MalformedError(f"does not match its config.json: {TEXT_EMBEDDING} should have {config.vocabulary} rows")
+    transformer.require_rows(layout, TEXT_EMBEDDING, config.vocabulary)
     layout.table(TEXT_EMBEDDING)
-    layers.describe(layout, "base_lm", config.base)
-    layers.describe(layout, "residual_lm", config.residual)
-    layers.describe(layout, "feat_encoder.encoder", config.encoder)
-    layers.describe(layout, f"{_ESTIMATOR}.decoder", config.estimator)
+    transformer.describe(layout, "base_lm", config.base)
+    transformer.describe(layout, "residual_lm", config.residual)
+    transformer.describe(layout, "feat_encoder.encoder", config.encoder)
+    transformer.describe(layout, f"{_ESTIMATOR}.decoder", config.estimator)
     for name in _PROJECTIONS:
         layout.linear(name, precision="f16")
     layout.linear("stop_head", bias=False, precision="f16")

@@ -106,16 +106,14 @@ class VoxCpm(Streamer):
 
     async def pieces(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         settings, request = await self.settings(), utterance.request
-        config = settings.config
+        config, sampling = settings.config, replace(QUALITIES[request.quality], **request.model_options)
         prompt, runaway = await self.prompt(utterance)
         context = prompt.reference[-_CONTEXT_PATCHES * config.patch_frames :]
         expected_frames = 1 + rough_seconds(utterance.text) * config.vae.sample_rate / config.vae.frame_samples
         backbone, vae_weights = await self.load(settings.backbone), await self.load(settings.decoder)
 
         with self.gpu.workspace(rounds=not request.raw) as space:
-            sampler = Sampler(
-                space, backbone, config, prompt, replace(QUALITIES[request.quality], **request.model_options)
-            )
+            sampler = Sampler(space, backbone, config, prompt, sampling)
             decoder = vae.Decoder(space, vae_weights, config.vae, context)
 
             async def decoded(latents: Floats, on_fraction: OnFraction = ignore) -> Chunk:

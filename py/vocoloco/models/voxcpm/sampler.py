@@ -11,6 +11,7 @@ from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.models.shared.options import Range
+from vocoloco.models.shared.speech_request import Quality
 from vocoloco.models.shared.transformer.network import Cache
 from vocoloco.models.voxcpm import network
 from vocoloco.models.voxcpm.config import Config
@@ -30,7 +31,7 @@ class Sampling:
     guidance_scale: Annotated[float, Range(0, 100), "How strongly the text and the voice guide each step."] = 2.0
 
 
-QUALITIES = {"best": Sampling(), "balanced": Sampling(steps=8), "fast": Sampling(steps=6)}
+QUALITIES: dict[Quality, Sampling] = {"best": Sampling(), "balanced": Sampling(steps=8), "fast": Sampling(steps=6)}
 
 
 @dataclass(frozen=True)

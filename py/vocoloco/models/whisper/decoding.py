@@ -133,9 +133,8 @@ class Decoder:
         """[tokens, frames], for what was decoded last."""
         rows = range(latest.prompt_length, latest.prompt_length + len(latest.tokens))
         config, heads = self.settings.config, self.settings.alignment_heads
-        return await self.space.read(
-            await self.space.run(lambda: network.affinities(config, self.state, heads, rows, frames))
-        )
+        found = await self.space.run(lambda: network.affinities(config, self.state, heads, rows, frames))
+        return await self.space.read(found)
 
     async def weigh(self, tokens: list[int], rounds: list[dict[int, int]]) -> list[dict[int, float]]:
         """The log-probability of other tokens at some places, each after the `tokens` before it."""

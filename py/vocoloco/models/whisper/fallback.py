@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from math import ceil
 
 from vocoloco.audio.activity import Span
-from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.whisper.decoding import Decoded, Decoder
 from vocoloco.models.whisper.prompts import Prompts
 from vocoloco.models.whisper.seeking import first_omission
@@ -61,13 +60,7 @@ class Attempt:
 
 
 async def best_attempt(
-    decoder: Decoder,
-    pcm_file: PcmFile,
-    window: Window,
-    prompts: Prompts,
-    coldest: float,
-    no_speech: float,
-    report: OnFraction,
+    decoder: Decoder, window: Window, prompts: Prompts, coldest: float, no_speech: float, report: OnFraction
 ) -> Attempt | None:
     """None where the window holds no speech."""
     settings, best = decoder.settings, None
@@ -83,7 +76,7 @@ async def best_attempt(
             continue  # with nothing to hear, the model echoes its context or carries it on, and is sure of itself
         if is_timed and not attempt.is_worthless:  # now, before another attempt overwrites where this one looked
             phrases = timed_phrases(settings, window, decoded, await decoder.affinities(decoded, window.frames))
-            attempt = replace(attempt, phrases=phrases, omission=first_omission(pcm_file, window, phrases))
+            attempt = replace(attempt, phrases=phrases, omission=first_omission(window, phrases))
         if _is_invented(attempt, window, no_speech):
             if has_context or temperature > coldest:
                 continue

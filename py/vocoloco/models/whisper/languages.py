@@ -6,7 +6,6 @@ Told the wrong language, Whisper translates. So a window that is plainly in anot
 from dataclasses import replace
 
 from vocoloco.audio.activity import quietest_moment
-from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Impression
 from vocoloco.models.whisper.windows import Window
@@ -18,7 +17,12 @@ _CODES = (
     "sr sv sw ta te tg th tk tr tt uk ur uz vi yi yo yue zh"
 ).split()
 # Those that the shared table lacks, or knows by another name.
-_OTHER_NAMES = {"ar": "Arabic", "fo": "Faroese", "jw": "Javanese", "la": "Latin", "mg": "Malagasy"} | {
+_OTHER_NAMES = {
+    "ar": "Arabic",
+    "fo": "Faroese",
+    "jw": "Javanese",
+    "la": "Latin",
+    "mg": "Malagasy",
     "ne": "Nepali",
     "pa": "Punjabi",
     "ps": "Pashto",
@@ -62,9 +66,9 @@ def may_be_mixed(impression: Impression, window: Window, bookmark: Bookmark) -> 
     return is_doubted and impression.languages[impression.language] < _UNMIXED_CHANCE
 
 
-def halves(pcm_file: PcmFile, window: Window) -> tuple[Window, Window]:
+def halves(window: Window) -> tuple[Window, Window]:
     """Cut at the longest pause, where one speaker is likeliest to hand over to another."""
     earliest, latest = window.start + window.seconds / 5, window.stop - window.seconds / 5
     pauses = window.pauses(earliest, latest)
-    middle = sum(pauses[0]) / 2 if pauses else quietest_moment(pcm_file, earliest, latest)
+    middle = sum(pauses[0]) / 2 if pauses else quietest_moment(window.recording, earliest, latest)
     return window.until(middle), window.since(middle)

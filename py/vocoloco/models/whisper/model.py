@@ -12,7 +12,7 @@ from vocoloco.models.whisper import checkpoint, languages, network
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoder
 from vocoloco.models.whisper.settings import Rules, Settings
-from vocoloco.models.whisper.transcribe import LongFormTranscriber
+from vocoloco.models.whisper.transcribe import transcribe
 from vocoloco.models.whisper.transcribe_window import WindowTranscriber
 from vocoloco.text.languages.codes import require_language
 from vocoloco.text.tokenizers.bpe import Tokenizer
@@ -48,11 +48,11 @@ class Whisper(Transcriber):
         return [checkpoint.part((await self.settings()).config)]
 
     async def passages(
-        self, pcm_file: PcmFile, request: TranscriptionRequest, report: OnFraction
+        self, recording: PcmFile, request: TranscriptionRequest, report: OnFraction
     ) -> AsyncIterator[Passage]:
         bookmark = Bookmark.parse(request.bookmark) if request.bookmark else Bookmark(0.0)
-        if request.start and request.start >= pcm_file.duration:
-            raise InputError(f"The recording ends at {pcm_file.duration:.1f} s. Start before that.")
+        if request.start and request.start >= recording.duration:
+            raise InputError(f"The recording ends at {recording.duration:.1f} s. Start before that.")
         settings, furthest = await self.settings(), 0.0
 
         def advance(fraction: float) -> None:
@@ -60,11 +60,9 @@ class Whisper(Transcriber):
             nonlocal furthest
             report(furthest := max(furthest, fraction))
 
-        long_form = LongFormTranscriber(
-            WindowTranscriber(pcm_file, self._checked(request, settings), settings, self.encoded), self.services
-        )
+        transcriber = WindowTranscriber(recording, self._checked(request, settings), settings, self.encoded)
         position = max(bookmark.position, round(float(request.start), 3))
-        async for passage in long_form.passages(replace(bookmark, position=position), advance):
+        async for passage in transcribe(transcriber, self.services, replace(bookmark, position=position), advance):
             yield passage
 
     @asynccontextmanager
@@ -77,7 +75,7 @@ class Whisper(Transcriber):
 
     def _checked(self, request: TranscriptionRequest, settings: Settings) -> TranscriptionRequest:
         """What only the model's own files can tell. The languages become codes."""
-        name = self.files.origin.name
+        name = self.name
         # Turbo under another name: its decoder was cut down, and trained again without translation.
         if request.translate and settings.config.decoder_layers < settings.config.encoder_layers:
             raise InputError(f"{name} was not trained to translate. Use whisper-base or whisper-small.")

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from vocoloco.audio.activity import Span, clipped, loud_spans, quietest_moment, total_seconds
-from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.whisper.decoding import Decoded
 from vocoloco.models.whisper.windows import Window
 from vocoloco.models.whisper.words import Phrase, in_order
@@ -22,23 +21,23 @@ _OMISSION_SECONDS = 2.5
 _SHORTEST_WORD_SECONDS, _LONGEST_WORD_SECONDS = 0.3, 1.3
 
 
-def first_omission(pcm_file: PcmFile, window: Window, phrases: list[Phrase]) -> Span | None:
+def first_omission(window: Window, phrases: list[Phrase]) -> Span | None:
     """Whisper sometimes jumps over a whole sentence. This is from the start of one word to the start of the next."""
     starts = [window.start, *(word.start for phrase in phrases for word in phrase.words), phrases[-1].fades[-1]]
-    loud = loud_spans(pcm_file, window.start, window.stop)
+    loud = loud_spans(window.recording, window.start, window.stop)
     for span in pairwise(starts):
         if min(total_seconds(clipped(sound, *span)) for sound in (window.speech, loud)) >= _OMISSION_SECONDS:
             return span
     return None
 
 
-def before_text(pcm_file: PcmFile, window: Window, phrases: list[Phrase], omission: Span | None) -> Window | None:
+def before_text(window: Window, phrases: list[Phrase], omission: Span | None) -> Window | None:
     """For an omission in the first phrase, the window up to that phrase's words. Heard alone, it is not skipped."""
     if omission is None or _precedes(phrases[0], omission):
         return None
     # The first word after an omission is stretched back over it, so only that word's end is known.
     fade = next((fade for fade in phrases[0].fades if fade > omission[1] - _LONGEST_GAP_SECONDS), omission[1])
-    return window.until(quietest_moment(pcm_file, fade - _LONGEST_WORD_SECONDS, fade - _SHORTEST_WORD_SECONDS))
+    return window.until(quietest_moment(window.recording, fade - _LONGEST_WORD_SECONDS, fade - _SHORTEST_WORD_SECONDS))
 
 
 def after_nothing(window: Window) -> float:
@@ -50,7 +49,7 @@ def after_nothing(window: Window) -> float:
 
 
 def settle(
-    pcm_file: PcmFile, window: Window, decoded: Decoded, phrases: list[Phrase], omission: Span | None
+    window: Window, decoded: Decoded, phrases: list[Phrase], omission: Span | None
 ) -> tuple[list[Phrase], float]:
     """The phrases to keep, which all end by the position that is given with them."""
     if omission and (earlier := [phrase for phrase in phrases if _precedes(phrase, omission)]):
@@ -63,7 +62,7 @@ def settle(
         reached = max(phrases[-1].fades[-1], phrases[-1].closes_at or window.stop)
         if window.speech_seconds(after=reached) < (_PROMISED_SECONDS if decoded.goes_on else _OVERLOOKED_SECONDS):
             return in_order(phrases, window.start, window.stop), window.stop
-    position = _after(pcm_file, window, phrases[-1])
+    position = _after(window, phrases[-1])
     return in_order(phrases, window.start, position), position
 
 
@@ -73,7 +72,7 @@ def _precedes(phrase: Phrase, omission: Span) -> bool:
     return phrase.words[-1].start <= omission[0] and not is_at_far_end
 
 
-def _after(pcm_file: PcmFile, window: Window, phrase: Phrase) -> float:
+def _after(window: Window, phrase: Phrase) -> float:
     """The quietest moment between a phrase's last word and whatever follows."""
     last, earliest = phrase.words[-1], phrase.fades[-1]
     if earliest > last.start + _LONGEST_WORD_SECONDS:  # it has been stretched over an omission
@@ -81,9 +80,9 @@ def _after(pcm_file: PcmFile, window: Window, phrase: Phrase) -> float:
         earliest = last.start + min(max(claimed_seconds, _SHORTEST_WORD_SECONDS), _LONGEST_WORD_SECONDS)
     earliest = max(earliest - _SLACK_SECONDS, window.start + _SHORTEST_ADVANCE_SECONDS)
     latest = max(earliest, min(last.end, earliest + _LONGEST_GAP_SECONDS) + _SLACK_SECONDS / 2)
-    return (
-        round(quietest_moment(pcm_file, earliest, latest), 3) if latest + _SLACK_SECONDS < window.stop else window.stop
-    )
+    if latest + _SLACK_SECONDS >= window.stop:
+        return window.stop
+    return round(quietest_moment(window.recording, earliest, latest), 3)
 
 
 def _before_edge(window: Window, phrases: list[Phrase], *, is_cut_short: bool) -> list[Phrase]:

@@ -35,13 +35,13 @@ class Heard:
 class WindowTranscriber:
     """`request` names its languages by their codes."""
 
-    pcm_file: PcmFile
+    recording: PcmFile
     request: TranscriptionRequest
     settings: Settings
     encoded: Callable[[Audio, OnFraction], AbstractAsyncContextManager[Decoder]]
 
     async def impression(self, window: Window) -> Impression:
-        async with self.encoded(self.pcm_file.excerpt(window.start, window.stop), ignore) as decoder:
+        async with self.encoded(self.recording.excerpt(window.start, window.stop), ignore) as decoder:
             return await decoder.impression()
 
     async def hear(
@@ -51,7 +51,7 @@ class WindowTranscriber:
 
         `was_skipped` says that the model has jumped over this stretch, or looped on it, in a longer window.
         """
-        audio, decoding = self.pcm_file.excerpt(window.start, window.stop), portion(report, _ENCODER_SHARE, 1)
+        audio, decoding = self.recording.excerpt(window.start, window.stop), portion(report, _ENCODER_SHARE, 1)
         async with self.encoded(audio, portion(report, 0, _ENCODER_SHARE)) as decoder:
             impression = await decoder.impression()
             shorter = None if named else await self._first_of_two_languages(window, impression, bookmark)
@@ -59,7 +59,7 @@ class WindowTranscriber:
                 chosen, remark = languages.choose(impression, window, named, bookmark)
                 prompts = prompts_for(self.settings, self.request, chosen.context_language, chosen.context)
                 attempt = await best_attempt(
-                    decoder, self.pcm_file, window, prompts, self.request.temperature, impression.no_speech, decoding
+                    decoder, window, prompts, self.request.temperature, impression.no_speech, decoding
                 )
                 if attempt is None or attempt.is_worthless or (was_skipped and attempt.is_unsure):
                     skip = window.stop if was_skipped or not self.request.timestamps else seeking.after_nothing(window)
@@ -67,7 +67,7 @@ class WindowTranscriber:
                         return _nothing(window, skip, bookmark)
                     shorter = window.until(skip)  # a loop often breaks when there is less to hear
                 else:
-                    shorter = seeking.before_text(self.pcm_file, window, attempt.phrases, attempt.omission)
+                    shorter = seeking.before_text(window, attempt.phrases, attempt.omission)
                     if shorter is None or was_skipped:
                         heard = self._written(window, attempt, impression, chosen, remark)
                         return await _weighed(heard, decoder, prompts.bare) if self.request.weighs_repeats else heard
@@ -79,16 +79,14 @@ class WindowTranscriber:
     ) -> Window | None:
         if not languages.may_be_mixed(impression, window, bookmark):
             return None
-        first, second = languages.halves(self.pcm_file, window)
+        first, second = languages.halves(window)
         return first if (await self.impression(first)).language != (await self.impression(second)).language else None
 
     def _written(
         self, window: Window, attempt: Attempt, impression: Impression, bookmark: Bookmark, remark: str | None
     ) -> Heard:
         if self.request.timestamps:
-            phrases, position = seeking.settle(
-                self.pcm_file, window, attempt.decoded, attempt.phrases, attempt.omission
-            )
+            phrases, position = seeking.settle(window, attempt.decoded, attempt.phrases, attempt.omission)
             segments, tokens = [phrase.segment() for phrase in phrases], [phrase.tokens for phrase in phrases]
         else:
             segments, position = [TranscriptSegment(window.start, window.stop, attempt.text)], window.stop

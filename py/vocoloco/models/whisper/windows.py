@@ -1,7 +1,7 @@
 """Chooses the stretches of a recording that the model hears. Silence and steady noise are left out."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from vocoloco.audio.activity import Span, active_spans, clipped, quietest_moment, total_seconds
@@ -22,10 +22,15 @@ _SLIVER_SECONDS = 0.12
 class Window:
     """`is_open` says that speech runs on across its end, which may cut a word."""
 
+    recording: PcmFile
     start: float
     stop: float
     speech: list[Span]
     is_open: bool = False
+
+    @staticmethod
+    def of(recording: PcmFile, start: float, stop: float) -> "Window":
+        return Window(recording, start, stop, active_spans(recording, start, stop))
 
     @property
     def seconds(self) -> float:
@@ -45,16 +50,17 @@ class Window:
         return sorted((gap for gap in gaps if earliest <= sum(gap) / 2 <= latest), key=lambda gap: gap[0] - gap[1])
 
     def until(self, stop: float, *, is_open: bool = False) -> "Window":
-        return Window(self.start, round(stop, 3), clipped(self.speech, self.start, round(stop, 3)), is_open)
+        stop = round(stop, 3)
+        return replace(self, stop=stop, speech=clipped(self.speech, self.start, stop), is_open=is_open)
 
     def since(self, start: float) -> "Window":
-        return Window(start, self.stop, clipped(self.speech, start, self.stop), self.is_open)
+        return replace(self, start=start, speech=clipped(self.speech, start, self.stop))
 
 
-async def next_window(pcm_file: PcmFile, position: float, stop: float) -> Window | None:
+async def next_window(recording: PcmFile, position: float, stop: float) -> Window | None:
     """The first one between two times. A short clip with no long pause is heard whole, as upstream would hear it."""
     searched = position
-    while not (speech := _without_slivers(active_spans(pcm_file, searched, min(searched + WINDOW_SECONDS, stop)))):
+    while not (speech := _without_slivers(active_spans(recording, searched, min(searched + WINDOW_SECONDS, stop)))):
         searched += WINDOW_SECONDS
         if searched >= stop:
             return None
@@ -62,7 +68,7 @@ async def next_window(pcm_file: PcmFile, position: float, stop: float) -> Window
     onset = speech[0][0]
     start = position if onset - position < _LONG_PAUSE_SECONDS else round(onset - _MARGIN_SECONDS, 3)
     end = min(round(start + WINDOW_SECONDS, 3), stop)
-    window = Window(start, end, active_spans(pcm_file, start, end))
+    window = Window.of(recording, start, end)
 
     for (_, falls_silent), (resumes, _) in pairwise([*window.speech, (end, end)]):
         if resumes - falls_silent >= _LONG_PAUSE_SECONDS:
@@ -72,7 +78,7 @@ async def next_window(pcm_file: PcmFile, position: float, stop: float) -> Window
     for begin, finish in window.pauses(end - WINDOW_SECONDS / 3, end)[:1]:
         if finish - begin >= _CLEAN_PAUSE_SECONDS:
             return window.until((begin + finish) / 2)
-    return window.until(quietest_moment(pcm_file, end - 2, end - 0.05), is_open=True)
+    return window.until(quietest_moment(recording, end - 2, end - 0.05), is_open=True)
 
 
 def _without_slivers(speech: list[Span]) -> list[Span]:

@@ -40,9 +40,8 @@ def encode(w: Weights, config: Config, waveform: Tensor, semantic_waveform: Tens
         # The codebook's bias is -|entry|^2 / 2, so the largest output marks the nearest entry.
         codebook = quantizer.matrix("codebook")
         codes.append(ops.argmax(ops.linear(ops.linear(residual, quantizer.matrix("project_in")), codebook)))
-        residual = ops.linear(
-            ops.embed(codes[-1], codebook), quantizer.matrix("project_out"), residual=residual, gain=-1
-        )
+        entries = ops.embed(codes[-1], codebook)
+        residual = ops.linear(entries, quantizer.matrix("project_out"), residual=residual, gain=-1)
     return codes
 
 
@@ -62,9 +61,8 @@ def _acoustic_encoder(w: Weights, config: Config, waveform: Tensor) -> Tensor:
     x = ops.conv(waveform, w.matrix("conv1"))
     for index, stride in enumerate(config.down_strides):
         block = w / "block" / index
-        x = ops.conv(
-            _snake(block, _residual_units(block, x)), block.matrix("conv1"), stride=stride, padding=ceil(stride / 2)
-        )
+        x = _snake(block, _residual_units(block, x))
+        x = ops.conv(x, block.matrix("conv1"), stride=stride, padding=ceil(stride / 2))
     return ops.conv(_snake(w, x), w.matrix("conv2"))
 
 

@@ -1,36 +1,44 @@
-"""Kokoro: whole speech, and its vocoder, which does nine tenths of the arithmetic."""
+"""The starter voice and Kokoro: whole speech, and Kokoro's vocoder, which does nine tenths of its arithmetic."""
 
 import numpy as np
 
-from vocoloco.bench.rig import Rig, speak_repeatedly
+from vocoloco.bench.rig import Rig
 from vocoloco.models.kokoro import checkpoint, vocoder, voices
 from vocoloco.models.kokoro.model import Kokoro
+from vocoloco.models.piper.model import Piper
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.script import Segment
 from vocoloco.weights.loaded import Weights
 
-_OPERATIONS_PER_SECOND, _VOCODER_OPERATIONS_PER_SECOND = 55e9, 49e9
+# For a second of speech.
+_STARTER_OPERATIONS, _KOKORO_OPERATIONS, _VOCODER_OPERATIONS = 7e9, 55e9, 49e9
 _SENTENCE, _SENTENCE_SECONDS = "This sentence takes about five seconds to say at a natural pace, give or take. ", 5
-_SHORT, _SHORT_SECONDS = "Good morning.", 1
+_SHORT = Segment("Good morning.", "Good morning.", 0, duration=1)
 _VOCODED_SECONDS = 2
 
 
-async def measure(rig: Rig) -> None:
-    model = rig.model(Kokoro, "kokoro")
-    w = await rig.load(model, checkpoint.PART)
-    await _time_vocoder(rig, w)
+async def measure_starter(rig: Rig) -> None:
+    model, (name, request, seconds) = rig.model(Piper, "piper"), _two_sentences()
+    await rig.load(model, (await model.parts())[0])
+    await rig.utterance(name, model, request, seconds * _STARTER_OPERATIONS)
+    rig.add_peak_memory()
+    await rig.scale_text(model, request, _SHORT, _STARTER_OPERATIONS)
+
+
+async def measure_kokoro(rig: Rig) -> None:
+    model, (name, request, seconds) = rig.model(Kokoro, "kokoro"), _two_sentences()
+    await _time_vocoder(rig, await rig.load(model, checkpoint.PART))
 
     rig.gpu.pool.trim()
-    seconds = 2 * _SENTENCE_SECONDS
-    name, request = f"{seconds} s in two sentences", SpeechRequest(2 * _SENTENCE, duration=seconds, seed=0)
-    if times := await rig.utterance(name, model, request, seconds * _OPERATIONS_PER_SECOND):
+    if times := await rig.utterance(name, model, request, seconds * _KOKORO_OPERATIONS):
         rig.watch.add(f"{name}: times real time", "x", [seconds / taken for taken in times])
         rig.add_peak_memory(f"Peak GPU memory, speaking {seconds} s")
+    await rig.scale_text(model, request, _SHORT, _KOKORO_OPERATIONS)
 
-    async def speak(count: int) -> None:
-        await speak_repeatedly(model, request, Segment(_SHORT, _SHORT, 0, duration=_SHORT_SECONDS), count)
 
-    await rig.scaling("the text", speak, _SHORT_SECONDS * _OPERATIONS_PER_SECOND)
+def _two_sentences() -> tuple[str, SpeechRequest, float]:
+    seconds = 2 * _SENTENCE_SECONDS
+    return f"{seconds} s in two sentences", SpeechRequest(2 * _SENTENCE, duration=seconds, seed=0), seconds
 
 
 async def _time_vocoder(rig: Rig, w: Weights) -> None:
@@ -44,5 +52,5 @@ async def _time_vocoder(rig: Rig, w: Weights) -> None:
         )
         pitch = space.upload(random.uniform(100, 300, (steps, 1)))
         plan = await space.record(lambda: vocoder.generate(w, features, vocoder.excite(w, pitch, noise), timbre))
-        if await rig.watch.time(name, plan.run, _VOCODED_SECONDS * _VOCODER_OPERATIONS_PER_SECOND):
+        if await rig.watch.time(name, plan.run, _VOCODED_SECONDS * _VOCODER_OPERATIONS):
             await rig.profile(name, space, plan)
