@@ -11,9 +11,10 @@ from support.audio import write_wav
 from support.recordings import FORMATS, RECORDINGS, assert_heard, encode, speech
 from vocoloco.audio import pcm_file as pcm_files
 from vocoloco.audio.downmix import Downmixer
-from vocoloco.audio.pcm_file import AudioStream, MemoryFile, PcmFile
+from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.audio.resample import Resampler, resample_quickly
 from vocoloco.hosts.native.media import decoding, read_audio
+from vocoloco.storage.store import PythonFile
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import ignore
@@ -22,7 +23,7 @@ RATES = [(48000, 16000), (44100, 16000), (8000, 16000), (22050, 48000), (11127, 
 
 
 def recorded(source, report=ignore):
-    pcm_file = PcmFile(MemoryFile())
+    pcm_file = PcmFile(PythonFile(io.BytesIO()))
     with decoding(source) as opened:
         asyncio.run(pcm_file.record(opened, report))
     return pcm_file.excerpt(0, pcm_file.duration).samples
@@ -86,7 +87,7 @@ def test_recording_reports_progress_and_lets_other_tasks_run(tmp_path):
     assert len(recorded(path, reports.append)) == 60 * 16000
     assert (reports == sorted(reports), len(reports) > 20, reports[-1]) == (True, True, 1)
 
-    pcm_file = PcmFile(MemoryFile())
+    pcm_file = PcmFile(PythonFile(io.BytesIO()))
     with decoding(path) as opened, pytest.raises(asyncio.CancelledError):
         asyncio.run(pcm_file.record(opened, lambda _: asyncio.current_task().cancel()))
     assert pcm_file.duration < 5
@@ -97,7 +98,7 @@ def test_too_long_a_recording_is_refused_by_its_claim_or_else_on_the_way(monkeyp
         while True:
             yield Audio(np.zeros(16000, np.float32), 16000)
 
-    pcm_file = PcmFile(MemoryFile())
+    pcm_file = PcmFile(PythonFile(io.BytesIO()))
     with pytest.raises(InputError, match="more than 12 hours"):
         asyncio.run(pcm_file.record(AudioStream(endless(), 13 * 3600), ignore))
     assert pcm_file.duration == 0

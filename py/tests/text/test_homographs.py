@@ -13,7 +13,7 @@ from vocoloco.text.phonemes.homographs import Homographs
 from vocoloco.text.phonemes.homographs.readings import PARTS, READINGS_FILE, depends_on_sense
 from vocoloco.text.phonemes.homographs.senses import SENSES_FILE, load_cue_weights
 from vocoloco.text.phonemes.homographs.tagger import TAGGER_FILE
-from vocoloco_server.site.bundle import python_bundle
+from vocoloco_server.site.build import python_bundle
 
 FICTION, WIKIPEDIA = DATA / "homographs/fiction.txt", DATA / "homographs/wikipedia.txt"
 EXAMPLE = "We live here. The wind dried her tears. Please read it and lead the way. Change the subject."

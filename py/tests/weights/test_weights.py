@@ -13,7 +13,7 @@ from op_cases import references
 from support.data import DATA
 from support.sample_store import PART, TENSORS
 from vocoloco.gpu import ops
-from vocoloco.hosts.native.folders import FolderSource, folder_origin
+from vocoloco.hosts.native.folders import DiskSource, folder_origin
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.types.errors import CheckpointError, StorageError
 from vocoloco.types.progress import ignore
@@ -36,13 +36,13 @@ def folder(tmp_path):
 @pytest.fixture
 def reads(monkeypatch):
     """The size of each read of a checkpoint's tensors, past its header."""
-    sizes, read = [], FolderSource.read
+    sizes, read = [], DiskSource.read
 
     def spy(self, path, start, stop, on_bytes, until=None):
         sizes.extend([stop - start] if start > 8 else [])
         return read(self, path, start, stop, on_bytes)
 
-    monkeypatch.setattr(FolderSource, "read", spy)
+    monkeypatch.setattr(DiskSource, "read", spy)
     return sizes
 
 

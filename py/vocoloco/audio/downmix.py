@@ -7,7 +7,7 @@ import numpy as np
 
 from vocoloco.audio.resample import resample_quickly
 from vocoloco.types.arrays import Floats
-from vocoloco.types.audio import Audio, rms
+from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 
 _LOWEST_RATE, _HIGHEST_RATE = 4_000, 384_000
@@ -41,7 +41,7 @@ class Downmixer:
             return
         if not self._blocks or (rate, block.shape[1]) != (self._rate, self._blocks[0].shape[1]):
             yield from self.flush()
-            mix_down(block[:1].T, rate)  # which refuses a rate that makes no sense
+            checked_audio(block[0], rate)  # which refuses a rate that makes no sense
         self._rate, self._has_begun = rate, True
 
         gap = 0.0 if start is None else start - self._clock
@@ -56,7 +56,7 @@ class Downmixer:
     def flush(self) -> Iterator[Audio]:
         if self._blocks:
             frames, self._blocks, self._frames = np.concatenate(self._blocks), [], 0
-            yield mix_down(self._mono(frames)[None], self._rate)
+            yield checked_audio(self._mono(frames), self._rate)
 
     def _add(self, block: Floats) -> Iterator[Audio]:
         self._blocks.append(block)
@@ -95,13 +95,11 @@ def joined(pieces: Sequence[Audio]) -> Audio:
     return Audio(np.concatenate([resample_quickly(clip, highest) for clip in clips]), highest)
 
 
-def mix_down(channels: Floats, sample_rate: int) -> Audio:
-    """Averages [channels, samples]. If that cancels the sound, takes the strongest channel instead."""
-    if channels.size == 0:
-        raise InputError("The recording holds no sound. Choose another file, or record again.")
-    if not np.isfinite(channels).all():
+def checked_audio(samples: Floats, sample_rate: int) -> Audio:
+    if samples.size == 0:
+        raise InputError(NO_SOUND)
+    if not np.isfinite(samples).all():
         raise InputError("The recording has samples that are not numbers. Export it again.")
     if not _LOWEST_RATE <= sample_rate <= _HIGHEST_RATE:
         raise InputError(f"The sample rate of {sample_rate} Hz is outside 4 to 384 kHz. Export the recording again.")
-    mixed, strongest = channels.mean(axis=0), max(channels, key=rms)
-    return Audio(strongest if rms(mixed) < 0.1 * rms(strongest) else mixed, sample_rate)
+    return Audio(samples, sample_rate)

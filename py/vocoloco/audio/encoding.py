@@ -11,6 +11,8 @@ from vocoloco.types.audio import to_pcm
 SYNTHETIC = "Synthetic speech, made with VocoLoco"
 # A WAV file's sizes have 32 bits.
 MAX_WAV_SAMPLES = 2**31 - 2**16
+# What readers take the largest size to mean.
+_UNTIL_THE_END = 2**32 - 1
 
 
 @dataclass(frozen=True)
@@ -34,39 +36,44 @@ class Encoder(Protocol):
 OpenEncoder = Callable[[BinaryIO, str, int, Tags], Awaitable[Encoder]]
 
 
-class WavEncoder:
-    def __init__(self, file: BinaryIO, sample_rate: int, tags: Tags) -> None:
+class PcmEncoder:
+    def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._rate = sample_rate
-        self._tags = tags
         self._pcm_bytes = 0
-        file.write(wav_header(sample_rate, 0))
 
     async def write(self, samples: Floats) -> None:
         self._pcm_bytes += self._file.write(to_pcm(samples))
 
     async def finish(self) -> None:
-        # The tags come last, for the sake of readers that expect the samples after 44 bytes.
-        fields = {b"INAM": self._tags.title, b"ICMT": self._tags.comment}
-        info = b"".join(_chunk(name, text.encode() + b"\0") for name, text in fields.items() if text)
-        tag_bytes = self._file.write(_chunk(b"LIST", b"INFO" + info))
-        self._file.seek(0)
-        self._file.write(wav_header(self._rate, self._pcm_bytes, tag_bytes))
+        pass
 
     def close(self) -> None:
         pass
 
 
-def wav_header(sample_rate: int, pcm_bytes: int, trailing_bytes: int = 0) -> bytes:
-    form = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, sample_rate, 2 * sample_rate, 2, 16))
-    size = struct.pack("<I", 36 + pcm_bytes + trailing_bytes)
-    return b"RIFF" + size + b"WAVE" + form + b"data" + struct.pack("<I", pcm_bytes)
+class WavEncoder(PcmEncoder):
+    """A file that cannot seek gets a stream, which has no tags and whose header does not state its length."""
 
+    def __init__(self, file: BinaryIO, sample_rate: int, tags: Tags) -> None:
+        super().__init__(file)
+        self._rate = sample_rate
+        self._tags = tags
+        self._write_header(_UNTIL_THE_END, _UNTIL_THE_END)
 
-def open_ended_wav_header(sample_rate: int) -> bytes:
-    """For a stream. Readers take the largest size to mean "until the end"."""
-    header, unknown = wav_header(sample_rate, 0), b"\xff" * 4
-    return header[:4] + unknown + header[8:-4] + unknown
+    async def finish(self) -> None:
+        if not self._file.seekable():
+            return
+        # The tags come last, for the sake of readers that expect the samples after 44 bytes.
+        fields = {b"INAM": self._tags.title, b"ICMT": self._tags.comment}
+        info = b"".join(_chunk(name, text.encode() + b"\0") for name, text in fields.items() if text)
+        tag_bytes = self._file.write(_chunk(b"LIST", b"INFO" + info))
+        self._file.seek(0)
+        self._write_header(36 + self._pcm_bytes + tag_bytes, self._pcm_bytes)
+
+    def _write_header(self, riff_bytes: int, pcm_bytes: int) -> None:
+        form = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, self._rate, 2 * self._rate, 2, 16))
+        riff, data = b"RIFF" + struct.pack("<I", riff_bytes), b"data" + struct.pack("<I", pcm_bytes)
+        self._file.write(riff + b"WAVE" + form + data)
 
 
 def _chunk(name: bytes, content: bytes) -> bytes:

@@ -2,11 +2,12 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Protocol
+from io import BytesIO
 
 from vocoloco.audio.downmix import NO_SOUND
 from vocoloco.audio.resample import Resampler, resample_quickly
-from vocoloco.types.arrays import Bytes, Floats
+from vocoloco.storage.store import ByteFile, PythonFile
+from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import Audio, from_pcm, to_pcm
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction
@@ -19,14 +20,6 @@ _BYTES_PER_SECOND = 2 * SAMPLE_RATE
 _TYPICAL_SECONDS = 600
 
 
-class ByteFile(Protocol):
-    def size(self) -> int: ...
-
-    def read(self, offset: int, size: int) -> Bytes: ...
-
-    def write(self, offset: int, data: Bytes) -> None: ...
-
-
 @dataclass(frozen=True)
 class AudioStream:
     """A file that a host is decoding. The pieces' rate may change. `seconds` is the container's claim, if any."""
@@ -35,27 +28,13 @@ class AudioStream:
     seconds: float | None
 
 
-class MemoryFile:
-    def __init__(self) -> None:
-        self._content = bytearray()
-
-    def size(self) -> int:
-        return len(self._content)
-
-    def read(self, offset: int, size: int) -> Bytes:
-        return self._content[offset : offset + size]
-
-    def write(self, offset: int, data: Bytes) -> None:
-        self._content[offset : offset + len(data)] = data
-
-
 class PcmFile:
     def __init__(self, file: ByteFile) -> None:
         self._file = file
 
     @staticmethod
     def of(audio: Audio) -> "PcmFile":
-        pcm_file = PcmFile(MemoryFile())
+        pcm_file = PcmFile(PythonFile(BytesIO()))
         pcm_file.append(audio)
         return pcm_file
 

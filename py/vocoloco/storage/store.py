@@ -1,15 +1,18 @@
 """What a host's file storage must offer, and small checksummed documents on top of it."""
 
 import gzip
+import os
 import zlib
-from contextlib import closing
-from typing import Protocol
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass
+from typing import IO, Protocol
 
 from vocoloco.types.arrays import Bytes
 from vocoloco.types.errors import StorageError
 
 
-class StoredFile(Protocol):
+class ByteFile(Protocol):
     """Every method raises StorageError when the disk fails."""
 
     def size(self) -> int: ...
@@ -19,10 +22,42 @@ class StoredFile(Protocol):
 
     def write(self, offset: int, data: Bytes) -> None: ...
 
+
+class StoredFile(ByteFile, Protocol):
     def truncate(self, size: int) -> None: ...
 
     def close(self) -> None:
         """Flushes too."""
+
+
+@dataclass(frozen=True)
+class PythonFile:
+    """A StoredFile on a file object. `explained` turns the OSErrors within it into StorageErrors."""
+
+    file: IO[bytes]
+    explained: Callable[[], AbstractContextManager[None]] = nullcontext
+
+    def size(self) -> int:
+        return self.file.seek(0, os.SEEK_END)
+
+    def read(self, offset: int, size: int) -> Bytes:
+        with self.explained():
+            self.file.seek(offset)
+            return self.file.read(size)
+
+    def write(self, offset: int, data: Bytes) -> None:
+        with self.explained():
+            self.file.seek(offset)
+            self.file.write(data)
+            self.file.flush()  # so that a full disk is found here
+
+    def truncate(self, size: int) -> None:
+        with self.explained():
+            self.file.truncate(size)
+
+    def close(self) -> None:
+        with self.explained():
+            self.file.close()
 
 
 class Store(Protocol):

@@ -1,5 +1,8 @@
 """Errors whose message is meant for the user: one line with the cause and the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class VocoLocoError(Exception):
     """The base of every error that VocoLoco explains. The engine stays usable after one."""
@@ -35,3 +38,12 @@ class GpuMemoryError(GpuError):
 
 class KernelError(GpuError):
     """The driver would not compile a kernel."""
+
+
+@contextmanager
+def explaining(kind: type[VocoLocoError], failure: str, remedy: str) -> Iterator[None]:
+    """Gives an OSError the form of our messages: what failed, the system's reason, and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{failure} ({error.strerror}). {remedy}") from error

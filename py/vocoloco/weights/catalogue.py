@@ -28,9 +28,9 @@ class CatalogueEntry:
     repository: str
     revision: str
     licence: str
-    licence_files: tuple[str, ...]
     files: dict[str, Pin]
     operations: float  # to speak or to hear 10 s
+    licence_files: tuple[str, ...] = ("README.md",)
     smaller: str | None = None  # what to suggest when memory runs out
     fits_phone: bool = True
     credit: str = ""  # what its licence requires a product to display
@@ -57,22 +57,23 @@ class CatalogueEntry:
         return f"{self.homepage}/resolve/{self.revision}/{path}"
 
 
-# The operations of one window, and the next size down.
+# The licence, the operations of one window, and the next size down.
 _WHISPER_SIZES = {
-    "tiny": (40e9, None),
-    "base": (100e9, "whisper-tiny"),
-    "small": (370e9, "whisper-base"),
-    "large-v3-turbo": (2.3e12, "whisper-small"),
+    "tiny": ("Apache-2.0", 40e9, None),
+    "base": ("Apache-2.0", 100e9, "whisper-tiny"),
+    "small": ("Apache-2.0", 370e9, "whisper-base"),
+    "large-v3-turbo": ("MIT", 2.3e12, "whisper-small"),
 }
+_WHISPER_TOKENIZER = Pin(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566")
 
 
-def _whisper(size: str, revision: str, licence: str, files: dict[str, Pin]) -> CatalogueEntry:
-    tokenizer = Pin(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566")
-    files = {"README.md": Pin(), "tokenizer.json": tokenizer, **files}
-    name, (operations, smaller) = f"whisper-{size}", _WHISPER_SIZES[size]
-    entry = CatalogueEntry(
-        name, f"Whisper {size}", "whisper", f"openai/{name}", revision, licence, ("README.md",), files, operations
-    )
+def _whisper(
+    size: str, revision: str, config: Pin, generation: Pin, weights: Pin, tokenizer: Pin = _WHISPER_TOKENIZER
+) -> CatalogueEntry:
+    name, (licence, operations, smaller) = f"whisper-{size}", _WHISPER_SIZES[size]
+    files = {"README.md": Pin(), "tokenizer.json": tokenizer, "config.json": config}
+    files |= {"generation_config.json": generation, "model.safetensors": weights}
+    entry = CatalogueEntry(name, f"Whisper {size}", "whisper", f"openai/{name}", revision, licence, files, operations)
     return replace(entry, smaller=smaller, fits_phone="large" not in size)
 
 
@@ -117,7 +118,6 @@ _VOXCPM = CatalogueEntry(
     repository="openbmb/VoxCPM1.5",
     revision="8cdc403854cda0e3af12252d27da038fda5982ac",
     licence="Apache-2.0",
-    licence_files=("README.md",),
     files={
         "README.md": Pin(),
         "config.json": Pin(2_831, "2459071497a422bf25fb0f47ff8bd30181dbf62ef7903b293bcff59a615eda26"),
@@ -144,7 +144,6 @@ _ENTRIES = (
         repository="rhasspy/piper-voices",
         revision="787e2bde51f316fdd6727dbe37b765f37c766413",
         licence="MIT",
-        licence_files=("README.md",),
         files={
             "README.md": Pin(497, "33e93643fce5180886300f9f0070eeeab8af148efb8e84361f8904def80fd9fb"),
             f"{_VOICE}.json": Pin(4_972, "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"),
@@ -159,7 +158,6 @@ _ENTRIES = (
         repository="onnx-community/Kokoro-82M-v1.0-ONNX",
         revision="1939ad2a8e416c0acfeecc08a694d14ef25f2231",
         licence="Apache-2.0",
-        licence_files=("README.md",),
         files={
             "README.md": Pin(10_627, "b8fd888b4782f4d4ae85e2f1587cafd727037f4f138f72429ef1bd5908c0e9d8"),
             "tokenizer.json": Pin(3_497, "77a02c8e164413299b4b4c403b14f8e0e1c1b727db4d46a09d6327b861060a34"),
@@ -193,44 +191,32 @@ _ENTRIES = (
     _whisper(
         "tiny",
         "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
-        "Apache-2.0",
-        {
-            "config.json": Pin(1_983, "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"),
-            "generation_config.json": Pin(3_747, "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512"),
-            "model.safetensors": Pin(151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
-        },
+        config=Pin(1_983, "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"),
+        generation=Pin(3_747, "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512"),
+        weights=Pin(151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
     ),
     _whisper(
         "base",
         "e37978b90ca9030d5170a5c07aadb050351a65bb",
-        "Apache-2.0",
-        {
-            "config.json": Pin(1_983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"),
-            "generation_config.json": Pin(3_807, "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4"),
-            "model.safetensors": Pin(290_403_936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
-        },
+        config=Pin(1_983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"),
+        generation=Pin(3_807, "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4"),
+        weights=Pin(290_403_936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
     ),
     _whisper(
         "small",
         "973afd24965f72e36ca33b3055d56a652f456b4d",
-        "Apache-2.0",
-        {
-            "config.json": Pin(1_967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
-            "generation_config.json": Pin(3_868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),
-            "model.safetensors": Pin(966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
-        },
+        config=Pin(1_967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
+        generation=Pin(3_868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),
+        weights=Pin(966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
     ),
     # These figures come from other projects' manifests, so the small files are not held to hashes.
     _whisper(
         "large-v3-turbo",
         "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
-        "MIT",
-        {
-            "config.json": Pin(),
-            "generation_config.json": Pin(),
-            "tokenizer.json": Pin(),
-            "model.safetensors": Pin(1_617_824_864, "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1"),
-        },
+        config=Pin(),
+        generation=Pin(),
+        tokenizer=Pin(),
+        weights=Pin(1_617_824_864, "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1"),
     ),
     CatalogueEntry(
         name="higgs-v3",

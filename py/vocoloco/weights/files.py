@@ -70,11 +70,11 @@ class ModelFiles:
             await write_document(self._store, self.origin.key, path, content)
         return content
 
-    async def weights(self, part: Part, loaded_weights: LoadedWeights) -> Weights:
+    async def weights(self, part: Part, loaded: LoadedWeights) -> Weights:
         """Puts a part on the GPU. It stays there at least until another part is asked for."""
         key = f"{self.origin.key}/{self.origin.fingerprint}", part.name
-        load = partial(loaded_weights.load, key, report=partial(self._report, "load"))
-        return loaded_weights.find(key) or await self.with_pack(part, load)
+        load = partial(loaded.load, key, report=partial(self._report, "load"))
+        return loaded.find(key) or await self.with_pack(part, load)
 
     async def table_rows(self, part: Part, name: str, rows: Sequence[int]) -> Floats:
         async def read(index: Index, file: StoredFile) -> Floats:

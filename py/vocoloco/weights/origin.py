@@ -50,6 +50,18 @@ class Origin:
         return Origin(entry.name, entry.family, tuple(entry.files), source, entry.name, entry.revision, entry)
 
 
+def counting(report: Callable[[int, int], None], total: int | None) -> OnBytes:
+    """Tells `report` how many bytes have arrived, and of how many."""
+    done = 0
+
+    def count(byte_count: int) -> None:
+        nonlocal done
+        done += byte_count
+        report(done, total or done)
+
+    return count
+
+
 def is_model_file(path: str) -> bool:
     """Whether some model would read this path of a folder."""
     return path in KNOWN_PATHS or ("/" not in path and path.endswith((".onnx", ".onnx.json")))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from starlette.responses import Response
@@ -17,7 +18,7 @@ from vocoloco_server.api.guard import Guard
 from vocoloco_server.api.models import ServedModels
 from vocoloco_server.api.settings import Settings
 from vocoloco_server.api.speech import SpeechRoute
-from vocoloco_server.api.transcriptions import TranscriptionRoutes
+from vocoloco_server.api.transcriptions import TranscriptionRoute
 from vocoloco_server.api.voices import Voices
 from vocoloco_server.api.worker import Worker
 
@@ -35,11 +36,11 @@ class Api:
         self._models = models = ServedModels(models_dir, settings.speech_model, settings.transcriber)
         self._worker = worker = Worker(models, settings.max_queue)
         self._voices = voices = Voices(worker, models, settings)
-        listening = TranscriptionRoutes(worker, models)
+        create_text = TranscriptionRoute(worker, models).create_text
         self._routes: dict[str, dict[str, Handler]] = {
             "/v1/audio/speech": {"POST": SpeechRoute(worker, models, voices, settings).create_speech},
-            "/v1/audio/transcriptions": {"POST": listening.create_transcription},
-            "/v1/audio/translations": {"POST": listening.create_translation},
+            "/v1/audio/transcriptions": {"POST": partial(create_text, translate=False)},
+            "/v1/audio/translations": {"POST": partial(create_text, translate=True)},
             "/v1/models": {"GET": models.list_models},
             "/v1/models/{id}": {"GET": models.get_model},
             "/v1/voices": {"GET": voices.list_voices, "POST": voices.create_voice},

@@ -28,9 +28,8 @@ class Guard:
         # A page can send a form anywhere without asking. Browsers label such requests, and programs do not.
         is_own_origin = headers.get("origin", f"http://{host}").lower() in (f"http://{host}", f"https://{host}")
         if not is_own_origin or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
-            raise ApiError(
-                403, "invalid_origin", "Pages of other sites may not use this server. Call it from a program."
-            )
+            message = "Pages of other sites may not use this server. Call it from a program."
+            raise ApiError(403, "invalid_origin", message)
         if self._key_hash is not None:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if not (hmac.compare_digest(_hash(given.strip()), self._key_hash) and scheme.lower() == "bearer"):

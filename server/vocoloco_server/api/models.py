@@ -5,14 +5,15 @@ import os
 import re
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from starlette.responses import JSONResponse, Response
 
-from vocoloco.hosts.native.folders import folder_origin, named_folders
+from vocoloco.hosts.native.folders import DiskSource, folder_origin, named_folders
 from vocoloco.hosts.native.host import NativeHost
-from vocoloco.hosts.native.hub import CacheSource, NotPulledError, cached_files
+from vocoloco.hosts.native.hub import NotPulledError, cached_files, pulled_file
 from vocoloco.models import FAMILIES, defaults, model_class
 from vocoloco.types.errors import CheckpointError, InputError
 from vocoloco.types.progress import ignore
@@ -53,12 +54,10 @@ class ServedModels(NativeHost):
         if model not in CATALOGUE:
             raise ApiError(404, "model_not_found", f"There is no model {model!r}. See GET /v1/models.", "model")
         entry = CATALOGUE[model]
-        origin = Origin.published(entry, CacheSource(entry))
+        origin = Origin.published(entry, DiskSource(partial(pulled_file, entry)))
         # A model that a command has used is converted already, though parts of its files were never fetched.
-        stored = ModelFiles(origin, self.store, ignore)
-        if len(cached_files(entry)) < len(entry.files) and not await stored.are_stored(
-            model_class(entry.family).main_parts
-        ):
+        stored, is_whole = ModelFiles(origin, self.store, ignore), len(cached_files(entry)) == len(entry.files)
+        if not is_whole and not await stored.are_stored(model_class(entry.family).main_parts):
             raise NotPulledError(model)
         return origin
 

@@ -70,10 +70,8 @@ class SpeechRoute:
                 speech_model = await engine.speech_model(request, model)
             except NotPulledError as error:
                 is_implied = model is None and not request.preset and (request.special_options() or request.language)
-                reason = (
-                    "The starter voice takes no stored voice, instructions or other language. " if is_implied else ""
-                )
-                raise ApiError(404, "model_not_found", f"{reason}{error}", "model") from error
+                reason = "The starter voice takes no stored voice, instructions or other language. "
+                raise ApiError(404, "model_not_found", f"{reason if is_implied else ''}{error}", "model") from error
         with blaming("voice"):
             speech_model.reading(replace(request, instruct=None, language=None))
         with blaming("language"):
@@ -123,9 +121,8 @@ def _in_stock_voice(request: SpeechRequest, speech_model: SpeechModel, stock_voi
         return request
     language = find_language(request.language or "", speech_model.languages())
     suited = (preset for preset in speech_model.presets.values() if language in (None, preset.language))
-    return replace(
-        request, voice=None, preset=next((one.name for one in suited if one.stock_name == stock_voice), None)
-    )
+    stand_in = next((preset.name for preset in suited if preset.stock_name == stock_voice), None)
+    return replace(request, voice=None, preset=stand_in)
 
 
 def _speech_request(fields: Fields) -> SpeechRequest:

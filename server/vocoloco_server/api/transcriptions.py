@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import asdict, dataclass
 from itertools import chain, repeat
 from typing import BinaryIO
 
 from vocoloco.hosts.native.media import decoding
-from vocoloco.hosts.native.scratch import scratch_pcm_file
+from vocoloco.hosts.native.store import scratch_pcm_file
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.export.transcript import write_transcript
 from vocoloco.text.languages.codes import require_language
@@ -42,17 +42,12 @@ class _Order:
 
 
 @dataclass(frozen=True)
-class TranscriptionRoutes:
+class TranscriptionRoute:
     worker: Worker
     models: ServedModels
 
-    async def create_transcription(self, exchange: Exchange) -> Reply:
-        return self._reply(exchange, await self.worker.admit_form(exchange, _TRANSCRIPTION_FIELDS), translate=False)
-
-    async def create_translation(self, exchange: Exchange) -> Reply:
-        return self._reply(exchange, await self.worker.admit_form(exchange, _TRANSLATION_FIELDS), translate=True)
-
-    def _reply(self, exchange: Exchange, fields: Fields, *, translate: bool) -> Reply:
+    async def create_text(self, exchange: Exchange, *, translate: bool) -> Reply:
+        fields = await self.worker.admit_form(exchange, _TRANSLATION_FIELDS if translate else _TRANSCRIPTION_FIELDS)
         fields.require("file", "model")
         fields.choice("chunking_strategy", ["auto"], "auto")  # which is what the engine always does
         response_format = fields.choice("response_format", _MEDIA_TYPES, "json")
@@ -60,10 +55,9 @@ class TranscriptionRoutes:
         if is_streamed and response_format not in ("json", "text"):
             raise invalid("stream", "A stream carries only text. Leave out stream, or response_format.")
         language, prompt = fields.text("language") or None, fields.text("prompt", MAX_PROMPT_CHARACTERS) or None
+        temperature = _temperature(fields)
         with blaming("prompt"):
-            request = TranscriptionRequest(
-                language, prompt=prompt, translate=translate, temperature=_temperature(fields)
-            )
+            request = TranscriptionRequest(language, prompt=prompt, translate=translate, temperature=temperature)
         model, granularities = self.models.resolve(fields.text("model")), _granularities(fields, response_format)
         order = _Order(fields.file("file"), model, request, response_format, granularities, is_streamed)
         chunks = self.worker.run(exchange, self._listen(exchange, order))
@@ -72,12 +66,10 @@ class TranscriptionRoutes:
     async def _listen(self, exchange: Exchange, order: _Order) -> AsyncGenerator[bytes]:
         engine, request, record = self.worker.engine, order.request, exchange.record
         with blaming("model"):
-            languages = (
-                await engine.transcriber(TranscriptionRequest(translate=request.translate), order.model)
-            ).languages()
+            transcriber = await engine.transcriber(TranscriptionRequest(translate=request.translate), order.model)
         record.facts["model"] = order.model
         with blaming("language"):
-            require_language(request.language, languages, order.model)
+            require_language(request.language, transcriber.languages(), order.model)
         heard: list[Passage] = []
         last_text = ""
         # Opening the file comes before the turn, so that one that is not audio is refused without a wait.
@@ -92,15 +84,13 @@ class TranscriptionRoutes:
                             yield event({"type": "transcript.text.delta", "delta": _after(last_text, segment.text)})
                             last_text = segment.text
             transcript = Transcript.of(heard, pcm_file.duration)
-        yield _written(order, transcript, heard, languages)
+        yield _written(order, transcript, heard, transcriber.languages())
 
 
 def _temperature(fields: Fields) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= (temperature := float(fields.text("temperature") or 0)) <= 1:
             return temperature
-    except ValueError:
-        pass
     raise invalid("temperature", "The temperature is not a number from 0 to 1. Give one, or leave it out.")
 
 

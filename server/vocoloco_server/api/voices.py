@@ -11,11 +11,10 @@ from typing import BinaryIO
 from starlette.responses import JSONResponse, Response
 
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
-from vocoloco.hosts.native.files import DiskFolder, voice_directory
+from vocoloco.hosts.native.files import voice_library
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.shared.contracts import Cloner
 from vocoloco.models.shared.speech_request import MAX_TEXT_CHARACTERS
-from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.types.arrays import Codes
 from vocoloco.types.errors import InputError, StorageError
 from vocoloco.types.voice import Voice
@@ -33,7 +32,7 @@ class Voices:
         self._worker = worker
         self._models = models
         self._default = settings.default_voice
-        self.library = VoiceLibrary(DiskFolder(voice_directory(settings.voice_dir), only_adds=True))
+        self.library = voice_library(settings.voice_dir, only_adds=True)
 
     async def for_speech(self, name: str) -> tuple[Voice | str | None, bool]:
         """The voice or preset, and whether it is the server's default. A stored voice may take any name over."""
@@ -72,9 +71,8 @@ class Voices:
 
     async def get_voice(self, exchange: Exchange) -> Response:
         with blaming("id"):
-            return JSONResponse(
-                _described(await off_loop(lambda: self.library.get(exchange.request.path_params["id"])))
-            )
+            voice = await off_loop(lambda: self.library.get(exchange.request.path_params["id"]))
+        return JSONResponse(_described(voice))
 
     async def delete_voice(self, exchange: Exchange) -> Response:
         with blaming("id"):

@@ -1,13 +1,14 @@
 """`vocoloco bench`."""
 
 from dataclasses import asdict
+from itertools import groupby
 
 import click
 
-from vocoloco.bench.run import DEFAULT_LIMIT_SECONDS, GROUPS, benchmark
+from vocoloco.bench.run import DEFAULT_LIMIT_SECONDS, GROUPS, Report, benchmark
+from vocoloco.bench.stopwatch import Result
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.host import NativeHost
-from vocoloco_server.cli.bench_table import as_table
 from vocoloco_server.cli.common import echo_json, run
 
 
@@ -28,4 +29,24 @@ def bench(as_json: bool, only: tuple[str, ...], limit: float) -> None:
     if as_json:
         echo_json(asdict(report))
     else:
-        click.echo(as_table(report), nl=False)
+        click.echo(_as_table(report))
+
+
+def _as_table(report: Report) -> str:
+    caveat = " (a software adapter: these figures say nothing about a GPU)" if report.is_software else ""
+    lines = [
+        report.adapter + caveat,
+        f"Kernels: {'; '.join(report.tuned) or 'the defaults'}",
+        "Full shapes, random weights. Medians, with the range of the runs.",
+    ]
+    width = max(len(result.name) for result in report.results)
+    for group, results in groupby(report.results, lambda result: result.group):
+        lines += ["", group, *(f"  {result.name:<{width}}  {_figures(result)}".rstrip() for result in results)]
+    return "\n".join(lines)
+
+
+def _figures(result: Result) -> str:
+    if not result.runs:
+        return result.note
+    spread = f"{result.low:g} to {result.high:g} in {result.runs} runs" if result.runs > 1 else ""
+    return f"{result.median:>8g} {result.unit:<8} {'; '.join(filter(None, [spread, result.note]))}"

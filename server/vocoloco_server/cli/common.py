@@ -2,13 +2,15 @@
 
 import asyncio
 import json
+import os
 from collections.abc import Callable, Coroutine, Iterable
 from pathlib import Path
 from typing import TypeVar
 
 import click
 
-from vocoloco.storage.store import Store
+from vocoloco.storage.store import Store, describe_bytes
+from vocoloco.types.errors import InputError, explaining
 from vocoloco.types.progress import OnProgress
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE
@@ -51,3 +53,22 @@ def notify(message: str) -> None:
 def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(10 * seconds), 600)
     return f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}"
+
+
+def read_file(path: Path, max_bytes: int) -> bytes:
+    """A file, or standard input for "-"."""
+    with explaining(InputError, f"Could not read {path}", "Check the path."), click.open_file(path, "rb") as file:
+        content: bytes = file.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise InputError(f"{path} is over {describe_bytes(max_bytes)}. Divide it.")
+    return content
+
+
+def require_writable(path: Path, *inputs: Path | None) -> None:
+    """Checked before a job starts, so that minutes of work are not lost at the end."""
+    if os.path.exists(path) and any(given and os.path.exists(given) and path.samefile(given) for given in inputs):
+        raise InputError(f"{path} is also an input, and would be overwritten. Name another file with -o.")
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder. Give a file name.")
+    if not os.path.isdir(path.parent) or not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}. Choose a folder that exists and that you may write to.")

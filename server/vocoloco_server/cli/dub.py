@@ -8,9 +8,8 @@ import click
 from vocoloco.studio.narration.drafting import draft_dub, subtitle_notes
 from vocoloco.text.documents import MAX_FILE_BYTES
 from vocoloco.text.subtitles import read_subtitles
-from vocoloco_server.cli.common import FILE
+from vocoloco_server.cli.common import FILE, read_file
 from vocoloco_server.cli.narrating import narrate
-from vocoloco_server.cli.terminal import read_file
 from vocoloco_server.cli.unfinished import unfinished_projects
 from vocoloco_server.cli.voicing import voicing_options
 
@@ -21,7 +20,5 @@ from vocoloco_server.cli.voicing import voicing_options
 def dub(file: Path, encoding: str | None, **given: Any) -> None:
     """Speak an SRT, VTT or ASS file, each cue at its time."""
     read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding)
-    store = unfinished_projects().store
-    narrate(
-        lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, subtitle_notes(read)), file, **given
-    )
+    store, notes = unfinished_projects().store, subtitle_notes(read)
+    narrate(lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, notes), file, **given)

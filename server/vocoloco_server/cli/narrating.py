@@ -26,8 +26,7 @@ from vocoloco.studio.projects.files import file_stem
 from vocoloco.studio.projects.records import to_json
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress
-from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, run
-from vocoloco_server.cli.terminal import require_writable
+from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, require_writable, run
 from vocoloco_server.cli.unfinished import workplace
 from vocoloco_server.cli.voicing import Voicing
 
@@ -103,7 +102,7 @@ def narrate(
     with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
 
         async def render(show: OnProgress) -> Narration:
-            saved = await (place.project_store.open if place.is_resumed else project.save_as)(place.folder)
+            saved = await (place.projects.open if place.is_resumed else project.save_as)(place.folder)
             assert isinstance(saved, Narration)
             await Narrator(engine, saved, show).run()
             await outputs.write(saved)

@@ -10,9 +10,8 @@ from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 from vocoloco.studio.narration.drafting import draft_narration, stated_language
 from vocoloco.text.documents import MAX_FILE_BYTES, pasted_document, read_document
 from vocoloco.types.errors import InputError
-from vocoloco_server.cli.common import FILE
+from vocoloco_server.cli.common import FILE, read_file
 from vocoloco_server.cli.narrating import narrate
-from vocoloco_server.cli.terminal import read_file
 from vocoloco_server.cli.unfinished import unfinished_projects
 from vocoloco_server.cli.voicing import flag, voicing_options
 

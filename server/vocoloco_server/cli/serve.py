@@ -20,9 +20,9 @@ SAMPLE_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
-@click.option("--host", default="127.0.0.1", show_default=True)
+@click.command(context_settings={"show_default": True})
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
+@click.option("--host", default="127.0.0.1")
 @click.option("--no-open", is_flag=True, help="Do not open the page in a browser.")
 @click.option("--certificate", type=_EXISTING_FILE, help="Serve HTTPS, which other devices need. A PEM file.")
 @click.option("--key", type=_EXISTING_FILE, help="The certificate's private key, unless it is in the same file.")
@@ -36,13 +36,9 @@ _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     show_envvar=True,
     help="What clients must send. Any --host but loopback needs one.",
 )
-@click.option(
-    "--max-queue", type=click.IntRange(0), default=16, show_default=True, help="Requests that may wait for the GPU."
-)
-@click.option(
-    "--max-seconds", type=click.IntRange(1, 3600), default=600, show_default=True, help="Of speech, for one request."
-)
-@click.option("--output-sample-rate", type=click.Choice(SAMPLE_RATES), default=24000, show_default=True)
+@click.option("--max-queue", type=click.IntRange(0), default=16, help="Requests that may wait for the GPU.")
+@click.option("--max-seconds", type=click.IntRange(1, 3600), default=600, help="Of speech, for one request.")
+@click.option("--output-sample-rate", type=click.Choice(SAMPLE_RATES), default=24000)
 @click.option("--speech-model", metavar="MODEL", help="What tts-1 stands for. By default the starter voice.")
 @click.option("--transcriber", metavar="MODEL", help=f"What whisper-1 stands for. By default {defaults.TRANSCRIPTION}.")
 @click.option(

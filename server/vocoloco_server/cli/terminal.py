@@ -1,18 +1,15 @@
-"""What the commands read from and show in a terminal."""
+"""What the commands show in a terminal while they work."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, TextColumn, TimeRemainingColumn
 from rich.progress import Progress as ProgressBars
 
 from vocoloco.storage.store import describe_bytes
-from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress, Progress
 
 _VERBS = {"read": "Reading", "download": "Downloading", "load": "Loading", "compute": "Running"}
@@ -57,25 +54,3 @@ def progress_bar() -> Iterator[OnProgress]:
         yield show
     finally:
         bars.live.stop()
-
-
-def read_file(path: Path, max_bytes: int) -> bytes:
-    """A file, or standard input for "-"."""
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            content = file.read(max_bytes + 1)
-    except OSError as error:
-        raise InputError(f"Could not read {path} ({error.strerror}). Check the path.") from error
-    if len(content) > max_bytes:
-        raise InputError(f"{path} is over {describe_bytes(max_bytes)}. Divide it.")
-    return content
-
-
-def require_writable(path: Path, *inputs: Path | None) -> None:
-    """Checked before a job starts, so that minutes of work are not lost at the end."""
-    if os.path.exists(path) and any(given and os.path.exists(given) and path.samefile(given) for given in inputs):
-        raise InputError(f"{path} is also an input, and would be overwritten. Name another file with -o.")
-    if os.path.isdir(path):
-        raise InputError(f"{path} is a folder. Give a file name.")
-    if not os.path.isdir(path.parent) or not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}. Choose a folder that exists and that you may write to.")

@@ -17,12 +17,12 @@ from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress
-from vocoloco_server.cli.common import FILE, clock, models_option, notify, project_option, run
-from vocoloco_server.cli.terminal import require_writable
+from vocoloco_server.cli.common import FILE, clock, models_option, notify, project_option, require_writable, run
 from vocoloco_server.cli.unfinished import workplace
 
 # A shorter recording's text is there soon enough.
 _LIVE_TEXT_SECONDS = 60
+_FORMATS: tuple[TranscriptFormat, ...] = get_args(TranscriptFormat)
 _TIME = r"(\d+(?::\d+){0,2}(?:\.\d+)?)"
 
 
@@ -33,9 +33,7 @@ _TIME = r"(\d+(?::\d+){0,2}(?:\.\d+)?)"
 @click.option("--language-range", multiple=True, metavar="FROM-TO=L", help="As in 0-1:30=it. Repeatable.")
 @click.option("--prompt", help="Names and terms, spelled as they should be written.")
 @click.option("--translate", is_flag=True, help="Write English, whatever is spoken.")
-@click.option(
-    "--format", "style", type=click.Choice(get_args(TranscriptFormat)), help="By default -o's suffix, or txt."
-)
+@click.option("--format", "style", type=click.Choice(_FORMATS), help="By default -o's suffix, or txt.")
 @click.option("--no-timestamps", is_flag=True, help="Decode without timestamp tokens, and give no word times.")
 @click.option("-o", "--output", type=FILE, help="Write to this file, not to standard output.")
 @project_option
@@ -60,11 +58,11 @@ def transcribe(
 
         async def listen(show: OnProgress) -> Transcription:
             if place.is_resumed:
-                project = await place.project_store.open(place.folder)
+                project = await place.projects.open(place.folder)
                 assert isinstance(project, Transcription)
             else:
                 head = TranscriptionHead(title=file.stem, model=model, options=options)
-                project = await Transcription.begin(engine, place.project_store.store, place.folder, head, opened, show)
+                project = await Transcription.begin(engine, place.projects.store, place.folder, head, opened, show)
             if project.head.duration > _LIVE_TEXT_SECONDS:
                 project.on_change = _show_text
             await project.listen(engine, show)
@@ -76,10 +74,8 @@ def transcribe(
         transcript = run(listen).transcript()
         for notice in transcript.notices:
             notify(f"{clock(notice.start)} to {clock(notice.end)}: {notice.message}")
-        by_suffix: TranscriptFormat = next(
-            (kind for kind in get_args(TranscriptFormat) if output and output.suffix == f".{kind}"), "txt"
-        )
-        content = write_transcript(transcript, style or by_suffix)
+        by_suffix = next((kind for kind in _FORMATS if output and output.suffix == f".{kind}"), None)
+        content = write_transcript(transcript, style or by_suffix or "txt")
         if output:
             with replacing(output) as target:
                 target.write(content.encode())
@@ -100,7 +96,8 @@ def _language_range(given: str) -> list[object]:
     match = re.fullmatch(rf"{_TIME}-{_TIME}=(.+)", given.strip())
     if match is None:
         raise InputError(f"{given!r} is not a range with a language. Write it as in 0-1:30=it.")
-    times = [
-        sum(float(part) * 60**place for place, part in enumerate(time.split(":")[::-1])) for time in match.groups()[:2]
-    ]
-    return [*times, match[3]]
+    return [_seconds(match[1]), _seconds(match[2]), match[3]]
+
+
+def _seconds(time: str) -> float:
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.split(":"))))

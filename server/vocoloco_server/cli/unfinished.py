@@ -24,7 +24,7 @@ _FIRST_RECORDS = 2
 
 @dataclass(frozen=True)
 class Workplace:
-    project_store: ProjectStore
+    projects: ProjectStore
     folder: str
     is_resumed: bool
 

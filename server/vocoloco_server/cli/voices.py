@@ -24,10 +24,10 @@ from vocoloco_server.cli.common import (
     licence_option,
     models_option,
     notify,
+    require_writable,
     run,
     voice_dir_option,
 )
-from vocoloco_server.cli.terminal import require_writable
 
 _LAST_REMOVED = "last-removed"
 

@@ -25,8 +25,15 @@ from vocoloco.text.pronunciations.dictionary_file import parse_dictionary
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import MAX_CLIP_SECONDS, SUFFIX, Voice
 from vocoloco.weights.catalogue import CATALOGUE
-from vocoloco_server.cli.common import FILE, licence_option, models_option, project_option, run, voice_dir_option
-from vocoloco_server.cli.terminal import read_file
+from vocoloco_server.cli.common import (
+    FILE,
+    licence_option,
+    models_option,
+    project_option,
+    read_file,
+    run,
+    voice_dir_option,
+)
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -149,9 +156,8 @@ class Voicing:
         if voice in CATALOGUE:
             return Casting(voice)
         chosen, model = self._stored(voice), self.model and engine.model(asyncio.run(engine.host.locate(self.model)))
-        suits = (
-            isinstance(model, SpeechModel) and ("preset" if isinstance(chosen, str) else "voice") in model.controls()
-        )
+        control = "preset" if isinstance(chosen, str) else "voice"
+        suits = isinstance(model, SpeechModel) and control in model.controls()
         return Casting(self.model if suits else None, chosen)
 
     def _stored(self, name: str) -> Voice | str:

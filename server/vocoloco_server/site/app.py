@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from vocoloco_server.site.build import PAGE, make_build
 from vocoloco_server.site.headers import SecurityHeaders
-from vocoloco_server.site.model_files import ServedFiles
+from vocoloco_server.site.model_files import find_file, list_models
 
 # Some systems' own tables lack these or get them wrong, and browsers insist on them.
 _MEDIA_TYPES = {
@@ -28,7 +28,6 @@ _MEDIA_TYPES = {
 def create_app(
     models_dir: Path | None = None, allowed_hosts: Sequence[str] = ("*",), api: ASGIApp | None = None
 ) -> Starlette:
-    served_files = ServedFiles(models_dir)
     build = make_build()
     build_tag = f'"{build.folder}"'
 
@@ -42,10 +41,10 @@ def create_app(
         return Response(build.files[path], media_type=media_type, headers={"ETag": build_tag})
 
     def listing(_request: Request) -> Response:
-        return JSONResponse(served_files.listing())
+        return JSONResponse(list_models(models_dir))
 
     def model_file(request: Request) -> Response:
-        file = served_files.find(request.path_params["model"], request.path_params["path"])
+        file = find_file(models_dir, request.path_params["model"], request.path_params["path"])
         if file is None:
             return PlainTextResponse("This server does not have that model file. Run: vocoloco pull MODEL", 404)
         return FileResponse(file, media_type="application/octet-stream")

@@ -10,12 +10,13 @@ import hashlib
 import json
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from io import BytesIO
 from pathlib import Path
 from string import Template
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from vocoloco.storage.assets import WEB
+from vocoloco.storage.assets import PACKAGE, WEB
 from vocoloco.weights.origin import digest
-from vocoloco_server.site.bundle import python_bundle
 from vocoloco_server.site.headers import HEADERS, PAGE_POLICY
 
 PAGE = "index.html"
@@ -52,6 +53,19 @@ def make_build(web: Path = WEB) -> Build:
     description = {"folder": folder, "hashes": hashes, "wheels": wheels, "entrances": ["./", "vocoloco.js"]}
     files[_SERVICE_WORKER] = f"const BUILD = {json.dumps(description, indent=2)};\n\n".encode() + service_worker
     return Build(folder, files)
+
+
+def python_bundle(web: Path = WEB) -> bytes:
+    """The engine's Python and kernels, as the archive that the page's worker unpacks."""
+    sources = [path.relative_to(PACKAGE) for pattern in ("*.py", "*.tsv", "*.json") for path in PACKAGE.rglob(pattern)]
+    members = {path.as_posix(): PACKAGE / path for path in sources if "native" not in path.parts}
+    assets = [*(web / "wgsl").rglob("*.wgsl"), web / "vendor/wheels.json"]
+    members |= {f"web/{path.relative_to(web).as_posix()}": path for path in assets}
+    bundle = BytesIO()
+    with ZipFile(bundle, "w") as archive:
+        for name, path in sorted(members.items()):
+            archive.writestr(ZipInfo(f"vocoloco/{name}"), path.read_bytes(), ZIP_DEFLATED)
+    return bundle.getvalue()
 
 
 def _matches(path: str, patterns: tuple[str, ...]) -> bool:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from vocoloco.types.errors import InputError
+from vocoloco.types.errors import InputError, explaining
 
 FORMAT_VERSION = 1
 LEDGER = "vocoloco-export.json"
@@ -34,14 +34,10 @@ class SiteFolder:
         self._size = 0
 
     def __enter__(self) -> Self:
-        try:
+        with explaining(InputError, f"Cannot export to {self._root}", "Give a folder that you may write to."):
             self._root.mkdir(parents=True, exist_ok=True)
             # Inside the site, because a file can be renamed into place only within one file system.
             self._staging = Path(tempfile.mkdtemp(prefix=".vocoloco-", dir=self._root))
-        except OSError as error:
-            raise InputError(
-                f"Cannot export to {self._root} ({error.strerror}). Give a folder that you may write to."
-            ) from error
         return self
 
     def __exit__(self, *_error: object) -> None:

@@ -1,6 +1,8 @@
-"""The model files that the server can offer: the Hugging Face cache, and the folders of `--models`."""
+"""The model files that the server can offer: the Hugging Face cache, and the folders of `--models`.
 
-from dataclasses import dataclass
+Every request looks at the disk, so a model pulled meanwhile is served at once.
+"""
+
 from pathlib import Path
 
 from vocoloco.hosts.native.folders import folder_origin, model_files, named_folders
@@ -9,34 +11,23 @@ from vocoloco.types.errors import CheckpointError
 from vocoloco.weights.catalogue import CATALOGUE
 
 
-@dataclass(frozen=True)
-class ServedFiles:
-    """It looks at the disk on every request, so a model pulled meanwhile is served at once."""
+def find_file(models_dir: Path | None, model: str, path: str) -> Path | None:
+    """A request can only pick from a list of known files. It never builds a path."""
+    if folder := named_folders(models_dir).get(model):
+        return model_files(folder).get(path)
+    return cached_files(CATALOGUE[model]).get(path) if model in CATALOGUE else None
 
-    models_dir: Path | None
 
-    def find(self, model: str, path: str) -> Path | None:
-        """A request can only pick from a list of known files. It never builds a path."""
-        if folder := named_folders(self.models_dir).get(model):
-            return model_files(folder).get(path)
-        return cached_files(CATALOGUE[model]).get(path) if model in CATALOGUE else None
-
-    def listing(self) -> dict[str, dict[str, object]]:
-        """By model: its files' sizes and, for a folder, its family and fingerprint, or what is wrong with it."""
-        models: dict[str, dict[str, object]] = {
-            name: {"files": _sizes(cached_files(entry))} for name, entry in CATALOGUE.items()
-        }
-        for name, folder in named_folders(self.models_dir).items():
-            try:
-                origin = folder_origin(name, folder)
-                models[name] = {
-                    "files": _sizes(model_files(folder)),
-                    "family": origin.family,
-                    "fingerprint": origin.fingerprint,
-                }
-            except CheckpointError as error:
-                models[name] = {"error": str(error)}
-        return models
+def list_models(models_dir: Path | None) -> dict[str, object]:
+    """By model: its files' sizes and, for a folder, its family and fingerprint, or what is wrong with it."""
+    models: dict[str, object] = {name: {"files": _sizes(cached_files(entry))} for name, entry in CATALOGUE.items()}
+    for name, folder in named_folders(models_dir).items():
+        try:
+            origin, sizes = folder_origin(name, folder), _sizes(model_files(folder))
+            models[name] = {"files": sizes, "family": origin.family, "fingerprint": origin.fingerprint}
+        except CheckpointError as error:
+            models[name] = {"error": str(error)}
+    return models
 
 
 def _sizes(files: dict[str, Path]) -> dict[str, int]:

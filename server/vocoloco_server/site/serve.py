@@ -42,9 +42,8 @@ def serve(
     elif host not in (*_LOOPBACK, "::1"):
         log.warning("Other devices need HTTPS to use WebGPU. Give --certificate and --key, or use a TLS proxy.")
     with _bind(host, port) as listener:
-        for name in dict.fromkeys(
-            [defaults.SPEECH, defaults.TRANSCRIPTION, *(asyncio.run(api.default_models()) if api else [])]
-        ):
+        api_models = asyncio.run(api.default_models()) if api else []
+        for name in dict.fromkeys([defaults.SPEECH, defaults.TRANSCRIPTION, *api_models]):
             try:
                 if name in CATALOGUE and name not in named_folders(models_dir):
                     HubSource(CATALOGUE[name]).pull()

@@ -108,10 +108,8 @@ class WgpuDevice:
             for index, word in enumerate(words):
                 kernel = self._pipelines[word]
                 grid = tuple(islice(words, 3))
-                resources: list[Any] = [
-                    {"buffer": program.params, "offset": index * PARAMS_BYTES, "size": PARAMS_BYTES}
-                ]
-                resources += [self._buffers[buffer] for buffer in islice(words, kernel.buffer_count)]
+                uniform: Any = {"buffer": program.params, "offset": index * PARAMS_BYTES, "size": PARAMS_BYTES}
+                resources = [uniform, *(self._buffers[buffer] for buffer in islice(words, kernel.buffer_count))]
                 entries: list[Any] = [{"binding": number, "resource": item} for number, item in enumerate(resources)]
                 group = self._device.create_bind_group(layout=kernel.layout, entries=entries)
                 program.steps.append((kernel.pipeline, group, grid))

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import av
 
-from vocoloco.audio.encoding import Encoder, Tags, WavEncoder
+from vocoloco.audio.encoding import Encoder, PcmEncoder, Tags, WavEncoder
 from vocoloco.audio.formats import FORMATS
 from vocoloco.types.arrays import Floats
 
@@ -14,6 +14,8 @@ _STREAMING_OPTIONS = {"flush_packets": "1", "page_duration": "100000"}
 
 
 async def open_encoder(file: BinaryIO, audio_format: str, sample_rate: int, tags: Tags) -> Encoder:
+    if audio_format == "pcm":
+        return PcmEncoder(file)
     if audio_format == "wav":
         return WavEncoder(file, sample_rate, tags)
     return FfmpegEncoder(file, audio_format, sample_rate, tags)

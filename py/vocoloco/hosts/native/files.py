@@ -1,15 +1,14 @@
 """Where users' own files are kept."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import platformdirs
 
 from vocoloco.storage.safe_write import replacing
 from vocoloco.studio.voices.library import TakenNameError, VoiceLibrary
-from vocoloco.types.errors import StorageError
+from vocoloco.types.errors import StorageError, explaining
 from vocoloco.types.voice import MAX_FILE_BYTES
 
 
@@ -22,14 +21,16 @@ def voice_directory(given: str | os.PathLike[str] | None = None) -> Path:
     return Path(chosen) if chosen else platformdirs.user_data_path("vocoloco", appauthor=False) / "voices"
 
 
-def voice_library(given: str | os.PathLike[str] | None = None) -> VoiceLibrary:
-    return VoiceLibrary(DiskFolder(voice_directory(given)))
+def voice_library(given: str | os.PathLike[str] | None = None, *, only_adds: bool = False) -> VoiceLibrary:
+    return VoiceLibrary(DiskFolder(voice_directory(given), only_adds=only_adds))
 
 
 class DiskFolder:
     def __init__(self, path: Path, *, only_adds: bool = False) -> None:
         self._path = path
         self._only_adds = only_adds
+        failure, remedy = f"Could not use the voices in {path}", "Give another folder with --voice-dir."
+        self._explained = partial(explaining, StorageError, failure, remedy)
 
     async def names(self) -> list[str]:
         with self._explained():
@@ -51,12 +52,3 @@ class DiskFolder:
     async def remove(self, name: str) -> None:
         with self._explained():
             (self._path / name).unlink(missing_ok=True)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise StorageError(
-                f"Could not use the voices in {self._path} ({error.strerror}). Give another folder with --voice-dir."
-            ) from error

@@ -1,34 +1,33 @@
 """Model folders on this machine, in their publishers' layouts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vocoloco.models import folder_family
 from vocoloco.types.arrays import Bytes
-from vocoloco.types.errors import CheckpointError
+from vocoloco.types.errors import CheckpointError, explaining
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.origin import KNOWN_PATHS, OnBytes, Origin, digest, is_model_file
 
 
 @dataclass(frozen=True)
-class FolderSource:
-    root: Path
+class DiskSource:
+    find: Callable[[str], Path]  # where one of the model's files is
     is_remote: bool = False
 
     async def size(self, path: str) -> int:
-        return (self.root / path).stat().st_size
+        return self.find(path).stat().st_size
 
     async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
-        return read_range(self.root / path, start, stop, on_bytes)
+        return read_range(self.find(path), start, stop, on_bytes)
 
 
 def read_range(path: Path, start: int, stop: int | None, on_bytes: OnBytes) -> bytes:
-    try:
-        with path.open("rb") as file:
-            file.seek(start)
-            data = file.read(-1 if stop is None else stop - start)
-    except OSError as error:
-        raise CheckpointError(f"Could not read {path} ({error.strerror}). Check the file and its folder.") from error
+    remedy = "Check the file and its folder."
+    with explaining(CheckpointError, f"Could not read {path}", remedy), path.open("rb") as file:
+        file.seek(start)
+        data = file.read(-1 if stop is None else stop - start)
     on_bytes(len(data))
     return data
 
@@ -44,7 +43,7 @@ def folder_origin(name: str, folder: Path) -> Origin:
     family = folder_family(name, files, files["config.json"].read_bytes() if "config.json" in files else None)
     fingerprint = digest({path: (file.stat().st_size, file.stat().st_mtime_ns) for path, file in files.items()})
     key = f"folder-{digest(str(folder.resolve()))}"
-    origin = Origin(name, family, tuple(files), FolderSource(folder), key, fingerprint)
+    origin = Origin(name, family, tuple(files), DiskSource(folder.joinpath), key, fingerprint)
     return replace(origin, key=f"{key}-int8") if origin.is_int8 else origin
 
 

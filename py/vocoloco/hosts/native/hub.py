@@ -62,13 +62,8 @@ class HubSource:
         entry = self._entry
         if not self._is_announced:
             extra = f", and {describe_bytes(entry.cloning_bytes)} more for cloning" if entry.cloning_bytes else ""
-            log.info(
-                "Downloading %s: %s%s. Licence: %s.",
-                entry.name,
-                describe_bytes(entry.download_bytes),
-                extra,
-                entry.licence,
-            )
+            size = describe_bytes(entry.download_bytes)
+            log.info("Downloading %s: %s%s. Licence: %s.", entry.name, size, extra, entry.licence)
         self._is_announced = True
 
     def _download(self, path: str) -> Path:
@@ -77,12 +72,9 @@ class HubSource:
         if cached and entry.files[path].size in (None, cached.stat().st_size):
             return cached
         self._announce()
+        download = partial(huggingface_hub.hf_hub_download, entry.repository, revision=entry.revision)
         try:
-            file = Path(
-                huggingface_hub.hf_hub_download(
-                    entry.repository, path, revision=entry.revision, force_download=bool(cached)
-                )
-            )
+            file = Path(download(path, force_download=bool(cached)))
         except Exception as error:  # its transports share no base class
             raise self._explain(path, error) from error
 
@@ -110,24 +102,11 @@ class NotPulledError(DownloadError):
         )
 
 
-class CacheSource:
+def pulled_file(entry: CatalogueEntry, path: str) -> Path:
     """Only what is in the cache already."""
-
-    is_remote = False
-
-    def __init__(self, entry: CatalogueEntry) -> None:
-        self._entry = entry
-
-    async def size(self, path: str) -> int:
-        return self._file(path).stat().st_size
-
-    async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
-        return read_range(self._file(path), start, stop, on_bytes)
-
-    def _file(self, path: str) -> Path:
-        if file := cached_files(self._entry).get(path):
-            return file
-        raise NotPulledError(self._entry.name)
+    if file := cached_files(entry).get(path):
+        return file
+    raise NotPulledError(entry.name)
 
 
 class _Response:
@@ -151,10 +130,9 @@ class _Response:
 async def _fetch(url: str, byte_range: str) -> _Response:
     # huggingface_hub's own client, so that its proxy, certificate and offline settings apply.
     client = huggingface_hub.get_session()
+    headers = {"Range": byte_range} if byte_range else {}
     try:
-        request = client.build_request(
-            "GET", url, headers={"Range": byte_range} if byte_range else {}, timeout=_STALL_SECONDS
-        )
+        request = client.build_request("GET", url, headers=headers, timeout=_STALL_SECONDS)
         return _Response(client.send(request, stream=True, follow_redirects=True))
     except Exception as error:
         raise ConnectionError(error) from error

@@ -10,13 +10,13 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vocoloco.audio.downmix import mix_down
+from vocoloco.audio.downmix import checked_audio
 from vocoloco.audio.pcm_file import AudioStream
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.native.engine_thread import Relay
 from vocoloco.hosts.native.media import decoding, read_audio
-from vocoloco.hosts.native.scratch import scratch_pcm_file
+from vocoloco.hosts.native.store import scratch_pcm_file
 from vocoloco.models.shared.speech_request import Quality, SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.arrays import Ints, as_codes
@@ -130,9 +130,8 @@ def _common(options: JobOptions, kind: type[JobOptions], relay: Relay) -> tuple[
 
 
 def _request(text: str, options: Mapping[str, Any]) -> SpeechRequest:
-    return SpeechRequest.of(
-        text, **{name: options[name] for name in options.keys() - JobOptions.__annotations__.keys()}
-    )
+    own = options.keys() - JobOptions.__annotations__.keys()
+    return SpeechRequest.of(text, **{name: options[name] for name in own})
 
 
 def _name(model: PathLike | None) -> str | None:
@@ -165,4 +164,4 @@ def _checked(audio: Audio) -> Audio:
     samples = np.asarray(audio.samples)
     if samples.ndim != 1 or samples.dtype.kind != "f":
         raise InputError(f"The samples are {samples.dtype} of shape {samples.shape}. Give one channel of floats.")
-    return mix_down(samples.astype(np.float32, copy=False)[None], audio.sample_rate)
+    return checked_audio(samples.astype(np.float32, copy=False), audio.sample_rate)

@@ -1,43 +1,15 @@
-"""The Store protocol on a folder."""
+"""What the engine keeps on the disk: the Store protocol on a folder, and a job's scratch file."""
 
-import os
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
-from vocoloco.types.arrays import Bytes
-from vocoloco.types.errors import StorageError
-
-
-class DiskFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with _explained(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch()
-            self._file = path.open("r+b")
-
-    def size(self) -> int:
-        return self._file.seek(0, os.SEEK_END)
-
-    def read(self, offset: int, size: int) -> Bytes:
-        with _explained(self._path):
-            self._file.seek(offset)
-            return self._file.read(size)
-
-    def write(self, offset: int, data: Bytes) -> None:
-        with _explained(self._path):
-            self._file.seek(offset)
-            self._file.write(data)
-
-    def truncate(self, size: int) -> None:
-        with _explained(self._path):
-            self._file.truncate(size)
-
-    def close(self) -> None:
-        with _explained(self._path):
-            self._file.close()
+from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.storage.store import PythonFile
+from vocoloco.types.errors import StorageError, explaining
 
 
 class DiskStore:
@@ -47,8 +19,12 @@ class DiskStore:
     async def exists(self, folder: str, name: str) -> bool:
         return (self._root / folder / name).is_file()
 
-    async def open(self, folder: str, name: str) -> DiskFile:
-        return DiskFile(self._root / folder / name)
+    async def open(self, folder: str, name: str) -> PythonFile:
+        path = self._root / folder / name
+        with _explained(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            return PythonFile(path.open("r+b"), partial(_explained, path))
 
     async def remove(self, folder: str) -> None:
         shutil.rmtree(self._root / folder, ignore_errors=True)
@@ -63,10 +39,13 @@ class DiskStore:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(
-            f"Could not use {path} ({error.strerror}). Free some space, or set VOCOLOCO_CACHE to another folder."
-        ) from error
+def scratch_pcm_file() -> Iterator[PcmFile]:
+    """A recording for one job, in a file that has no name and so cannot be left behind."""
+    failure, remedy = "Could not keep the recording in a temporary file", "Free some space, or set TMPDIR."
+    with tempfile.TemporaryFile() as file:
+        yield PcmFile(PythonFile(file, partial(explaining, StorageError, failure, remedy)))
+
+
+def _explained(path: Path) -> AbstractContextManager[None]:
+    remedy = "Free some space, or set VOCOLOCO_CACHE to another folder."
+    return explaining(StorageError, f"Could not use {path}", remedy)

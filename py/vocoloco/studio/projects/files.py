@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Any, BinaryIO, cast
 
-from vocoloco.audio.pcm_file import ByteFile
+from vocoloco.storage.store import ByteFile
 
 # What some file system forbids, and the marks that can make a name read backwards.
 FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069\ud800-\udfff]')

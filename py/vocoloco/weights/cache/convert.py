@@ -8,7 +8,7 @@ from vocoloco.storage.store import StoredFile
 from vocoloco.types.arrays import Bytes, Floats
 from vocoloco.weights.cache.layout import Layout
 from vocoloco.weights.cache.pack import Index
-from vocoloco.weights.origin import OnBytes
+from vocoloco.weights.origin import OnBytes, counting
 from vocoloco.weights.readers.header import Span
 
 # `Source.read` for one file.
@@ -46,7 +46,6 @@ class _SpanReader:
 
     def __init__(self, spans: list[Span], read: ReadRange, report: Callable[[int, int], None]) -> None:
         self._read = read
-        self._report = report
         self._uses = Counter(spans)
         self._arrived: dict[Span, Bytes] = {}
         reads = [
@@ -54,7 +53,7 @@ class _SpanReader:
             for run, run_stop in _runs(sorted(self._uses), _MAX_GAP_BYTES)
             for overlapping in _runs(run, -1)
         ]
-        self._done, self._total = 0, sum(stop - group[0].start for (group, stop), _ in reads)
+        self._count = counting(report, sum(stop - group[0].start for (group, stop), _ in reads))
         self._waiting = iter(reads)
 
     async def take(self, span: Span) -> Floats:
@@ -65,10 +64,6 @@ class _SpanReader:
             self._arrived |= {found: data[found.start - start : found.stop - start] for found in group}
         self._uses[span] -= 1
         return span.decode(self._arrived[span] if self._uses[span] else self._arrived.pop(span))
-
-    def _count(self, byte_count: int) -> None:
-        self._done += byte_count
-        self._report(self._done, self._total)
 
 
 def _runs(spans: list[Span], max_gap: int) -> Iterator[tuple[list[Span], int]]:

@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any
 
+import msgspec
+
 from vocoloco.storage.store import StoredFile
 from vocoloco.types.arrays import Bytes
 from vocoloco.types.errors import CheckpointError, DownloadError
@@ -17,7 +19,7 @@ from vocoloco.types.progress import ignore
 from vocoloco.weights.cache.pack import Block, Index
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.fetch.download import Fetch, HttpSource, RemoteFile
-from vocoloco.weights.origin import OnBytes, Origin
+from vocoloco.weights.origin import OnBytes, Origin, counting
 
 FORMAT_VERSION = 1
 _REMEDY = "ask the site's owner to export and upload it again"
@@ -62,12 +64,7 @@ class Manifest:
     def parse(name: str, fields: dict[str, Any]) -> "Manifest":
         if fields["format"] > FORMAT_VERSION:
             raise CheckpointError(f"This site's copy of {name} is for a newer VocoLoco. Update the page.")
-        documents = {path: Blob(**blob) for path, blob in fields["documents"].items()}
-        parts = {
-            part: ExportedPart(Blob(**files["index"]), [Blob(**shard) for shard in files["shards"]])
-            for part, files in fields["parts"].items()
-        }
-        return Manifest(fields["family"], fields["fingerprint"], fields["paths"], documents, parts)
+        return msgspec.convert(fields, Manifest)
 
 
 class _SiteFiles(HttpSource):
@@ -116,13 +113,7 @@ class ExportedSource:
             for shard, starts in _locate_blocks(index, self._part(part_name).shards)
             if (missing := {block: start for block, start in starts.items() if not index.holds(file, block)})
         ]
-        done, total = 0, sum(block.stored_size for _, starts in wanted for block in starts)
-
-        def count(byte_count: int) -> None:
-            nonlocal done
-            done += byte_count
-            report(done, total)
-
+        count = counting(report, sum(block.stored_size for _, starts in wanted for block in starts))
         for shard, starts in wanted:
             damaged = await self._copy_blocks(shard, starts, index, file, count)
             # Damage on the way is worth a second try. Damage at the host is not worth a third.
@@ -136,9 +127,8 @@ class ExportedSource:
         until = max(start + block.stored_size for block, start in starts.items())
         damaged = {}
         for block, start in starts.items():
-            stored = memoryview(
-                await self._site.read(shard.file_name, start, start + block.stored_size, on_bytes, until)
-            )
+            stop = start + block.stored_size
+            stored = memoryview(await self._site.read(shard.file_name, start, stop, on_bytes, until))
             if block.is_intact(stored):
                 index.write(file, block, stored[: block.size])
             else:

@@ -14,7 +14,7 @@ from vocoloco.weights.cache.convert import ReadRange
 from vocoloco.weights.catalogue import Pin
 from vocoloco.weights.fetch import partial_download
 from vocoloco.weights.fetch.download import HttpSource
-from vocoloco.weights.origin import Origin
+from vocoloco.weights.origin import Origin, counting
 from vocoloco.weights.readers import onnx, pth, safetensors
 from vocoloco.weights.readers.header import Header, header_from_json, header_to_json
 
@@ -35,13 +35,7 @@ class Fetcher:
 
     async def read_whole(self, path: str) -> Bytes:
         origin, size = self.origin, await self._size(path)
-        done = 0
-
-        def count(byte_count: int) -> None:
-            nonlocal done
-            done += byte_count
-            self.report(done, size or done)
-
+        count = counting(self.report, size)
         if isinstance(origin.source, HttpSource) and size and size > partial_download.STEP_BYTES:
             content = await partial_download.read(self.store, origin, path, size, count)
         else:
@@ -53,9 +47,8 @@ class Fetcher:
         return content
 
     def malformed(self, path: str, fault: str) -> CheckpointError:
-        return CheckpointError(
-            f"{path} of {self.origin.name} {fault}. Delete it and download the publisher's file again."
-        )
+        remedy = "Delete it and download the publisher's file again."
+        return CheckpointError(f"{path} of {self.origin.name} {fault}. {remedy}")
 
     async def _open_onnx(self, path: str) -> tuple[Header, ReadRange]:
         """ONNX has no table of contents: each tensor's name lies just before its values."""
