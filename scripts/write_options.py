@@ -1,11 +1,13 @@
 """Writes what the models declare into the libraries' types, the reference table and the page's defaults.
 
-Each of those files has a marked region, and a test fails while one is out of date.
+The page's export formats come the same way. Each of those files has a marked region, and a test fails while one
+is out of date.
 """
 
 import re
 from pathlib import Path
 
+from vocoloco.audio.formats import EXPORT_FORMATS
 from vocoloco.models import defaults, model_options, speech_models
 from vocoloco.models.shared.options import Option
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS
@@ -38,11 +40,13 @@ def _table_row(option: Option) -> str:
 def _regions() -> dict[str, str]:
     options = (COMMON_OPTIONS | model_options()).values()
     jobs = {_camel_case(job): model for job, model in vars(defaults).items() if job.isupper()}
+    formats = sorted(EXPORT_FORMATS.items())
     return {
         "py/vocoloco/hosts/native/jobs.py": "".join(map(_python, options)),
         "web/embedding.d.ts": "".join(map(_typescript, options)),
         "web/ui/shared/preferences.js": "".join(f'  {job}: "{model}",\n' for job, model in jobs.items()),
         "docs/reference/speech-options.md": f"\n{_TABLE_HEAD}{''.join(map(_table_row, options))}\n",
+        "web/ui/narrate/export.js": "".join(f'  {suffix}: "{known.title}",\n' for suffix, known in formats),
     }
 
 

@@ -8,7 +8,13 @@ import { exportActions, exportFiles } from "../shared/projects/parts.js";
 
 /** @import { Narration } from "../shared/projects/mirror.js" */
 
-const FORMATS = Object.entries({ mp3: "MP3", opus: "Opus", wav: "WAV" });
+const FORMATS = Object.entries({
+  // Written by scripts/write_options.py, from audio/formats.py.
+  mp3: "MP3",
+  opus: "Opus",
+  wav: "WAV",
+  // End of the written part.
+});
 const LOUDNESSES = Object.entries({
   "-16": "−16 LUFS: podcast",
   "-18": "−18 LUFS: audiobook",
