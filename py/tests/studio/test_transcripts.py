@@ -58,7 +58,7 @@ def project(studio, heard):
         async with studio.project_store.new_folder() as folder:
             head = TranscriptionHead(title="Talk", model="whisper-tiny")
             made = await Transcription.begin(studio.engine, studio.project_store.store, folder, head, None)
-        async with made.pcm_file() as pcm_file:
+        async with made.recording() as pcm_file:
             pcm_file.append(Audio(np.zeros(30 * 16_000, np.float32), 16_000))
         await made.listen(studio.engine)
         return made

@@ -23,7 +23,7 @@ from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import Line, Narration
 from vocoloco.studio.projects.backup import write_backup
 from vocoloco.studio.projects.files import file_stem
-from vocoloco.studio.projects.records import to_json
+from vocoloco.studio.projects.journal import to_json
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress
 from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, require_writable, run

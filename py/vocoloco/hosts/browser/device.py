@@ -49,8 +49,7 @@ class BrowserDevice:
 
     async def read(self, buffer: int, size: int) -> Bytes:
         with translated(_failure), self.waiting:
-            data: bytes = (await self._gpu.read(buffer, size)).to_bytes()
-        return data
+            return bytes((await self._gpu.read(buffer, size)).to_bytes())
 
     async def compile(self, source: str, access: str) -> int:
         with translated(_failure):

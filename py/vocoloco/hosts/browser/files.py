@@ -4,7 +4,6 @@ import secrets
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from typing import Annotated, Any, BinaryIO, TypedDict
 
 import js
@@ -22,16 +21,11 @@ _DOWNLOAD_SECONDS = 3600
 _CONTENT = "content"
 
 
-def is_blob(given: Any) -> bool:
-    return bool(js.Blob.prototype.isPrototypeOf(given))
-
-
 async def read_blob(blob: Any, max_bytes: int) -> bytes:
     if blob.size > max_bytes:
         raise InputError(f"{getattr(blob, 'name', 'That')} is over {describe_bytes(max_bytes)}. Choose a smaller file.")
     with translated(_unreadable):
-        content: bytes = (await blob.arrayBuffer()).to_bytes()
-    return content
+        return bytes((await blob.arrayBuffer()).to_bytes())
 
 
 class BlobFile:
@@ -45,10 +39,7 @@ class BlobFile:
 
     def read(self, offset: int, size: int) -> Bytes:
         with translated(_unreadable):
-            content: bytes = (
-                js.FileReaderSync.new().readAsArrayBuffer(self._blob.slice(offset, offset + size)).to_bytes()
-            )
-        return content
+            return bytes(js.FileReaderSync.new().readAsArrayBuffer(self._blob.slice(offset, offset + size)).to_bytes())
 
     def write(self, offset: int, data: Bytes) -> None:
         raise OSError("a picked file is only read")
@@ -69,8 +60,7 @@ class OpfsFolder:
     async def read(self, name: str) -> bytes:
         with translated(storage_failure):
             file = await (await (await root_folder(self._name)).getFileHandle(name)).getFile()
-            content: bytes = (await file.arrayBuffer()).to_bytes()
-        return content
+            return bytes((await file.arrayBuffer()).to_bytes())
 
     async def write(self, name: str, content: bytes) -> None:
         with translated(storage_failure):
@@ -90,18 +80,6 @@ class Offer(TypedDict):
     content: Annotated[object, InTypeScript("BlobPart")]
 
 
-@dataclass(frozen=True)
-class Download:
-    name: str
-    stream: BinaryIO
-    _handle: Any
-
-    async def offer(self) -> Offer:
-        """For the page, once it is closed. The content stays on the disk."""
-        with translated(storage_failure):
-            return {"name": self.name, "content": await self._handle.getFile()}
-
-
 class Scratch:
     """Files that may be too large for memory, and are not kept."""
 
@@ -118,14 +96,17 @@ class Scratch:
             await self.store.remove(folder)
 
     @asynccontextmanager
-    async def download(self, name: str) -> AsyncIterator[Download]:
+    async def download(self, name: str, offers: list[Offer]) -> AsyncIterator[BinaryIO]:
+        """The file joins `offers` once it is closed. Its content stays on the disk."""
         folder = _new_folder()
         try:
             async with opened(self.store, folder, _CONTENT) as file:
-                yield Download(name, as_stream(file), await self.store.handle(folder, _CONTENT))
+                yield as_stream(file)
         except BaseException:
             await self.store.remove(folder)
             raise
+        with translated(storage_failure):
+            offers.append({"name": name, "content": await (await self.store.handle(folder, _CONTENT)).getFile()})
 
     async def tidy(self, *, everything: bool = False) -> None:
         for folder in await self.store.folders():

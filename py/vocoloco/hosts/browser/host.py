@@ -34,13 +34,9 @@ class BrowserHost:
         return await BrowserDevice.open()
 
     async def read_asset(self, path: str) -> bytes:
-        with translated(
-            lambda error: DownloadError(
-                f"Could not load {path} ({error.message}). Check the connection, and reload the page."
-            )
-        ):
-            content: bytes = (await bridge.fetchAsset(path)).to_bytes()
-        return content
+        remedy = "Check the connection, and reload the page."
+        with translated(lambda error: DownloadError(f"Could not load {path} ({error.message}). {remedy}")):
+            return bytes((await bridge.fetchAsset(path)).to_bytes())
 
     async def refresh(self) -> None:
         """Asks the server what it has. If it is gone, its last answer stands, and stored models still work."""
@@ -74,14 +70,14 @@ class BrowserHost:
         return Origin.published(entry, HttpSource(model, on_hub | files, fetch, remedy))
 
     async def _picked_earlier(self, model: str) -> Origin | None:
-        record = await read_record(self.store, picked_key(model))
+        record = await read_record(self.store, _picked_key(model))
         if record is None:
             return None
         paths, gone = tuple(record["paths"]), PickedFolder(model, {})
-        return Origin(model, record["family"], paths, gone, picked_key(model), record["fingerprint"])
+        return Origin(model, record["family"], paths, gone, _picked_key(model), record["fingerprint"])
 
 
-def picked_key(model: str) -> str:
+def _picked_key(model: str) -> str:
     return f"{model}@picked"
 
 
@@ -96,4 +92,4 @@ async def picked_origin(model: str, picked: Mapping[str, Any]) -> Origin:
             f"That folder holds another kind of model. Choose one with the files of {entry.repository}."
         )
     fingerprint = digest({path: (file.size, file.lastModified) for path, file in files.items()})
-    return Origin(model, entry.family, tuple(files), source, picked_key(model), fingerprint)
+    return Origin(model, entry.family, tuple(files), source, _picked_key(model), fingerprint)

@@ -35,6 +35,10 @@ def translated(make_error: Callable[[Any], Exception]) -> Iterator[None]:
         raise make_error(error) from error
 
 
+def is_blob(given: Any) -> bool:
+    return bool(js.Blob.prototype.isPrototypeOf(given))
+
+
 def is_named(error: Any, name: str) -> bool:
     """Pyodide takes a DOMException without a stack for no error at all, and only quotes it in one of its own."""
     return bool(error.name == name or f'"{name}:' in error.message)

@@ -13,7 +13,6 @@ from vocoloco.engine.cloning import MAX_RECORDING_SECONDS
 from vocoloco.hosts.browser.interop import InTypeScript, to_javascript
 from vocoloco.hosts.browser.media import read_audio
 from vocoloco.types.audio import Audio
-from vocoloco.types.errors import InputError
 from vocoloco.types.progress import Progress
 
 _PROGRESS_SECONDS = 0.1
@@ -87,8 +86,3 @@ def _fields(record: object) -> dict[str, object]:
     if not is_dataclass(record):
         raise TypeError("JSON cannot carry it")
     return vars(record)
-
-
-def require_known(options: dict[str, Any], known: set[str]) -> None:
-    if unknown := options.keys() - known:
-        raise InputError(f"Unknown option {min(unknown)!r}. Check its spelling against docs/reference/libraries.md.")

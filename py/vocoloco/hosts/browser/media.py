@@ -12,7 +12,7 @@ import vocoloco_bridge as bridge
 from vocoloco.audio.downmix import Downmixer, joined
 from vocoloco.audio.formats import not_audio
 from vocoloco.audio.pcm_file import AudioStream
-from vocoloco.hosts.browser.interop import translated
+from vocoloco.hosts.browser.interop import is_blob, translated
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 
@@ -21,7 +21,7 @@ _BLOCK_FRAMES = 1 << 17
 
 @asynccontextmanager
 async def decoding(given: Any) -> AsyncIterator[AudioStream]:
-    if not js.Blob.prototype.isPrototypeOf(given):
+    if not is_blob(given):
         yield _of_samples(given)
         return
     with translated(_unreadable):

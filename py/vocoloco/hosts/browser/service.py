@@ -15,10 +15,10 @@ from vocoloco.hosts.browser.calls.device import DeviceCalls
 from vocoloco.hosts.browser.calls.engine import EngineCalls
 from vocoloco.hosts.browser.files import Scratch
 from vocoloco.hosts.browser.host import BrowserHost
-from vocoloco.hosts.browser.job import Job, require_known
+from vocoloco.hosts.browser.job import Job
 from vocoloco.hosts.browser.store import OpfsStore
 from vocoloco.hosts.browser.wheels import with_wheels
-from vocoloco.types.errors import VocoLocoError
+from vocoloco.types.errors import InputError, VocoLocoError
 
 
 class Service:
@@ -33,9 +33,8 @@ class Service:
         self._turn = asyncio.Lock()
 
     def start(self, job_id: int, method: str, options: str, attachment: Any) -> None:
-        task = self._tasks[job_id] = asyncio.create_task(
-            self._answer(Job(job_id, attachment, self._post), method, options)
-        )
+        job = Job(job_id, attachment, self._post)
+        task = self._tasks[job_id] = asyncio.create_task(self._answer(job, method, options))
         task.add_done_callback(lambda _: self._tasks.pop(job_id))
 
     def cancel(self, job_id: int) -> None:
@@ -89,8 +88,9 @@ def _arguments(handler: Callable[..., object], options: dict[str, Any]) -> dict[
     """JavaScript's options in snake case, without those that are null."""
     named = {re.sub("([A-Z])", r"_\1", name).lower(): value for name, value in options.items() if value is not None}
     accepted = inspect.signature(handler).parameters.values()
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted):
-        require_known(named, {parameter.name for parameter in accepted} - {"job", "_job"})
+    unknown = named.keys() - ({parameter.name for parameter in accepted} - {"job", "_job"})
+    if unknown and not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted):
+        raise InputError(f"Unknown option {min(unknown)!r}. Check its spelling against docs/reference/libraries.md.")
     return named
 
 

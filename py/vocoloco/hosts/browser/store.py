@@ -152,9 +152,8 @@ class OpfsStore:
     async def _join(self, folder: str, name: str) -> OpfsFile:
         async with self._opening:
             self._open = {path: file for path, file in self._open.items() if file.users}
-            file = self._open[folder, name] = self._open.get((folder, name)) or await _open(
-                await self.handle(folder, name)
-            )
+            file = self._open.get((folder, name)) or await _open(await self.handle(folder, name))
+            self._open[folder, name] = file
             file.users += 1
             return file
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NotRequired, TypedDict
 
 from vocoloco.studio.checking.verdict import Fault
-from vocoloco.studio.narration.drafting import Kind
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.narrator import next_step
-from vocoloco.studio.narration.project import CueTimes, Line, Narration, NarrationHead, Take
+from vocoloco.studio.narration.project import CueTimes, Kind, Line, Narration, NarrationHead, Take
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.projects.store import AnyProject
 from vocoloco.studio.transcription.project import Paragraph, TranscriptionHead

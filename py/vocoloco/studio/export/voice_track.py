@@ -1,7 +1,6 @@
 """Turns takes into a finished audio file, and subtitles that match it."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -129,7 +128,7 @@ def _timeline(project: Narration, chapter: str, lines: list[Line]) -> Timeline:
     takes = [project.current_take(line) for line in lines]
     missing = [line for line, take in zip(lines, takes, strict=True) if line.spoken and not take]
     if missing:
-        words = re.sub(r"\s+", " ", missing[0].text).strip()[:40]
+        words = " ".join(missing[0].text.split())[:40]
         count = "1 segment has" if len(missing) == 1 else f"{len(missing):,} segments have"
         raise InputError(f"{count} no take yet, from {words!r} on. Render first, or export a finished chapter.")
     entries, clock, end = [], 0.0, 0.0
@@ -154,10 +153,10 @@ def _speaker_gains(timeline: Timeline, loudness: float | None) -> list[float]:
     for entry in timeline.entries:
         if entry.take.loudness is not None:
             takes.setdefault(entry.line.speaker, []).append((10 ** (entry.take.loudness / 10), entry.take.seconds))
-    powers = {
-        speaker: np.average(np.array(found)[:, 0], weights=np.array(found)[:, 1]) for speaker, found in takes.items()
-    }
-    levels = {speaker: float(10 * np.log10(power)) for speaker, power in powers.items()}
+    levels = {}
+    for speaker, found in takes.items():
+        powers, seconds = zip(*found, strict=True)
+        levels[speaker] = float(10 * np.log10(np.average(powers, weights=seconds)))
     return [loudness - levels.get(entry.line.speaker, loudness) for entry in timeline.entries]
 
 

@@ -33,7 +33,7 @@ class Casting:
 
 @dataclass(frozen=True)
 class Performer:
-    speech_model: SpeechModel
+    model: SpeechModel
     request: SpeechRequest
     reading: Reading
 
@@ -42,7 +42,7 @@ class Performer:
         seconds, problem = self.reading.seconds(line.spoken), ""
         try:
             if line.spoken:
-                self.speech_model.require_speakable(self.request, segment_of(line))
+                self.model.require_speakable(self.request, segment_of(line))
             if seconds > _LONGEST_FACTOR * self.reading.longest and not self.request.raw:
                 raise InputError(f"This would take {seconds:.0f} s, which is too long for one segment. Divide it.")
         except InputError as error:
@@ -63,15 +63,15 @@ async def cast_of(engine: AsyncEngine, project: Narration, head: NarrationHead |
     cast = {}
     for name, role in head.cast.items():
         request = _request(head.options, role.preset or await project.voice(role), role.instruct)
-        speech_model = await engine.speech_model(request, role.model)
-        cast[name] = Performer(speech_model, request, speech_model.reading(request))
+        model = await engine.speech_model(request, role.model)
+        cast[name] = Performer(model, request, model.reading(request))
     return cast
 
 
 async def role_of(engine: AsyncEngine, project: Narration, options: Mapping[str, Any], casting: Casting) -> Role:
     voice = casting.voice
-    speech_model = await engine.speech_model(_request(options, voice, casting.instruct), casting.model)
-    role = Role(speech_model.files.origin.name, instruct=casting.instruct)
+    model = await engine.speech_model(_request(options, voice, casting.instruct), casting.model)
+    role = Role(model.files.origin.name, instruct=casting.instruct)
     if isinstance(voice, Voice):
         return replace(role, voice_file=project.adopt(voice), voice_name=voice.name)
     return replace(role, preset=voice, voice_name=voice or "")
@@ -83,12 +83,12 @@ async def spare_castings(
     """For the speakers that a cast leaves out: the narrator's voice, or if none was chosen, presets of their own."""
     narrator = cast[NARRATOR]
     request = _request(options, narrator.voice, narrator.instruct)
-    speech_model = await engine.speech_model(request, narrator.model)
-    if narrator.voice is not None or not speech_model.presets:
+    model = await engine.speech_model(request, narrator.model)
+    if narrator.voice is not None or not model.presets:
         return repeat(narrator)
-    language = speech_model.reading(request).language
-    native = [preset for preset in speech_model.presets.values() if preset.language == language]
-    taken = [*(preset.name for preset in speech_model.blend(request)), *(casting.voice for casting in cast.values())]
+    language = model.reading(request).language
+    native = [preset for preset in model.presets.values() if preset.language == language]
+    taken = [*(preset.name for preset in model.blend(request)), *(casting.voice for casting in cast.values())]
     order = casting_order([preset for preset in native if preset.name not in taken] or native)
     return cycle(replace(narrator, voice=preset.name) for preset in order)
 

@@ -4,14 +4,14 @@ import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.storage.store import Store
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
 from vocoloco.studio.narration.fitting import slots
-from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead
+from vocoloco.studio.narration.project import NARRATOR, Kind, Line, Narration, NarrationHead
 from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
@@ -22,8 +22,6 @@ from vocoloco.text.script.pauses import PAUSE_SECONDS
 from vocoloco.text.script.records import Ending
 from vocoloco.text.subtitles import Cue, Skipped, Subtitles
 from vocoloco.types.errors import InputError
-
-Kind = Literal["narration", "quick", "dub"]
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,9 @@ async def draft_narration(
     require_text(whole, MAX_CHARACTERS)
     request = replace(narrator.request, text=whole, duration=setup.duration)
     if request.raw:
-        titles, parts = [""], [narrator.speech_model.segments(request)]
+        titles, parts = [""], [narrator.model.segments(request)]
     else:
-        titles, parts = await _split(document, narrator.speech_model.reading(request), cast)
+        titles, parts = await _split(document, narrator.model.reading(request), cast)
     chapters = [index for index, part in enumerate(parts) for _ in part]
     segments = paced([segment for part in parts for segment in part], narrator.reading, request.speed, setup.duration)
 

@@ -28,8 +28,8 @@ async def pronunciations(engine: AsyncEngine, project: Narration) -> dict[int, P
     cast, pronounced = await cast_of(engine, project), {}
     for index, line in enumerate(list(project)):
         performer = cast[line.speaker]
-        if isinstance(performer.speech_model, PhonemeModel) and line.spoken and not line.problem:
-            pronounced[line.id] = await performer.speech_model.pronounce(performer.request, line.spoken)
+        if isinstance(performer.model, PhonemeModel) and line.spoken and not line.problem:
+            pronounced[line.id] = await performer.model.pronounce(performer.request, line.spoken)
         if index % _LINES_BETWEEN_PAUSES == 0:
             await asyncio.sleep(0)  # a book takes seconds, and the page has other calls
     return pronounced

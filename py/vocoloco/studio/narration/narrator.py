@@ -121,7 +121,7 @@ class Narrator:
         project, recipe = self._project, self._project.recipe(line.speaker)
         performer = (await self._performers())[line.speaker]
         request = replace(performer.request, text=line.spoken, seed=(line.seed + step.attempt * _SEED_STEP) % 2**53)
-        speech = await self._speech(performer.speech_model, request, line, step)
+        speech = await self._speech(performer.model, request, line, step)
         kept = _trimmed(speech) if line.slot else speech
         audio = kept.audio
 
@@ -141,7 +141,7 @@ class Narrator:
             sample_rate=audio.sample_rate,
             loudness=meter.loudness(),
             made_seconds=speech.audio.duration,
-            wanted_seconds=step.seconds if step.hurries or performer.speech_model.fills_length else line.duration,
+            wanted_seconds=step.seconds if step.hurries or performer.model.fills_length else line.duration,
             words=kept.words,
         )
         if speech.voice and not request.voice and not request.raw:
@@ -150,14 +150,14 @@ class Narrator:
             if latest := project.by_id.get(line.id):  # it may have been edited meanwhile
                 project.save(Change(put=[replace(latest, takes=(*latest.takes, take))]))
 
-    async def _speech(self, speech_model: SpeechModel, request: SpeechRequest, line: Line, step: Speak) -> Speech:
-        if not speech_model.fills_length and step.hurries and step.seconds:
+    async def _speech(self, model: SpeechModel, request: SpeechRequest, line: Line, step: Speak) -> Speech:
+        if not model.fills_length and step.hurries and step.seconds:
             async with self._project.audio_file() as file:
                 audio = read_take(file, step.hurries)
             return Speech(stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds))
-        segment = replace(segment_of(line), duration=step.seconds if speech_model.fills_length else line.duration)
+        segment = replace(segment_of(line), duration=step.seconds if model.fills_length else line.duration)
         report = self._reporter(line, 0, _SPEAKING_SHARE if self._project.head.check else 1)
-        return await self._engine.speak_segment(speech_model, request, segment, report)
+        return await self._engine.speak_segment(model, request, segment, report)
 
     async def _keep_made_up_voice(self, speaker: str, recipe: str, voice: Voice) -> None:
         project, name = self._project, self._project.adopt(voice)

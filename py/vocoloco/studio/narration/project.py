@@ -7,11 +7,13 @@ from typing import Any, Literal, Self
 
 from vocoloco.storage.store import Store, StoredFile
 from vocoloco.studio.checking.verdict import Verdict
-from vocoloco.studio.projects.journal import Head, Project, opened
+from vocoloco.studio.projects.journal import Change, Head, Project, opened
 from vocoloco.types.audio import Audio, from_pcm, to_pcm
 from vocoloco.types.transcript import Word
 from vocoloco.types.voice import SUFFIX, Voice, pack_voice, unpack_voice
 from vocoloco.weights.origin import digest
+
+Kind = Literal["narration", "quick", "dub"]
 
 NARRATOR = ""
 # Less than this is not heard, and is within the error of a subtitle's times.
@@ -38,7 +40,7 @@ class Role:
 
 @dataclass(frozen=True, kw_only=True)
 class NarrationHead(Head):
-    kind: Literal["narration", "quick", "dub"]
+    kind: Kind
     cast: dict[str, Role]
     chapters: tuple[str, ...] = ("",)
     # Those of SpeechRequest that every role shares, such as the language and the dictionary.
@@ -113,7 +115,7 @@ class Line:
 
 
 class Narration(Project[NarrationHead, Line]):
-    head_type, item_type = NarrationHead, Line
+    change_type = Change[NarrationHead, Line]
 
     def __init__(self, store: Store, folder: str) -> None:
         super().__init__(store, folder)
@@ -123,21 +125,15 @@ class Narration(Project[NarrationHead, Line]):
     def recipe(self, speaker: str) -> str:
         if self._recipes[0] is not self.head:
             options = {name: value for name, value in self.head.options.items() if name != "dictionary"}
-            self._recipes = (
-                self.head,
-                {
-                    name: digest([role.model, role.chosen_voice, role.instruct, options])
-                    for name, role in self.head.cast.items()
-                },
-            )
+            roles = self.head.cast.items()
+            recipes = {name: digest([role.model, role.chosen_voice, role.instruct, options]) for name, role in roles}
+            self._recipes = self.head, recipes
         return self._recipes[1][speaker]
 
-    def fits(self, line: Line, take: Take) -> bool:
-        """Whether a take is of the line's present words, voice and seed."""
-        return (take.spoken, take.seed, take.recipe) == (line.spoken, line.seed, self.recipe(line.speaker))
-
     def candidates(self, line: Line) -> list[int]:
-        return [index for index, take in enumerate(line.takes) if self.fits(line, take)]
+        """The indices of the takes that are of its present words, seed and voice."""
+        wanted = line.spoken, line.seed, self.recipe(line.speaker)
+        return [index for index, take in enumerate(line.takes) if (take.spoken, take.seed, take.recipe) == wanted]
 
     def current(self, line: Line) -> int | None:
         """The index of the take to play: the chosen one, or else the best."""

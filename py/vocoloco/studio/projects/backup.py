@@ -2,14 +2,13 @@
 
 import asyncio
 import zipfile
-from typing import IO, Any, BinaryIO
+from typing import IO, BinaryIO
 
 import msgspec
 
 from vocoloco.storage.store import require_room
 from vocoloco.studio.projects.files import as_stream
-from vocoloco.studio.projects.journal import AUDIO, FORMAT_VERSION, opened
-from vocoloco.studio.projects.records import to_json
+from vocoloco.studio.projects.journal import AUDIO, FORMAT_VERSION, opened, to_json
 from vocoloco.studio.projects.store import AnyProject, ProjectStore, project_type
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore
@@ -32,19 +31,17 @@ async def write_backup(project: AnyProject, file: BinaryIO, report: OnFraction =
                     await copy(as_stream(source), target, source.size(), report if name == AUDIO else ignore)
 
 
-async def read_backup(
-    project_store: ProjectStore, file: BinaryIO, name: str, report: OnFraction = ignore
-) -> AnyProject:
+async def read_backup(projects: ProjectStore, file: BinaryIO, name: str, report: OnFraction = ignore) -> AnyProject:
     """Always a new project, so nothing is overwritten."""
     try:
         with zipfile.ZipFile(file) as archive:
-            draft = _draft(project_store, archive, name)
+            draft = _draft(projects, archive, name)
             members = [archive.getinfo(member) for member in [*draft.attachments(), AUDIO]]
-            await require_room(project_store.store, name, sum(member.file_size for member in members))
+            await require_room(projects.store, name, sum(member.file_size for member in members))
             draft.require_whole(members[-1].file_size)
-            async with project_store.new_folder() as folder:
+            async with projects.new_folder() as folder:
                 for member in members:
-                    async with opened(project_store.store, folder, member.filename) as target:
+                    async with opened(projects.store, folder, member.filename) as target:
                         with archive.open(member) as source:
                             await copy(source, as_stream(target), member.file_size, report)
                 return await draft.save_as(folder)
@@ -61,15 +58,13 @@ async def copy(source: IO[bytes], target: IO[bytes], size: int, report: OnFracti
         await asyncio.sleep(0)
 
 
-def _draft(project_store: ProjectStore, archive: zipfile.ZipFile, name: str) -> AnyProject:
+def _draft(projects: ProjectStore, archive: zipfile.ZipFile, name: str) -> AnyProject:
     """The project in memory only, to be checked before anything is written."""
     if archive.getinfo(_RECORD).file_size > _MAX_RECORD_BYTES:
         raise ValueError("its record is too large")
     record = msgspec.json.decode(archive.read(_RECORD))  # which refuses NaN and infinities
     if record["format"] > FORMAT_VERSION:
         raise InputError(f"{name} was saved by a newer VocoLoco. Update this one to open it.")
-    kind: Any = project_type(record["head"]["kind"])
-    head = msgspec.convert(record["head"], kind.head_type)
-    items = [msgspec.convert(item, kind.item_type) for item in record["items"]]
-    draft: AnyProject = kind.unsaved(project_store.store, head, items)
-    return draft
+    kind = project_type(record["head"]["kind"])
+    whole = msgspec.convert({"head": record["head"], "put": record["items"]}, kind.change_type)
+    return kind.unsaved(projects.store, whole.head, whole.put)

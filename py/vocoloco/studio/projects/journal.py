@@ -14,7 +14,6 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 import msgspec
 
 from vocoloco.storage.store import Store, StoredFile, write_document
-from vocoloco.studio.projects.records import to_json
 from vocoloco.types.errors import StorageError
 from vocoloco.types.progress import ignore
 
@@ -49,8 +48,8 @@ class Change(Generic[HeadType, Item]):
 
 
 class Project(Generic[HeadType, Item]):
-    head_type: ClassVar[Any]
-    item_type: ClassVar[Any]
+    # Its kind of Change, which msgspec checks stored records against.
+    change_type: ClassVar[Any]
     head: HeadType
 
     def __init__(self, store: Store, folder: str) -> None:
@@ -101,7 +100,7 @@ class Project(Generic[HeadType, Item]):
             raise StorageError("This project has been deleted, perhaps in another tab. Open another one.")
         async with opened(self.store, self.id, JOURNAL) as journal:
             for fields in self._unread(journal):
-                self.apply(self._change(fields))
+                self.apply(msgspec.convert(fields, self.change_type))
             self._journal = journal
             try:
                 yield
@@ -163,11 +162,6 @@ class Project(Generic[HeadType, Item]):
         self._read_bytes += len(whole)
         return records
 
-    def _change(self, fields: dict[str, Any]) -> Change[HeadType, Item]:
-        head = fields["head"] and msgspec.convert(fields["head"], self.head_type)
-        items = [msgspec.convert(item, self.item_type) for item in fields["put"]]
-        return Change(head, items, fields["drop"], fields["after"])
-
     def _place_after(self, item_id: int | None) -> int:
         if item_id is None:
             return 0
@@ -192,6 +186,11 @@ def read_records(journal: bytes) -> Iterator[dict[str, Any]]:
             raise StorageError("This project was saved by a newer VocoLoco. Update this one to open it.")
         if fields and "format" not in fields:
             yield fields
+
+
+def to_json(value: object) -> str:
+    """Dataclasses too. Not by msgspec, which refuses NumPy's floats and spells some numbers differently."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=vars)
 
 
 def _record(value: object) -> bytes:

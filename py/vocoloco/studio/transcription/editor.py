@@ -8,12 +8,14 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import require_text
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.projects.journal import Change
-from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
+from vocoloco.studio.transcription.project import Edit, Paragraph, Transcription
 from vocoloco.text.compare import timed_words
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress, ignore
 
-Edit = Change[TranscriptionHead, Paragraph]
+# How many steps can now be undone, and redone.
+History = tuple[int, int]
+
 _MAX_SPEAKER_CHARACTERS = 60
 _MAX_UNDOS = 200
 
@@ -24,12 +26,7 @@ class TranscriptEditor:
         self._undos: list[Edit] = []
         self._redos: list[Edit] = []
 
-    @property
-    def history(self) -> tuple[int, int]:
-        """How many steps can be undone, and redone."""
-        return len(self._undos), len(self._redos)
-
-    async def correct(self, paragraph_id: int, text: str) -> None:
+    async def correct(self, paragraph_id: int, text: str) -> History:
         """A line break divides the paragraph, and empty text removes it. Its words are no longer doubtful."""
         require_text(text)
 
@@ -38,49 +35,45 @@ class TranscriptEditor:
             reviewed = replace(old, words=tuple(replace(word, probability=1.0) for word in old.words))
             return self._replacing([old], self._retimed(reviewed, text))
 
-        await self._edit(corrected)
+        return await self._edit(corrected)
 
-    async def replace_all(self, wanted: str, replacement: str) -> int:
-        """In any case, and as plain text. Gives how many it replaced."""
+    async def replace_all(self, wanted: str, replacement: str) -> History:
+        """In any case, and as plain text."""
         require_text(replacement, 1000)
         if not wanted:
             raise InputError("There is nothing to find. Type it first.")
-        pattern, plain, count = re.compile(re.escape(wanted), re.IGNORECASE), replacement.replace("\n", " "), 0
+        pattern, plain = re.compile(re.escape(wanted), re.IGNORECASE), replacement.replace("\n", " ")
 
         def replaced() -> Edit:
-            nonlocal count
             changed = []
             for old in self._project:
                 text, found = pattern.subn(lambda _: plain, old.text)
-                count += found
                 changed += (self._retimed(old, text) or [replace(old, text="", words=())]) if found else []
             return Change(put=changed)
 
-        await self._edit(replaced)
-        return count
+        return await self._edit(replaced)
 
-    async def name_speaker(self, paragraph_id: int, name: str, *, everywhere: bool = False) -> None:
+    async def name_speaker(self, paragraph_id: int, name: str, *, everywhere: bool = False) -> History:
         """From this paragraph on; or, `everywhere`, in place of the name that it has."""
         require_text(name, _MAX_SPEAKER_CHARACTERS)
 
         def named() -> Edit:
             here = self._paragraph(paragraph_id)
-            same = [part for part in self._project if part.speaker == here.speaker] if everywhere else []
-            return Change(
-                put=[replace(part, speaker=" ".join(name.split())) for part in (here.speaker and same) or [here]]
-            )
+            same = [part for part in self._project if part.speaker == here.speaker]
+            renamed = same if here.speaker and everywhere else [here]
+            return Change(put=[replace(part, speaker=" ".join(name.split())) for part in renamed])
 
-        await self._edit(named)
+        return await self._edit(named)
 
     async def hear_again(
         self, engine: AsyncEngine, first_id: int, last_id: int, language: str, on_progress: OnProgress = ignore
-    ) -> None:
+    ) -> History:
         """Transcribes a range of paragraphs anew, in another language."""
         project, start, stop = self._project, self._paragraph(first_id).start, self._paragraph(last_id).end
         usual = TranscriptionRequest(**project.head.options)
         request = replace(usual, language=language, language_ranges=(), start=start, stop=stop)
-        async with project.pcm_file() as pcm_file:
-            heard = project.paragraphs_of(await engine.transcribe(pcm_file, project.head.model, request, on_progress))
+        async with project.recording() as recording:
+            heard = project.paragraphs_of(await engine.transcribe(recording, project.head.model, request, on_progress))
         if not heard:
             raise InputError("No words were heard there in that language. The text is left as it was.")
 
@@ -88,25 +81,27 @@ class TranscriptEditor:
             old = [part for part in project if start <= part.start and part.end <= stop]
             return self._replacing(old, [replace(heard[0], speaker=old[0].speaker), *heard[1:]]) if old else Change()
 
-        await self._edit(replaced)
+        return await self._edit(replaced)
 
-    async def undo(self) -> None:
-        await self._step(self._undos, self._redos)
+    async def undo(self) -> History:
+        return await self._step(self._undos, self._redos)
 
-    async def redo(self) -> None:
-        await self._step(self._redos, self._undos)
+    async def redo(self) -> History:
+        return await self._step(self._redos, self._undos)
 
-    async def _step(self, source: list[Edit], target: list[Edit]) -> None:
+    async def _step(self, source: list[Edit], target: list[Edit]) -> History:
         async with self._project.editing():
             if source:
                 target.append(self._saved(source[-1]))
                 source.pop()
+        return len(self._undos), len(self._redos)
 
-    async def _edit(self, make: Callable[[], Edit]) -> None:
+    async def _edit(self, make: Callable[[], Edit]) -> History:
         async with self._project.editing():
             change = make()
             if change.put or change.drop:
                 self._undos, self._redos = [*self._undos[1 - _MAX_UNDOS :], self._saved(change)], []
+        return len(self._undos), len(self._redos)
 
     def _saved(self, change: Edit) -> Edit:
         """Saves a change, and gives its opposite."""

@@ -41,8 +41,11 @@ class Paragraph:
     speaker: str = ""
 
 
+Edit = Change[TranscriptionHead, Paragraph]
+
+
 class Transcription(Project[TranscriptionHead, Paragraph]):
-    head_type, item_type = TranscriptionHead, Paragraph
+    change_type = Edit
 
     @classmethod
     async def begin(
@@ -57,12 +60,12 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         """Copies the recording, after refusing bad options. Without one, the audio is empty, for dictation."""
         request = TranscriptionRequest(**head.options)
         async with opened(store, folder, AUDIO) as file:
-            pcm_file = PcmFile(file)
+            recording = PcmFile(file)
             if decoding:
-                await engine.read_recording(decoding, pcm_file, request, head.model, on_progress)
+                await engine.read_recording(decoding, recording, request, head.model, on_progress)
             else:
                 await engine.transcriber(request, head.model)
-            head = replace(head, duration=pcm_file.duration, finished_at=None if decoding else 0)
+            head = replace(head, duration=recording.duration, finished_at=None if decoding else 0)
         return await cls.unsaved(store, head).save_as(folder)
 
     @property
@@ -70,7 +73,7 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         return self.head.finished_at == self.head.duration
 
     @asynccontextmanager
-    async def pcm_file(self) -> AsyncIterator[PcmFile]:
+    async def recording(self) -> AsyncIterator[PcmFile]:
         async with self.audio_file() as file:
             yield PcmFile(file)
 
@@ -103,10 +106,10 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         await self.refresh()
         if self.head.finished_at and not self.by_id:  # dictation began with silence, which is no longer news
             await self.change_head(notices=())
-        async with self.pcm_file() as pcm_file:
-            duration = pcm_file.duration
+        async with self.recording() as recording:
+            duration = recording.duration
             request = TranscriptionRequest(**self.head.options, bookmark=self.head.bookmark)
-            async with aclosing(engine.passages(pcm_file, request, self.head.model, on_progress)) as passages:
+            async with aclosing(engine.passages(recording, request, self.head.model, on_progress)) as passages:
                 async for passage in passages:
                     async with self.editing():
                         notices = merge_notices(dict.fromkeys([*self.head.notices, *passage.notices]))
@@ -114,4 +117,4 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
                             self.head, language=passage.language, bookmark=dict(passage.bookmark), notices=notices
                         )
                         self.save(Change(head, self.paragraphs_of(passage), after=self.last_id()))
-            await self.change_head(duration=pcm_file.duration, finished_at=duration)
+            await self.change_head(duration=recording.duration, finished_at=duration)

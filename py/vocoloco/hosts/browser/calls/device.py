@@ -56,10 +56,8 @@ class DeviceCalls:
         await self._engine.download(model, job.report, cloning=cloning)
 
     async def import_folder(self, job: Annotated[Job, Attachment("File[]")], model: str) -> None:
-        origin = await picked_origin(
-            model, {file.webkitRelativePath.partition("/")[2]: file for file in job.attachment}
-        )
-        await self._engine.store_whole(origin, job.report)
+        files = {file.webkitRelativePath.partition("/")[2]: file for file in job.attachment}
+        await self._engine.store_whole(await picked_origin(model, files), job.report)
 
     async def remove(self, _job: Job, model: str) -> None:
         self._engine.forget_models()

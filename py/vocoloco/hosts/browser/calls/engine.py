@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypedDict
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
-from vocoloco.hosts.browser.files import Scratch, is_blob, read_blob
-from vocoloco.hosts.browser.interop import InTypeScript
+from vocoloco.hosts.browser.files import Scratch, read_blob
+from vocoloco.hosts.browser.interop import InTypeScript, is_blob
 from vocoloco.hosts.browser.job import Attachment, AudioReply, Events, Job, RecordingJob, audio_reply
 from vocoloco.hosts.browser.media import decoding
 from vocoloco.models.shared.speech_request import SpeechRequest
@@ -81,8 +81,8 @@ class EngineCalls:
             job.reply(event=segment)
 
         async with decoding(job.attachment) as stream, self._scratch.temporary() as file:
-            await self._engine.read_recording(stream, pcm_file := PcmFile(file), request, model, job.report)
-            return await self._engine.transcribe(pcm_file, model, request, job.report, on_segment)
+            await self._engine.read_recording(stream, recording := PcmFile(file), request, model, job.report)
+            return await self._engine.transcribe(recording, model, request, job.report, on_segment)
 
     async def tokenize(self, job: Job, text: str = "", model: str | None = None) -> list[int]:
         return await self._engine.tokenize(text, model, job.report)

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import BinaryIO
 
 from vocoloco.hosts.browser.calls import at_once
@@ -37,16 +37,14 @@ class ExportCalls:
     ) -> list[Offer]:
         narration = await self._projects.get(project, Narration)
         await narration.refresh()
-        options, downloads = ExportOptions(audio_format, loudness, subtitles, chapter, by_chapter), []
+        options = ExportOptions(audio_format, loudness, subtitles, chapter, by_chapter)
+        offers: list[Offer] = []
 
         def name(chapter: str, suffix: str) -> str:
             return f"{file_stem(f'{narration.head.title[:60]} {chapter}', 'Speech')}.{suffix}"
 
-        @asynccontextmanager
-        async def create_download(chapter: str, suffix: str) -> AsyncIterator[BinaryIO]:
-            async with self._scratch.download(name(chapter, suffix)) as download:
-                yield download.stream
-            downloads.append(download)
+        def create_download(chapter: str, suffix: str) -> AbstractAsyncContextManager[BinaryIO]:
+            return self._scratch.download(name(chapter, suffix), offers)
 
         @asynccontextmanager
         async def create_member(chapter: str, suffix: str) -> AsyncIterator[BinaryIO]:
@@ -62,7 +60,7 @@ class ExportCalls:
                     await export_narration(narration, options, create_member, open_encoder, job.report_fraction)
         else:
             await export_narration(narration, options, create_download, open_encoder, job.report_fraction)
-        return [await download.offer() for download in downloads]
+        return offers
 
     @at_once
     async def export_transcript(self, _job: Job, project: str, style: TranscriptFormat) -> list[Offer]:

@@ -1,4 +1,4 @@
-"""Making, editing, rendering and exporting narrations and dubs."""
+"""Making, editing and rendering narrations and dubs."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -7,15 +7,16 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
-from vocoloco.hosts.browser.files import is_blob, read_blob
+from vocoloco.hosts.browser.files import read_blob
+from vocoloco.hosts.browser.interop import is_blob
 from vocoloco.hosts.browser.job import Attachment, AudioReply, Job, audio_reply
 from vocoloco.studio.export.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
-from vocoloco.studio.narration.drafting import Kind, Setup, draft_dub, draft_narration, stated_language, subtitle_notes
+from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.guesses import Guess, guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, read_take
+from vocoloco.studio.narration.project import NARRATOR, Kind, Line, Narration, NarrationHead, read_take
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.transcription.project import Transcription
 from vocoloco.studio.voices.library import VoiceLibrary
@@ -28,7 +29,6 @@ from vocoloco.types.transcript import Word
 
 _PREVIEW_CHARACTERS = 400
 _GUESSED_CHARACTERS = 5000
-
 
 # A source is the attachment, or else the id of a transcript.
 SourceJob = Annotated[Job, Attachment("File | string", is_optional=True)]
@@ -75,11 +75,7 @@ class NarrationCalls:
 
     @at_once
     async def inspect_source(
-        self,
-        job: SourceJob,
-        kind: Kind,
-        encoding: str | None = None,
-        transcript: str | None = None,
+        self, job: SourceJob, kind: Kind, encoding: str | None = None, transcript: str | None = None
     ) -> Inspection:
         """What the form for a new project shows, and fills itself in from."""
         read: Document | Subtitles
@@ -89,12 +85,8 @@ class NarrationCalls:
             speakers = list(dict.fromkeys(cue.speaker for cue in read.cues if cue.speaker))
         else:
             read = await _document(job, encoding)
-            text, count, stated = (
-                "".join(chapter.text for chapter in read.chapters),
-                len(read.chapters),
-                stated_language(read),
-            )
-            title, speakers = read.title, script.speakers(text)
+            text, stated = "".join(chapter.text for chapter in read.chapters), stated_language(read)
+            title, count, speakers = read.title, len(read.chapters), script.speakers(text)
         return {
             "title": title,
             "preview": text[:_PREVIEW_CHARACTERS],
@@ -120,15 +112,14 @@ class NarrationCalls:
         check: bool = False,
         transcriber: str | None = None,
     ) -> str:
-        project_store = self._projects.project_store
         setup = Setup(await self._castings(cast), settings, seed, check=check, transcriber=transcriber)
         if kind == "dub":
             _, read = await self._subtitles(job, encoding, transcript)
-            draft = await draft_dub(self._engine, project_store.store, title, read.cues, setup, subtitle_notes(read))
+            draft = await draft_dub(self._engine, self._projects.store, title, read.cues, setup, subtitle_notes(read))
         else:
             document = replace(await _document(job, encoding), title=title)
-            draft = await draft_narration(self._engine, project_store.store, document, setup, kind)
-        async with project_store.new_folder() as folder:
+            draft = await draft_narration(self._engine, self._projects.store, document, setup, kind)
+        async with self._projects.new_folder() as folder:
             return self._projects.keep(await draft.save_as(folder)).id
 
     async def render(self, job: Job, project: str, lines: list[int] | None = None) -> None:
@@ -190,7 +181,7 @@ class NarrationCalls:
         """An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway."""
         narrator = (await cast_of(self._engine, await self._narration(project)))[NARRATOR]
         request = replace(narrator.request, text=written or said, dictionary={written or said: said} if said else None)
-        return audio_reply(await self._engine.speak(request, narrator.speech_model.files.origin.name, job.report))
+        return audio_reply(await self._engine.speak(request, narrator.model.files.origin.name, job.report))
 
     async def _narration(self, project: str) -> Narration:
         return await self._projects.get(project, Narration)
@@ -204,12 +195,8 @@ class NarrationCalls:
         return changed
 
     async def _castings(self, cast: dict[str, RoleChoice]) -> dict[str, Casting]:
-        return {
-            name: Casting(
-                role["model"], await self._library.get(role["voice"]) if "voice" in role else role.get("preset")
-            )
-            for name, role in cast.items()
-        }
+        voices = {name: await self._library.get(role["voice"]) for name, role in cast.items() if "voice" in role}
+        return {name: Casting(role["model"], voices.get(name, role.get("preset"))) for name, role in cast.items()}
 
     async def _subtitles(self, job: Job, encoding: str | None, transcript: str | None) -> tuple[str, Subtitles]:
         if transcript:

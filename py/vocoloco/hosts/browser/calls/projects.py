@@ -8,6 +8,7 @@ from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.files import BlobFile, Offer, Scratch
 from vocoloco.hosts.browser.job import Events, FileJob, Job
 from vocoloco.hosts.browser.views import ProjectChange, Summary, change_view
+from vocoloco.storage.store import Store
 from vocoloco.studio.projects import backup
 from vocoloco.studio.projects.files import as_stream, file_stem
 from vocoloco.studio.projects.journal import Change
@@ -18,11 +19,11 @@ Kind = TypeVar("Kind", bound=AnyProject)
 _KEPT_OPEN = 4
 
 
-class OpenProjects:
+class OpenProjects(ProjectStore):
     """One object for each project in use, whose changes all go to the page."""
 
-    def __init__(self, project_store: ProjectStore) -> None:
-        self.project_store = project_store
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
         self.watcher: Job | None = None
         self._open: dict[str, AnyProject] = {}
 
@@ -32,7 +33,7 @@ class OpenProjects:
         return project
 
     async def any(self, project_id: str) -> AnyProject:
-        return self.keep(self._open.get(project_id) or await self.project_store.open(project_id))
+        return self.keep(self._open.get(project_id) or await self.open(project_id))
 
     def keep(self, project: AnyProject) -> AnyProject:
         """One that is dropped from here while it renders goes on reporting, and the journal keeps the two in step."""
@@ -43,7 +44,7 @@ class OpenProjects:
 
     async def remove(self, project_id: str) -> None:
         self._open.pop(project_id, None)
-        await self.project_store.store.remove(project_id)
+        await self.store.remove(project_id)
 
     def _tell(self, project: AnyProject, change: Change[Any, Any]) -> None:
         if self.watcher:
@@ -64,7 +65,7 @@ class ProjectCalls:
     @at_once
     async def projects(self, _job: Job) -> list[Summary]:
         await self._scratch.tidy()
-        return cast(list[Summary], await self._projects.project_store.summaries())
+        return cast(list[Summary], await self._projects.summaries())
 
     @at_once
     async def open_project(self, _job: Job, project: str) -> ProjectChange:
@@ -89,14 +90,12 @@ class ProjectCalls:
     @at_once
     async def export_backup(self, job: Job, project: str) -> list[Offer]:
         opened = await self._projects.any(project)
-        async with self._scratch.download(file_stem(opened.head.title, "Project") + backup.SUFFIX) as download:
-            await backup.write_backup(opened, download.stream, job.report_fraction)
-        return [await download.offer()]
+        offers: list[Offer] = []
+        async with self._scratch.download(file_stem(opened.head.title, "Project") + backup.SUFFIX, offers) as file:
+            await backup.write_backup(opened, file, job.report_fraction)
+        return offers
 
     @at_once
     async def import_backup(self, job: FileJob) -> str:
-        file = job.attachment
-        project = await backup.read_backup(
-            self._projects.project_store, as_stream(BlobFile(file)), file.name, job.report_fraction
-        )
-        return self._projects.keep(project).id
+        file, name = as_stream(BlobFile(job.attachment)), job.attachment.name
+        return self._projects.keep(await backup.read_backup(self._projects, file, name, job.report_fraction)).id

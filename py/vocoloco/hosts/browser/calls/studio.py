@@ -8,12 +8,11 @@ from vocoloco.hosts.browser.calls.transcripts import TranscriptCalls
 from vocoloco.hosts.browser.calls.voices import VoiceCalls
 from vocoloco.hosts.browser.files import OpfsFolder, Scratch
 from vocoloco.hosts.browser.store import OpfsStore
-from vocoloco.studio.projects.store import ProjectStore
 from vocoloco.studio.voices.library import VoiceLibrary
 
 
 def studio_calls(engine: AsyncEngine, scratch: Scratch) -> tuple[object, ...]:
-    projects, library = OpenProjects(ProjectStore(OpfsStore("projects"))), VoiceLibrary(OpfsFolder("voices"))
+    projects, library = OpenProjects(OpfsStore("projects")), VoiceLibrary(OpfsFolder("voices"))
     return (
         VoiceCalls(engine, library),
         ProjectCalls(projects, scratch),
