@@ -126,17 +126,8 @@ class Engine {
    * @internal
    * @type {Call}
    */
-  internalCall(name, ...[options, attachment]) {
-    return this.#send(name, options, attachment);
-  }
-
-  /**
-   * @param {string} method
-   * @param {CallOptions} [options]
-   * @param {unknown} [attachment] what JSON cannot carry
-   * @returns {Promise<any>}
-   */
-  async #send(method, { signal, onProgress, onEvent, ...options } = {}, attachment = undefined) {
+  async internalCall(method, ...[given = {}, attachment]) {
+    const { signal, onProgress, onEvent, ...options } = /** @type {CallOptions} */ (given);
     signal?.throwIfAborted();
     const id = this.#nextId++;
     const cancel = () => {

@@ -1,6 +1,5 @@
 /** The page: six tabs over one engine. It is drawn at once, while Python starts in the worker. */
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { doctorView } from "./models-and-storage/doctor.js";
 import { modelsView } from "./models-and-storage/models.js";
 import { erasedView } from "./models-and-storage/storage.js";
 import { newNarrationView } from "./narrate/new.js";
@@ -20,7 +19,7 @@ import { acceptDrops } from "./shell/dropping.js";
 import { installView } from "./shell/install.js";
 import { listenForKeys, showShortcuts } from "./shell/shortcuts.js";
 import { speakView } from "./speak/speak.js";
-import { stopDictating } from "./transcribe/dictation.js";
+import { dictation } from "./transcribe/dictation.js";
 import { newTranscriptView } from "./transcribe/new.js";
 import { transcriptKeys, transcriptView } from "./transcribe/project.js";
 import { voicesView } from "./voices/library.js";
@@ -33,7 +32,7 @@ const TABS = {
   Dub: ["film", () => (state.projectId ? narrationView() : newNarrationView("dub"))],
   Transcribe: ["lines", () => (state.projectId ? transcriptView() : newTranscriptView())],
   Voices: ["person", voicesView],
-  Models: ["box", () => html`<h2>Models and storage</h2>${modelsView()} ${doctorView()}`],
+  Models: ["box", modelsView],
 };
 const NAMES = Object.keys(TABS);
 
@@ -42,7 +41,7 @@ function followAddress() {
   if (tab === state.tab && projectId === state.projectId) return;
   // A microphone must not stay on where its button cannot be seen.
   memoRecorder.stop();
-  stopDictating();
+  dictation.stop();
   player.stop();
   if (tab !== state.tab || tab !== "Speak") scrollTo(0, 0);
   Object.assign(state, { tab: NAMES.includes(tab) ? tab : "Speak", projectId, problem: "" });

@@ -10,19 +10,17 @@ import { withBytes } from "./python-bytes.js";
  * @param {string} comment
  */
 export async function encodeAudio(codec, sampleRate, bitrate, title, comment) {
-  const { AudioSample, AudioSampleSource, Mp3OutputFormat, OggOutputFormat, Output, StreamTarget } = await import(
-    "../vendor/mediabunny.js"
-  );
+  const library = await import("../vendor/mediabunny.js");
   if (codec === "mp3") (await import("../vendor/mp3-encoder.js")).registerMp3Encoder();
 
   /** @type {import("../vendor/mediabunny.js").StreamTargetChunk[]} */
   const ready = [];
   const sink = new WritableStream({ write: (chunk) => void ready.push(chunk) });
-  const output = new Output({
-    format: codec === "mp3" ? new Mp3OutputFormat() : new OggOutputFormat(),
-    target: new StreamTarget(sink, { chunked: true, chunkSize: 1 << 20 }),
+  const output = new library.Output({
+    format: codec === "mp3" ? new library.Mp3OutputFormat() : new library.OggOutputFormat(),
+    target: new library.StreamTarget(sink, { chunked: true, chunkSize: 1 << 20 }),
   });
-  const source = new AudioSampleSource({ codec, bitrate });
+  const source = new library.AudioSampleSource({ codec, bitrate });
   output.addAudioTrack(source);
   output.setMetadataTags({ title: title || undefined, comment });
   await output.start();
@@ -33,7 +31,7 @@ export async function encodeAudio(codec, sampleRate, bitrate, title, comment) {
     async write(samples) {
       const data = withBytes(samples, (bytes) => bytes.slice());
       const timestamp = frames / sampleRate;
-      const sample = new AudioSample({ data, format: "f32", numberOfChannels: 1, sampleRate, timestamp });
+      const sample = new library.AudioSample({ data, format: "f32", numberOfChannels: 1, sampleRate, timestamp });
       frames += sample.numberOfFrames;
       await source.add(sample).finally(() => sample.close());
       return ready.splice(0);

@@ -48,11 +48,8 @@ function schedule() {
   for (const line of project.items) {
     const { slot, current } = line;
     if (!slot || current === null || mine.has(line.id)) continue;
-    if (
-      slot.start > element.currentTime + AHEAD_SECONDS ||
-      slot.start + line.takes[current].seconds < element.currentTime
-    )
-      continue;
+    const lead = slot.start - element.currentTime;
+    if (lead > AHEAD_SECONDS || lead + line.takes[current].seconds < 0) continue;
     mine.set(line.id, undefined);
     attempt(async () => {
       const { audio } = await clipOf(project, line, current);

@@ -1,7 +1,7 @@
 /** The page's `vocoloco bench`. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive, watch } from "../../vendor/reactivity.js";
-import { selectField } from "../shared/fields.js";
+import { button, selectField } from "../shared/fields.js";
 import { canStart, IN_DEVICE, runJob } from "../shared/job.js";
 import { attempt, call, state } from "../shared/state.js";
 
@@ -62,8 +62,8 @@ export function benchView() {
       borrows up to 1.3 GB of storage.
     </p>
     <div class="row">
-      <button type="button" ?disabled=${!canStart()} @click=${() => runJob("Measuring", measure, { place: IN_DEVICE })}>Run the benchmark</button>
-      ${latest ? html`<a class="button" href=${latest.url} download="vocoloco-bench.json">Save as JSON</a>` : nothing}
+      ${button("Run the benchmark", () => runJob("Measuring", measure, { place: IN_DEVICE }), { disabled: !canStart() })}
+      ${latest ? html`<a href=${latest.url} download="vocoloco-bench.json">Save as JSON</a>` : nothing}
     </div>
     ${latest ? reportView(latest.report) : nothing}
   </div>`;

@@ -1,5 +1,6 @@
 /** The Models tab: what each model costs and allows, and downloading, pausing and removing it. */
 import { html, nothing } from "../../vendor/lit-html.js";
+import { button } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
 import { canManage, canStart, jobView, runJob } from "../shared/job.js";
 import {
@@ -11,6 +12,7 @@ import {
   speedView,
 } from "../shared/model-picker.js";
 import { askToPersist, state } from "../shared/state.js";
+import { doctorView } from "./doctor.js";
 import { storageView } from "./storage.js";
 
 /** @import { ModelInfo } from "../../calls.js" */
@@ -42,6 +44,7 @@ function describeState({ isStored, isCloningStored, storedBytes, bytes, cloningB
 /** @param {ModelInfo} model */
 function modelView(model) {
   const { name, title, isStored, isCloningStored, storedBytes, fits } = model;
+  const canDownload = fits && !(isStored && isCloningStored);
   const label = isStored ? "Download for cloning" : storedBytes ? "Resume" : "Download";
   return html`<section class="card stack" aria-label=${name}>
     <h3>${title}</h3>
@@ -50,12 +53,8 @@ function modelView(model) {
     ${model.credit ? html`<p class="hint">${model.credit}</p>` : nothing}
     ${fits ? acceptanceView(model) : nothing}
     <div class="row">
-      ${
-        fits && !(isStored && isCloningStored)
-          ? html`<button type="button" ?disabled=${!canStart() || !model.isAccepted} @click=${() => download(model, isStored)}>${label}</button>`
-          : nothing
-      }
-      ${storedBytes ? html`<button type="button" ?disabled=${!canManage()} @click=${() => remove(model)}>Remove</button>` : nothing}
+      ${canDownload ? button(label, () => download(model, isStored), { disabled: !canStart() || !model.isAccepted }) : nothing}
+      ${storedBytes ? button("Remove", () => remove(model), { disabled: !canManage() }) : nothing}
       ${fits && !isStored ? folderButton(model, name) : nothing}
     </div>
     ${jobView((place) => place === name)}
@@ -63,5 +62,5 @@ function modelView(model) {
 }
 
 export function modelsView() {
-  return html`${state.models.map(modelView)} ${storageView()}`;
+  return html`<h2>Models and storage</h2>${state.models.map(modelView)} ${storageView()} ${doctorView()}`;
 }

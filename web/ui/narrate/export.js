@@ -4,7 +4,7 @@ import { reactive } from "../../vendor/reactivity.js";
 import { button, selectField } from "../shared/fields.js";
 import { canManage } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
-import { exportActions, exportFiles } from "../shared/projects/parts.js";
+import { exportActions, exportFiles } from "../shared/projects/exporting.js";
 
 /** @import { Narration } from "../shared/projects/mirror.js" */
 

@@ -139,8 +139,8 @@ export function editorView(project, line) {
     event.key === "Escape" ? close(line) : onSubmitKey(() => save(line))(event);
   const spokenLabel = line.isSpokenEdited ? "Spoken as (edited; empty it to go back)" : "Spoken as";
   return html`<div class="editor stack" @keydown=${onKey}>
-    ${textField("Written", form, "text", { rows: 2, id: "line-text" })}
-    ${textField(spokenLabel, form, "spoken", { rows: 2, id: "line-spoken" })}
+    ${textField("Written", form, "text", { id: "line-text" })}
+    ${textField(spokenLabel, form, "spoken", { id: "line-spoken" })}
     <div class="fields">
       ${voiceSelect("Speaker", form, "speaker", [...roles, ...voiceChoices().filter(([value]) => !inCast.includes(value))])}
       ${lineField("Seed", form, "seed", { id: "line-seed", isNumber: true })}

@@ -33,7 +33,7 @@ export function lineView(project, line, index) {
   return html`${opensChapter ? html`<h3 class="chapter" dir="auto">${head.chapters[line.chapter] || `Part ${line.chapter + 1}`}</h3>` : nothing}
     <div class=${classes.filter(Boolean).join(" ")} id="item-${line.id}" role="group" aria-label="Segment ${index + 1}">
       ${playButton(`segment ${index + 1}`, line.id, play, !take)}
-      <div class="body">
+      <div class="stack body">
         ${line.slot || line.speaker ? html`<p class="byline">${line.slot ? clock(line.slot.start) : ""} <bdi>${line.speaker}</bdi></p>` : nothing}
         ${isEditing(line) ? editorView(project, line) : textView(line)}
         ${line.problem ? html`<p class="failed">${line.problem}</p>` : nothing}
@@ -47,11 +47,8 @@ export function lineView(project, line, index) {
 function textView(line) {
   const words = player.isPlaying(line.id) ? player.clip?.words : undefined;
   const now = words?.findLastIndex((word) => word.start <= player.position);
-  return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(line)}>${
-    words
-      ? words.map(({ word }, index) => wordView(word, index === now ? "now" : ""))
-      : withParagraphs(line.text.trim())
-  }</button>`;
+  const text = words?.map(({ word }, index) => wordView(word, index === now)) ?? withParagraphs(line.text.trim());
+  return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(line)}>${text}</button>`;
 }
 
 /** A heading or a short line shares its segment with the next paragraph. @param {string} text */
@@ -62,11 +59,11 @@ function withParagraphs(text) {
 /**
  * Its space is left outside the highlight.
  * @param {string} word
- * @param {string} classes
+ * @param {boolean} isNow
  */
-function wordView(word, classes) {
+function wordView(word, isNow) {
   const bare = word.trimStart();
-  return html`${withParagraphs(word.slice(0, word.length - bare.length))}<span class=${classes || nothing}>${bare}</span>`;
+  return html`${withParagraphs(word.slice(0, word.length - bare.length))}<span class=${isNow ? "now" : nothing}>${bare}</span>`;
 }
 
 /**
@@ -91,7 +88,7 @@ function stateView(line, take) {
 function faultsView(line, take) {
   const jump = (/** @type {number} */ at) => () => playFrom(line.id, { from: at - LEAD_IN_SECONDS, isAlone: true });
   const keep = () => attempt(() => call("choose_take", { ...addressOf(line), take: line.takes.indexOf(take) }));
-  return html`<div class="faults">
+  return html`<div class="stack tight faults">
     ${take.faults.length ? html`<p dir="auto">${marked(line.spoken, take.faults)}</p>` : nothing}
     ${take.overrun ? html`<p>It runs ${take.overrun.toFixed(2)} s into the next cue, even when sped up. Shorten the text.</p>` : nothing}
     <div class="row">
@@ -113,10 +110,8 @@ function marked(spoken, faults) {
   let done = 0;
   for (const { start, stop } of faults.toSorted((a, b) => a.start - b.start)) {
     if (start < done) continue;
-    parts.push(
-      characters.slice(done, start).join(""),
-      html`<mark>${characters.slice(start, stop).join("") || "‸"}</mark>`,
-    );
+    const words = characters.slice(start, stop).join("");
+    parts.push(characters.slice(done, start).join(""), html`<mark>${words || "‸"}</mark>`);
     done = stop;
   }
   return [...parts, characters.slice(done).join("")];

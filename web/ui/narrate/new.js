@@ -95,10 +95,8 @@ async function start(kind) {
   clearTimeout(typing);
   const [form, { options, attachment }] = [forms[kind], sourceOf(kind)];
   const cast = Object.fromEntries(rolesOf(kind).map(([name, choice]) => [name, castingOf(choice)]));
-  const settings = settingsOf(
-    { ...form, language: form.language || (form.inspection?.language ?? "") },
-    modelOf(preferences.voice),
-  );
+  const language = form.language || (form.inspection?.language ?? "");
+  const settings = settingsOf({ ...form, language }, modelOf(preferences.voice));
   const title =
     form.title.trim() || [...drafts.narration.trim().split("\n", 1)[0].replace(/^#+ */, "")].slice(0, 50).join("");
   const { check } = form;
@@ -125,9 +123,8 @@ function castOf(kind) {
 /** Each role's name and choice of voice, the narrator first. @param {Kind} kind */
 function rolesOf(kind) {
   const cast = castOf(kind);
-  return [["", preferences.voice], ...speakersOf(kind).map((name) => [name, cast[name]])].filter(
-    ([, choice]) => choice,
-  );
+  const speakers = speakersOf(kind).map((name) => [name, cast[name]]);
+  return [["", preferences.voice], ...speakers].filter(([, choice]) => choice);
 }
 
 /** @param {Kind} kind */

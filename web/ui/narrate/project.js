@@ -6,7 +6,7 @@ import { clock, counted } from "../shared/format.js";
 import { canStart, isWorkingOn } from "../shared/job.js";
 import { longList, reveal, revealNext } from "../shared/projects/long-list.js";
 import { openedNarration } from "../shared/projects/mirror.js";
-import { notesView, openingView, openPanel, panelButton, titleView } from "../shared/projects/parts.js";
+import { notesView, openingView, panelButton, panelView, titleView } from "../shared/projects/parts.js";
 import { playFrom, renderAndPlay } from "./actions.js";
 import { exportView } from "./export.js";
 import { guessesView } from "./guesses.js";
@@ -36,9 +36,8 @@ export function narrationView() {
   const project = openedNarration();
   if (!project) return openingView();
   const { head } = project;
-  const panel = { Settings: settingsView, Export: exportView }[openPanel()];
   return html`${head.kind === "quick" ? nothing : titleView(project)} ${toolbar(project)}
-    ${panel ? html`<section class="card stack panel" aria-label=${openPanel()}>${panel(project)}</section>` : nothing}
+    ${panelView({ Settings: () => settingsView(project), Export: () => exportView(project) })}
     ${notesView(head.notes)} ${head.kind === "quick" ? nothing : guessesView(project)}
     ${head.kind === "dub" ? videoView(project) : nothing}
     ${project.items.length ? longList(project, (line, index) => lineView(project, line, index)) : html`<p class="empty">Every segment has been removed.</p>`}`;
@@ -54,7 +53,7 @@ function toolbar(project) {
     line.current === null ? line.estimate : line.takes[line.current].seconds;
   const seconds = items.at(-1)?.slot?.end ?? items.reduce((sum, line) => sum + secondsOf(line) + line.pauseAfter, 0);
   const isDue = items.some((line) => line.isDue) && !isWorkingOn(id);
-  return html`<div class="toolbar">
+  return html`<div class="row toolbar">
     ${isDue ? button(made ? "Render the rest" : "Render", () => renderAndPlay(project), { kind: "primary", icon: "spark", disabled: !canStart() }) : nothing}
     ${button("Play", () => playAll(project), { icon: "play", disabled: !made })}
     ${flagged ? html`<span class="warning-button">${button(`${flagged} to review`, () => nextFlagged(project), { icon: "flag" })}</span>` : nothing}

@@ -6,7 +6,7 @@ import { button, focusOn, lineField, onSubmitKey } from "../shared/fields.js";
 import { canStart, runJob } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { preferences } from "../shared/preferences.js";
-import { showPanel } from "../shared/projects/parts.js";
+import { panel } from "../shared/projects/parts.js";
 import { checkerField, checkSwitch, defaultOptions, ownOf, paceFields } from "../shared/speech-options.js";
 import { attempt, call, modelNamed } from "../shared/state.js";
 import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
@@ -34,15 +34,8 @@ export function roleName({ model, voice_name }) {
 export function fillSettings({ head }) {
   const { language = "", speed = 1, quality = "balanced", dictionary = {}, ...others } = head.options;
   const entries = Object.entries(dictionary).map(([written, said]) => ({ written, said }));
-  Object.assign(form, {
-    language,
-    speed: String(speed),
-    quality,
-    own: Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)])),
-    check: head.check,
-    cast: {},
-    entries,
-  });
+  const own = Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)]));
+  Object.assign(form, { language, speed: String(speed), quality, own, check: head.check, cast: {}, entries });
 }
 
 /** The narrator's, once the settings are applied. @param {Narration} project */
@@ -67,7 +60,7 @@ function apply(project) {
     // New projects start from the dictionary that was last edited.
     if (JSON.stringify(dictionary) !== JSON.stringify(head.options.dictionary ?? {}))
       preferences.dictionary = dictionary;
-    showPanel("");
+    panel.name = "";
   });
 }
 
@@ -106,17 +99,11 @@ function entryView(project, entry, index) {
 export function settingsView(project) {
   const { cast } = project.head;
   const model = modelIn(project);
-  const roles = Object.entries(cast).map(([name, role], index) =>
-    voiceSelect(
-      name || "Narrator",
-      form.cast,
-      `role:${name}`,
-      [["", `${roleName(role)} (as now)`], ...voiceChoices()],
-      {
-        id: `cast-${index}`,
-      },
-    ),
-  );
+  const roles = Object.entries(cast).map(([name, role], index) => {
+    /** @type {import("../shared/fields.js").Choice[]} */
+    const choices = [["", `${roleName(role)} (as now)`], ...voiceChoices()];
+    return voiceSelect(name || "Narrator", form.cast, `role:${name}`, choices, { id: `cast-${index}` });
+  });
   return html`<div class="stack" @keydown=${onSubmitKey(() => apply(project))}>
     <fieldset><legend>Cast</legend><div class="fields">${roles} ${cloningModelField(Object.values(form.cast))}</div></fieldset>
     <div class="fields">${languageField(form, model, "Automatic")} ${paceFields(form, model)} ${checkerField(form)}</div>
@@ -129,7 +116,7 @@ export function settingsView(project) {
       </div>
     </fieldset>
     <div class="row">
-      ${button("Apply", () => apply(project), { kind: "primary" })} ${button("Cancel", () => showPanel(""))}
+      ${button("Apply", () => apply(project), { kind: "primary" })} ${button("Cancel", () => (panel.name = ""))}
       <span class="hint">Only the segments that change will need a new take.</span>
     </div>
   </div>`;

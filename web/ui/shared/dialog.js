@@ -25,14 +25,8 @@ export function closeDialog() {
 export function dialogView() {
   const open = shown.value;
   const onBackdrop = (/** @type {Event} */ event) => event.target === event.currentTarget && closeDialog();
+  const close = button("Close", closeDialog, { kind: "icon", icon: "close" });
   return html`<dialog aria-label=${open?.title ?? nothing} @cancel=${closeDialog} @click=${onBackdrop}>
-    ${
-      open
-        ? html`<div class="stack">
-            <div class="row spread"><h2>${open.title}</h2>${button("Close", closeDialog, { kind: "icon", icon: "close" })}</div>
-            ${open.view()}
-          </div>`
-        : nothing
-    }
+    ${open ? html`<div class="stack"><div class="row spread"><h2>${open.title}</h2>${close}</div>${open.view()}</div>` : nothing}
   </dialog>`;
 }

@@ -6,6 +6,7 @@ import { icon } from "./icons.js";
 /** @typedef {Record<string, any>} Form */
 /** @typedef {{id?: string, placeholder?: string, help?: string, onChange?: () => unknown}} Look `id` is the key unless given. */
 /** @typedef {[value: string, text: string, group?: string]} Choice */
+/** @typedef {(label: string, form: Form, key: string, look?: Look & {rows?: number, isNumber?: boolean}) => unknown} Field */
 
 /**
  * @param {Form} form
@@ -34,30 +35,21 @@ export function selectField(label, form, key, choices, look = {}) {
     <label for=${look.id ?? key}>${label}</label>
     <select id=${look.id ?? key} @change=${storeIn(form, key, look)}>
       ${groups.map(([group, some]) => (group ? html`<optgroup label=${group}>${options(some)}</optgroup>` : options(some)))}
+      ${choices.length ? nothing : html`<option value="">…</option>`}
     </select>
   </div>`;
 }
 
-/**
- * @param {string} label
- * @param {Form} form
- * @param {string} key
- * @param {Look & {rows: number}} look
- */
-export function textField(label, form, key, look) {
+/** @type {Field} */
+export function textField(label, form, key, look = {}) {
   return html`<div class="field">
     <label for=${look.id ?? key}>${label}</label>
-    <textarea id=${look.id ?? key} dir="auto" rows=${look.rows} placeholder=${look.placeholder ?? nothing}
+    <textarea id=${look.id ?? key} dir="auto" rows=${look.rows ?? 2} placeholder=${look.placeholder ?? nothing}
       spellcheck="false" .value=${form[key]} @input=${storeIn(form, key, look)}></textarea>
   </div>`;
 }
 
-/**
- * @param {string} label
- * @param {Form} form
- * @param {string} key
- * @param {Look & {isNumber?: boolean}} [look]
- */
+/** @type {Field} */
 export function lineField(label, form, key, look = {}) {
   return html`<div class="field">
     <label for=${look.id ?? key}>${label}</label>
@@ -66,12 +58,7 @@ export function lineField(label, form, key, look = {}) {
   </div>`;
 }
 
-/**
- * @param {string} label
- * @param {Form} form
- * @param {string} key
- * @param {Look} [look]
- */
+/** @type {Field} */
 export function checkField(label, form, key, look = {}) {
   return html`<label class="check">
     <input type="checkbox" .checked=${form[key]} @change=${storeIn(form, key, look)}><span>${label}</span>

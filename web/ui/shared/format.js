@@ -1,4 +1,4 @@
-/** Sizes and times as people read them. */
+/** Sizes, times and labels as people read them. */
 
 /** @param {number} bytes */
 export function describeBytes(bytes) {
@@ -27,3 +27,5 @@ export function clock(seconds) {
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export const capitalised = (/** @type {string} */ text) => text[0].toUpperCase() + text.slice(1);

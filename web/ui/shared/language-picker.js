@@ -20,21 +20,19 @@ const facts = shallowRef();
  * @param {import("./fields.js").Form} form with `language`
  * @param {ModelInfo | undefined} model
  * @param {string} automatic what it means to choose none
- * @param {import("./fields.js").Look} [look]
  */
-export function languageField(form, model, automatic, { id = "language", onChange } = {}) {
+export function languageField(form, model, automatic) {
   const languages = model?.languages ?? [];
   const name = languages.length === 1 ? languages[0][1] : (languageName(form.language, model) ?? automatic);
   const choose = (/** @type {string} */ code) => {
     form.language = code;
     closeDialog();
-    onChange?.();
   };
   return html`<div class="field">
-    <label for=${id}>Language</label>
-    <button type="button" class="picker" id=${id} aria-haspopup="dialog" aria-describedby="${id}-name"
+    <label for="language">Language</label>
+    <button type="button" class="picker" id="language" aria-haspopup="dialog" aria-describedby="language-name"
       ?disabled=${languages.length < 2} @click=${() => model && open(model, automatic, choose)}>
-      <span id="${id}-name">${name}</span>${icon("down")}
+      <span id="language-name">${name}</span>${icon("down")}
     </button>
   </div>`;
 }
@@ -107,7 +105,7 @@ function factsView(code, model) {
   const training = html`<span class=${hours < FEW_HOURS ? "chip warning" : "chip"}>
     ${hours.toLocaleString("en", { maximumFractionDigits: hours < FEW_HOURS ? 1 : 0 })} h of training
   </span>`;
-  return html`<span class="facts">
+  return html`<span class="row facts">
     ${model.tellsTraining ? training : nothing}
     <span class=${readsNumbers ? "chip good" : "chip"}>${readsNumbers ? "Reads numbers" : "No number reading"}</span>
     <span class=${isChecked ? "chip good" : "chip"}>${isChecked ? "Checked" : "No checking"}</span>

@@ -31,13 +31,9 @@ effect(() => {
  * @param {keyof typeof SUITS} key
  */
 export function modelField(label, key) {
-  const models = modelsFor(key);
-  return selectField(
-    label,
-    preferences,
-    key,
-    models.length ? models.map((model) => [model.name, model.title]) : [["", "…"]],
-  );
+  /** @type {[string, string][]} */
+  const choices = modelsFor(key).map((model) => [model.name, model.title]);
+  return selectField(label, preferences, key, choices);
 }
 
 /**
@@ -78,7 +74,7 @@ export function describeLanguages({ languages }) {
 export function describeFit({ fits, gpuBytes, smaller }) {
   if (!fits) return "It needs more memory than this device gives a page.";
   if (!gpuBytes) return "";
-  const { deviceMemory = Number.POSITIVE_INFINITY } = /** @type {{deviceMemory?: number}} */ (navigator);
+  const { deviceMemory = Number.POSITIVE_INFINITY } = navigator;
   const need = `It takes ${describeBytes(gpuBytes)} of GPU memory`;
   if (2 * gpuBytes < deviceMemory * 1e9) return `${need}.`;
   return `${need}, which may be too much for this device: ${smaller} takes less.`;

@@ -2,6 +2,7 @@
 import { isOnlyTab } from "../../presence.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
+import { button } from "./fields.js";
 import { isBusy } from "./job.js";
 import { refreshModels, state } from "./state.js";
 
@@ -25,7 +26,7 @@ let registration;
 
 export async function keepOffline() {
   if (!isSecureContext) return; // the page already says why nothing works
-  show("saving");
+  offline.status = "saving";
   await register();
   navigator.serviceWorker?.addEventListener("controllerchange", verify);
   // An installed app may stay open for weeks, while updates appear and the browser clears storage.
@@ -38,7 +39,8 @@ async function register() {
     registration = await navigator.serviceWorker.register(SCRIPT);
   } catch (error) {
     const isRefused = !navigator.serviceWorker || error instanceof DOMException;
-    return show(isRefused ? "refused" : "failed");
+    offline.status = isRefused ? "refused" : "failed";
+    return;
   }
   const follow = () => registration?.installing?.addEventListener("statechange", verify);
   registration.onupdatefound = follow;
@@ -60,23 +62,19 @@ async function checkAgain() {
   await Promise.allSettled([registration?.update(), refreshModels()]);
 }
 
-/** Asks the service worker itself, which looks at every file. */
 async function verify() {
   if (state.isErased) return;
   const active = registration?.active;
   offline.hasUpdate = Boolean(active && registration?.waiting);
-  if (!active) return show(registration?.installing || registration?.waiting ? "saving" : "failed");
-  const { port1, port2 } = new MessageChannel();
-  const reply = new Promise((resolve) => {
-    port1.onmessage = ({ data }) => resolve(data);
-  });
-  active.postMessage("verify", [port2]);
-  show((await reply) ? "saved" : "failed");
+  if (active) offline.status = (await isWhole(active)) ? "saved" : "failed";
+  else offline.status = registration?.installing || registration?.waiting ? "saving" : "failed";
 }
 
-/** @param {typeof offline.status} status */
-function show(status) {
-  offline.status = status;
+/** Asks the service worker itself, which looks at every file. @param {ServiceWorker} worker */
+function isWhole(worker) {
+  const { port1, port2 } = new MessageChannel();
+  worker.postMessage("verify", [port2]);
+  return new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
 }
 
 /** Another tab may be in a job, so the build changes only when there is none. */
@@ -97,7 +95,7 @@ export function updateView() {
       A new version is ready. Updating reloads the page. Your models, voices and projects stay.
       ${offline.isHeldUpByTabs ? html`<strong role="alert">Close VocoLoco's other tabs first.</strong>` : nothing}
     </p>
-    <button type="button" ?disabled=${isBusy()} @click=${update}>Update</button>
+    ${button("Update", update, { disabled: isBusy() })}
   </div>`;
 }
 

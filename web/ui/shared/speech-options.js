@@ -1,6 +1,7 @@
 /** The fields that every kind of speech has, and the options that they stand for. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { checkField, lineField, selectField } from "./fields.js";
+import { capitalised } from "./format.js";
 import { icon } from "./icons.js";
 import { languageName } from "./language-picker.js";
 import { modelField, modelTerms } from "./model-picker.js";
@@ -11,8 +12,6 @@ import { preferences } from "./preferences.js";
 
 /** @type {[string, string][]} */
 const SPEEDS = [0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2].map((speed) => [`${speed}`, `${speed}×`]);
-
-const capitalised = (/** @type {string} */ text) => text[0].toUpperCase() + text.slice(1);
 
 /**
  * @param {boolean} check
@@ -44,17 +43,16 @@ export function ownOf(typed, model) {
 /**
  * @param {SpeechForm} form
  * @param {ModelInfo | undefined} model
- * @param {string} [prefix] for ids, where two forms are shown
  */
-export function paceFields(form, model, prefix = "") {
+export function paceFields(form, model) {
   const field = (/** @type {OptionInfo} */ { name, label, help, choices, default: usual }) => {
-    const look = { id: prefix + name, help, placeholder: String(usual ?? ""), isNumber: typeof usual !== "string" };
+    const look = { help, placeholder: String(usual ?? ""), isNumber: typeof usual !== "string" };
     /** @type {[string, string][]} */
     const named = choices.map((one) => [one, capitalised(one)]);
     if (named.length) return selectField(capitalised(label), form, name, named, look);
     return lineField(capitalised(label), form.own, name, look);
   };
-  return html`${selectField("Speed", form, "speed", SPEEDS, { id: `${prefix}speed` })} ${model?.options.map(field)}`;
+  return html`${selectField("Speed", form, "speed", SPEEDS)} ${model?.options.map(field)}`;
 }
 
 /** @param {SpeechForm} form */

@@ -25,16 +25,13 @@ function route(files) {
 
 export function acceptDrops() {
   const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
-  window.addEventListener("dragover", (event) => {
+  addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
     document.body.classList.add("dragged-over");
   });
-  window.addEventListener(
-    "dragleave",
-    (event) => event.relatedTarget || document.body.classList.remove("dragged-over"),
-  );
-  window.addEventListener("drop", (event) => {
+  addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dragged-over"));
+  addEventListener("drop", (event) => {
     document.body.classList.remove("dragged-over");
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();

@@ -40,7 +40,3 @@ export function startDictating(projectId) {
   project = projectId;
   return dictation.start();
 }
-
-export function stopDictating() {
-  return dictation.stop();
-}

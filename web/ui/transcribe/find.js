@@ -3,7 +3,7 @@ import { html } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { button, lineField, onSubmitKey } from "../shared/fields.js";
 import { revealNext } from "../shared/projects/long-list.js";
-import { openPanel } from "../shared/projects/parts.js";
+import { panel } from "../shared/projects/parts.js";
 import { attempt, call } from "../shared/state.js";
 import { correct } from "./actions.js";
 
@@ -13,7 +13,7 @@ const form = reactive({ wanted: "", replacement: "" });
 
 /** The (start, stop) of each match, while the panel is open. @param {string} text */
 export function matchesIn(text) {
-  if (openPanel() !== "Find" || !form.wanted) return [];
+  if (panel.name !== "Find" || !form.wanted) return [];
   const pattern = new RegExp(form.wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
   return Array.from(text.matchAll(pattern), (match) => [match.index, match.index + match[0].length]);
 }

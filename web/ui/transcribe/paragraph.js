@@ -84,7 +84,7 @@ export function paragraphView(project, paragraph, index) {
   const { id, start, speaker } = paragraph;
   return html`<div class=${player.isPlaying(id) ? "item playing" : "item"} id="item-${id}" role="group" aria-label="At ${clock(start)}">
     ${playButton(`from ${clock(start)}`, id, () => playFrom(id))}
-    <div class="body">
+    <div class="stack body">
       <p class="byline">${clock(start)} <bdi>${speaker}</bdi></p>
       ${isEditing(paragraph) ? editorView(project, paragraph, index) : wordsView(project, paragraph)}
     </div>

@@ -7,21 +7,13 @@ import { button, focusOn, selectField } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { canManage, canStart, isWorkingOn } from "../shared/job.js";
 import { languageName } from "../shared/language-picker.js";
+import { exportActions, exportFiles } from "../shared/projects/exporting.js";
 import { longList, revealNext } from "../shared/projects/long-list.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
-import {
-  exportActions,
-  exportFiles,
-  notesView,
-  openingView,
-  openPanel,
-  panelButton,
-  showPanel,
-  titleView,
-} from "../shared/projects/parts.js";
+import { notesView, openingView, panel, panelButton, panelView, titleView } from "../shared/projects/parts.js";
 import { attempt, call, modelNamed } from "../shared/state.js";
 import { correct, listen, playFrom, steps } from "./actions.js";
-import { dictation, stopDictating } from "./dictation.js";
+import { dictation } from "./dictation.js";
 import { findView } from "./find.js";
 import { hasDoubts, paragraphView } from "./paragraph.js";
 
@@ -44,7 +36,7 @@ const nextDoubt = (/** @type {Transcription} */ { items }) => revealNext(items, 
 const playAll = (/** @type {Transcription} */ { items }) => items.length && playFrom(items[0].id);
 
 function find() {
-  showPanel("Find");
+  panel.name = "Find";
   focusOn("#wanted");
 }
 
@@ -58,11 +50,10 @@ export function transcriptView() {
   const project = openedTranscript();
   if (!project) return openingView();
   const { id, head, items } = project;
-  const panel = { Find: findView, Export: exportView }[openPanel()];
   const notes = head.notices.map(({ start, end, message }) => `${clock(start)} to ${clock(end)}: ${message}`);
   const isWorking = isWorkingOn(id) || dictation.isOn;
   return html`${titleView(project)} ${toolbar(project)}
-    ${panel ? html`<section class="card stack panel" aria-label=${openPanel()}>${panel(project)}</section>` : nothing}
+    ${panelView({ Find: () => findView(project), Export: () => exportView(project) })}
     ${notesView(notes)}
     ${items.length ? longList(project, (paragraph, index) => paragraphView(project, paragraph, index)) : nothing}
     ${!items.length && isWorking ? html`<p class="empty">The text appears here as it is recognised.</p>` : nothing}`;
@@ -72,12 +63,12 @@ export function transcriptView() {
 function toolbar(project) {
   const { id, head, items } = project;
   if (dictation.isOn) {
-    return html`<div class="toolbar">${button("Stop dictating", stopDictating, { kind: "primary" })} ${dictation.view()}</div>`;
+    return html`<div class="row toolbar">${button("Stop dictating", () => dictation.stop(), { kind: "primary" })} ${dictation.view()}</div>`;
   }
   const doubts = items.filter(hasDoubts).length;
   const language = languageName(head.language, modelNamed(head.model));
   const reached = head.isFinished ? "" : `${clock(head.bookmark?.position ?? 0)} of `;
-  return html`<div class="toolbar">
+  return html`<div class="row toolbar">
     ${head.isFinished || isWorkingOn(id) ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
     ${button("Play", () => playAll(project), { icon: "play", disabled: !items.length })}
     ${doubts ? html`<span class="warning-button">${button(`${doubts} to review`, () => nextDoubt(project), { icon: "flag" })}</span>` : nothing}

@@ -5,6 +5,7 @@ import { audioContext, player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { announce } from "../shared/dock.js";
 import { button, lineField, onSubmitKey, selectField, textField } from "../shared/fields.js";
+import { capitalised } from "../shared/format.js";
 import { canStart, runJob } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { modelTerms } from "../shared/model-picker.js";
@@ -35,14 +36,10 @@ function design() {
     const { sample: text, language } = form;
     if (language && language !== "en" && !text.trim())
       throw new Error("Type a sentence or two in that language as the sample.");
+    const model = designer()?.name;
     const instruct = Object.values(chosen).filter(Boolean).join(", ");
     audition.value = undefined;
-    audition.value = await call("design_voice", {
-      model: designer()?.name,
-      instruct,
-      text,
-      language: language || undefined,
-    });
+    audition.value = await call("design_voice", { model, instruct, text, language: language || undefined });
     play();
   });
 }
@@ -67,18 +64,16 @@ function keepView() {
 
 export function designView() {
   const model = designer();
-  const attribute = (/** @type {[string, string[]]} */ [group, names]) =>
-    selectField(
-      group[0].toUpperCase() + group.slice(1),
-      chosen,
-      group,
-      ["", ...names].map((name) => [name, name || "Any"]),
-    );
+  const attribute = (/** @type {[string, string[]]} */ [group, names]) => {
+    /** @type {[string, string][]} */
+    const choices = ["", ...names].map((name) => [name, name || "Any"]);
+    return selectField(capitalised(group), chosen, group, choices);
+  };
   return html`<details class="card">
     <summary><h3>Design a voice</h3><span class="hint">No recording needed</span></summary>
     <div class="stack">
       <div class="fields">${Object.entries(model?.attributes ?? {}).map(attribute)} ${languageField(form, model, "Automatic")}</div>
-      ${textField("Sample", form, "sample", { rows: 2, placeholder: "A sentence or two in the language that it will speak. Leave this empty for English." })}
+      ${textField("Sample", form, "sample", { placeholder: "A sentence or two in the language that it will speak. Leave this empty for English." })}
       ${modelTerms(model?.name ?? "")}
       <div class="row">${button(audition.value ? "Audition another" : "Audition", design, { icon: "spark", disabled: !canStart() })}</div>
       ${audition.value ? keepView() : nothing}

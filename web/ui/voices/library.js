@@ -6,7 +6,7 @@ import { playButton } from "../shared/audio/player-bar.js";
 import { announce } from "../shared/dock.js";
 import { button, focusOn, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
 import { preferences } from "../shared/preferences.js";
-import { saveFile } from "../shared/projects/parts.js";
+import { saveFile } from "../shared/projects/exporting.js";
 import { attempt, call, show } from "../shared/state.js";
 import { refreshVoices, speakWith, voices } from "../shared/voices/picker.js";
 import { designView } from "./design.js";

@@ -138,7 +138,7 @@ function excerptView(opened) {
   const typed = () => (form.draftedFor = excerptKey());
   return html`${trimmer(opened, playButton("the excerpt", excerptKey(), play), excerptChanged)}
     <div aria-live="polite" class="stack tight">${form.flaws.map((flaw) => html`<p class="note">${flaw}</p>`)}</div>
-    ${textField("What the excerpt says", form, "transcript", { rows: 2, placeholder: "Whisper drafts this. Correct it to match every word.", onChange: typed })}
+    ${textField("What the excerpt says", form, "transcript", { placeholder: "Whisper drafts this. Correct it to match every word.", onChange: typed })}
     ${isStale ? html`<p class="note">The excerpt has moved. Make sure that the text still matches it, word for word.</p>` : nothing}
     <div class="fields">${lineField("Name", form, "voiceName")}</div>
     ${checkField("This is my own voice, or its owner has agreed to have it cloned.", form, "hasConsent")}

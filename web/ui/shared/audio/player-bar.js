@@ -26,7 +26,7 @@ function sliderView({ audio, label }) {
       ${waveform(audio.samples, BARS, 0, position / seconds)}
       <input type="range" aria-label="Position" max=${seconds} step="0.25" .value=${String(position)} @input=${seek}>
     </div>
-    <p class="hint time"><bdi>${label}</bdi> ${clock(position)}</p>`;
+    <p class="hint time clipped"><bdi>${label}</bdi> ${clock(position)}</p>`;
 }
 
 /**

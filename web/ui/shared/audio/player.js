@@ -14,7 +14,6 @@ import { messageOf, state } from "../state.js";
  * @property {{word: string, start: number}[]} [words]
  * @property {() => void} [onStart]
  */
-/** @typedef {(signal: AbortSignal) => AsyncGenerator<Clip> | Generator<Clip>} Programme */
 
 const TICK_MILLISECONDS = 60;
 
@@ -65,7 +64,7 @@ class Player {
     return this.clip !== undefined && this.clip.key === key;
   }
 
-  /** @param {Programme} programme */
+  /** @param {(signal: AbortSignal) => AsyncGenerator<Clip>} programme */
   async play(programme) {
     this.stop();
     const context = audioContext();
@@ -76,10 +75,10 @@ class Player {
       if (this.clip) this.position = context.currentTime - this.zero;
     }, TICK_MILLISECONDS);
     try {
-      for (let next = Promise.resolve(clips.next()); ; ) {
+      for (let next = clips.next(); ; ) {
         const { value } = await next;
         if (!value || running.signal.aborted) break;
-        next = Promise.resolve(clips.next()); // fetched while this one plays
+        next = clips.next(); // fetched while this one plays
         next.catch(() => {}); // its failure is reported when its turn comes
         await this.sound(value);
         if (running.signal.aborted) break;

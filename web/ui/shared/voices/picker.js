@@ -56,8 +56,7 @@ effect(() => {
 });
 
 export function voiceField() {
-  const choices = voiceChoices();
-  return voiceSelect("Voice", preferences, "voice", choices.length ? choices : [["", "…"]]);
+  return voiceSelect("Voice", preferences, "voice", voiceChoices());
 }
 
 /** @param {string[]} choices it is shown only if one of them is from the library */
