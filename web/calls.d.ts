@@ -36,16 +36,16 @@ export interface Calls {
   /** What the form for a new project shows, and fills itself in from. */
   inspect_source(options: Controls & { kind: "narration" | "quick" | "dub"; encoding?: string | null; transcript?: string | null }, attachment?: File | string): Inspection;
   create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null }, attachment?: File | string): string;
-  render(options: Controls & { project: string; lines?: number[] | null }): null;
-  rewrite_line(options: Controls & { project: string; line: number; text: string }): number[];
-  remove_line(options: Controls & { project: string; line: number }): null;
-  restore_line(options: Controls & { project: string; line: number }): null;
-  respell_line(options: Controls & { project: string; line: number; spoken: string }): number[];
-  recast_line(options: Controls & { project: string; line: number; speaker: string }): number[];
-  retake_line(options: Controls & { project: string; line: number; seed?: number | null }): number[];
-  choose_take(options: Controls & { project: string; line: number; take: number }): number[];
+  render(options: Controls & { project: string; segments?: number[] | null }): null;
+  rewrite_segment(options: Controls & { project: string; segment: number; text: string }): number[];
+  remove_segment(options: Controls & { project: string; segment: number }): null;
+  restore_segment(options: Controls & { project: string; segment: number }): null;
+  respell_segment(options: Controls & { project: string; segment: number; spoken: string }): number[];
+  recast_segment(options: Controls & { project: string; segment: number; speaker: string }): number[];
+  retake_segment(options: Controls & { project: string; segment: number; seed?: number | null }): number[];
+  choose_take(options: Controls & { project: string; segment: number; take: number }): number[];
   configure(options: Controls & { project: string; head: HeadChanges; cast: Record<string, RoleChoice> }): number[];
-  take_audio(options: Controls & { project: string; line: number; take: number }): TakeAudio;
+  take_audio(options: Controls & { project: string; segment: number; take: number }): TakeAudio;
   guessed_words(options: Controls & { project: string }): Guess[];
   /** An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway. */
   audition(options: Controls & { project: string; written: string; said: string }): AudioReply;
@@ -146,25 +146,6 @@ export interface Inspection {
   language: string | null;
   encoding: string | null;
   encodings: [string, string][];
-}
-
-export interface LineView {
-  id: number;
-  text: string;
-  spoken: string;
-  isSpokenEdited: boolean;
-  pauseAfter: number;
-  speaker: string;
-  seed: number;
-  chapter: number;
-  estimate: number;
-  slot: CueTimes | null;
-  expectedSpeed: number;
-  problem: string;
-  takes: TakeView[];
-  current: number | null;
-  isFlagged: boolean;
-  isDue: boolean;
 }
 
 /** A recording, and the seconds at which its excerpt starts and stops. */
@@ -268,7 +249,7 @@ export interface Preset {
 export interface ProjectChange {
   id: string;
   head: NarrationHead | TranscriptionHeadView | null;
-  put: (LineView | Paragraph)[];
+  put: (SegmentView | Paragraph)[];
   drop: number[];
   after: number | null;
 }
@@ -309,6 +290,27 @@ export interface RoleChoice {
   preset?: string;
 }
 
+export interface SegmentView {
+  text: string;
+  spoken: string;
+  pause_after: number;
+  speaker: string;
+  duration: number | null;
+  id: number;
+  seed: number;
+  estimate: number;
+  chapter: number;
+  slot: CueTimes | null;
+  is_spoken_edited: boolean;
+  problem: string;
+  takes: TakeView[];
+  chosen: number | null;
+  expected_speed: number;
+  current: number | null;
+  is_flagged: boolean;
+  is_due: boolean;
+}
+
 /** A missing GPU and missing storage are each reported, since a browser may lack both. */
 export interface Status {
   storageProblem: string;
@@ -341,8 +343,8 @@ export interface TakeAudio {
 export interface TakeView {
   text: string;
   seconds: number;
-  isUsable: boolean;
-  isRushed: boolean;
+  is_usable: boolean;
+  is_rushed: boolean;
   overrun: number;
   check: "words" | "sound" | null;
   faults: FaultView[];
@@ -381,7 +383,7 @@ export interface TranscriptionHeadView {
   notices: Notice[];
   bookmark: Record<string, any> | null;
   finished_at: number | null;
-  isFinished: boolean;
+  is_finished: boolean;
 }
 
 /** One that cannot be read has only a name and a problem. */

@@ -25,7 +25,7 @@ await call("speak", { text: "Hello.", sped: 2 });
 // @ts-expect-error: an option is missing
 await call("rename_voice", { name: "Ann" });
 // @ts-expect-error: an option has the wrong type
-await call("remove_line", { project: "a", line: "1" });
+await call("remove_segment", { project: "a", segment: "1" });
 // @ts-expect-error: the file is missing
 await call("import_voice", {});
 // @ts-expect-error: the reply has no such field

@@ -20,7 +20,7 @@ from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.guesses import guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.narration.project import Line, Narration
+from vocoloco.studio.narration.project import Narration, NarrationSegment
 from vocoloco.studio.projects.backup import write_backup
 from vocoloco.studio.projects.files import file_stem
 from vocoloco.studio.projects.journal import to_json
@@ -98,7 +98,7 @@ def narrate(
     _show_notes(project)
     _show_guesses(engine, project)
 
-    unseeded = [replace(line, seed=0) for line in project]
+    unseeded = [replace(segment, seed=0) for segment in project]
     with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
 
         async def render(show: OnProgress) -> Narration:
@@ -112,29 +112,29 @@ def narrate(
 
 
 def _speakable(project: Narration) -> Narration:
-    for line in project:
-        if line.problem:
-            raise InputError(f"Line {line.slot.source_line}: {line.problem}" if line.slot else line.problem)
+    for segment in project:
+        if segment.problem:
+            raise InputError(f"Line {segment.slot.source_line}: {segment.problem}" if segment.slot else segment.problem)
     return project
 
 
 def _show_notes(project: Narration) -> None:
     for note in project.head.notes:
         notify(note)
-    for line in project:
-        if line.slot and expected_speed(line) > 1:
-            speech = f"about {line.estimate:.1f} s of speech"
-            notify(f"Line {line.slot.source_line} is tight: {speech} in {line.slot.room:.1f} s.")
+    for segment in project:
+        if segment.slot and expected_speed(segment) > 1:
+            speech = f"about {segment.estimate:.1f} s of speech"
+            notify(f"Line {segment.slot.source_line} is tight: {speech} in {segment.slot.room:.1f} s.")
 
 
 async def _dry_run(engine: AsyncEngine, project: Narration, voicing: Voicing) -> dict[str, object]:
     pronounced = await pronunciations(engine, project)
 
-    def described(line: Line) -> dict[str, object]:
-        voice = project.head.cast[line.speaker].preset or voicing.label(line.speaker)
-        fields = {"text": line.text, "spoken": line.spoken, "voice": voice, "pause_after": line.pause_after}
-        fields["phonemes"] = pronounced[line.id].phonemes if line.id in pronounced else None
-        return fields | ({"start": line.slot.start, "end": line.slot.end} if line.slot else {})
+    def described(segment: NarrationSegment) -> dict[str, object]:
+        voice = project.head.cast[segment.speaker].preset or voicing.label(segment.speaker)
+        fields = {"text": segment.text, "spoken": segment.spoken, "voice": voice, "pause_after": segment.pause_after}
+        fields["phonemes"] = pronounced[segment.id].phonemes if segment.id in pronounced else None
+        return fields | ({"start": segment.slot.start, "end": segment.slot.end} if segment.slot else {})
 
     return {"segments": list(map(described, project)), "guessed": list(map(vars, guessed_words(pronounced.values())))}
 
@@ -150,14 +150,14 @@ def _list_flags(project: Narration) -> None:
     """A line for each fault that remains, with its time in the whole."""
     entries = voice_track.whole(project).entries
     for entry in entries:
-        line, verdict = entry.line, entry.take.verdict
-        place = f"Line {line.slot.source_line}" if line.slot else repr(" ".join(line.text.split())[:40])
-        if overrun := line.overrun(entry.take):
+        segment, verdict = entry.segment, entry.take.verdict
+        place = f"Line {segment.slot.source_line}" if segment.slot else repr(" ".join(segment.text.split())[:40])
+        if overrun := segment.overrun(entry.take):
             click.echo(f"{clock(entry.start)}  {place}: it overruns by {overrun:.2f} s")
         for fault in verdict.faults if verdict else ():
-            click.echo(f"{clock(entry.start + fault.at)}  {place}: {fault.describe(line.spoken)}")
+            click.echo(f"{clock(entry.start + fault.at)}  {place}: {fault.describe(segment.spoken)}")
     if project.head.check:
-        flagged = sum(project.is_flagged(entry.line) for entry in entries)
+        flagged = sum(project.is_flagged(entry.segment) for entry in entries)
         notify(f"Checked {len(entries)} segments: {flagged} flagged.")
         if any(entry.take.verdict and not entry.take.verdict.is_transcribed for entry in entries):
             notify("The transcriber does not know this language, so only the sound was checked, not the words.")

@@ -13,7 +13,7 @@ const AHEAD_SECONDS = 2;
 
 /** The chosen video, the project that it is for, and the second that it has reached. */
 const preview = reactive({ project: "", url: "", now: 0 });
-/** The takes that are sounding or about to, by line. @type {Map<number, AudioBufferSourceNode | undefined>} */
+/** The takes that are sounding or about to, by segment. @type {Map<number, AudioBufferSourceNode | undefined>} */
 let scheduled = new Map();
 
 const video = () => document.querySelector("video");
@@ -45,20 +45,20 @@ function schedule() {
   const [project, element, mine] = [openedNarration(), video(), scheduled];
   preview.now = element?.currentTime ?? 0;
   if (!project || !element || element.paused || element.seeking) return;
-  for (const line of project.items) {
-    const { slot, current } = line;
-    if (!slot || current === null || mine.has(line.id)) continue;
+  for (const segment of project.items) {
+    const { slot, current } = segment;
+    if (!slot || current === null || mine.has(segment.id)) continue;
     const lead = slot.start - element.currentTime;
-    if (lead > AHEAD_SECONDS || lead + line.takes[current].seconds < 0) continue;
-    mine.set(line.id, undefined);
+    if (lead > AHEAD_SECONDS || lead + segment.takes[current].seconds < 0) continue;
+    mine.set(segment.id, undefined);
     attempt(async () => {
-      const { audio } = await clipOf(project, line, current);
+      const { audio } = await clipOf(project, segment, current);
       if (mine !== scheduled) return;
       const [context, rate] = [audioContext(), element.playbackRate];
       const [source, wait] = [sourceOf(context, audio), slot.start - element.currentTime];
       source.playbackRate.value = rate;
       source.start(context.currentTime + Math.max(0, wait) / rate, Math.max(0, -wait));
-      mine.set(line.id, source);
+      mine.set(segment.id, source);
     });
   }
 }
@@ -97,7 +97,7 @@ export function videoView({ id, items }) {
     <video controls muted playsinline aria-label="The video" src=${url} @playing=${restart} @seeked=${restart}
       @ratechange=${restart} @pause=${silence} @seeking=${silence} @waiting=${silence} @timeupdate=${schedule}
       @loadedmetadata=${onLoad} @error=${refuse}></video>
-    ${shown.length ? html`<p class="caption" dir="auto">${shown.map((line) => line.text).join("\n")}</p>` : nothing}
+    ${shown.length ? html`<p class="caption" dir="auto">${shown.map((segment) => segment.text).join("\n")}</p>` : nothing}
     ${button("Close the video", () => chooseVideo(), { kind: "icon", icon: "close" })}
   </div>`;
 }

@@ -9,7 +9,7 @@ import { follow } from "../shared/projects/long-list.js";
 import { openedNarration, refreshProjects } from "../shared/projects/mirror.js";
 import { call, state } from "../shared/state.js";
 
-/** @import { LineView, Options } from "../../calls.js" */
+/** @import { Options, SegmentView } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
 
 // A dub played without its video skips most of a long silence.
@@ -17,14 +17,14 @@ const LONGEST_GAP_SECONDS = 1;
 
 /**
  * @param {string} project
- * @param {number[]} [lines] by default, all that are due
+ * @param {number[]} [segments] by default, all that are due
  */
-export async function render(project, lines) {
+export async function render(project, segments) {
   if (!canStart()) return;
-  const isDone = await runJob("Rendering", (call) => call("render", { project, lines }), { stop: "Stop", project });
-  const finished = isDone && !lines ? openedNarration() : undefined;
+  const isDone = await runJob("Rendering", (call) => call("render", { project, segments }), { stop: "Stop", project });
+  const finished = isDone && !segments ? openedNarration() : undefined;
   if (finished?.id === project && finished.head.kind !== "quick") {
-    const flagged = finished.items.filter((line) => line.isFlagged).length;
+    const flagged = finished.items.filter((segment) => segment.is_flagged).length;
     announce(flagged ? `Rendered, with ${flagged} to review.` : "Rendered.");
   }
   await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
@@ -34,7 +34,7 @@ export async function render(project, lines) {
 export function renderAndPlay(project) {
   if (!canStart()) return;
   render(project.id);
-  const first = project.items.find((line) => line.spoken && line.current === null);
+  const first = project.items.find((segment) => segment.spoken && segment.current === null);
   if (first && project.head.kind !== "dub") playFrom(first.id);
 }
 
@@ -50,51 +50,53 @@ export async function create(options, source) {
   return openedNarration();
 }
 
-/** The options that name a line of the open project. @param {LineView} line */
-export const addressOf = (line) => ({ project: state.projectId, line: line.id });
+/** The options that name a segment of the open project. @param {SegmentView} segment */
+export const addressOf = (segment) => ({ project: state.projectId, segment: segment.id });
 
 /**
  * @param {Narration} project
- * @param {LineView} line
+ * @param {SegmentView} segment
  * @param {number} take
  * @returns {Promise<import("../shared/audio/player.js").Clip>}
  */
-export async function clipOf(project, line, take) {
-  const { words, ...audio } = await call("take_audio", { project: project.id, line: line.id, take });
-  const label = `${project.items.indexOf(line) + 1} of ${project.items.length} ·`;
-  return { audio, label, key: line.id, words: take === line.current ? words : undefined };
+export async function clipOf(project, segment, take) {
+  const { words, ...audio } = await call("take_audio", { project: project.id, segment: segment.id, take });
+  const label = `${project.items.indexOf(segment) + 1} of ${project.items.length} ·`;
+  return { audio, label, key: segment.id, words: take === segment.current ? words : undefined };
 }
 
 /**
- * On to the end, waiting for each line that is still being made.
- * @param {number} lineId
- * @param {{from?: number, isAlone?: boolean}} [options] `from` is a time in that line
+ * On to the end, waiting for each segment that is still being made.
+ * @param {number} segmentId
+ * @param {{from?: number, isAlone?: boolean}} [options] `from` is a time in that segment
  */
-export function playFrom(lineId, { from = 0, isAlone = false } = {}) {
+export function playFrom(segmentId, { from = 0, isAlone = false } = {}) {
   return player.play(async function* (signal) {
     /** @type {number | undefined} */
     let previous;
-    for (let id = lineId; !signal.aborted; ) {
+    for (let id = segmentId; !signal.aborted; ) {
       const project = openedNarration();
-      const index = project?.items.findIndex((line) => line.id === id) ?? -1;
+      const index = project?.items.findIndex((segment) => segment.id === id) ?? -1;
       if (!project || index < 0) return;
-      const [line, next] = project.items.slice(index, index + 2);
-      if (line.current === null && line.isDue) {
+      const [segment, next] = project.items.slice(index, index + 2);
+      if (segment.current === null && segment.is_due) {
         if (!isWorkingOn(project.id)) return;
         await new Promise((changed) =>
           watch([openedNarration, () => isWorkingOn(project.id)], changed, { once: true }),
         );
         continue;
       }
-      if (line.current !== null) {
-        const [before, end] = [previous, (line.slot?.start ?? 0) + line.takes[line.current].seconds];
-        const gap = next?.slot ? Math.max(0, Math.min(next.slot.start - end, LONGEST_GAP_SECONDS)) : line.pauseAfter;
-        const clip = await clipOf(project, line, line.current);
+      if (segment.current !== null) {
+        const [before, end] = [previous, (segment.slot?.start ?? 0) + segment.takes[segment.current].seconds];
+        const gap = next?.slot
+          ? Math.max(0, Math.min(next.slot.start - end, LONGEST_GAP_SECONDS))
+          : segment.pause_after;
+        const clip = await clipOf(project, segment, segment.current);
         yield {
           ...clip,
-          from: id === lineId ? from : 0,
+          from: id === segmentId ? from : 0,
           pause: isAlone ? 0 : gap,
-          onStart: () => follow(before, line.id),
+          onStart: () => follow(before, segment.id),
         };
         previous = id;
       }

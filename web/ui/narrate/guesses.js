@@ -23,14 +23,14 @@ const list = perProject(() => ({
   isOpen: false,
 }));
 
-// They are found again when the cast, the options or the lines have changed.
+// They are found again when the cast, the options or the segments have changed.
 watch(openedNarration, async (/** @type {Narration | undefined} */ project) => {
   if (!project || project.head.kind === "quick") return;
   const { id, head, items } = project;
-  const letters = items.reduce((sum, line) => sum + line.spoken.length, 0);
+  const letters = items.reduce((sum, segment) => sum + segment.spoken.length, 0);
   const source = JSON.stringify([id, head.cast, head.options, letters]);
   if (list.source === source) return;
-  if (!list.source) list.isOpen = items.every((line) => !line.takes.length);
+  if (!list.source) list.isOpen = items.every((segment) => !segment.takes.length);
   list.source = source;
   // A project that cannot be read, as when its model is gone, says so when it is rendered.
   const found = await call("guessed_words", { project: id }).catch(() => []);

@@ -10,20 +10,21 @@ import { notesView, openingView, panelButton, panelView, titleView } from "../sh
 import { playFrom, renderAndPlay } from "./actions.js";
 import { exportView } from "./export.js";
 import { guessesView } from "./guesses.js";
-import { isTight, lineView } from "./line.js";
+import { isTight, segmentView } from "./segment.js";
 import { fillSettings, settingsView } from "./settings.js";
 
-/** @import { LineView } from "../../calls.js" */
+/** @import { SegmentView } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
 
-const needsAttention = (/** @type {LineView} */ line) => line.isFlagged || Boolean(line.problem) || isTight(line);
+const needsAttention = (/** @type {SegmentView} */ segment) =>
+  segment.is_flagged || Boolean(segment.problem) || isTight(segment);
 
 /** @param {Narration} project */
 const nextFlagged = (project) => revealNext(project.items, needsAttention, ".text");
 
 /** @param {Narration} project */
 function playAll({ items }) {
-  const first = items.find((line) => line.current !== null);
+  const first = items.find((segment) => segment.current !== null);
   if (first) playFrom(first.id);
 }
 
@@ -40,19 +41,20 @@ export function narrationView() {
     ${panelView({ Settings: () => settingsView(project), Export: () => exportView(project) })}
     ${notesView(head.notes)} ${head.kind === "quick" ? nothing : guessesView(project)}
     ${head.kind === "dub" ? videoView(project) : nothing}
-    ${project.items.length ? longList(project, (line, index) => lineView(project, line, index)) : html`<p class="empty">Every segment has been removed.</p>`}`;
+    ${project.items.length ? longList(project, (segment, index) => segmentView(project, segment, index)) : html`<p class="empty">Every segment has been removed.</p>`}`;
 }
 
 /** @param {Narration} project */
 function toolbar(project) {
   const { id, head, items } = project;
-  const said = items.filter((line) => line.spoken);
-  const made = said.filter((line) => line.current !== null).length;
+  const said = items.filter((segment) => segment.spoken);
+  const made = said.filter((segment) => segment.current !== null).length;
   const flagged = items.filter(needsAttention).length;
-  const secondsOf = (/** @type {LineView} */ line) =>
-    line.current === null ? line.estimate : line.takes[line.current].seconds;
-  const seconds = items.at(-1)?.slot?.end ?? items.reduce((sum, line) => sum + secondsOf(line) + line.pauseAfter, 0);
-  const isDue = items.some((line) => line.isDue) && !isWorkingOn(id);
+  const secondsOf = (/** @type {SegmentView} */ segment) =>
+    segment.current === null ? segment.estimate : segment.takes[segment.current].seconds;
+  const seconds =
+    items.at(-1)?.slot?.end ?? items.reduce((sum, segment) => sum + secondsOf(segment) + segment.pause_after, 0);
+  const isDue = items.some((segment) => segment.is_due) && !isWorkingOn(id);
   return html`<div class="row toolbar">
     ${isDue ? button(made ? "Render the rest" : "Render", () => renderAndPlay(project), { kind: "primary", icon: "spark", disabled: !canStart() }) : nothing}
     ${button("Play", () => playAll(project), { icon: "play", disabled: !made })}
@@ -67,7 +69,7 @@ function toolbar(project) {
 /** @param {Narration} project */
 function chapterMenu({ head, items }) {
   const go = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
-    const first = items.find((line) => String(line.chapter) === target.value);
+    const first = items.find((segment) => String(segment.chapter) === target.value);
     target.value = "";
     if (first) reveal(first.id, ".text");
   };

@@ -104,9 +104,11 @@ export function pickButton(text, use, { folder = false, ...look } = {}) {
 /**
  * A listener for a form: Ctrl+Enter does its main thing, and so does Enter in a field of one line.
  * @param {() => unknown} act
+ * @param {() => unknown} [cancel] for Escape
  */
-export function onSubmitKey(act) {
+export function onSubmitKey(act, cancel) {
   return (/** @type {KeyboardEvent} */ event) => {
+    if (event.key === "Escape") cancel?.();
     const isOneLine = event.target instanceof HTMLInputElement && event.target.type === "text";
     if (event.key !== "Enter" || event.isComposing || !(isOneLine || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();

@@ -22,7 +22,9 @@ export const modelsFor = (key) => state.models.filter((model) => model.fits && S
 effect(() => {
   for (const key of /** @type {const} */ (["transcriber", "cloningModel"])) {
     const models = modelsFor(key);
-    if (models.length && !models.some((model) => model.name === preferences[key])) preferences[key] = fallback(models);
+    if (!models.length || models.some((model) => model.name === preferences[key])) continue;
+    // A model with terms to accept is only ever chosen by the user.
+    preferences[key] = models.find((model) => !model.terms)?.name ?? "";
   }
 });
 
@@ -34,14 +36,6 @@ export function modelField(label, key) {
   /** @type {[string, string][]} */
   const choices = modelsFor(key).map((model) => [model.name, model.title]);
   return selectField(label, preferences, key, choices);
-}
-
-/**
- * A model with terms to accept is only ever chosen by the user.
- * @param {ModelInfo[]} models
- */
-export function fallback(models) {
-  return models.find((model) => !model.terms)?.name ?? "";
 }
 
 /**

@@ -51,7 +51,7 @@ async function speak() {
   );
   if (!project) return;
   renderAndPlay(project);
-  state.problem = project.items.find((line) => line.problem)?.problem ?? "";
+  state.problem = project.items.find((segment) => segment.problem)?.problem ?? "";
 }
 
 export function speakView() {

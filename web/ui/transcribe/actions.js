@@ -21,7 +21,7 @@ export const steps = () => (history.project === state.projectId ? history : { un
 /** Goes on for as long as dictation adds to the recording. @param {string} project */
 export async function listen(project) {
   if (!canStart()) return;
-  const hasMore = () => state.projectId === project && openedTranscript()?.head.isFinished === false;
+  const hasMore = () => state.projectId === project && openedTranscript()?.head.is_finished === false;
   await runJob(
     "Transcribing",
     async (call) => {

@@ -121,10 +121,11 @@ function wordsView({ head }, paragraph) {
  * @param {number} index
  */
 function editorView(project, paragraph, index) {
-  const onKey = (/** @type {KeyboardEvent} */ event) =>
-    event.key === "Escape" ? close(paragraph) : onSubmitKey(() => save(paragraph))(event);
   const doubts = paragraph.words.filter(isDoubtful).map(({ word }) => word.trim());
-  return html`<div class="editor stack" @keydown=${onKey}>
+  return html`<div class="editor stack" @keydown=${onSubmitKey(
+    () => save(paragraph),
+    () => close(paragraph),
+  )}>
     ${textField("Text (a new line divides it)", form, "text", { rows: 3, id: "paragraph-text" })}
     ${doubts.length ? html`<p class="hint">Doubtful: <bdi>${doubts.join(" · ")}</bdi></p>` : nothing}
     <div class="fields">${lineField("Speaker from here on", form, "speaker", { placeholder: "As before" })}</div>

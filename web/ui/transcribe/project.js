@@ -67,9 +67,9 @@ function toolbar(project) {
   }
   const doubts = items.filter(hasDoubts).length;
   const language = languageName(head.language, modelNamed(head.model));
-  const reached = head.isFinished ? "" : `${clock(head.bookmark?.position ?? 0)} of `;
+  const reached = head.is_finished ? "" : `${clock(head.bookmark?.position ?? 0)} of `;
   return html`<div class="row toolbar">
-    ${head.isFinished || isWorkingOn(id) ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
+    ${head.is_finished || isWorkingOn(id) ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
     ${button("Play", () => playAll(project), { icon: "play", disabled: !items.length })}
     ${doubts ? html`<span class="warning-button">${button(`${doubts} to review`, () => nextDoubt(project), { icon: "flag" })}</span>` : nothing}
     <p class="hint grow" id="tally">${language ? `${language} · ` : ""}${reached}${clock(head.duration)}</p>

@@ -7,7 +7,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from vocoloco.studio.checking.verdict import Fault
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.narrator import next_step
-from vocoloco.studio.narration.project import CueTimes, Kind, Line, Narration, NarrationHead, Take
+from vocoloco.studio.narration.project import Kind, Narration, NarrationHead, NarrationSegment, Take
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.projects.store import AnyProject
 from vocoloco.studio.transcription.project import Paragraph, TranscriptionHead
@@ -29,7 +29,7 @@ class Summary(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class TranscriptionHeadView(TranscriptionHead):
-    isFinished: bool  # noqa: N815 (the page's spelling)
+    is_finished: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,30 +40,20 @@ class FaultView(Fault):
 class TakeView(TypedDict):
     text: str
     seconds: float
-    isUsable: bool
-    isRushed: bool
+    is_usable: bool
+    is_rushed: bool
     overrun: float
     check: Literal["words", "sound"] | None
     faults: list[FaultView]
 
 
-class LineView(TypedDict):
-    id: int
-    text: str
-    spoken: str
-    isSpokenEdited: bool
-    pauseAfter: float
-    speaker: str
-    seed: int
-    chapter: int
-    estimate: float
-    slot: CueTimes | None
-    expectedSpeed: float
-    problem: str
-    takes: list[TakeView]
+@dataclass(frozen=True, kw_only=True)
+class SegmentView(NarrationSegment):
+    takes: list[TakeView]  # type: ignore[assignment]  # in brief, without the time of every word
+    expected_speed: float
     current: int | None
-    isFlagged: bool
-    isDue: bool
+    is_flagged: bool
+    is_due: bool
 
 
 class ProjectChange(TypedDict):
@@ -71,7 +61,7 @@ class ProjectChange(TypedDict):
 
     id: str
     head: NarrationHead | TranscriptionHeadView | None
-    put: Sequence[LineView | Paragraph]
+    put: Sequence[SegmentView | Paragraph]
     drop: Sequence[int]
     after: int | None
 
@@ -79,42 +69,32 @@ class ProjectChange(TypedDict):
 def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
     head, items = change.head, list(change.put)
     if isinstance(project, Narration):
-        # The cast and the options decide which takes are current, so a new head can change every line.
-        items = [_line(project, line) for line in (project if head else items)]
+        # The cast and the options decide which takes are current, so a new head can change every segment.
+        items = [_segment(project, segment) for segment in (project if head else items)]
     else:
-        head = head and TranscriptionHeadView(**vars(head), isFinished=project.is_finished)
+        head = head and TranscriptionHeadView(**vars(head), is_finished=project.is_finished)
     return {"id": project.id, "head": head, "put": items, "drop": change.drop, "after": change.after}
 
 
-def _line(project: Narration, line: Line) -> LineView:
-    return {
-        "id": line.id,
-        "text": line.text.strip(),
-        "spoken": line.spoken,
-        "isSpokenEdited": line.is_spoken_edited,
-        "pauseAfter": line.pause_after,
-        "speaker": line.speaker,
-        "seed": line.seed,
-        "chapter": line.chapter,
-        "estimate": line.estimate,
-        "slot": line.slot,
-        "expectedSpeed": expected_speed(line),
-        "problem": line.problem,
-        "takes": [_take(project, line, take) for take in line.takes],
-        "current": project.current(line),
-        "isFlagged": project.is_flagged(line),
-        "isDue": next_step(project, line) is not None,
-    }
+def _segment(project: Narration, segment: NarrationSegment) -> SegmentView:
+    takes = [_take(project, segment, take) for take in segment.takes]
+    return SegmentView(
+        **vars(segment) | {"text": segment.text.strip(), "takes": takes},
+        expected_speed=expected_speed(segment),
+        current=project.current(segment),
+        is_flagged=project.is_flagged(segment),
+        is_due=next_step(project, segment) is not None,
+    )
 
 
-def _take(project: Narration, line: Line, take: Take) -> TakeView:
+def _take(project: Narration, segment: NarrationSegment, take: Take) -> TakeView:
     verdict = take.verdict
     return {
         "text": take.text.strip(),
         "seconds": take.seconds,
-        "isUsable": take.recipe == project.recipe(line.speaker),
-        "isRushed": bool(line.slot and take.wanted_seconds),
-        "overrun": line.overrun(take),
+        "is_usable": take.recipe == project.recipe(segment.speaker),
+        "is_rushed": bool(segment.slot and take.wanted_seconds),
+        "overrun": segment.overrun(take),
         "check": None if verdict is None else "words" if verdict.is_transcribed else "sound",
         "faults": [
             FaultView(**vars(fault), message=fault.describe(take.spoken))

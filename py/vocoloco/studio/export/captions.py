@@ -1,19 +1,19 @@
-"""A line as a reader should see it while it is spoken: for subtitles, and for reading along."""
+"""A segment as a reader should see it while it is spoken: for subtitles, and for reading along."""
 
 import re
 from collections.abc import Collection
 
-from vocoloco.studio.narration.project import Line, Take
+from vocoloco.studio.narration.project import NarrationSegment, Take
 from vocoloco.text.compare import timed_words
 from vocoloco.text.script import Reading, without_markup
 from vocoloco.types.transcript import Word
 
 
-def caption(line: Line, cast: Collection[str]) -> str:
+def caption(segment: NarrationSegment, cast: Collection[str]) -> str:
     """As written, with its digits, but without speakers' labels, directions and decoration."""
-    if line.slot:
-        return line.text
-    text = "".join(without_markup(line.text, Reading(len)))
+    if segment.slot:
+        return segment.text
+    text = "".join(without_markup(segment.text, Reading(len)))
     names = "|".join(re.escape(name) for name in cast if name)
     if names:
         text = re.sub(rf"(?im)^ *+(?:{names}) ?[:：]", "", text)

@@ -14,7 +14,7 @@ from vocoloco.audio.encoding import MAX_WAV_SAMPLES, OpenEncoder, Tags
 from vocoloco.audio.loudness import Meter, limited
 from vocoloco.audio.timeline import Placement, mixed
 from vocoloco.studio.export.captions import caption, caption_words
-from vocoloco.studio.narration.project import Line, Narration, Take, read_take
+from vocoloco.studio.narration.project import Narration, NarrationSegment, Take, read_take
 from vocoloco.text.subtitles import Cue, build_cues, write_subtitles
 from vocoloco.types.arrays import Floats
 from vocoloco.types.errors import InputError
@@ -29,7 +29,7 @@ _MEASURING_SHARE = 0.4
 @dataclass(frozen=True)
 class PlacedTake:
     start: float
-    line: Line
+    segment: NarrationSegment
     take: Take
 
 
@@ -59,8 +59,8 @@ def whole(project: Narration) -> Timeline:
 def chapters(project: Narration, only: int | None = None) -> list[Timeline]:
     width = max(2, len(str(len(project.head.chapters))))
     return [
-        _timeline(project, f"{index + 1:0{width}} {project.head.chapters[index]}".strip(), list(lines))
-        for index, lines in groupby(project, lambda line: line.chapter)
+        _timeline(project, f"{index + 1:0{width}} {project.head.chapters[index]}".strip(), list(segments))
+        for index, segments in groupby(project, lambda segment: segment.chapter)
         if only in (None, index)
     ]
 
@@ -113,33 +113,33 @@ def subtitles(project: Narration, timeline: Timeline, style: Literal["srt", "vtt
     cues: list[Cue] = []
     ends = [entry.start for entry in timeline.entries[1:]] + [timeline.seconds]
     for entry, until in zip(timeline.entries, ends, strict=True):
-        line, text = entry.line, caption(entry.line, project.head.cast)
-        if line.slot:
-            end = max(line.slot.end, entry.start + entry.take.seconds)
-            cues.append(Cue(entry.start, round(end, 3), text, line.speaker))
+        segment, text = entry.segment, caption(entry.segment, project.head.cast)
+        if segment.slot:
+            end = max(segment.slot.end, entry.start + entry.take.seconds)
+            cues.append(Cue(entry.start, round(end, 3), text, segment.speaker))
         else:
             words = caption_words(text, entry.take)
             moved = [replace(word, start=entry.start + word.start, end=entry.start + word.end) for word in words]
-            cues += build_cues(moved, line.speaker, until=until)
+            cues += build_cues(moved, segment.speaker, until=until)
     return write_subtitles(cues, style)
 
 
-def _timeline(project: Narration, chapter: str, lines: list[Line]) -> Timeline:
-    takes = [project.current_take(line) for line in lines]
-    missing = [line for line, take in zip(lines, takes, strict=True) if line.spoken and not take]
+def _timeline(project: Narration, chapter: str, segments: list[NarrationSegment]) -> Timeline:
+    takes = [project.current_take(segment) for segment in segments]
+    missing = [segment for segment, take in zip(segments, takes, strict=True) if segment.spoken and not take]
     if missing:
         words = " ".join(missing[0].text.split())[:40]
         count = "1 segment has" if len(missing) == 1 else f"{len(missing):,} segments have"
         raise InputError(f"{count} no take yet, from {words!r} on. Render first, or export a finished chapter.")
     entries, clock, end = [], 0.0, 0.0
-    for line, take in zip(lines, takes, strict=True):
-        start = line.slot.start if line.slot else clock
+    for segment, take in zip(segments, takes, strict=True):
+        start = segment.slot.start if segment.slot else clock
         if take:
-            entries.append(PlacedTake(start, line, take))
+            entries.append(PlacedTake(start, segment, take))
         # In whole samples, so that the pieces lie exactly as a stream of them would.
-        pause = round(line.pause_after * take.sample_rate) / take.sample_rate if take else line.pause_after
+        pause = round(segment.pause_after * take.sample_rate) / take.sample_rate if take else segment.pause_after
         clock = start + (take.seconds if take else 0) + pause
-        end = max(end, clock, line.slot.end if line.slot else 0)
+        end = max(end, clock, segment.slot.end if segment.slot else 0)
     if not entries:
         raise InputError("There is nothing to export. Add some text, and render it.")
     return Timeline(chapter, entries, end)
@@ -152,12 +152,12 @@ def _speaker_gains(timeline: Timeline, loudness: float | None) -> list[float]:
     takes: dict[str, list[tuple[float, float]]] = {}
     for entry in timeline.entries:
         if entry.take.loudness is not None:
-            takes.setdefault(entry.line.speaker, []).append((10 ** (entry.take.loudness / 10), entry.take.seconds))
+            takes.setdefault(entry.segment.speaker, []).append((10 ** (entry.take.loudness / 10), entry.take.seconds))
     levels = {}
     for speaker, found in takes.items():
         powers, seconds = zip(*found, strict=True)
         levels[speaker] = float(10 * np.log10(np.average(powers, weights=seconds)))
-    return [loudness - levels.get(entry.line.speaker, loudness) for entry in timeline.entries]
+    return [loudness - levels.get(entry.segment.speaker, loudness) for entry in timeline.entries]
 
 
 async def _measure(blocks: Iterator[Floats], sample_rate: int) -> float | None:

@@ -10,15 +10,15 @@ from vocoloco.models.shared.contracts import SpeechModel
 from vocoloco.models.shared.presets import casting_order
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
-from vocoloco.studio.narration.project import NARRATOR, Line, Narration, NarrationHead, Role
-from vocoloco.text.script import Reading, Segment
+from vocoloco.studio.narration.project import NARRATOR, Narration, NarrationHead, NarrationSegment, Role
+from vocoloco.text.script import Reading
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import Voice
 
 MAX_ROLES = 100
-# These belong to a role or to a line. Every role shares the other options.
+# These belong to a role or to a segment. Every role shares the other options.
 _UNSHARED_OPTIONS = {"text", "voice", "instruct", "seed", "duration"}
-# A line that was edited or taken from a cue may be longer than splitting would make it, by this much.
+# A segment that was edited or taken from a cue may be longer than splitting would make it, by this much.
 _LONGEST_FACTOR = 2
 
 
@@ -37,17 +37,18 @@ class Performer:
     request: SpeechRequest
     reading: Reading
 
-    def reviewed(self, line: Line) -> Line:
+    def reviewed(self, segment: NarrationSegment) -> NarrationSegment:
         """With its estimate, and its problem if it has one."""
-        seconds, problem = self.reading.seconds(line.spoken), ""
+        seconds, problem = self.reading.seconds(segment.spoken), ""
         try:
-            if line.spoken:
-                self.model.require_speakable(self.request, segment_of(line))
+            if segment.spoken:
+                self.model.require_speakable(self.request, segment)
             if seconds > _LONGEST_FACTOR * self.reading.longest and not self.request.raw:
                 raise InputError(f"This would take {seconds:.0f} s, which is too long for one segment. Divide it.")
         except InputError as error:
             problem = str(error)
-        return replace(line, estimate=round(line.duration or seconds / (self.request.speed or 1), 2), problem=problem)
+        estimate = segment.duration or seconds / (self.request.speed or 1)
+        return replace(segment, estimate=round(estimate, 2), problem=problem)
 
 
 Cast = Mapping[str, Performer]
@@ -95,10 +96,6 @@ async def spare_castings(
 
 def named_readings(cast: Cast) -> dict[str, Reading]:
     return {name: performer.reading for name, performer in cast.items() if name != NARRATOR}
-
-
-def segment_of(line: Line) -> Segment:
-    return Segment(line.text, line.spoken, line.pause_after, line.speaker, line.duration)
 
 
 def _request(options: Mapping[str, Any], voice: Voice | str | None, instruct: str | None) -> SpeechRequest:

@@ -11,7 +11,7 @@ from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.storage.store import Store
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
 from vocoloco.studio.narration.fitting import slots
-from vocoloco.studio.narration.project import NARRATOR, Kind, Line, Narration, NarrationHead
+from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, NarrationHead
 from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
@@ -52,15 +52,15 @@ async def draft_narration(
     else:
         titles, parts = await _split(document, narrator.model.reading(request), cast)
     chapters = [index for index, part in enumerate(parts) for _ in part]
-    segments = paced([segment for part in parts for segment in part], narrator.reading, request.speed, setup.duration)
+    plain = paced([segment for part in parts for segment in part], narrator.reading, request.speed, setup.duration)
 
-    lines, seed = [], _first_seed(setup)
-    for chapter, segment in zip(chapters, segments, strict=True):
-        lines.append(cast[segment.speaker].reviewed(line_of(project.new_id(), segment, seed, chapter)))
+    segments, seed = [], _first_seed(setup)
+    for chapter, segment in zip(chapters, plain, strict=True):
+        segments.append(cast[segment.speaker].reviewed(project.new_segment(segment, seed, chapter)))
         seed += bool(segment.spoken)
     warnings = script.warnings(segments, narrator.reading, named_readings(cast))
     notes = [*_guess_note(document.encoding, document.is_guess), *warnings]
-    project.apply(Change(replace(project.head, chapters=tuple(titles), notes=tuple(notes)), lines))
+    project.apply(Change(replace(project.head, chapters=tuple(titles), notes=tuple(notes)), segments))
     return project
 
 
@@ -84,12 +84,12 @@ async def draft_dub(
         raise InputError("No cue has anything that can be spoken. Choose another subtitle file.")
 
     seed = _first_seed(setup)
-    lines = [
-        cast[segment.speaker].reviewed(replace(line_of(project.new_id(), segment, seed + index), slot=slot))
+    segments = [
+        cast[segment.speaker].reviewed(replace(project.new_segment(segment, seed + index), slot=slot))
         for index, ((_, segment), slot) in enumerate(zip(said, slots([cue for cue, _ in said]), strict=True))
     ]
-    warnings = script.warnings([segment for _, segment in said], cast[NARRATOR].reading, named_readings(cast))
-    project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), lines))
+    warnings = script.warnings(segments, cast[NARRATOR].reading, named_readings(cast))
+    project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), segments))
     return project
 
 
@@ -108,12 +108,6 @@ def _skip_notes(skipped: Sequence[Skipped]) -> list[str]:
 
 def _guess_note(encoding: str | None, is_guess: bool) -> list[str]:
     return [f"The file is not Unicode, and was read as {encoding}. Check its accents."] if is_guess else []
-
-
-def line_of(line_id: int, segment: Segment, seed: int, chapter: int = 0) -> Line:
-    return Line(
-        line_id, segment.text, segment.spoken, segment.pause_after, segment.speaker, seed, 0, chapter, segment.duration
-    )
 
 
 def _first_seed(setup: Setup) -> int:

@@ -1,15 +1,15 @@
 """The changes that a user makes to a narration or a dub. Takes are never removed by them."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
-from vocoloco.studio.narration.drafting import line_of, new_seed
-from vocoloco.studio.narration.project import Line, Narration, NarrationHead
+from vocoloco.studio.narration.drafting import new_seed
+from vocoloco.studio.narration.project import Edit, Narration, NarrationSegment
 from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
@@ -20,72 +20,63 @@ from vocoloco.types.errors import InputError
 
 
 class Editor:
-    """An edit gives the ids of the lines that may now need a take."""
+    """An edit gives the ids of the segments that may now need a take."""
 
     def __init__(self, engine: AsyncEngine, project: Narration) -> None:
         self._engine = engine
         self._project = project
 
-    async def rewrite(self, line_id: int, text: str) -> list[int]:
-        """In a narration, several sentences become several lines."""
+    async def rewrite(self, segment_id: int, text: str) -> list[int]:
+        """In a narration, several sentences become several segments."""
         require_text(text)
+        async with self._editing(segment_id) as (segment, cast):
+            if segment.slot:
+                spoken = script.spoken(text, cast[segment.speaker].reading)
+                return self._save(cast, replace(segment, text=text.strip(), spoken=spoken, is_spoken_edited=False))
+            first, *rest = _resegmented(segment, text.strip() + segment.text[len(segment.text.rstrip()) :], cast)
+            added = [self._project.new_segment(part, new_seed(), segment.chapter) for part in rest]
+            return self._save(cast, replace(segment, **vars(first), is_spoken_edited=False), *added)
 
-        def rewritten(line: Line, cast: Cast) -> list[Line]:
-            if line.slot:
-                spoken = script.spoken(text, cast[line.speaker].reading)
-                return [replace(line, text=text.strip(), spoken=spoken, is_spoken_edited=False)]
-            first, *rest = _resegmented(line, text.strip() + line.text[len(line.text.rstrip()) :], cast)
-            kept = replace(line_of(line.id, first, line.seed, line.chapter), takes=line.takes, chosen=line.chosen)
-            return [kept, *(line_of(self._project.new_id(), part, new_seed(), line.chapter) for part in rest)]
-
-        return await self._edit(line_id, rewritten)
-
-    async def remove(self, line_id: int) -> Change[NarrationHead, Line]:
+    async def remove(self, segment_id: int) -> Edit:
         """Gives the change that would bring it back, takes and all."""
         async with self._project.editing():
-            undo: Change[NarrationHead, Line] = Change(put=[self._line(line_id)], after=self._project.before(line_id))
-            self._project.save(Change(drop=[line_id]))
+            undo: Edit = Change(put=[self._segment(segment_id)], after=self._project.before(segment_id))
+            self._project.save(Change(drop=[segment_id]))
         await self._project.save_summary()
         return undo
 
-    async def respell(self, line_id: int, spoken: str) -> list[int]:
-        """Sets what the model is given. Empty text goes back to what follows from the line's own."""
+    async def respell(self, segment_id: int, spoken: str) -> list[int]:
+        """Sets what the model is given. Empty text goes back to what follows from the segment's own."""
         require_text(spoken)
-
-        def respelled(line: Line, cast: Cast) -> list[Line]:
+        async with self._editing(segment_id) as (segment, cast):
             if not spoken.strip():
-                return [replace(line, spoken=_spoken(line, cast), is_spoken_edited=False)]
-            as_typed = replace(cast[line.speaker].reading, dictionary={})
-            return [replace(line, spoken=_said(spoken, as_typed, {}), is_spoken_edited=True)]
+                return self._save(cast, replace(segment, spoken=_spoken(segment, cast), is_spoken_edited=False))
+            as_typed = replace(cast[segment.speaker].reading, dictionary={})
+            return self._save(cast, replace(segment, spoken=_said(spoken, as_typed, {}), is_spoken_edited=True))
 
-        return await self._edit(line_id, respelled)
-
-    async def recast(self, line_id: int, speaker: str) -> list[int]:
-        def recast(line: Line, cast: Cast) -> list[Line]:
+    async def recast(self, segment_id: int, speaker: str) -> list[int]:
+        async with self._editing(segment_id) as (segment, cast):
             if speaker not in cast:
                 raise InputError(f"The cast has no {speaker!r}. Add that speaker first.")
-            return [_following(line, cast, replace(line, speaker=speaker), cast)]
+            return self._save(cast, _following(segment, cast, replace(segment, speaker=speaker), cast))
 
-        return await self._edit(line_id, recast)
-
-    async def retake(self, line_id: int, seed: int | None = None) -> list[int]:
+    async def retake(self, segment_id: int, seed: int | None = None) -> list[int]:
         COMMON_OPTIONS["seed"].require(seed)
-        return await self._edit(line_id, lambda line, _: [replace(line, seed=new_seed() if seed is None else seed)])
+        async with self._editing(segment_id) as (segment, cast):
+            return self._save(cast, replace(segment, seed=new_seed() if seed is None else seed))
 
-    async def choose(self, line_id: int, take_index: int) -> list[int]:
+    async def choose(self, segment_id: int, take_index: int) -> list[int]:
         """Goes back to a take, and to the words that it says. A flag on it is thereby dismissed."""
-
-        def chosen(line: Line, cast: Cast) -> list[Line]:
-            take = line.takes[take_index]
-            if take.recipe != self._project.recipe(line.speaker):
+        async with self._editing(segment_id) as (segment, cast):
+            take = segment.takes[take_index]
+            if take.recipe != self._project.recipe(segment.speaker):
                 raise InputError("That take has another voice or other settings. Change those back to use it.")
-            line = replace(line, text=take.text, spoken=take.spoken, seed=take.seed, chosen=take_index)
-            return [replace(line, is_spoken_edited=line.is_spoken_edited and take.spoken != _spoken(line, cast))]
-
-        return await self._edit(line_id, chosen)
+            chosen = replace(segment, text=take.text, spoken=take.spoken, seed=take.seed, chosen=take_index)
+            is_edited = segment.is_spoken_edited and take.spoken != _spoken(chosen, cast)
+            return self._save(cast, replace(chosen, is_spoken_edited=is_edited))
 
     async def configure(self, castings: Mapping[str, Casting], **fields: Any) -> list[int]:
-        """Changes or adds roles, and sets fields of the head. Only the lines that this affects lose their takes."""
+        """Changes or adds roles, and sets fields of the head. Only the segments that this affects lose their takes."""
         project, engine = self._project, self._engine
         head = replace(project.head, **fields)
         roles = {name: await role_of(engine, project, head.options, casting) for name, casting in castings.items()}
@@ -98,55 +89,57 @@ class Editor:
         is_read_anew = head.options != project.head.options
         faster = (head.options.get("speed") or 1) / (project.head.options.get("speed") or 1)
         async with project.editing():
-            lines = [line for line in project if is_read_anew or line.speaker in roles]
-            changed = [cast[line.speaker].reviewed(_following(line, old_cast, line, cast)) for line in lines]
-            changed = [replace(line, pause_after=pause_at(faster, line.text, line.pause_after)) for line in changed]
-            project.save(Change(head, [new for new, old in zip(changed, lines, strict=True) if new != old]))
+            affected = [old for old in project if is_read_anew or old.speaker in roles]
+            changed = [cast[old.speaker].reviewed(_following(old, old_cast, old, cast)) for old in affected]
+            changed = [replace(new, pause_after=pause_at(faster, new.text, new.pause_after)) for new in changed]
+            project.save(Change(head, [new for new, old in zip(changed, affected, strict=True) if new != old]))
         await project.save_summary()
         return []
 
-    async def _edit(self, line_id: int, edit: Callable[[Line, Cast], list[Line]]) -> list[int]:
-        project = self._project
-        cast = await cast_of(self._engine, project)
-        async with project.editing():
-            lines = [cast[line.speaker].reviewed(line) for line in edit(self._line(line_id), cast)]
-            project.save(Change(put=lines))
-        await project.save_summary()
-        return [line.id for line in lines]
+    @asynccontextmanager
+    async def _editing(self, segment_id: int) -> AsyncIterator[tuple[NarrationSegment, Cast]]:
+        cast = await cast_of(self._engine, self._project)
+        async with self._project.editing():
+            yield self._segment(segment_id), cast
+        await self._project.save_summary()
 
-    def _line(self, line_id: int) -> Line:
-        if line_id not in self._project.by_id:
+    def _save(self, cast: Cast, *segments: NarrationSegment) -> list[int]:
+        self._project.save(Change(put=[cast[segment.speaker].reviewed(segment) for segment in segments]))
+        return [segment.id for segment in segments]
+
+    def _segment(self, segment_id: int) -> NarrationSegment:
+        if segment_id not in self._project.by_id:
             raise InputError("That segment has been removed, perhaps in another tab. Edit another.")
-        return self._project.by_id[line_id]
+        return self._project.by_id[segment_id]
 
 
-def _resegmented(line: Line, text: str, cast: Cast) -> list[Segment]:
-    """The line keeps its speaker and its pause, unless a label or a pause in its text has changed."""
-    reading, named = cast[line.speaker].reading, named_readings(cast)
-    old = script.segments(line.text, reading, named) if line.spoken else [Segment("", "", line.pause_after)]
-    speed = cast[line.speaker].request.speed
+def _resegmented(segment: NarrationSegment, text: str, cast: Cast) -> list[Segment]:
+    """The segment keeps its speaker and its pause, unless a label or a pause in its text has changed."""
+    reading, named = cast[segment.speaker].reading, named_readings(cast)
+    old = script.segments(segment.text, reading, named) if segment.spoken else [Segment("", "", segment.pause_after)]
+    speed = cast[segment.speaker].request.speed
     *most, last = paced(script.segments(text, reading, named), reading, speed, None)
     usual = pause_at(speed, "", PAUSE_SECONDS[Ending.SENTENCE])
-    pause = last.pause_after or (usual if old[-1].pause_after else line.pause_after)
+    pause = last.pause_after or (usual if old[-1].pause_after else segment.pause_after)
     return [
-        replace(part, speaker=line.speaker) if part.speaker in ("", old[0].speaker) else part
+        replace(part, speaker=segment.speaker) if part.speaker in ("", old[0].speaker) else part
         for part in [*most, replace(last, pause_after=pause)]
     ]
 
 
-def _following(old: Line, old_cast: Cast, line: Line, cast: Cast) -> Line:
+def _following(old: NarrationSegment, old_cast: Cast, segment: NarrationSegment, cast: Cast) -> NarrationSegment:
     """A sentence that was cut ends differently when it is read by itself. That alone must not cost its take."""
-    if line.is_spoken_edited or not line.spoken:
-        return line
-    spoken = _spoken(line, cast)
-    return line if spoken == line.spoken or spoken == _spoken(old, old_cast) else replace(line, spoken=spoken)
+    if segment.is_spoken_edited or not segment.spoken:
+        return segment
+    spoken = _spoken(segment, cast)
+    return segment if spoken == segment.spoken or spoken == _spoken(old, old_cast) else replace(segment, spoken=spoken)
 
 
-def _spoken(line: Line, cast: Cast) -> str:
-    reading = cast[line.speaker].reading
-    if line.slot:
-        return script.spoken(line.text, reading)
-    return _said(line.text, reading, dict.fromkeys(named_readings(cast), reading))
+def _spoken(segment: NarrationSegment, cast: Cast) -> str:
+    reading = cast[segment.speaker].reading
+    if segment.slot:
+        return script.spoken(segment.text, reading)
+    return _said(segment.text, reading, dict.fromkeys(named_readings(cast), reading))
 
 
 def _said(text: str, reading: Reading, named: Mapping[str, Reading]) -> str:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from vocoloco.studio.narration.project import CueTimes, Line, Take
+from vocoloco.studio.narration.project import CueTimes, NarrationSegment, Take
 from vocoloco.text.subtitles import Cue
 
 MAX_SPEED = 1.2
@@ -20,13 +20,13 @@ def slots(cues: Sequence[Cue]) -> list[CueTimes]:
     return found
 
 
-def fitting_seconds(line: Line, natural: Take) -> float:
+def fitting_seconds(segment: NarrationSegment, natural: Take) -> float:
     """How long to ask the model to take, after it overran at its own pace."""
-    assert line.slot is not None
-    assert line.slot.room is not None
-    return round(natural.made_seconds * max(line.slot.room / natural.seconds, 1 / MAX_SPEED), 3)
+    assert segment.slot is not None
+    assert segment.slot.room is not None
+    return round(natural.made_seconds * max(segment.slot.room / natural.seconds, 1 / MAX_SPEED), 3)
 
 
-def expected_speed(line: Line) -> float:
-    """The speed at which the line would just fit, going by its estimate. Past 1 it is tight."""
-    return line.estimate / max(line.slot.room, 0.01) if line.slot and line.slot.room is not None else 0
+def expected_speed(segment: NarrationSegment) -> float:
+    """The speed at which the segment would just fit, going by its estimate. Past 1 it is tight."""
+    return segment.estimate / max(segment.slot.room, 0.01) if segment.slot and segment.slot.room is not None else 0

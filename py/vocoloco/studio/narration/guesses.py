@@ -1,4 +1,4 @@
-"""The phonemes of a project's lines, and the words among them whose sound no lexicon knew."""
+"""The phonemes of a project's segments, and the words among them whose sound no lexicon knew."""
 
 import asyncio
 import re
@@ -12,7 +12,7 @@ from vocoloco.studio.narration.casting import cast_of
 from vocoloco.studio.narration.project import Narration
 from vocoloco.text.phonemes import Pronunciation
 
-_LINES_BETWEEN_PAUSES = 50
+_SEGMENTS_BETWEEN_PAUSES = 50
 _POSSESSIVE_SOUND = re.compile("(?:(?<=[szʃʒʧʤ])[ᵻɪ])?[sz]$")
 
 
@@ -24,13 +24,13 @@ class Guess:
 
 
 async def pronunciations(engine: AsyncEngine, project: Narration) -> dict[int, Pronunciation]:
-    """By line, for those whose model reads phonemes. No model is downloaded."""
+    """By segment, for those whose model reads phonemes. No model is downloaded."""
     cast, pronounced = await cast_of(engine, project), {}
-    for index, line in enumerate(list(project)):
-        performer = cast[line.speaker]
-        if isinstance(performer.model, PhonemeModel) and line.spoken and not line.problem:
-            pronounced[line.id] = await performer.model.pronounce(performer.request, line.spoken)
-        if index % _LINES_BETWEEN_PAUSES == 0:
+    for index, segment in enumerate(list(project)):
+        performer = cast[segment.speaker]
+        if isinstance(performer.model, PhonemeModel) and segment.spoken and not segment.problem:
+            pronounced[segment.id] = await performer.model.pronounce(performer.request, segment.spoken)
+        if index % _SEGMENTS_BETWEEN_PAUSES == 0:
             await asyncio.sleep(0)  # a book takes seconds, and the page has other calls
     return pronounced
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from vocoloco.storage.store import Store, StoredFile
 from vocoloco.studio.checking.verdict import Verdict
 from vocoloco.studio.projects.journal import Change, Head, Project, opened
+from vocoloco.text.script import Segment
 from vocoloco.types.audio import Audio, from_pcm, to_pcm
 from vocoloco.types.transcript import Word
 from vocoloco.types.voice import SUFFIX, Voice, pack_voice, unpack_voice
@@ -88,19 +89,14 @@ class Take:
         return self.length / self.sample_rate
 
 
-@dataclass(frozen=True)
-class Line:
-    """A segment. `estimate` is in seconds, and `problem` says why its model cannot speak it."""
+@dataclass(frozen=True, kw_only=True)
+class NarrationSegment(Segment):
+    """A segment with its takes. `estimate` is in seconds, and `problem` says why its model cannot speak it."""
 
     id: int
-    text: str
-    spoken: str
-    pause_after: float
-    speaker: str
     seed: int
     estimate: float
     chapter: int = 0
-    duration: float | None = None
     slot: CueTimes | None = None
     is_spoken_edited: bool = False
     problem: str = ""
@@ -114,13 +110,19 @@ class Line:
         return round(over, 2) if over > OVERRUN_TOLERANCE_SECONDS else 0
 
 
-class Narration(Project[NarrationHead, Line]):
-    change_type = Change[NarrationHead, Line]
+Edit = Change[NarrationHead, NarrationSegment]
+
+
+class Narration(Project[NarrationHead, NarrationSegment]):
+    change_type = Edit
 
     def __init__(self, store: Store, folder: str) -> None:
         super().__init__(store, folder)
         self._voices: dict[str, Voice] = {}
         self._recipes: tuple[NarrationHead | None, dict[str, str]] = None, {}
+
+    def new_segment(self, plain: Segment, seed: int, chapter: int = 0) -> NarrationSegment:
+        return NarrationSegment(**vars(plain), id=self.new_id(), seed=seed, estimate=0, chapter=chapter)
 
     def recipe(self, speaker: str) -> str:
         if self._recipes[0] is not self.head:
@@ -130,28 +132,28 @@ class Narration(Project[NarrationHead, Line]):
             self._recipes = self.head, recipes
         return self._recipes[1][speaker]
 
-    def candidates(self, line: Line) -> list[int]:
+    def candidates(self, segment: NarrationSegment) -> list[int]:
         """The indices of the takes that are of its present words, seed and voice."""
-        wanted = line.spoken, line.seed, self.recipe(line.speaker)
-        return [index for index, take in enumerate(line.takes) if (take.spoken, take.seed, take.recipe) == wanted]
+        wanted = segment.spoken, segment.seed, self.recipe(segment.speaker)
+        return [index for index, take in enumerate(segment.takes) if (take.spoken, take.seed, take.recipe) == wanted]
 
-    def current(self, line: Line) -> int | None:
+    def current(self, segment: NarrationSegment) -> int | None:
         """The index of the take to play: the chosen one, or else the best."""
-        candidates = self.candidates(line)
-        if line.chosen in candidates:
-            return line.chosen
-        return min(candidates, key=lambda index: _badness(line, line.takes[index]), default=None)
+        candidates = self.candidates(segment)
+        if segment.chosen in candidates:
+            return segment.chosen
+        return min(candidates, key=lambda index: _badness(segment, segment.takes[index]), default=None)
 
-    def current_take(self, line: Line) -> Take | None:
-        index = self.current(line)
-        return None if index is None else line.takes[index]
+    def current_take(self, segment: NarrationSegment) -> Take | None:
+        index = self.current(segment)
+        return None if index is None else segment.takes[index]
 
-    def is_flagged(self, line: Line) -> bool:
-        index = self.current(line)
-        return index is not None and index != line.chosen and any(_badness(line, line.takes[index]))
+    def is_flagged(self, segment: NarrationSegment) -> bool:
+        index = self.current(segment)
+        return index is not None and index != segment.chosen and any(_badness(segment, segment.takes[index]))
 
     def summary(self) -> dict[str, object]:
-        takes = [self.current_take(line) for line in self if line.spoken]
+        takes = [self.current_take(segment) for segment in self if segment.spoken]
         return super().summary() | {
             "segments": len(takes),
             "rendered": sum(take is not None for take in takes),
@@ -163,11 +165,12 @@ class Narration(Project[NarrationHead, Line]):
         return sorted({role.voice_file for role in self.head.cast.values() if role.voice_file})
 
     def require_whole(self, audio_bytes: int) -> None:
-        takes = [take for line in self for take in line.takes]
+        takes = [take for segment in self for take in segment.takes]
         if not (
             NARRATOR in self.head.cast
             and all(re.fullmatch(rf"\w+{SUFFIX}", name) for name in self.attachments())
-            and all(line.speaker in self.head.cast and 0 <= line.chapter < len(self.head.chapters) for line in self)
+            and all(segment.speaker in self.head.cast for segment in self)
+            and all(0 <= segment.chapter < len(self.head.chapters) for segment in self)
             and all(0 <= take.offset <= audio_bytes / 2 - take.length < audio_bytes / 2 for take in takes)
             and all(4000 <= take.sample_rate <= 384_000 for take in takes)
         ):
@@ -202,6 +205,6 @@ def read_take(audio: StoredFile, take: Take) -> Audio:
     return from_pcm(audio.read(2 * take.offset, 2 * take.length), take.sample_rate)
 
 
-def _badness(line: Line, take: Take) -> tuple[float, float]:
+def _badness(segment: NarrationSegment, take: Take) -> tuple[float, float]:
     """Wrong words come before a bad fit: a take must never win by leaving something out."""
-    return take.verdict.cost if take.verdict else 0, line.overrun(take)
+    return take.verdict.cost if take.verdict else 0, segment.overrun(take)

@@ -1,7 +1,7 @@
 """Corrections to a transcript, each of which can be undone."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vocoloco.engine.async_engine import AsyncEngine
@@ -29,13 +29,10 @@ class TranscriptEditor:
     async def correct(self, paragraph_id: int, text: str) -> History:
         """A line break divides the paragraph, and empty text removes it. Its words are no longer doubtful."""
         require_text(text)
-
-        def corrected() -> Edit:
+        async with self._project.editing():
             old = self._paragraph(paragraph_id)
             reviewed = replace(old, words=tuple(replace(word, probability=1.0) for word in old.words))
-            return self._replacing([old], self._retimed(reviewed, text))
-
-        return await self._edit(corrected)
+            return self._commit(self._replacing([old], self._retimed(reviewed, text)))
 
     async def replace_all(self, wanted: str, replacement: str) -> History:
         """In any case, and as plain text."""
@@ -43,27 +40,21 @@ class TranscriptEditor:
         if not wanted:
             raise InputError("There is nothing to find. Type it first.")
         pattern, plain = re.compile(re.escape(wanted), re.IGNORECASE), replacement.replace("\n", " ")
-
-        def replaced() -> Edit:
+        async with self._project.editing():
             changed = []
             for old in self._project:
                 text, found = pattern.subn(lambda _: plain, old.text)
                 changed += (self._retimed(old, text) or [replace(old, text="", words=())]) if found else []
-            return Change(put=changed)
-
-        return await self._edit(replaced)
+            return self._commit(Change(put=changed))
 
     async def name_speaker(self, paragraph_id: int, name: str, *, everywhere: bool = False) -> History:
         """From this paragraph on; or, `everywhere`, in place of the name that it has."""
         require_text(name, _MAX_SPEAKER_CHARACTERS)
-
-        def named() -> Edit:
+        async with self._project.editing():
             here = self._paragraph(paragraph_id)
             same = [part for part in self._project if part.speaker == here.speaker]
             renamed = same if here.speaker and everywhere else [here]
-            return Change(put=[replace(part, speaker=" ".join(name.split())) for part in renamed])
-
-        return await self._edit(named)
+            return self._commit(Change(put=[replace(part, speaker=" ".join(name.split())) for part in renamed]))
 
     async def hear_again(
         self, engine: AsyncEngine, first_id: int, last_id: int, language: str, on_progress: OnProgress = ignore
@@ -76,12 +67,10 @@ class TranscriptEditor:
             heard = project.paragraphs_of(await engine.transcribe(recording, project.head.model, request, on_progress))
         if not heard:
             raise InputError("No words were heard there in that language. The text is left as it was.")
-
-        def replaced() -> Edit:
+        async with self._project.editing():
             old = [part for part in project if start <= part.start and part.end <= stop]
-            return self._replacing(old, [replace(heard[0], speaker=old[0].speaker), *heard[1:]]) if old else Change()
-
-        return await self._edit(replaced)
+            new = [replace(heard[0], speaker=old[0].speaker), *heard[1:]] if old else []
+            return self._commit(self._replacing(old, new) if old else Change())
 
     async def undo(self) -> History:
         return await self._step(self._undos, self._redos)
@@ -96,11 +85,9 @@ class TranscriptEditor:
                 source.pop()
         return len(self._undos), len(self._redos)
 
-    async def _edit(self, make: Callable[[], Edit]) -> History:
-        async with self._project.editing():
-            change = make()
-            if change.put or change.drop:
-                self._undos, self._redos = [*self._undos[1 - _MAX_UNDOS :], self._saved(change)], []
+    def _commit(self, change: Edit) -> History:
+        if change.put or change.drop:
+            self._undos, self._redos = [*self._undos[1 - _MAX_UNDOS :], self._saved(change)], []
         return len(self._undos), len(self._redos)
 
     def _saved(self, change: Edit) -> Edit:

@@ -3,18 +3,18 @@
 import { shallowReactive } from "../../../vendor/reactivity.js";
 import { attempt, call, show, state } from "../state.js";
 
-/** @import { LineView, NarrationHead, Paragraph, ProjectChange, Summary, TranscriptionHeadView } from "../../../calls.js" */
+/** @import { NarrationHead, Paragraph, ProjectChange, SegmentView, Summary, TranscriptionHeadView } from "../../../calls.js" */
 
 /**
  * @template Head, Item
  * @typedef {{id: string, head: Head, items: Item[]}} Project
  */
-/** @typedef {Project<NarrationHead, LineView>} Narration */
+/** @typedef {Project<NarrationHead, SegmentView>} Narration */
 /** @typedef {Project<TranscriptionHeadView, Paragraph>} Transcription */
 
 /** Shallow, since a book has tens of thousands of items. A change replaces the project, and shares what it left alone. */
 export const mirror = shallowReactive({
-  /** @type {Project<NarrationHead | TranscriptionHeadView, LineView | Paragraph> | undefined} */
+  /** @type {Project<NarrationHead | TranscriptionHeadView, SegmentView | Paragraph> | undefined} */
   project: undefined,
   /** Undefined until they are known. @type {Summary[] | undefined} */
   summaries: undefined,

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../../vendor/lit-html.js";
 import { effect, shallowRef } from "../../../vendor/reactivity.js";
 import { selectField } from "../fields.js";
-import { fallback, modelField, modelsFor } from "../model-picker.js";
+import { modelField, modelsFor } from "../model-picker.js";
 import { preferences } from "../preferences.js";
 import { call, modelNamed, show, state } from "../state.js";
 import { describePreset, modelWith, presetOf, presets, sampleButton } from "./presets.js";
@@ -73,9 +73,7 @@ export function castingOf(choice) {
   const name = choice.slice(choice.indexOf(":") + 1);
   if (choice.startsWith("preset:")) return { model: modelWith(presetOf(choice))?.name ?? null, preset: name };
   if (!choice.startsWith("voice:")) return { model: name };
-  const cloners = modelsFor("cloningModel");
-  const isOffered = cloners.some((model) => model.name === preferences.cloningModel);
-  return { model: isOffered ? preferences.cloningModel : fallback(cloners), voice: name };
+  return { model: modelsFor("cloningModel").length ? preferences.cloningModel : "", voice: name };
 }
 
 /** @param {string} choice */

@@ -16,8 +16,7 @@ from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration
 from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.guesses import Guess, guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.narration.project import NARRATOR, Kind, Line, Narration, NarrationHead, read_take
-from vocoloco.studio.projects.journal import Change
+from vocoloco.studio.narration.project import NARRATOR, Edit, Kind, Narration, read_take
 from vocoloco.studio.transcription.project import Transcription
 from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.text import script
@@ -71,7 +70,7 @@ class NarrationCalls:
         self._projects = projects
         self._library = library
         self._rendering: dict[str, Narrator] = {}
-        self._removed: dict[tuple[str, int], Change[NarrationHead, Line]] = {}
+        self._removed: dict[tuple[str, int], Edit] = {}
 
     @at_once
     async def inspect_source(
@@ -122,42 +121,42 @@ class NarrationCalls:
         async with self._projects.new_folder() as folder:
             return self._projects.keep(await draft.save_as(folder)).id
 
-    async def render(self, job: Job, project: str, lines: list[int] | None = None) -> None:
+    async def render(self, job: Job, project: str, segments: list[int] | None = None) -> None:
         narrator = self._rendering[project] = Narrator(self._engine, await self._narration(project), job.report)
         try:
-            await narrator.run(lines)
+            await narrator.run(segments)
         finally:
             del self._rendering[project]
 
     @at_once
-    async def rewrite_line(self, _job: Job, project: str, line: int, text: str) -> list[int]:
-        return await self._edit(project, lambda editor: editor.rewrite(line, text))
+    async def rewrite_segment(self, _job: Job, project: str, segment: int, text: str) -> list[int]:
+        return await self._edit(project, lambda editor: editor.rewrite(segment, text))
 
     @at_once
-    async def remove_line(self, _job: Job, project: str, line: int) -> None:
-        self._removed[project, line] = await Editor(self._engine, await self._narration(project)).remove(line)
+    async def remove_segment(self, _job: Job, project: str, segment: int) -> None:
+        self._removed[project, segment] = await Editor(self._engine, await self._narration(project)).remove(segment)
 
     @at_once
-    async def restore_line(self, _job: Job, project: str, line: int) -> None:
+    async def restore_segment(self, _job: Job, project: str, segment: int) -> None:
         narration = await self._narration(project)
         async with narration.editing():
-            narration.save(self._removed.pop((project, line)))
+            narration.save(self._removed.pop((project, segment)))
 
     @at_once
-    async def respell_line(self, _job: Job, project: str, line: int, spoken: str) -> list[int]:
-        return await self._edit(project, lambda editor: editor.respell(line, spoken))
+    async def respell_segment(self, _job: Job, project: str, segment: int, spoken: str) -> list[int]:
+        return await self._edit(project, lambda editor: editor.respell(segment, spoken))
 
     @at_once
-    async def recast_line(self, _job: Job, project: str, line: int, speaker: str) -> list[int]:
-        return await self._edit(project, lambda editor: editor.recast(line, speaker))
+    async def recast_segment(self, _job: Job, project: str, segment: int, speaker: str) -> list[int]:
+        return await self._edit(project, lambda editor: editor.recast(segment, speaker))
 
     @at_once
-    async def retake_line(self, _job: Job, project: str, line: int, seed: int | None = None) -> list[int]:
-        return await self._edit(project, lambda editor: editor.retake(line, seed))
+    async def retake_segment(self, _job: Job, project: str, segment: int, seed: int | None = None) -> list[int]:
+        return await self._edit(project, lambda editor: editor.retake(segment, seed))
 
     @at_once
-    async def choose_take(self, _job: Job, project: str, line: int, take: int) -> list[int]:
-        return await self._edit(project, lambda editor: editor.choose(line, take))
+    async def choose_take(self, _job: Job, project: str, segment: int, take: int) -> list[int]:
+        return await self._edit(project, lambda editor: editor.choose(segment, take))
 
     @at_once
     async def configure(self, _job: Job, project: str, head: HeadChanges, cast: dict[str, RoleChoice]) -> list[int]:
@@ -165,12 +164,12 @@ class NarrationCalls:
         return await self._edit(project, lambda editor: editor.configure(castings, **head))
 
     @at_once
-    async def take_audio(self, _job: Job, project: str, line: int, take: int) -> TakeAudio:
+    async def take_audio(self, _job: Job, project: str, segment: int, take: int) -> TakeAudio:
         narration = await self._narration(project)
-        chosen = narration.by_id[line].takes[take]
+        chosen = narration.by_id[segment].takes[take]
         async with narration.audio_file() as file:
             audio = read_take(file, chosen)
-        return {**audio_reply(audio), "words": caption_words(narration.by_id[line].text.strip(), chosen)}
+        return {**audio_reply(audio), "words": caption_words(narration.by_id[segment].text.strip(), chosen)}
 
     @at_once
     async def guessed_words(self, _job: Job, project: str) -> list[Guess]:
@@ -187,7 +186,7 @@ class NarrationCalls:
         return await self._projects.get(project, Narration)
 
     async def _edit(self, project: str, edit: Callable[[Editor], Awaitable[list[int]]]) -> list[int]:
-        """Gives the lines that the page should have rendered: none, if a render under way will see to them."""
+        """Gives the segments that the page should have rendered: none, if a render under way will see to them."""
         changed = await edit(Editor(self._engine, await self._narration(project)))
         if project in self._rendering:
             self._rendering[project].hurry(changed)

@@ -55,9 +55,8 @@ class VoiceCalls:
         for name in await self._library.names():
             try:
                 voice = await self._library.get(name)
-                described.append(
-                    {"name": name, "text": voice.text, "design": voice.design, "seconds": voice.clip.duration}
-                )
+                seconds = voice.clip.duration
+                described.append({"name": name, "text": voice.text, "design": voice.design, "seconds": seconds})
             except InputError as error:
                 described.append({"name": name, "problem": str(error)})
         return described

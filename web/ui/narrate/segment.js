@@ -1,0 +1,119 @@
+/** One segment: its text, which is read along with, and what is wrong with its take. */
+import { html, nothing } from "../../vendor/lit-html.js";
+import { previewAt } from "../dub/video.js";
+import { player } from "../shared/audio/player.js";
+import { playButton } from "../shared/audio/player-bar.js";
+import { button } from "../shared/fields.js";
+import { clock } from "../shared/format.js";
+import { icon } from "../shared/icons.js";
+import { attempt, call } from "../shared/state.js";
+import { addressOf, playFrom } from "./actions.js";
+import { canRetake, editorView, isEditing, retake, startEditing } from "./segment-editor.js";
+
+/** @import { FaultView, SegmentView, TakeView } from "../../calls.js" */
+/** @import { Narration } from "../shared/projects/mirror.js" */
+
+const LEAD_IN_SECONDS = 0.7;
+const MAX_SPEED = 1.2;
+
+/** Going by the estimate, before there is a take. @param {SegmentView} segment */
+export const isTight = (segment) => segment.current === null && segment.expected_speed > 1;
+
+/**
+ * @param {Narration} project
+ * @param {SegmentView} segment
+ * @param {number} index
+ */
+export function segmentView(project, segment, index) {
+  const { head, items } = project;
+  const take = segment.current === null ? undefined : segment.takes[segment.current];
+  const opensChapter = head.chapters.length > 1 && items[index - 1]?.chapter !== segment.chapter;
+  const isPlaying = player.isPlaying(segment.id);
+  const classes = ["item", isPlaying && "playing", !take && "unmade", segment.is_flagged && "flagged"];
+  const play = () => (segment.slot && previewAt(segment.slot.start)) || playFrom(segment.id);
+  return html`${opensChapter ? html`<h3 class="chapter" dir="auto">${head.chapters[segment.chapter] || `Part ${segment.chapter + 1}`}</h3>` : nothing}
+    <div class=${classes.filter(Boolean).join(" ")} id="item-${segment.id}" role="group" aria-label="Segment ${index + 1}">
+      ${playButton(`segment ${index + 1}`, segment.id, play, !take)}
+      <div class="stack body">
+        ${segment.slot || segment.speaker ? html`<p class="byline">${segment.slot ? clock(segment.slot.start) : ""} <bdi>${segment.speaker}</bdi></p>` : nothing}
+        ${isEditing(segment) ? editorView(project, segment) : textView(segment)}
+        ${segment.problem ? html`<p class="failed">${segment.problem}</p>` : nothing}
+        ${take && segment.is_flagged ? faultsView(segment, take) : nothing}
+      </div>
+      <p class="state">${stateView(segment, take)}</p>
+    </div>`;
+}
+
+/** @param {SegmentView} segment */
+function textView(segment) {
+  const words = player.isPlaying(segment.id) ? player.clip?.words : undefined;
+  const now = words?.findLastIndex((word) => word.start <= player.position);
+  const text = words?.map(({ word }, index) => wordView(word, index === now)) ?? withParagraphs(segment.text.trim());
+  return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(segment)}>${text}</button>`;
+}
+
+/** A heading or a short line shares its segment with the next paragraph. @param {string} text */
+function withParagraphs(text) {
+  return text.replace(/\s+/g, (space) => (/\n\s*\n/.test(space) ? "\n" : " "));
+}
+
+/**
+ * Its space is left outside the highlight.
+ * @param {string} word
+ * @param {boolean} isNow
+ */
+function wordView(word, isNow) {
+  const bare = word.trimStart();
+  return html`${withParagraphs(word.slice(0, word.length - bare.length))}<span class=${isNow ? "now" : nothing}>${bare}</span>`;
+}
+
+/**
+ * @param {SegmentView} segment
+ * @param {TakeView | undefined} take
+ */
+function stateView(segment, take) {
+  if (isTight(segment))
+    return html`<span class="chip warning">${segment.expected_speed > MAX_SPEED ? "Too long" : "Tight"}</span>`;
+  if (!take) return nothing;
+  const isClean = take.check === "words" && !take.faults.length;
+  return html`${take.is_rushed ? html`<span class="chip">Faster</span>` : nothing}
+    ${take.check === "sound" ? html`<span class="chip">Words unchecked</span>` : nothing}
+    ${isClean ? html`<span class="good" role="img" aria-label="Checked" title="Checked">${icon("tick")}</span>` : nothing}
+    ${take.seconds.toFixed(1)} s`;
+}
+
+/**
+ * @param {SegmentView} segment
+ * @param {TakeView} take
+ */
+function faultsView(segment, take) {
+  const jump = (/** @type {number} */ at) => () => playFrom(segment.id, { from: at - LEAD_IN_SECONDS, isAlone: true });
+  const keep = () => attempt(() => call("choose_take", { ...addressOf(segment), take: segment.takes.indexOf(take) }));
+  return html`<div class="stack tight faults">
+    ${take.faults.length ? html`<p dir="auto">${marked(segment.spoken, take.faults)}</p>` : nothing}
+    ${take.overrun ? html`<p>It runs ${take.overrun.toFixed(2)} s into the next cue, even when sped up. Shorten the text.</p>` : nothing}
+    <div class="row">
+      ${take.faults.map(({ at, message }) => button(message, jump(at), { icon: "play" }))}
+      <span class="grow"></span>
+      ${button("Try again", () => retake(segment), { kind: "quiet", icon: "again", disabled: !canRetake() })}
+      ${button("Keep it", keep, { kind: "quiet", icon: "tick" })}
+    </div>
+  </div>`;
+}
+
+/**
+ * @param {string} spoken
+ * @param {FaultView[]} faults Python counts in code points, not in UTF-16 units
+ */
+function marked(spoken, faults) {
+  const characters = [...spoken];
+  const parts = [];
+  let done = 0;
+  for (const { start, stop } of faults.toSorted((a, b) => a.start - b.start)) {
+    if (start < done) continue;
+    const words = characters.slice(start, stop).join("");
+    parts.push(characters.slice(done, start).join(""), html`<mark>${words || "‸"}</mark>`);
+    done = stop;
+  }
+  return [...parts, characters.slice(done).join("")];
+}
