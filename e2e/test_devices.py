@@ -25,7 +25,7 @@ def site(tmp_path_factory, random_model):
 def plain(visit, site):
     """An adapter without any optional feature, as Safari's may be."""
     site.start_with(hasNoFeatures=True)
-    with visit(site.url, "plain") as opened:
+    with visit(site.url, "plain", "lavapipe") as opened:
         opened.clean = opened.run(SAMPLES, {})
         yield opened
 

@@ -12,15 +12,14 @@ from vocoloco.types.voice import unpack_voice
 EXACT = dict(model="omnivoice", raw=True, quality="best", positionTemperature=0, classTemperature=0)
 REFERENCE = clip_path(random.REFERENCE_CLIP)
 CLONE = "await engine.clone(blob(given.clip), {text: given.transcript, raw: true})"
-CLIP = dict(clip=list(REFERENCE.read_bytes()), transcript=random.REFERENCE_TEXT)
+CLIP = dict(clip=REFERENCE.read_bytes(), transcript=random.REFERENCE_TEXT)
 
 
 @pytest.fixture(scope="module")
-def page(visit, server):
-    with visit(server) as opened:
-        yield opened
-        opened.assert_private()
-        assert len(opened.page.workers) == 1  # every createEngine() shared the studio's
+def page(shared_tab):
+    yield shared_tab
+    shared_tab.assert_private()
+    assert len(shared_tab.page.workers) == 1  # every createEngine() shared the studio's
 
 
 @pytest.mark.slow
@@ -37,7 +36,7 @@ def test_transcribe_gives_each_segment_as_it_is_heard_and_word_times(page):
     assert 0 <= segment["words"][0]["start"] < segment["words"][-1]["end"] <= result["duration"]
 
 
-def test_a_cloned_voice_gives_upstreams_codes_and_waveform(page):
+def assert_a_cloned_voice_is_upstreams(page):
     file, samples = page.run(
         f"""const voice = {CLONE};
             const {{samples}} = await engine.speak(given.request.text, {{...given.request, voice}});
@@ -48,6 +47,16 @@ def test_a_cloned_voice_gives_upstreams_codes_and_waveform(page):
     (codes,) = unpack_voice(bytes(file), "the page's file").codes.values()
     np.testing.assert_array_equal(codes, expected["reference_codes"])
     np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], expected["clone_waveform"], atol=1e-5)
+
+
+def test_a_cloned_voice_gives_upstreams_codes_and_waveform(page):
+    assert_a_cloned_voice_is_upstreams(page)
+
+
+@pytest.mark.slow
+def test_it_does_so_on_chromiums_own_adapter_too(visit, server):
+    with visit(server) as opened:
+        assert_a_cloned_voice_is_upstreams(opened)
 
 
 def test_a_stream_adds_up_to_the_speech_and_leaving_it_cancels_the_rest(page):
@@ -81,7 +90,7 @@ def test_the_codec_works_on_its_own(page):
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_common_formats_decode_to_the_right_length(page, tmp_path, kind):
-    clip = list(transcode(REFERENCE, tmp_path / "clip", kind).read_bytes())
+    clip = transcode(REFERENCE, tmp_path / "clip", kind).read_bytes()
     assert page.run("return (await engine.encodeAudio(blob(given)))[0].length;", clip) in (44, 45, 46)
 
 
@@ -110,6 +119,7 @@ def test_bad_calls_reject_with_the_cause(page, call, message):
 
 
 def test_jobs_queue_report_progress_and_abort(page):
+    page.run("await engine.internalCall('remove', {model: 'piper-ljspeech'});")
     stages, aborted, same = page.run(
         """const stop = new AbortController(), stages = new Set();
            const onProgress = ({stage}) => stages.add(stage) && stage === "compute" && stop.abort();

@@ -8,7 +8,7 @@ import pytest
 
 from support.data import ROOT
 from support.server import PROGRAM
-from support.static_host import Handler, static_host
+from support.static_host import static_host
 from support.typescript import check_types
 from vocoloco_server.site.build import make_build
 from vocoloco_server.site.headers import HEADERS
@@ -65,9 +65,7 @@ export const exported = (name: keyof typeof Source): keyof typeof Declared => na
 
 
 @pytest.mark.slow
-def test_the_example_speaks_with_a_shipped_voice_and_never_fetches_the_encoder(
-    visit, random_model, tmp_path, monkeypatch
-):
+def test_the_example_speaks_with_a_shipped_voice_and_never_fetches_the_encoder(visit, random_model, tmp_path):
     site, model = tmp_path / "site", shutil.copytree(random_model("small"), tmp_path / "omnivoice")
     sample = "This is how I sound when I read a book aloud."
     for command in (
@@ -79,13 +77,7 @@ def test_the_example_speaks_with_a_shipped_voice_and_never_fetches_the_encoder(
         shutil.copy(file, site)
     assert sum(len(file.read_text().splitlines()) for file in EXAMPLE) <= 20
 
-    def end_with_the_policy(handler):
-        for name, value in HEADERS.items():
-            handler.send_header(name, value)
-        super(Handler, handler).end_headers()
-
-    monkeypatch.setattr(Handler, "end_headers", end_with_the_policy, raising=False)
-    with static_host(site) as host, visit(f"{host.url}hello.html", "example") as opened:
+    with static_host(site, HEADERS) as host, visit(f"{host.url}hello.html", "example") as opened:
         opened.page.evaluate(LISTEN)
         opened.page.get_by_role("button", name="Speak").click()
         played = opened.page.evaluate(WAIT)

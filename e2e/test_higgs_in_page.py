@@ -9,8 +9,11 @@ from support import random_higgs as random
 from support.data import clip_path
 from support.server import serving
 
+# The everyday run makes the same comparisons natively, in py/tests/models/test_higgs.py.
+pytestmark = pytest.mark.slow
+
 SMALL, _, WIDE = random.SHAPES
-CLIP = list(clip_path(random.REFERENCE_CLIP).read_bytes())
+CLIP = clip_path(random.REFERENCE_CLIP).read_bytes()
 PREPARE = """const {text, transcript, ...options} = {...given.request, model: "higgs-v3", raw: true};
              await engine.acceptLicence(options.model);
              const cloning = {text: transcript, model: options.model, raw: true};
@@ -37,9 +40,7 @@ def assert_is_upstreams(samples, shape, mode):
     np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], random.expected(shape)[f"{mode}_waveform"], atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    "mode", [mode if mode == "plain" else pytest.param(mode, marks=pytest.mark.slow) for mode in random.REQUESTS]
-)
+@pytest.mark.parametrize("mode", random.REQUESTS)
 def test_raw_speech_is_upstreams(page, mode):
     assert_is_upstreams(page.run(SPEAK, given(mode)), SMALL, mode)
 
@@ -55,7 +56,6 @@ def test_a_stream_comes_in_pieces_that_add_up_to_upstreams(page):
     assert_is_upstreams(np.concatenate(pieces), SMALL, "plain")
 
 
-@pytest.mark.slow
 def test_layers_of_the_official_width_match_upstream_in_a_small_heap(visit, tmp_path):
     random.build(WIDE, tmp_path / "higgs-v3")
     with serving("--models", tmp_path) as url, visit(url, "higgs-wide") as opened:

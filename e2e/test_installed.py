@@ -25,7 +25,9 @@ def wheel(tmp_path_factory):
 
 def test_the_wheel_holds_the_whole_page_and_engine(wheel):
     sources = {f"vocoloco/web/{path.relative_to(WEB).as_posix()}" for path in WEB.rglob("*") if path.is_file()}
-    assert sources | {"vocoloco/text/languages/codes.tsv", "vocoloco_server/cli.py"} <= set(ZipFile(wheel).namelist())
+    assert sources | {"vocoloco/text/languages/codes.tsv", "vocoloco_server/cli/say.py"} <= set(
+        ZipFile(wheel).namelist()
+    )
     assert "vocoloco/web/vendor/pyodide/pyodide.asm.wasm" in sources
 
 

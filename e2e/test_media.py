@@ -10,27 +10,14 @@ from support.recordings import FORMATS, RECORDINGS, assert_heard, encode, speech
 
 @pytest.fixture(scope="module")
 def opened(visit, server):
-    with visit(server) as opened:
-        script = Path(__file__).with_name("media-worker.js")
-        opened.page.context.route(f"**/{script.name}", lambda route: route.fulfill(path=script))
-        opened.page.evaluate(
-            """() => {
-                const url = new URL("../media-worker.js", document.querySelector("script").src);
-                window.recorder = new Worker(url, {type: "module"});
-                document.body.append(Object.assign(document.createElement("input"), {type: "file", id: "given"}));
-            }"""
-        )
+    with visit(server, adapter="lavapipe", worker=Path(__file__).with_name("media-worker.js")) as opened:
+        opened.page.set_content("<input type=file id=given>")
         yield opened
 
 
 def record(opened, path):
     opened.page.set_input_files("#given", path)
-    return opened.page.evaluate(
-        """() => new Promise((done) => {
-            recorder.onmessage = recorder.onerror = (event) => done(event.data);
-            recorder.postMessage(document.querySelector("#given").files[0]);
-        })"""
-    )
+    return opened.page.evaluate("ask(given.files[0])")
 
 
 @pytest.mark.parametrize("kind", RECORDINGS)
@@ -50,7 +37,7 @@ def test_a_codec_that_the_browser_lacks_is_named(opened, tmp_path):
 @pytest.mark.parametrize("kind", FORMATS)
 def test_the_page_understands_every_format(opened, tmp_path, kind):
     FORMATS[kind](tmp_path / "recording")
-    given = list((tmp_path / "recording").read_bytes())
+    given = (tmp_path / "recording").read_bytes()
     result = opened.run("return engine.transcribe(blob(given), {model: 'whisper-tiny'});", given)
     assert "returned to its place amidst the ten" in result["text"]
 

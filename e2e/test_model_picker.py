@@ -7,6 +7,8 @@ from support.data import DATA
 from support.page import button, drop, open_tab, run, say
 from support.server import serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tab(visit, random_model, tmp_path_factory):
@@ -39,7 +41,6 @@ def test_each_model_offers_its_own_controls(with_voice):
     assert with_voice.errors == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("model", ["voxcpm-1.5", "own-higgs"])
 def test_each_model_speaks_with_a_saved_voice(with_voice, model):
     page = with_voice.page

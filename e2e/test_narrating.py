@@ -12,7 +12,6 @@ import pytest
 from playwright.sync_api import expect
 
 from support.audio import read_wav, transcode, write_wav
-from support.browser import Visit
 from support.data import CLIPS, clip_path
 from support.page import button, choose, downloads, drop, open_tab, run, settled
 from support.probe import loudness, probe
@@ -23,19 +22,12 @@ TEXT = "The rain had stopped.\n\nWe waited 2 hours.\n\nThen we went home."
 MEMO_CLIP = "en-lj-0001"
 
 
-@pytest.fixture(scope="module")
-def tab(visit, server):
-    with visit(server, "narrating") as opened:
-        yield opened
-
-
 def seconds_shown(page):
     return [re.search(r"[\d.]+ s|$", text)[0] for text in page.locator(".item .state").all_inner_texts()]
 
 
-@pytest.mark.slow
-def test_clone_from_a_70_second_phone_memo(tab, tmp_path):
-    page, clip = tab.page, read_audio(clip_path(MEMO_CLIP), 30)
+def test_clone_from_a_70_second_phone_memo(shared_tab, tmp_path):
+    page, clip = shared_tab.page, read_audio(clip_path(MEMO_CLIP), 30)
     room = 0.001 * np.random.default_rng(0).standard_normal(70 * clip.sample_rate)
     room[25 * clip.sample_rate :][: len(clip.samples)] += 0.9 * clip.samples
     memo = transcode(write_wav(tmp_path / "room.wav", room, clip.sample_rate), tmp_path / "Zoë's memo.m4a", "m4a")
@@ -68,8 +60,8 @@ def test_clone_from_a_70_second_phone_memo(tab, tmp_path):
     expect(page.locator(".item .state")).to_contain_text(" s")
 
 
-def test_narrate_close_the_tab_resume_edit_and_export(tab, server):
-    page = tab.page
+def test_narrate_close_the_tab_resume_edit_and_export(shared_tab, server):
+    page = shared_tab.page
     open_tab(page, "Transcribe")
     page.get_by_label("Model").select_option("whisper-tiny")
     open_tab(page, "Narrate")
@@ -82,11 +74,8 @@ def test_narrate_close_the_tab_resume_edit_and_export(tab, server):
     assert seconds_shown(page)[-1] == "", "playing began before the rest was rendered"
     expect(page.locator("#tally")).to_contain_text("2 of 3 segments")
     before = seconds_shown(page)
-    again = Visit(page.context, server)
-    tab.assert_private()
-    page.close()
 
-    page = tab.page = again.page
+    page = shared_tab.reopen(server)
     open_tab(page, "Narrate")
     page.get_by_role("link", name="Zoë: 第1章").click()
     expect(page.locator("#tally")).to_contain_text("2 of 3 segments")
@@ -133,13 +122,13 @@ def test_narrate_close_the_tab_resume_edit_and_export(tab, server):
     np.testing.assert_array_equal(read_wav(downloads(page, "Save the audio", 2)["Zoë 第1章.wav"])[0], samples)
     button(page, "Back to the list").click()
     expect(page.get_by_role("link", name="Zoë: 第1章")).to_have_count(2)
-    again.assert_private()
-    assert again.errors == []
+    shared_tab.assert_private()
+    assert shared_tab.errors == []
 
 
 @pytest.mark.slow
-def test_a_cast_a_dictionary_and_a_file_for_each_chapter(tab):
-    page = tab.page
+def test_a_cast_a_dictionary_and_a_file_for_each_chapter(shared_tab):
+    page = shared_tab.page
     drop(
         page,
         "Play.md",
@@ -183,8 +172,8 @@ def test_a_cast_a_dictionary_and_a_file_for_each_chapter(tab):
         )
 
 
-def test_a_long_book_draws_only_what_is_in_sight(tab, tmp_path):
-    page = tab.page
+def test_a_long_book_draws_only_what_is_in_sight(shared_tab, tmp_path):
+    page = shared_tab.page
     paragraphs = [
         f"Paragraph {number} begins here, and it goes on for a while. Then it ends, as they all do."
         for number in range(5800)

@@ -47,7 +47,7 @@ def status(page):
 
 
 def transcribe(opened, model):
-    return opened.run(TRANSCRIBE, dict(clip=list(clip_path(CLIP).read_bytes()), model=model))
+    return opened.run(TRANSCRIBE, dict(clip=clip_path(CLIP).read_bytes(), model=model))
 
 
 def come_back(page):
@@ -67,7 +67,7 @@ def export(site, *models):
 def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_model, tmp_path):
     # A small Whisper with random weights, for speed. It is also a model that only this server could name.
     (tmp_path / "narrow").symlink_to(random_model("narrow"))
-    with serving("--models", tmp_path) as url, visit(url, "plane") as home:
+    with serving("--models", tmp_path) as url, visit(url, "plane", "lavapipe") as home:
         expect(status(home.page)).to_have_text(SAVED)
         home.run(STORE, ["piper-ljspeech", "narrow"])
         come_back(home.page)
@@ -76,7 +76,7 @@ def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_
         clear_http_cache(home.page)
         home.assert_private()
 
-    with visit(url, "plane") as plane:
+    with visit(url, "plane", "lavapipe") as plane:
         expect(status(plane.page)).to_have_text("Ready offline with piper-ljspeech, narrow.")
         assert max(plane.run(SPEAK, "2.")) > 0.05  # its first number
         assert len(transcribe(plane, "narrow").split()) > 5
@@ -90,7 +90,7 @@ def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_
 
 
 def test_it_offers_to_install_or_on_safari_says_how(visit, server):
-    with visit(server, "install", webgpu=False) as opened:
+    with visit(server, "install", adapter=None) as opened:
         page, install = opened.page, opened.page.get_by_role("button", name="Install the app")
         page.evaluate("""() => {
             Object.defineProperty(navigator, "standalone", { value: false });
@@ -190,7 +190,7 @@ def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
     models = ["piper-ljspeech", "whisper-tiny"]
     export(tmp_path / "voco", *models)
     (tmp_path / "voco/embedder.html").write_text(EMBEDDER)
-    with static_host(tmp_path) as host, visit(f"{host.url}voco/", "static") as opened:
+    with static_host(tmp_path) as host, visit(f"{host.url}voco/", "static", "lavapipe") as opened:
         opened.page.get_by_role("tab", name="Transcribe").click()
         opened.page.get_by_label("Model").select_option("whisper-tiny")
         expect(opened.page.get_by_text("whisper-tiny is a download of 80 MB")).to_be_visible()
@@ -199,7 +199,7 @@ def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
         opened.page.goto(f"{opened.url}embedder.html")
         assert opened.page.evaluate("async () => (await (await createEngine()).speak('Oh.')).sampleRate") == 22050
         clear_http_cache(opened.page)
-    with visit(opened.url, "static") as plane:
+    with visit(opened.url, "static", "lavapipe") as plane:
         assert max(plane.run(SPEAK)) > 0.05
         assert transcribe(plane, "whisper-tiny") == CLIPS[CLIP]["whisper_tiny"]
 

@@ -11,20 +11,13 @@ from support.data import DATA
 @pytest.fixture(scope="module")
 def page(visit, server, tmp_path_factory):
     archive = shutil.make_archive(tmp_path_factory.mktemp("cases") / "op_cases", "zip", DATA.parent, "op_cases")
-    with visit(server) as opened:
-        for file in (Path(archive), Path(__file__).with_name("ops-worker.js")):
-            opened.page.context.route(f"**/{file.name}", lambda route, _, file=file: route.fulfill(path=file))
-        in_build_folder = "new URL('../ops-worker.js', document.querySelector('script').src)"
-        opened.page.evaluate(f"() => {{ window.cases = new Worker({in_build_folder}, {{type: 'module'}}); }}")
+    with visit(server, worker=Path(__file__).with_name("ops-worker.js")) as opened:
+        opened.page.context.route("**/op_cases.zip", lambda route: route.fulfill(path=archive))
         yield opened.page
 
 
 def run(page, variants, name):
-    ask = """(given) => new Promise((done) => {
-        cases.onmessage = cases.onerror = (event) => done(event.data);
-        cases.postMessage(given);
-    })"""
-    return page.evaluate(ask, [variants, name])
+    return page.evaluate("(given) => ask(given)", [variants, name])
 
 
 @pytest.mark.parametrize(

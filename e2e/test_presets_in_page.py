@@ -84,7 +84,7 @@ def test_a_chosen_voice_is_understood_and_again_after_a_restart_with_no_server(
         return shutil.copy(path, tmp_path / name)
 
     published("kokoro")
-    with serving() as url, visit(url, "kokoro") as home:
+    with serving() as url, visit(url, "kokoro", "lavapipe") as home:
         if not pytestconfig.getoption("--gpu"):
             home.page.evaluate(AS_IF_ON_A_GPU)
         assert run(home.page, "Use Kokoro (326 MB)") == ""
@@ -94,7 +94,7 @@ def test_a_chosen_voice_is_understood_and_again_after_a_restart_with_no_server(
         home.page.context.new_cdp_session(home.page).send("Network.clearBrowserCache")
         home.assert_private()
 
-    with visit(url, "kokoro") as plane:
+    with visit(url, "kokoro", "lavapipe") as plane:
         offline = spoken(plane.page, "We live here.")
         assert "am_puck has not been used here yet" in say(plane.page, "Hello.", "preset:am_puck")
 

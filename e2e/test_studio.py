@@ -16,17 +16,11 @@ from vocoloco.hosts.native.hub import cached_files
 from vocoloco.weights.catalogue import CATALOGUE
 
 
-@pytest.fixture(scope="module")
-def tab(visit, server):
-    with visit(server) as opened:
-        yield opened
-
-
 @pytest.fixture
-def page(tab):
-    yield tab.page
-    tab.assert_private()
-    assert tab.errors == []
+def page(shared_tab):
+    yield shared_tab.page
+    shared_tab.assert_private()
+    assert shared_tab.errors == []
 
 
 def saved_speech(page):
@@ -173,11 +167,11 @@ def test_a_second_visit_downloads_and_converts_nothing(visit, server):
         const folder = await models.getDirectoryHandle("piper-ljspeech");
         const files = await Array.fromAsync(folder.values(), (handle) => handle.getFile());
         return Object.fromEntries(files.map((file) => [file.name, file.lastModified]));"""
-    with visit(server, "returning") as first:
+    with visit(server, "returning", "lavapipe") as first:
         assert say(first.page, "Oh.") == ""
         stored = first.run(list_files)
         assert "README.md.gz" in stored  # the licence
-    with visit(server, "returning") as second:
+    with visit(server, "returning", "lavapipe") as second:
         assert say(second.page, "Oh.") == ""
         assert second.run(list_files) == stored
     assert [any(path.startswith("/models/") for path in opened.paths()) for opened in (first, second)] == [True, False]
@@ -207,7 +201,7 @@ def test_after_a_refused_download_a_folder_serves_for_good(visit, random_model):
 
 @pytest.mark.slow
 def test_a_browser_without_webgpu_is_told_what_to_do(visit, server):
-    with visit(server, "no-webgpu", webgpu=False) as opened:
+    with visit(server, "no-webgpu", adapter=None) as opened:
         expect(opened.page.get_by_role("alert")).to_contain_text("This browser has no WebGPU")
         expect(button(opened.page, "Speak")).to_be_disabled()
         assert "Use a current Chrome" in opened.run("return engine.speak('Hi.').catch((error) => error.message);")

@@ -10,19 +10,12 @@ import pytest
 from playwright.sync_api import expect
 
 from support.audio import read_wav, transcode, write_wav
-from support.browser import MICROPHONE_FLAGS, Visit
 from support.data import clip_path
 from support.page import button, choose, downloads, drop, open_tab, run, settled
 from vocoloco.hosts.native.media import read_audio
 
 FILM = b"""1\r\n00:00:01,000 --> 00:00:01,200\r\nGood morning to you all.\r\n\r
 2\r\n00:00:01,900 --> 00:00:02,000\r\n<i>Yes.</i>\r\n\r\n3\r\n00:00:03,000 --> 00:00:04,000\r\n[door slams]\r\n"""
-
-
-@pytest.fixture(scope="module")
-def tab(visit, server):
-    with visit(server, "transcribing") as opened:
-        yield opened
 
 
 def silent_film(path):
@@ -33,18 +26,15 @@ def silent_film(path):
     return path
 
 
-def test_transcribe_resume_correct_export_and_send_to_dubbing(tab, server, tmp_path):
-    page = tab.page
+def test_transcribe_resume_correct_export_and_send_to_dubbing(shared_tab, tmp_path):
+    page = shared_tab.page
     open_tab(page, "Transcribe")
     page.get_by_label("Model").select_option("whisper-tiny")
     choose(page, "Choose a recording", transcode(clip_path("en-fleurs-005"), tmp_path / "Entrevue à midi.m4a", "m4a"))
     button(page, "Transcribe").click()
     button(page, "Stop").wait_for()
-    again = Visit(page.context, page.url)
-    again.url = server
-    page.close()
 
-    page = tab.page = again.page
+    page = shared_tab.reopen(page.url)
     assert run(page, "Transcribe the rest") == ""
     expect(page.locator("#tally")).to_have_text("English · 0:11")
     page.get_by_text("separating", exact=True).click()
@@ -83,12 +73,12 @@ def test_transcribe_resume_correct_export_and_send_to_dubbing(tab, server, tmp_p
     expect(page.get_by_label("Dr Zoë")).to_be_visible()
     button(page, "Create the project").click()
     expect(page.locator("button.text").first).to_contain_text("The clinic has followed")
-    again.assert_private()
-    assert again.errors == []
+    shared_tab.assert_private()
+    assert shared_tab.errors == []
 
 
-def test_dub_see_a_tight_cue_redo_it_preview_and_export(tab, tmp_path):
-    page = tab.page
+def test_dub_see_a_tight_cue_redo_it_preview_and_export(shared_tab, tmp_path):
+    page = shared_tab.page
     drop(page, "Film.srt", FILM)
     button(page, "Create the project").click()
     expect(page.get_by_text("Line 10 is skipped")).to_be_visible()
@@ -129,13 +119,10 @@ def test_dub_see_a_tight_cue_redo_it_preview_and_export(tab, tmp_path):
 
 
 @pytest.mark.slow
-def test_dictation_shows_text_while_the_microphone_is_on(visit, server, tmp_path, monkeypatch):
+def test_dictation_shows_text_while_the_microphone_is_on(visit, server, tmp_path):
     clip = read_audio(clip_path("en-lj-0008"), 30)
     said = write_wav(tmp_path / "said.wav", np.pad(clip.samples, (clip.sample_rate, 0)), clip.sample_rate)
-    monkeypatch.setattr(
-        "support.browser.MICROPHONE_FLAGS", [*MICROPHONE_FLAGS, f"--use-file-for-fake-audio-capture={said}%noloop"]
-    )
-    with visit(server, "dictating") as opened:
+    with visit(server, adapter="lavapipe", flags=[f"--use-file-for-fake-audio-capture={said}%noloop"]) as opened:
         page = opened.page
         open_tab(page, "Transcribe")
         page.get_by_label("Model").select_option("whisper-tiny")

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -42,7 +43,8 @@ def backups(tmp_path_factory):
         await write_backup(project, file := io.BytesIO())
         return file.getvalue()
 
-    return {kind: asyncio.run(spoil(kind)) for kind in ("narration", "dub", "transcript")}
+    with ThreadPoolExecutor(1) as pool:  # Playwright's event loop may be running on this thread
+        return {kind: pool.submit(asyncio.run, spoil(kind)).result() for kind in ("narration", "dub", "transcript")}
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,11 @@ from support.data import DATA, clip_path
 from support.random_voxcpm import TOLERANCE, error_of
 from support.server import serving
 
+# The everyday run makes the same comparisons natively, in py/tests/models/test_voxcpm.py.
+pytestmark = pytest.mark.slow
+
 SMALL, _, OFFICIAL = random.SHAPES
-CLIP = dict(clip=list(clip_path(random.REFERENCE_CLIP).read_bytes()), transcript=random.REFERENCE_TEXT)
+CLIP = dict(clip=clip_path(random.REFERENCE_CLIP).read_bytes(), transcript=random.REFERENCE_TEXT)
 VOICE = """const {text, ...options} = given.options;
            const cloning = {text: given.transcript, model: options.model, raw: true};
            if (given.clip) options.voice = await engine.clone(blob(given.clip), cloning);"""
@@ -39,8 +42,8 @@ def given(shape, case, model="voxcpm-1.5"):
     [
         ("voxcpm-1.5", "plain"),
         ("voxcpm-1.5", "clone"),
-        pytest.param("voxcpm-1.5", "retried", marks=pytest.mark.slow),
-        pytest.param("voxcpm-1.5-int8", "clone", marks=pytest.mark.slow),
+        ("voxcpm-1.5", "retried"),
+        ("voxcpm-1.5-int8", "clone"),
     ],
 )
 def test_raw_speech_is_upstreams(page, model, case):
@@ -64,7 +67,6 @@ def test_a_pickle_with_an_object_is_refused(page):
     assert "its pickle names 'argparse.Namespace'" in message
 
 
-@pytest.mark.slow
 def test_the_official_shape_loads_in_a_small_heap_and_matches_upstream(visit, tmp_path):
     random.build(OFFICIAL, tmp_path / "voxcpm-1.5")
     with serving("--models", tmp_path) as url, visit(url, "voxcpm-official") as opened:

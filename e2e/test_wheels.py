@@ -52,7 +52,7 @@ def test_a_wheel_is_fetched_on_first_use_and_then_works_offline(visit, tmp_path)
         expect(page.get_by_role("alert")).to_contain_text("chardet, which is downloaded on its first use")
         page.context.set_offline(False)
 
-        assert SPOKEN in home.run(NARRATE, list(STORY))
+        assert SPOKEN in home.run(NARRATE, STORY)
         assert fetched_wheels(host) == ["chardet", "markdown_it_py", "mdurl", "unicode_rbnf"]
 
         host.paths.clear()
@@ -65,5 +65,5 @@ def test_a_wheel_is_fetched_on_first_use_and_then_works_offline(visit, tmp_path)
         page.context.new_cdp_session(page).send("Network.clearBrowserCache")
 
     with visit(home.url, "wheels") as plane:
-        assert SPOKEN in plane.run(NARRATE, list(STORY))
+        assert SPOKEN in plane.run(NARRATE, STORY)
         assert plane.run(COUNT_WHEELS) == 4

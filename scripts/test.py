@@ -41,8 +41,8 @@ def main() -> None:
     run(npx, "biome", "ci", "--error-on-warnings")
     run(npx, "tsc")
     # Starting Python in a page and compiling kernels each keep one core busy, so two files run at a time.
-    # The browser's long files go first, so that short ones fill the end.
-    spread = ("--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder")
+    # py/tests/support/schedule.py groups and orders them.
+    spread = ("--numprocesses=2", "--dist=loadgroup", "--no-loadscope-reorder")
     run(environment.python, "-m", "pytest", *spread, *sys.argv[1:])
 
 

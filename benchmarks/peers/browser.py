@@ -26,7 +26,7 @@ _HEAVY_OPS = {"Conv", "ConvTranspose", "FusedConv", "MatMul", "FusedMatMul", "Ge
 
 def contest(voice: Voice, scratch: Path, *, runs: int, needs_hardware: bool) -> Result:
     log(f"{voice.title} in Chromium")
-    kind = "hardware" if needs_hardware else "software"
+    kind = "hardware" if needs_hardware else "swiftshader"
     with (
         serving("--models", voice.folder.parent) as url,
         serving_peer(voice.graph, scratch / "peer") as peer_url,

@@ -13,7 +13,7 @@ import pytest
 from support import random_omnivoice, random_whisper
 from support.data import onnx_header
 from support.random_weights import read_tensor_table
-from vocoloco.bench import codec, kernels, omnivoice, phonemic, random_files, stopwatch
+from vocoloco.bench import codec, kernels, omnivoice, phonemic, random_files
 from vocoloco.bench.checkpoints import official
 from vocoloco.bench.rig import Rig
 from vocoloco.bench.run import benchmark
@@ -64,9 +64,8 @@ def test_the_starter_voices_shapes_are_the_real_files(published):
 
 
 @pytest.fixture
-def brief(monkeypatch):
+def brief(one_run, monkeypatch):
     """One run of each measurement, and no download."""
-    monkeypatch.setattr(stopwatch, "_RUNS", 1)
     monkeypatch.delattr(HubSource, "read")
 
 

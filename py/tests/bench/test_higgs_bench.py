@@ -7,7 +7,7 @@ from math import inf
 import pytest
 
 from support import random_higgs as random
-from vocoloco.bench import higgs_v3, kernels, run, stopwatch
+from vocoloco.bench import higgs_v3, kernels, run
 from vocoloco.bench.checkpoints import official
 from vocoloco.models.higgs_v3.model import row_limit
 from vocoloco.models.higgs_v3.network import Config
@@ -23,13 +23,12 @@ def checkpoint(figures):
 
 
 @pytest.fixture
-def measure(engine, gpu, monkeypatch):
-    def on_the_small_shape():
+def measure(one_run, monkeypatch):
+    def on_the_small_shape(engine):
         small = checkpoint(random.SHAPES["higgs-small"])
         report = asyncio.run(run.benchmark(engine, ["higgs"], inf, checkpoint_of=lambda _: small))
         return {result.name: result for result in report.results if result.group == "higgs"}
 
-    monkeypatch.setattr(stopwatch, "_RUNS", 1)
     monkeypatch.setattr(kernels, "_COPY_QUADS", 1 << 12)
     return on_the_small_shape
 
@@ -43,9 +42,10 @@ def test_the_shapes_are_the_official_ones():
     assert row_limit(higgs_v3._TEXT, config) - 7 == pytest.approx(10 * 25, rel=0.02)
 
 
-def test_every_stage_is_measured(measure, monkeypatch):
+@pytest.mark.slow
+def test_every_stage_is_measured(measure, engine, monkeypatch):
     monkeypatch.setattr(higgs_v3, "_TEXT", "Hi.")
-    results = measure()
+    results = measure(engine)
     assert all(result.median > 0 for result in results.values())
     assert {"Load backbone, cached", "Prompt of 170 rows", "Codec, 50 frames: real-time factor"} <= results.keys()
     assert results["10 s cloned: first audio"].median < results["10 s cloned"].median
@@ -54,10 +54,10 @@ def test_every_stage_is_measured(measure, monkeypatch):
     assert share.median == pytest.approx(100 * results["Decoding, a row: weights read"].median / ceiling, rel=0.01)
 
 
-def test_a_gpu_that_is_too_small_skips_it(measure, monkeypatch):
+def test_a_gpu_that_is_too_small_skips_it(measure, engine, monkeypatch):
     async def refuse(*_):
         raise GpuMemoryError("out of memory")
 
     monkeypatch.setattr(LoadedWeights, "_upload", refuse)
-    (result,) = measure().values()
+    (result,) = measure(engine).values()
     assert (result.runs, result.note[:22]) == (0, "skipped: it needs 4 GB")

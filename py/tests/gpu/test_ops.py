@@ -5,23 +5,30 @@ import numpy as np
 import pytest
 
 from op_cases.cases import CASES
-from op_cases.harness import check
+from op_cases.harness import Operands, check
 from op_cases.settings import DEFAULTS
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.types.errors import GpuError
 
 
-@pytest.fixture(scope="module", params=DEFAULTS)
-def variant_gpu(request, gpu):
-    variant = Gpu(gpu.device, DEFAULTS[request.param])
-    variant.pipelines = gpu.pipelines
-    return variant
+@pytest.fixture(scope="module")
+def gpus(device):
+    return {name: Gpu(device, variants) for name, variants in DEFAULTS.items()}
 
 
+# Every day, Chromium checks the results of the kernels for hardware: SwiftShader compiles them in a third of the time.
 @pytest.mark.parametrize("name", CASES)
-def test_op_matches_its_reference(variant_gpu, name):
-    asyncio.run(check(variant_gpu, name, CASES[name]))
+@pytest.mark.parametrize("variants", [pytest.param("hardware", marks=pytest.mark.slow), "software"])
+def test_op_matches_its_reference(gpus, variants, name):
+    asyncio.run(check(gpus[variants], name, CASES[name]))
+
+
+def test_wgpu_accepts_every_kernel_for_hardware(gpus):
+    """This is quick, since lavapipe makes machine code only for a kernel that runs."""
+    for name, case in CASES.items():
+        with gpus["hardware"].workspace() as space:
+            asyncio.run(space.record(lambda name=name, case=case: case(Operands(name, "f32"))[0]))
 
 
 def test_the_harness_notices_a_small_error(gpu):
@@ -88,7 +95,7 @@ def test_jobs_of_varying_length_hold_what_the_longest_needs(gpu):
     assert varied.pool.peak_bytes == longest.pool.peak_bytes
 
 
-def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu, monkeypatch):
+def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu):
     def doubling():
         x = ops.constant(np.ones((1024, 1024)))
         for _ in range(4):
@@ -98,8 +105,9 @@ def test_growing_results_share_buffers_and_a_repeated_job_allocates_nothing(gpu,
     fresh = Gpu(gpu.device)
     assert asyncio.run(fresh.evaluate(doubling)).tolist() == [[1] * 1024]
     assert fresh.pool.bytes_held == ((4 + 64 + 64) << 20) + 4096
-    monkeypatch.delattr(type(gpu.device), "create_buffer")
+    gpu.device.calls.clear()
     asyncio.run(fresh.evaluate(doubling))
+    assert gpu.device.calls["create_buffer"] == 0
 
 
 def test_a_plan_is_cut_into_submits_and_can_be_cancelled_between_them(gpu):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from support.data import DATA
+from support.fakes import WatchedDevice
 from vocoloco.engine import stored_tuning
 from vocoloco.gpu.runtime.device import Adapter
 from vocoloco.gpu.runtime.gpu import Gpu
@@ -24,12 +25,9 @@ TOO_LARGE = Candidate("wide_gemm", "too large", DirectTile(across=4096, down=1, 
 
 
 @pytest.fixture
-def fresh(gpu, monkeypatch):
+def fresh(device):
     """The shared device, taken for a software one so that the tests are alike everywhere."""
-    monkeypatch.setattr(gpu.device, "adapter", replace(gpu.device.adapter, is_software=True))
-    fresh = Gpu(gpu.device)
-    fresh.pipelines = gpu.pipelines
-    return fresh
+    return Gpu(WatchedDevice(device, is_software=True))
 
 
 def fix_race(monkeypatch, default_seconds):
@@ -66,9 +64,9 @@ def test_a_hardware_trial_checks_the_kernels_that_it_times(fresh, field):
 
 
 @pytest.mark.slow
-def test_the_whole_hardware_search_runs(gpu, monkeypatch):
-    monkeypatch.setattr(gpu.device, "adapter", replace(gpu.device.adapter, is_software=False))
-    tuned, offered, raced, race = Gpu(gpu.device), candidates.candidates_for(gpu.device.adapter), [], tuner.race
+def test_the_whole_hardware_search_runs(device, monkeypatch):
+    tuned = Gpu(WatchedDevice(device, is_software=False))
+    offered, raced, race = candidates.candidates_for(tuned.device.adapter), [], tuner.race
     monkeypatch.setattr(tuner, "race", lambda *given: raced.extend(given[2][1:]) or race(*given))
     tuned.variants = tuner.with_choices(tuned, asyncio.run(tuner.tune(tuned, offered)))
     assert len(raced) == len(offered), "a candidate failed its known answer"
@@ -90,7 +88,7 @@ def test_the_choice_is_remembered_until_the_adapter_or_the_candidates_change(fre
     runs = []
     monkeypatch.setattr(stored_tuning, "tune", tune)
     assert [start([SOUND]), start([SOUND]), start([SOUND, WRONG]), start([SOUND])] == [1, 1, 2, 2]
-    monkeypatch.setattr(fresh.device, "adapter", replace(fresh.device.adapter, name="another"))
+    fresh.device.adapter = replace(fresh.device.adapter, name="another")
     assert [start([SOUND]), start([SOUND])] == [3, 3]
 
     files = list((tmp_path / stored_tuning.FOLDER).iterdir())

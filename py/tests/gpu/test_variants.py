@@ -31,24 +31,20 @@ EVERYDAY = (
     "few_rows(rows=18,inputs=516",
     "matvec(inputs=2051,columns=35,precision=int8",
 )
-EVERYDAY_IN_WGPU = "conv(rows=63,inputs=16,columns=128"
 ROUNDING = [name for name in CANDIDATES if name.startswith(("f16", "int8"))]
 slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 def op_cases():
     for candidate in CANDIDATES:
-        is_new_kernel = candidate in ROUNDING or candidate.endswith("subgroups")
         for name in cases_for(candidate):
             yield (pytest.param if name.startswith(EVERYDAY) else slow)("dawn", candidate, name)
             if "matrix" not in candidate:  # wgpu has no subgroup matrices
-                yield (pytest.param if is_new_kernel and name.startswith(EVERYDAY_IN_WGPU) else slow)(
-                    "wgpu", candidate, name
-                )
+                yield slow("wgpu", candidate, name)
 
 
 @pytest.fixture(scope="module")
-def using(gpu):
+def using(gpu, pytestconfig):
     """Gives a runtime's GPU with a candidate in use, and the candidate's setting."""
 
     def use(runtime, candidate):
@@ -59,13 +55,13 @@ def using(gpu):
         chosen.variants = setting.variants
         return chosen, setting
 
-    with dawn_device() as dawn:
+    with dawn_device(optimises=pytestconfig.getoption("--slow")) as dawn:
         gpus = {"dawn": Gpu(dawn), "wgpu": Gpu(gpu.device)}
         yield use
 
 
 @pytest.fixture
-def engine_on():
+def engine_with():
     def make(gpu):
         engine = AsyncEngine(NativeHost())
         engine.gpu_session._loaded_weights, engine.gpu_session._tuning = LoadedWeights(gpu), Tuning([], 1e9)
@@ -86,10 +82,10 @@ def test_op_matches_its_reference(using, runtime, candidate, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("candidate", [name for name in CANDIDATES if name not in ROUNDING and "matvec" not in name])
-def test_an_exact_candidate_gives_upstreams_speech(using, engine_on, random_model, candidate):
+def test_an_exact_candidate_gives_upstreams_speech(using, engine_with, random_model, candidate):
     exact = dict(raw=True, quality="best", position_temperature=0)
     request = SpeechRequest.of(**random_omnivoice.REQUESTS["auto"], **exact)
-    speech = asyncio.run(engine_on(using("dawn", candidate)[0]).speak(request, str(random_model("small"))))
+    speech = asyncio.run(engine_with(using("dawn", candidate)[0]).speak(request, str(random_model("small"))))
     expected = random_omnivoice.expected("small")["auto_waveform"]
     np.testing.assert_allclose(speech.samples[:: random_omnivoice.SAMPLE_STEP], expected, atol=1e-5)
 
@@ -97,13 +93,13 @@ def test_an_exact_candidate_gives_upstreams_speech(using, engine_on, random_mode
 @pytest.mark.slow
 @pytest.mark.parametrize("candidate", [name for name in ROUNDING if name.startswith("f16") and "128" not in name])
 def test_an_f16_candidate_keeps_a_steps_logits_and_only_where_rounding_is_allowed(
-    using, engine_on, random_model, candidate
+    using, engine_with, random_model, candidate
 ):
     """Unmasking is chaotic, so rounding changes tokens. One step on fixed inputs can still be compared."""
     gpu, _ = using("dawn", candidate)
 
     async def logits(rounds):
-        model = engine_on(gpu).model(await NativeHost().locate(str(random_model("heads128"))))
+        model = engine_with(gpu).model(await NativeHost().locate(str(random_model("heads128"))))
         config, w = (await model.settings()).config, await model.load((await model.parts())[0])
         with gpu.workspace(rounds=rounds) as space:
             prompt, target = (space.upload(np.random.default_rng(n).standard_normal((n, 72))) for n in (37, 35))
@@ -117,7 +113,7 @@ def test_an_f16_candidate_keeps_a_steps_logits_and_only_where_rounding_is_allowe
 
 @pytest.mark.slow
 @pytest.mark.parametrize("candidate", [name for name in ROUNDING if "128" not in name] + ["matvec: 64 threads"])
-def test_real_whisper_hears_the_same_words(using, engine_on, published, monkeypatch, tmp_path, candidate):
+def test_real_whisper_hears_the_same_words(using, engine_with, published, monkeypatch, tmp_path, candidate):
     if candidate.startswith("int8"):
         monkeypatch.setattr(checkpoint, "_INT8_FROM_WIDTH", 0)
         monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path))
@@ -125,6 +121,6 @@ def test_real_whisper_hears_the_same_words(using, engine_on, published, monkeypa
     gpu, _ = using("dawn", candidate)
     if "matrix" in candidate and gpu.device.adapter.is_software:  # which would compile the real tile for too long
         gpu.variants = replace(gpu.variants, f16_gemm=replace(gpu.variants.f16_gemm, tile_rows=32, tile_quads=4))
-    engine = engine_on(gpu)
+    engine = engine_with(gpu)
     heard = asyncio.run(engine.transcribe(read_audio(clip_path("en-lj-0008"), 30), "whisper-tiny"))
     assert heard.text.lower().strip(".") == random_omnivoice.REFERENCE_TEXT

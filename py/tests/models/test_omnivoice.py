@@ -15,10 +15,9 @@ import vocoloco
 from support import random_omnivoice as random
 from support.audio import read_wav
 from support.data import clip_path
-from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.gpu import ops
 from vocoloco.hosts.native.folders import named_folders
-from vocoloco.hosts.native.host import NativeHost, models_directory
+from vocoloco.hosts.native.host import models_directory
 from vocoloco.hosts.native.hub import cached_files
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.omnivoice import network, sampler
@@ -208,12 +207,11 @@ def test_the_next_segments_text_is_prepared_while_the_gpu_works(speak, monkeypat
     assert events == ["text", "text", "codes", "text", "codes", "codes"]
 
 
-def test_an_utterance_reads_back_only_its_codes_and_its_samples(speak, gpu, monkeypatch):
+def test_an_utterance_reads_back_only_its_codes_and_its_samples(speak, device):
     speak(SENTENCE, steps=1)
-    reads, read = [], gpu.device.read
-    monkeypatch.setattr(gpu.device, "read", lambda *given: reads.append(given) or read(*given))
+    device.calls.clear()
     speak(SENTENCE, steps=6)
-    assert len(reads) == 2
+    assert device.calls["read"] == 2
 
 
 def test_a_new_length_compiles_nothing(speak, gpu):
@@ -240,22 +238,19 @@ def test_the_doctor_measures_what_upstream_does(model_named, random_model, shape
     np.testing.assert_allclose(measured, random.expected(shape)["probe"], atol=1e-4)
 
 
-def test_int8_is_another_copy_of_the_same_folder_and_a_phones_default(random_model, gpu, tmp_path, monkeypatch):
+def test_int8_is_another_copy_of_the_same_folder_and_a_phones_default(random_model, engine_on, device, tmp_path):
     (tmp_path / "omnivoice").symlink_to(random_model("heads128"))
-    monkeypatch.setattr(NativeHost, "is_small", True)
-    monkeypatch.setattr(NativeHost, "open_device", lambda _: asyncio.sleep(0, gpu.device))
-    phone = AsyncEngine(NativeHost(tmp_path))
+    phone = engine_on(device, tmp_path, is_small=True)
 
     async def measure(name):
         model = await phone.find(name, Cloner)
-        (await phone.gpu_session.open()).pipelines = gpu.pipelines
+        await phone.gpu_session.open()
         measured, w = await model.probe(ignore), await model.load((await model.parts())[0])
         assert list(phone.loaded_weights._loaded.values()) == [w], "a phone holds one model at a time"
         return model.files.origin.name, w.matrix("llm.layers.0.mlp.gate_up").shape.precision, measured
 
     *whole, expected = asyncio.run(measure("omnivoice"))
     *halved, measured = asyncio.run(measure(None))
-    phone.forget_models()
     assert (whole, halved) == (["omnivoice", "f16"], ["omnivoice-int8", "int8"])
     after_one_layer = 3
     assert 0 < np.abs(measured - expected)[after_one_layer].max() < 0.1 * np.abs(expected[after_one_layer]).max()
@@ -283,12 +278,12 @@ def test_the_official_shape_has_the_published_file_sizes(random_model):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("is_phone", "limit"), [(False, 1.3e9), (True, 0.8e9)])
-def test_ten_cloned_seconds_at_the_official_shape_fit(random_model, tmp_path, monkeypatch, is_phone, limit):
+def test_ten_cloned_seconds_at_the_official_shape_fit(random_model, engine_on, device, tmp_path, is_phone, limit):
     (tmp_path / "omnivoice").symlink_to(random_model("official"))
-    monkeypatch.setattr(NativeHost, "is_small", is_phone)
-    library = vocoloco.Engine(models_dir=tmp_path)
-    voice = library.clone(clip_path("en-lj-0001"), text="Printing, in the only sense.")
-    assert library.speak("Ten seconds of speech. " * 6, voice=voice, duration=10, steps=1).duration == 10
-    peak = library._engine.loaded_weights.gpu.pool.peak_bytes
+    engine = engine_on(device, tmp_path, is_small=is_phone)
+    voice = asyncio.run(engine.clone(read_audio(clip_path("en-lj-0001"), 30), "Printing, in the only sense."))
+    request = SpeechRequest.of("Ten seconds of speech. " * 6, voice, duration=10, steps=1)
+    assert asyncio.run(engine.speak(request)).duration == 10
+    peak = engine.loaded_weights.gpu.pool.peak_bytes
     print(f"peak GPU buffers: {peak / 1e6:.0f} MB")
     assert peak < limit

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -24,9 +25,10 @@ from vocoloco.types.progress import ignore
 from vocoloco.types.voice import Voice, pack_voice, unpack_voice
 
 SMALL, WIDER, OFFICIAL = random.SHAPES
-RUNS = [(shape, case) for shape in (SMALL, WIDER) for case in random.CASES_OF[shape]]
+RUNS = [(shape, case) for shape in random.SHAPES for case in random.CASES_OF[shape]]
 REFERENCE = clip_path(random.REFERENCE_CLIP)
 PATCH_SAMPLES = 7056
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 @pytest.fixture
@@ -59,7 +61,7 @@ def joined(clips):
     return np.concatenate([clip.samples for clip in clips])
 
 
-@pytest.mark.parametrize(("shape", "case"), [*RUNS, (OFFICIAL, "clone")])
+@pytest.mark.parametrize(("shape", "case"), RUNS)
 def test_the_fixtures_are_not_vacuous(shape, case):
     expected = random.expected(shape)
     assert 0.1 < expected[f"{case}_waveform"].std() < 0.3
@@ -68,7 +70,7 @@ def test_the_fixtures_are_not_vacuous(shape, case):
     assert expected["nearest_tie"] > 2e-5, "the quantizer could round either way"
 
 
-@pytest.mark.parametrize(("shape", "case"), [*RUNS, pytest.param(OFFICIAL, "clone", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("shape", "case"), [run if run[0] == SMALL else slow(*run) for run in RUNS])
 def test_raw_speech_is_upstreams(speak, request_of, random_model, shape, case):
     """The cases stop by the head, and at the bound, and are retried with the noise that upstream would have."""
     assert error_of(speak(request_of(shape, case), random_model(shape)), shape, case) < TOLERANCE
@@ -93,6 +95,7 @@ def test_say_raw_clones_as_upstream_does(command, random_model, tmp_path):
 
 
 @pytest.mark.parametrize("case", ["plain", "clone"])
+@pytest.mark.slow
 def test_int8_gives_the_same_on_weights_that_it_holds_exactly(engine, gpu, request_of, random_model, case):
     model, request = engine.model(folder_origin("voxcpm-1.5-int8", random_model(WIDER))), request_of(WIDER, case)
     samples = joined(asyncio.run(collect(model.stream(request, model.segments(request), ignore))))
@@ -101,7 +104,8 @@ def test_int8_gives_the_same_on_weights_that_it_holds_exactly(engine, gpu, reque
     assert error_of(samples, WIDER, case) < TOLERANCE
 
 
-@pytest.mark.parametrize("fields", [["few_rows"], pytest.param(list(vars(HARDWARE)), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("fields", [["few_rows"], list(vars(HARDWARE))])
+@pytest.mark.slow
 def test_the_kernels_for_hardware_give_the_same(speak, request_of, random_model, gpu, monkeypatch, fields):
     request = request_of(WIDER, "clone")
     monkeypatch.setattr(gpu, "variants", replace(gpu.variants, **{name: getattr(HARDWARE, name) for name in fields}))
@@ -130,7 +134,7 @@ def test_parity_fails_without_the_quantizers_rounding(speak, request_of, monkeyp
     assert error_of(speak(request_of(SMALL, "plain")), SMALL, "plain") > 30 * TOLERANCE
 
 
-@pytest.mark.parametrize("shape", [SMALL, WIDER, pytest.param(OFFICIAL, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("shape", [SMALL, slow(WIDER), slow(OFFICIAL)])
 def test_the_encoder_gives_upstreams_latents_in_windows(request_of, monkeypatch, shape):
     monkeypatch.setattr(vae, "WINDOW_FRAMES", 20)
     voice = unpack_voice(pack_voice(request_of(shape, "clone").voice), "the voice")
@@ -170,18 +174,12 @@ def test_a_stream_is_not_retried_and_ends_at_the_bound(engine, request_of, rando
     assert len(joined(clips)) == (6 + 10) * PATCH_SAMPLES
 
 
-def test_each_patch_is_two_replays_and_each_pair_one_readback(speak, request_of, gpu, monkeypatch):
-    calls = dict(create_program=0, read=0)
-    for name in calls:
-
-        def counted(*given, name=name, call=getattr(gpu.device, name)):  # noqa: B008
-            calls[name] += 1
-            return call(*given)
-
-        monkeypatch.setattr(gpu.device, name, counted)
+def test_each_patch_is_two_replays_and_each_pair_one_readback(speak, request_of, device):
+    speak(request_of(SMALL, "retried"))  # or the device's check would be counted
+    device.calls.clear()
     speak(request_of(SMALL, "retried"))
     # Attempts of 16, 6 and 5 patches, and then one window of audio.
-    assert calls == dict(create_program=3 + 1, read=8 + 3 + 3 + 1)
+    assert (device.calls["create_program"], device.calls["read"]) == (3 + 1, 8 + 3 + 3 + 1)
 
 
 def test_a_new_length_compiles_nothing(speak, request_of, gpu):

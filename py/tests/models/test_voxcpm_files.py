@@ -12,7 +12,7 @@ import pytest
 from support import random_voxcpm as random
 from support.data import DATA
 from support.random_weights import safetensors_header
-from vocoloco.bench import run, stopwatch, voxcpm
+from vocoloco.bench import run, voxcpm
 from vocoloco.bench.checkpoints import official
 from vocoloco.gpu.runtime.device import MAX_BINDING_BYTES
 from vocoloco.gpu.runtime.packing import MatrixShape, pack_columns, transposed_as_two_taps
@@ -130,8 +130,8 @@ def test_the_benchmarks_shapes_are_upstreams():
     assert Config.parse(ours.documents["config.json"]) == Config.parse(fields)
 
 
-def test_the_benchmark_measures_every_stage(engine, monkeypatch):
-    monkeypatch.setattr(stopwatch, "_RUNS", 1)
+@pytest.mark.slow
+def test_the_benchmark_measures_every_stage(engine, one_run, monkeypatch):
     monkeypatch.setattr(vae, "WINDOW_FRAMES", 12)
     monkeypatch.setattr(voxcpm, "_REFERENCE_PATCHES", 3)
     monkeypatch.setattr(voxcpm, "_SPEECH_PATCHES", 6)

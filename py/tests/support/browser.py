@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from base64 import b64encode
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
@@ -17,26 +18,58 @@ HARDWARE = ["--enable-gpu", "--ignore-gpu-blocklist", *(HEADLESS_VULKAN if sys.p
 
 MICROPHONE_FLAGS = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
 WEBGPU_FLAGS = {
-    "software": ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"],
+    "swiftshader": ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"],
+    # Chromium takes lavapipe only through ANGLE, in WebGPU's compatibility mode, and names it only to developers.
+    "lavapipe": [
+        *("--enable-unsafe-webgpu", "--enable-gpu", "--ignore-gpu-blocklist", "--enable-webgpu-developer-features"),
+        *("--use-angle=vulkan", "--disable-vulkan-surface", "--use-webgpu-adapter=opengles", "--force-webgpu-compat"),
+        "--disable-gpu-compositing",  # or the page is drawn through lavapipe too, and misses frames
+    ],
     "hardware": ["--enable-unsafe-webgpu", *HARDWARE],
     None: ["--disable-gpu", "--disable-software-rasterizer"],
 }
+HAS_LAVAPIPE = "lvp_icd" in os.environ.get("VK_ICD_FILENAMES", "")
+_IS_FALLBACK = "async () => (await navigator.gpu.requestAdapter()).info.isFallbackAdapter"
+_START_WORKER = """async (name) => {
+    const [folder] = (await (await fetch(".")).text()).match(/build-\\w+/);
+    const worker = new Worker(`${folder}/${name}`, {type: "module"});
+    window.ask = (given) => new Promise((done) => {
+        worker.onmessage = worker.onerror = (event) => done(event.data);
+        worker.postMessage(given);
+    });
+}"""
 
 
 @contextmanager
-def visiting(playwright, url, profile, adapter, **emulated):
-    """Fails, rather than skips, unless the page gets that kind of adapter."""
-    flags = [*WEBGPU_FLAGS[adapter], *MICROPHONE_FLAGS]
+def visiting(playwright, url, profile, adapter, worker=None, flags=(), **emulated):
+    """Fails, rather than skips, unless the page gets that kind of adapter.
+
+    Given the script of a `worker`, it opens an empty page in place of the app, with `ask(message)` to reach it.
+    """
+    flags = [*WEBGPU_FLAGS[adapter], *MICROPHONE_FLAGS, *flags]
     executable = os.environ.get("CHROMIUM") or shutil.which("chromium")
     with closing(
         playwright.chromium.launch_persistent_context(profile, executable_path=executable, args=flags, **emulated)
     ) as context:
         context.set_default_timeout(PATIENCE_MS)
-        opened = Visit(context, url)
-        if adapter:
+        if worker:
+            context.route(f"{url}empty.html", lambda route: route.fulfill(content_type="text/html", body="<body>"))
+            context.route(f"**/{worker.name}", lambda route: route.fulfill(path=worker))
+        opened = Visit(context, f"{url}empty.html" if worker else url)
+        if worker:
+            opened.page.evaluate(_START_WORKER, worker.name)
+            assert opened.page.evaluate(_IS_FALLBACK) == (adapter == "swiftshader")
+        elif adapter:
             status = opened.run("return engine.internalCall('status');")
-            assert status["isSoftware"] == (adapter == "software"), status["adapter"]
+            assert status["isSoftware"] == (adapter != "hardware"), status["adapter"]
         yield opened
+
+
+def _with_base64(value):
+    """Playwright takes seconds to pass a clip as a list of numbers."""
+    if isinstance(value, dict):
+        return {name: _with_base64(item) for name, item in value.items()}
+    return b64encode(value).decode() if isinstance(value, bytes) else value
 
 
 class Visit:
@@ -45,20 +78,30 @@ class Visit:
     def __init__(self, context, url):
         self.url, self.requests, self.errors = url, [], []
         context.on("request", lambda request: self.requests.append(request))
+        self._open(context, url)
+
+    def reopen(self, url):
+        """Closes the tab, as a user might in the middle of a job, and goes on in a new one."""
+        closed = self.page
+        self._open(closed.context, url)
+        closed.close()
+        return self.page
+
+    def _open(self, context, url):
         self.page = context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.goto(url)
 
     def run(self, body, argument=None):
-        """Runs JavaScript with `engine`, `given` and `blob(bytes)` in scope."""
+        """Runs JavaScript with `engine` and `given` in scope. `blob` makes a Blob of bytes that were given."""
         return self.page.evaluate(
             f"""async (given) => {{
                 const engine = await (await import("./vocoloco.js")).createEngine();
-                const blob = (bytes) => new Blob([Uint8Array.from(bytes)]);
+                const blob = (text) => new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt())]);
                 {body}
             }}""",
-            argument,
+            _with_base64(argument),
         )
 
     def paths(self):

@@ -63,6 +63,11 @@ class Hub(ThreadingHTTPServer):
         self.url, self.cdn_url = (f"http://{name}:{self.server_port}" for name in ("127.0.0.1", "localhost"))
         self.folder, self.faults, self.faulty, self.sent = folder, list(faults), "", []
         self.redirects, self.signature, self.expired = redirects, 0, set()
+        self.connections = 0
+
+    def verify_request(self, *_):
+        self.connections += 1
+        return True
 
     def handle_error(self, *_):
         """A client that has what it wants hangs up."""

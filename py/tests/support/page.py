@@ -1,5 +1,7 @@
 """Works the studio's page as a person would."""
 
+from base64 import b64encode
+
 from playwright.sync_api import expect
 
 
@@ -19,12 +21,12 @@ def choose(page, label, path):
 
 def drop(page, name, content):
     page.evaluate(
-        """([name, bytes]) => {
+        """([name, text]) => {
             const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+            dataTransfer.items.add(new File([Uint8Array.from(atob(text), (letter) => letter.charCodeAt())], name));
             document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
         }""",
-        [name, list(content)],
+        [name, b64encode(content).decode()],
     )
 
 

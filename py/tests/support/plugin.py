@@ -4,12 +4,17 @@ import asyncio
 import os
 import shutil
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 
 import hypothesis
 import pytest
+from huggingface_hub import constants
 
+from vocoloco.bench import stopwatch
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.gpu_session import GpuSession
+from vocoloco.hosts.native.device import WgpuDevice
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
 from vocoloco.models.piper.model import Piper
@@ -18,6 +23,9 @@ from vocoloco.weights.loaded import LoadedWeights
 from vocoloco_server import cli
 
 from . import random_higgs, random_omnivoice, random_voxcpm, random_whisper, signals
+from .fakes import HostWith, WatchedDevice
+from .hub import mock_hub, pins_of
+from .schedule import schedule
 from .studio import Studio
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -29,10 +37,12 @@ def pytest_addoption(parser):
     parser.addoption("--gpu", action="store_true", help="require a hardware GPU, natively and in Chromium")
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    schedule(items)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -74,6 +84,36 @@ def published():
     return pull
 
 
+@pytest.fixture
+def publish(tmp_path, monkeypatch):
+    """Puts a folder on a mock hub as one of the catalogue's models, with nothing cached yet. Gives the hub."""
+
+    def start(name, folder, pins=None):
+        hub = running.enter_context(mock_hub(folder))
+        monkeypatch.setitem(CATALOGUE, name, replace(CATALOGUE[name], files=pins or pins_of(folder), revision="0" * 40))
+        monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        return hub
+
+    with ExitStack() as running:
+        yield start
+
+
+@pytest.fixture
+def omnivoice_hub(publish, random_model):
+    """Publishes the small random checkpoint as `omnivoice`, with a codec that is fetched in parts."""
+    pins, codec = pins_of(random_model("small")), random_omnivoice.CODEC_FILE
+    return publish("omnivoice", random_model("small"), pins | {codec: replace(pins[codec], speaking_bytes=1)})
+
+
+@pytest.fixture
+def one_run(monkeypatch):
+    """The benchmark times each measurement once."""
+    monkeypatch.setattr(stopwatch, "_RUNS", 1)
+
+
 @pytest.fixture(scope="session")
 def random_model(tmp_path_factory, published):
     """Builds a random checkpoint once, by the name of its shape."""
@@ -92,16 +132,35 @@ def random_model(tmp_path_factory, published):
 
 
 @pytest.fixture(scope="session")
-def engine():
-    return AsyncEngine(NativeHost())
+def device(pytestconfig):
+    """Fails, rather than skips, where there is no adapter."""
+    device = WatchedDevice(WgpuDevice())
+    assert not (pytestconfig.getoption("--gpu") and device.adapter.is_software), "wgpu found no hardware GPU"
+    return device
 
 
 @pytest.fixture(scope="session")
-def gpu(engine, pytestconfig):
-    """Fails, rather than skips, where there is no adapter."""
-    gpu = asyncio.run(engine.gpu_session.open())
-    assert not (pytestconfig.getoption("--gpu") and gpu.device.adapter.is_software), "wgpu found no hardware GPU"
-    return gpu
+def engine(device):
+    return AsyncEngine(HostWith(device))
+
+
+@pytest.fixture
+def engine_on():
+    """Makes another engine, from the arguments of `HostWith`."""
+
+    def make(*arguments, **options):
+        made.append(AsyncEngine(HostWith(*arguments, **options)))
+        return made[-1]
+
+    made = []
+    yield make
+    for engine in made:
+        engine.forget_models()
+
+
+@pytest.fixture(scope="session")
+def gpu(engine):
+    return asyncio.run(engine.gpu_session.open())
 
 
 @pytest.fixture(scope="session")

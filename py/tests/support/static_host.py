@@ -24,6 +24,11 @@ class Handler(SimpleHTTPRequestHandler):
             host.changed.wait_for(lambda: not (host.held and host.held in self.path))
         super().do_GET()
 
+    def end_headers(self):
+        for name, value in self.server.headers.items():
+            self.send_header(name, value)
+        super().end_headers()
+
     def guess_type(self, path):
         return MEDIA_TYPES.get(Path(path).suffix, "application/octet-stream")
 
@@ -32,9 +37,10 @@ class Handler(SimpleHTTPRequestHandler):
 
 
 class StaticHost(ThreadingHTTPServer):
-    def __init__(self, root):
+    def __init__(self, root, headers):
         super().__init__(("127.0.0.1", 0), partial(Handler, directory=root))
         self.url = f"http://127.0.0.1:{self.server_port}/"
+        self.headers = headers
         self.paths, self.held, self.changed = [], None, threading.Condition()
 
     def hold(self, part):
@@ -48,8 +54,8 @@ class StaticHost(ThreadingHTTPServer):
 
 
 @contextmanager
-def static_host(root):
-    with StaticHost(root) as host:
+def static_host(root, headers=None):
+    with StaticHost(root, headers or {}) as host:
         threading.Thread(target=host.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield host

@@ -3,10 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from huggingface_hub import constants
 
 from support import random_omnivoice as random
-from support.hub import mock_hub, pins_of
+from support.hub import mock_hub
 from vocoloco.hosts.native import hub as native_hub
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.models.piper import checkpoint as piper_checkpoint
@@ -112,19 +111,8 @@ def test_a_file_of_another_length_is_not_trusted(read):
 
 
 @pytest.fixture
-def hub(random_model, tmp_path, monkeypatch):
-    """Publishes the small random checkpoint as `omnivoice`."""
-    folder = random_model("small")
-    pins = pins_of(folder)
-    pins[random.CODEC_FILE] = replace(pins[random.CODEC_FILE], speaking_bytes=1)
-    monkeypatch.setitem(CATALOGUE, "omnivoice", replace(CATALOGUE["omnivoice"], files=pins, revision="0" * 40))
-    monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hf"))
-    with mock_hub(folder) as hub:
-        monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.url + "/{repo_id}/resolve/{revision}/{filename}"
-        )
-        yield hub
+def hub(omnivoice_hub):
+    return omnivoice_hub
 
 
 def test_a_command_states_the_terms_fetches_only_what_it_needs_and_then_nothing(command, hub, tmp_path, monkeypatch):

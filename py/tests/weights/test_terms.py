@@ -3,11 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from huggingface_hub import constants
 
 import vocoloco
 from support.commands import assert_refused
-from support.hub import mock_hub, pins_of
 from vocoloco.weights.catalogue import CATALOGUE
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -16,16 +14,10 @@ NAME = "higgs-v3"
 
 
 @pytest.fixture
-def hub(random_model, tmp_path, monkeypatch):
+def hub(random_model, publish):
     folder = random_model("higgs-small")
     (folder / "LICENSE").write_text("Some terms.")
-    monkeypatch.setitem(CATALOGUE, NAME, replace(CATALOGUE[NAME], files=pins_of(folder), revision="0" * 40))
-    monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path / "cache"))
-    with mock_hub(folder) as started:
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        template = started.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        yield started
+    return publish(NAME, folder)
 
 
 def test_nothing_is_fetched_until_the_terms_are_accepted(command, hub, tmp_path):

@@ -11,9 +11,10 @@ from safetensors.numpy import save_file
 
 from op_cases import references
 from support.data import DATA
+from support.fakes import WatchedSource
 from support.sample_store import PART, TENSORS
 from vocoloco.gpu import ops
-from vocoloco.hosts.native.folders import DiskSource, folder_origin
+from vocoloco.hosts.native.folders import folder_origin
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.types.errors import CheckpointError, StorageError
 from vocoloco.types.progress import ignore
@@ -33,21 +34,11 @@ def folder(tmp_path):
     return tmp_path / "model"
 
 
-@pytest.fixture
-def reads(monkeypatch):
-    """The size of each read of a checkpoint's tensors, past its header."""
-    sizes, read = [], DiskSource.read
-
-    def spy(self, path, start, stop, on_bytes, until=None):
-        sizes.extend([stop - start] if start > 8 else [])
-        return read(self, path, start, stop, on_bytes)
-
-    monkeypatch.setattr(DiskSource, "read", spy)
-    return sizes
-
-
-def open_files(folder, on_progress=ignore, **changes):
+def open_files(folder, on_progress=ignore, reads=None, **changes):
+    """`reads` is given the size of each read of the checkpoint's tensors."""
     origin = replace(folder_origin("sample", folder), key="sample", **changes)
+    if reads is not None:
+        origin = replace(origin, source=WatchedSource(origin.source, reads))
     return ModelFiles(origin, DiskStore(folder.parent / "store"), on_progress)
 
 
@@ -76,36 +67,33 @@ def test_every_float_type_is_read_in_pieces(folder, gpu, monkeypatch, dtype):
     assert_holds_the_sample(open_files(folder), gpu)
 
 
-def test_a_second_use_reads_nothing_and_the_licence_is_kept(folder, gpu, reads):
+def test_a_second_use_reads_nothing_and_the_licence_is_kept(folder, gpu):
     assert_holds_the_sample(open_files(folder), gpu)
-    reads.clear()
-    assert_holds_the_sample(open_files(folder), gpu)
+    assert_holds_the_sample(open_files(folder, reads=(reads := [])), gpu)
     assert reads == []
     assert gzip.decompress((folder.parent / "store/sample/README.md.gz").read_bytes()) == b"The licence."
 
 
-def test_only_a_damaged_block_is_converted_again(folder, gpu, reads):
+def test_only_a_damaged_block_is_converted_again(folder, gpu):
     asyncio.run(open_files(folder).prepare(PART))
     pack = folder.parent / "store/sample/sample.bin"
     clean = pack.read_bytes()
     pack.write_bytes(bytes([clean[0] ^ 1]) + clean[1:])
-    reads.clear()
-    assert_holds_the_sample(open_files(folder), gpu)
+    assert_holds_the_sample(open_files(folder, reads=(reads := [])), gpu)
     assert (reads, pack.read_bytes()) == ([TENSORS["a.bias"].nbytes], clean)
 
 
-def test_a_cancelled_conversion_resumes(folder, gpu, reads, monkeypatch):
+def test_a_cancelled_conversion_resumes(folder, gpu, monkeypatch):
     monkeypatch.setattr(convert, "_BYTES_BETWEEN_PAUSES", 0)
 
     async def interrupted():
-        task = asyncio.current_task()
-        await open_files(folder, lambda _: len(reads) == 4 and task.cancel()).prepare(PART)
+        task, reads = asyncio.current_task(), []
+        await open_files(folder, lambda _: len(reads) == 4 and task.cancel(), reads).prepare(PART)
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(interrupted())
     assert not asyncio.run(open_files(folder).are_stored([PART.name]))
-    reads.clear()
-    assert_holds_the_sample(open_files(folder), gpu)
+    assert_holds_the_sample(open_files(folder, reads=(reads := [])), gpu)
     assert 0 < len(reads) < 6
 
 

@@ -3,21 +3,17 @@
 import asyncio
 import http.client
 import json
-from dataclasses import replace
 
 import openai
 import pytest
-from huggingface_hub import constants
 
 from support.api import QUICK, api_server, refusal
 from support.data import clip_path
-from support.hub import mock_hub, pins_of
+from support.hub import mock_hub
 from support.probe import probe
-from support.random_omnivoice import CODEC_FILE
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import NotPulledError
-from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco_server.api.models import ServedModels
 
 # The estimate is under 2 s, but the model takes nearly a second for the shortest word.
@@ -62,9 +58,7 @@ def test_a_stream_that_runs_over_the_limit_cannot_be_taken_for_whole(configured)
     assert json.loads(raised.value.partial.split(b"data: ")[-1])["error"]["code"] == "audio_too_long"
 
 
-def test_no_request_starts_a_download(configured, monkeypatch):
-    connections = []
-    monkeypatch.setattr(configured.hub, "verify_request", lambda *connection: connections.append(connection))
+def test_no_request_starts_a_download(configured):
     missing = (openai.NotFoundError, "model_not_found", "model")
     listen = configured.client.audio.transcriptions.create
     assert refusal(configured.speak, model="omnivoice") == missing
@@ -72,7 +66,7 @@ def test_no_request_starts_a_download(configured, monkeypatch):
     assert refusal(listen, model="whisper-1", file=clip_path("en-lj-0008")) == missing
     assert refusal(configured.add_voice, "untranscribed", text="") == missing
     assert {model.id for model in configured.client.models.list()} == {"small", "tts-1", "tts-1-hd", "gpt-4o-mini-tts"}
-    assert not connections
+    assert configured.hub.connections == 0
 
 
 def test_without_a_key_another_site_is_still_refused(configured):
@@ -81,27 +75,16 @@ def test_without_a_key_another_site_is_still_refused(configured):
     assert configured.ask("GET", "/v1/voices", Host="example.test") == (403, "invalid_host")
 
 
-def test_a_model_that_was_only_spoken_with_is_served_but_its_encoder_is_not_fetched(
-    random_model, tmp_path, monkeypatch
-):
-    pins = pins_of(random_model("small"))
-    pins[CODEC_FILE] = replace(pins[CODEC_FILE], speaking_bytes=1)
-    monkeypatch.setitem(CATALOGUE, "omnivoice", replace(CATALOGUE["omnivoice"], files=pins, revision="0" * 40))
-    monkeypatch.setenv("VOCOLOCO_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-
+def test_a_model_that_was_only_spoken_with_is_served_but_its_encoder_is_not_fetched(omnivoice_hub):
     async def prepare(host, count):
         model = AsyncEngine(host).model(await host.locate("omnivoice"))
         for part in (await model.parts())[:count]:
             await model.files.prepare(part)
 
-    with mock_hub(random_model("small")) as hub:
-        template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        asyncio.run(prepare(NativeHost(), 2))
-        hub.sent.clear()
-        served = ServedModels(None, None, None)
-        asyncio.run(prepare(served, 2))
-        with pytest.raises(NotPulledError, match="vocoloco pull omnivoice"):
-            asyncio.run(prepare(served, 3))
-    assert not hub.sent
+    asyncio.run(prepare(NativeHost(), 2))
+    omnivoice_hub.sent.clear()
+    served = ServedModels(None, None, None)
+    asyncio.run(prepare(served, 2))
+    with pytest.raises(NotPulledError, match="vocoloco pull omnivoice"):
+        asyncio.run(prepare(served, 3))
+    assert not omnivoice_hub.sent

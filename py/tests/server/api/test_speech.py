@@ -196,6 +196,7 @@ def test_the_npm_client_passes_on_every_route_format_and_error(api, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "shape"), [("voxcpm-1.5", "voxcpm-small"), ("higgs-v3", "higgs-small")])
+@pytest.mark.slow
 def test_another_model_speaks_with_a_stored_voice(api, folders, random_model, name, shape):
     (folders[0] / name).symlink_to(random_model(shape))
     try:
