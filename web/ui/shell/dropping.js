@@ -25,13 +25,16 @@ function route(files) {
 
 export function acceptDrops() {
   const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
-  addEventListener("dragover", (event) => {
+  window.addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
     document.body.classList.add("dragged-over");
   });
-  addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dragged-over"));
-  addEventListener("drop", (event) => {
+  window.addEventListener(
+    "dragleave",
+    (event) => event.relatedTarget || document.body.classList.remove("dragged-over"),
+  );
+  window.addEventListener("drop", (event) => {
     document.body.classList.remove("dragged-over");
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();

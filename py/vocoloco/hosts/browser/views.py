@@ -78,8 +78,9 @@ def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
 
 def _segment(project: Narration, segment: NarrationSegment) -> SegmentView:
     takes = [_take(project, segment, take) for take in segment.takes]
+    fields: dict[str, Any] = vars(segment) | {"text": segment.text.strip(), "takes": takes}
     return SegmentView(
-        **vars(segment) | {"text": segment.text.strip(), "takes": takes},
+        **fields,
         expected_speed=expected_speed(segment),
         current=project.current(segment),
         is_flagged=project.is_flagged(segment),

@@ -2,7 +2,7 @@
 
 import asyncio
 import zipfile
-from typing import IO, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import msgspec
 
@@ -66,5 +66,5 @@ def _draft(projects: ProjectStore, archive: zipfile.ZipFile, name: str) -> AnyPr
     if record["format"] > FORMAT_VERSION:
         raise InputError(f"{name} was saved by a newer VocoLoco. Update this one to open it.")
     kind = project_type(record["head"]["kind"])
-    whole = msgspec.convert({"head": record["head"], "put": record["items"]}, kind.change_type)
+    whole: Any = msgspec.convert({"head": record["head"], "put": record["items"]}, kind.change_type)
     return kind.unsaved(projects.store, whole.head, whole.put)
