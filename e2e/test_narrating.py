@@ -54,7 +54,7 @@ def test_clone_from_a_70_second_phone_memo(shared_tab, tmp_path):
     assert (voice.text, len(voice.codes)) == ("Corrected by hand.", 1)
     assert voice.clip.duration == pytest.approx(stop - start + 0.25, abs=0.06)
 
-    button(page, "Speak with it").click()
+    page.get_by_role("listitem").filter(has_text="Zoë's memo").get_by_role("button", name="Speak with it").click()
     page.get_by_label("Text").fill("Hi.")
     assert run(page, "Speak") == ""
     expect(page.locator(".item .state")).to_contain_text(" s")

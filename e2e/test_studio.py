@@ -120,6 +120,23 @@ def test_design_a_voice_then_rename_export_delete_and_undo(page):
     expect(page.get_by_role("region", name="Library").locator("strong")).to_have_text(["Zoë", "Zoë 語"])
 
 
+def test_the_library_can_be_listed_while_voices_are_added(shared_tab):
+    added, listed = shared_tab.run(
+        """const call = (...parts) => engine.internalCall(...parts), file = new File([blob(given)], "a.voice");
+           let isAdding = true;
+           const listing = (async () => { while (isAdding) await call("voices"); })();
+           const added = [];
+           while (added.length < 20) added.push(await call("import_voice", {}, file));
+           isAdding = false;
+           await listing;
+           const listed = (await call("voices")).map(({name}) => name);
+           for (const name of added) await call("remove_voice", {name});
+           return [added, listed];""",
+        (DATA / "studio-v1" / "sample.voice").read_bytes(),
+    )
+    assert len(set(added) & set(listed)) == 20
+
+
 def test_clone_from_the_microphone(page):
     open_tab(page, "Voices")
     page.get_by_text("Models", exact=True).last.click()

@@ -59,6 +59,7 @@ def test_a_stream_that_runs_over_the_limit_cannot_be_taken_for_whole(configured)
 
 
 def test_no_request_starts_a_download(configured):
+    at_start_up = configured.hub.connections
     missing = (openai.NotFoundError, "model_not_found", "model")
     listen = configured.client.audio.transcriptions.create
     assert refusal(configured.speak, model="omnivoice") == missing
@@ -66,7 +67,7 @@ def test_no_request_starts_a_download(configured):
     assert refusal(listen, model="whisper-1", file=clip_path("en-lj-0008")) == missing
     assert refusal(configured.add_voice, "untranscribed", text="") == missing
     assert {model.id for model in configured.client.models.list()} == {"small", "tts-1", "tts-1-hd", "gpt-4o-mini-tts"}
-    assert configured.hub.connections == 0
+    assert configured.hub.connections == at_start_up
 
 
 def test_without_a_key_another_site_is_still_refused(configured):

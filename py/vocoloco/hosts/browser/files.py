@@ -1,5 +1,6 @@
 """The user's files in a browser: those that they pick, their voices, and those that they are about to save."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -50,27 +51,36 @@ class OpfsFolder:
 
     def __init__(self, name: str) -> None:
         self._name = name
+        self._lock = asyncio.Lock()
+
+    @asynccontextmanager
+    async def _folder(self) -> AsyncIterator[Any]:
+        """One use at a time, since listing or reading fails if a file is swapped meanwhile."""
+        async with self._lock:
+            with translated(storage_failure):
+                yield await root_folder(self._name)
 
     async def names(self) -> list[str]:
         """An empty file is one whose first writer never closed."""
-        with translated(storage_failure):
-            files = [file async for file in (await root_folder(self._name)).values()]
+        async with self._folder() as folder:
+            files = [file async for file in folder.values()]
             return [file.name for file in files if file.kind == "file" and (await file.getFile()).size]
 
     async def read(self, name: str) -> bytes:
-        with translated(storage_failure):
-            file = await (await (await root_folder(self._name)).getFileHandle(name)).getFile()
+        async with self._folder() as folder:
+            file = await (await folder.getFileHandle(name)).getFile()
             return bytes((await file.arrayBuffer()).to_bytes())
 
     async def write(self, name: str, content: bytes) -> None:
-        with translated(storage_failure):
-            writer = await (await (await root_folder(self._name)).getFileHandle(name, create=True)).createWritable()
+        async with self._folder() as folder:
+            writer = await (await folder.getFileHandle(name, create=True)).createWritable()
             await writer.write(to_javascript(memoryview(content)))
             await writer.close()
 
     async def remove(self, name: str) -> None:
-        with translated(storage_failure), ignoring("NotFoundError"):
-            await (await root_folder(self._name)).removeEntry(name)
+        async with self._folder() as folder:
+            with ignoring("NotFoundError"):
+                await folder.removeEntry(name)
 
 
 class Offer(TypedDict):
