@@ -2,7 +2,7 @@
 // The parameters are in lib/attention.wgsl.
 //
 // head_quads    the head size / 4
-// key_lanes, query_lanes, keys_each    the tile, as below
+// key_lanes, query_lanes, keys_each, slab    the tile, as below
 //
 // The grid is (query tile, head, segment). A thread owns 4 queries, held as the components of a
 // vec4, and shares them with `key_lanes` threads. Each tile of keys takes three phases:
@@ -14,19 +14,29 @@
 #set tile_queries = 4 * query_lanes
 #set tile_keys = key_lanes * keys_each
 #set shares = (head_quads + key_lanes - 1) // key_lanes
-#set pitch = slab + 1
+#set staged_rows = threads // slab
 
 #include "lib/attention.wgsl"
 
-// Phases 1 and 3 take turns in one array, to fit 16 KiB. Odd pitches avoid bank conflicts.
-var<workgroup> stage: array<vec4f, {{ [(tile_queries + tile_keys) * pitch, tile_keys * (query_lanes + 1)] | max }}>;
-var<workgroup> exchange: array<vec4f, {{ threads }}>;
+const LOG2_E = 1.442695041;
 
-#macro stage_rows(source, start, first, count, offset)
-  #for i in range(0, count, threads // slab)
-            if (staged_row < {{ count - i }}u) {
-                let row = segment.{{ first }} + min({{ first }} + staged_row + {{ i }}u, segment.{{ source }} - 1u);
-                stage[staged_at + {{ (offset + i) * pitch }}u] = {{ source }}[{{ start }} + row * params.{{ source }}_stride + staged_quad];
+// Nested as in gemm_staged.wgsl, to keep bounds checks out of the loops. The odd sizes avoid bank conflicts.
+var<workgroup> query_tile: {{ nested("vec4f", 4, query_lanes, slab + 1) }};
+var<workgroup> key_tile: {{ nested("vec4f", keys_each, key_lanes, slab + 1) }};
+var<workgroup> weights: {{ nested("vec4f", tile_keys // 4, 4, query_lanes + 1) }};
+var<workgroup> exchange: {{ nested("vec4f", query_lanes, key_lanes) }};
+
+// Copies a slab into a tile of [outer][inner][quad]. `row` numbers a row from its two indices.
+#macro stage(tile, outers, inners, source, quad, first, row)
+  #set at_once = staged_rows // inners
+  #for n in range(0, outers, at_once)
+            {
+                let outer = {{ n }}u{{ " + thread / %du" % (slab * inners) if at_once > 1 }};
+                let inner = thread / {{ slab }}u % {{ inners }}u;
+                let row = segment.{{ first }} + min({{ first }} + {{ row }}, segment.{{ source }} - 1u);
+                if (outer < {{ outers }}u) {
+                    {{ tile }}[outer][inner][thread % {{ slab }}u] = {{ source }}[row * params.{{ source }}_stride + {{ quad }} + first_quad];
+                }
             }
   #endfor
 #endmacro
@@ -42,8 +52,9 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     let team = thread / {{ key_lanes }}u;
     let head = tile.y * {{ head_quads }}u;
     let key_head = (tile.y / params.heads_per_key_head) * {{ head_quads }}u;
-    let staged_row = thread / {{ slab }}u;
-    let staged_at = staged_row * {{ pitch }}u + thread % {{ slab }}u;
+    let query_quad = params.queries_start + head + thread % {{ slab }}u;
+    let key_quad = params.keys_start + key_head + thread % {{ slab }}u;
+    let scale = params.scale * LOG2_E;  // so that the softmax can use exp2, which is one instruction
 
     var peak = MASKED;
     var mass = vec4f();
@@ -56,18 +67,17 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     for (var first_key = 0u; first_key < seen_keys; first_key += {{ tile_keys }}u) {
         {% for j in range(keys_each) %}var score{{ j }} = vec4f(); {% endfor +%}
         for (var first_quad = 0u; first_quad < {{ head_quads }}u; first_quad += {{ slab }}u) {
-            let staged_quad = first_quad + thread % {{ slab }}u;
             workgroupBarrier();
-{{ stage_rows("queries", "params.queries_start + head", "first_query", tile_queries, 0) }}
-{{ stage_rows("keys", "params.keys_start + key_head", "first_key", tile_keys, tile_queries) }}
+{{ stage("query_tile", 4, query_lanes, "queries", "query_quad", "first_query", "4u * inner + outer") }}
+{{ stage("key_tile", keys_each, key_lanes, "keys", "key_quad", "first_key", "%du * outer + inner" % key_lanes) }}
             workgroupBarrier();
 #for s in range(slab)
             {
   #for i in range(4)
-                let q{{ i }} = stage[team * {{ 4 * pitch }}u + {{ i * pitch + s }}u];
+                let q{{ i }} = query_tile[{{ i }}][team][{{ s }}];
   #endfor
   #for j in range(keys_each)
-                let k{{ j }} = stage[lane * {{ pitch }}u + {{ (tile_queries + j * key_lanes) * pitch + s }}u];
+                let k{{ j }} = key_tile[{{ j }}][lane][{{ s }}];
     #for d in "xyzw"
                 score{{ j }} = fma(vec4f(q0.{{ d }}, q1.{{ d }}, q2.{{ d }}, q3.{{ d }}), vec4f(k{{ j }}.{{ d }}), score{{ j }});
     #endfor
@@ -76,33 +86,35 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
 #endfor
         }
 
-        var new_peak = peak;
+        var highest = MASKED;
 #for j in range(keys_each)
-        score{{ j }} = select(MASKED, score{{ j }} * params.scale, sees(segment, first_query + 4u * team, first_key + lane + {{ j * key_lanes }}u));
-        new_peak = max(new_peak, score{{ j }});
+        score{{ j }} = select(MASKED, score{{ j }}, sees(segment, first_query + 4u * team, first_key + lane + {{ j * key_lanes }}u));
+        highest = max(highest, score{{ j }});
 #endfor
-        exchange[thread] = new_peak;
+        exchange[team][lane] = highest * scale;
         workgroupBarrier();
+        var new_peak = peak;
 #for other in range(key_lanes)
-        new_peak = max(new_peak, exchange[thread - lane + {{ other }}u]);
+        new_peak = max(new_peak, exchange[team][{{ other }}]);
 #endfor
-        let fade = exp(max(peak - new_peak, vec4f(-80.0)));
+        let fade = exp2(peak - new_peak);
         peak = new_peak;
         mass *= fade;
 #for j in range(keys_each)
-        let weight{{ j }} = exp(max(score{{ j }} - peak, vec4f(-80.0)));
+        let weight{{ j }} = exp2(fma(score{{ j }}, vec4f(scale), -peak));
         mass += weight{{ j }};
-        stage[(lane + {{ j * key_lanes }}u) * {{ query_lanes + 1 }}u + team] = weight{{ j }};
+        weights[lane / 4u + {{ j * key_lanes // 4 }}u][lane % 4u][team] = weight{{ j }};
 #endfor
         workgroupBarrier();
 
 #for c in range(shares)
         {% for i in range(4) %}sum{{ i }}_{{ c }} *= fade[{{ i }}]; {% endfor +%}
 #endfor
+        // Four keys at a time: eight would take a third more registers.
         for (var key = 0u; key < {{ tile_keys }}u; key += 4u) {
 #for u in range(4)
             {
-                let weight = stage[(key + {{ u }}u) * {{ query_lanes + 1 }}u + team];
+                let weight = weights[key / 4u][{{ u }}][team];
                 let row = (segment.first_key + min(first_key + key + {{ u }}u, segment.keys - 1u)) * params.values_stride;
   #for c in range(shares)
                 let v{{ c }} = values[row + share{{ c }}];
@@ -115,11 +127,11 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
         }
     }
 
-    exchange[thread] = mass;
+    exchange[team][lane] = mass;
     workgroupBarrier();
     var total = vec4f();
 #for other in range(key_lanes)
-    total += exchange[thread - lane + {{ other }}u];
+    total += exchange[team][{{ other }}];
 #endfor
 #for i in range(4)
     if (first_query + 4u * team + {{ i }}u < segment.queries) {

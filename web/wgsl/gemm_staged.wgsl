@@ -21,8 +21,12 @@ enable f16;
 #import "lib/slab.wgsl" as slabs with context
 
 alias Quad = vec4<{{ component }}>;
-var<workgroup> input_tile: array<Quad, {{ tile_rows * slab }}>;  // [row][depth quad]
-var<workgroup> weight_tile: array<Quad, {{ tile_quads * slab * 4 }}>;  // [depth][column quad]
+// The arrays are nested so that each index is either a constant or fixed for the thread. Its bounds check then
+// leaves the loop, whereas `tile[x + 48]` costs three instructions at every access.
+#set row_sets = across // slab
+#set depths = threads // tile_quads
+var<workgroup> input_tile: {{ nested("Quad", slabs.input_loads, row_sets, down, slab) }};  // rows, then depth quads
+var<workgroup> weight_tile: {{ nested("Quad", slabs.weight_loads, depths, quads, across) }};  // depths, then column quads
 
 @compute @workgroup_size({{ threads }})
 fn main(
@@ -40,10 +44,10 @@ fn main(
 
     for (var depth_quad = tile.first_depth; depth_quad < tile.stop_depth; depth_quad += {{ slab }}u) {
 #for i in range(slabs.input_loads)
-        input_tile[thread + {{ i * threads }}u] = {{ slabs.narrowed(component, "next_input%d" % i) }};
+        input_tile[{{ i }}][thread / {{ down * slab }}u][thread / {{ slab }}u % {{ down }}u][thread % {{ slab }}u] = {{ slabs.narrowed(component, "next_input%d" % i) }};
 #endfor
 #for i in range(slabs.weight_loads)
-        weight_tile[thread + {{ i * threads }}u] = Quad(next_weight{{ i }});
+        weight_tile[{{ i }}][thread / {{ tile_quads }}u][y % {{ quads }}u][x] = Quad(next_weight{{ i }});
 #endfor
         workgroupBarrier();
 {{ slabs.fetch_next() }}
@@ -55,11 +59,11 @@ fn main(
 #for s in range(slab)
         {
   #for r in range(rows)
-            let a{{ r }} = input_tile[y * {{ slab }}u + {{ r * down * slab + s }}u];
+            let a{{ r }} = input_tile[{{ r // row_sets }}][{{ r % row_sets }}][y][{{ s }}];
   #endfor
   #for k in range(4)
     #for q in range(quads)
-            let b{{ k }}_{{ q }} = weight_tile[x + {{ (4 * s + k) * tile_quads + q * across }}u];
+            let b{{ k }}_{{ q }} = weight_tile[{{ (4 * s + k) // depths }}][{{ (4 * s + k) % depths }}][{{ q }}][x];
       #for r in range(rows)
             {{ into }}{{ r }}_{{ q }} = fma(Quad(a{{ r }}[{{ k }}]), b{{ k }}_{{ q }}, {{ into }}{{ r }}_{{ q }});
       #endfor

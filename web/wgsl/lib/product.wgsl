@@ -4,6 +4,7 @@
 //   output = residual + gain * activate(gather(input) * weights + bias)
 //
 // gathers       the input is a convolution's: depth runs over taps, then channels
+// leaks         it goes through a leaky ReLU first
 // interleaves   the output is a transposed convolution's: each row holds `phases` output rows
 // in_parts      each "group" takes a part of the depth, and writes its own rows for sum_parts.wgsl
 // activation    see lib/activation.wgsl; "swiglu" and "wavenet" gate adjacent columns
@@ -27,6 +28,8 @@ struct Params {
     step: u32,
     dilation: u32,
     padding: u32,
+#endif
+#if leaks
     leak: f32,
 #endif
 #if in_parts
@@ -81,7 +84,7 @@ fn gather(row: u32, tap: Tap) -> vec4f {
 #if gathers
     let source = row * params.step + tap.row_offset;  // wraps to a huge number left of row 0
     let x = input[tap.start + min(source, params.input_rows - 1u) * params.input_stride];
-    return select(vec4f(), max(x, x * params.leak), tap.exists & (source < params.input_rows));
+    return select(vec4f(), {{ "max(x, x * params.leak)" if leaks else "x" }}, tap.exists & (source < params.input_rows));
 #else
     return select(vec4f(), input[tap.start + min(row, params.rows - 1u) * params.input_stride], tap.exists);
 #endif

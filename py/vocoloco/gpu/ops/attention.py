@@ -36,7 +36,7 @@ def attend(
     tile = current().variants.attention
     output = empty(q.rows, q.channels)
     dispatch(
-        kernel(tile.kernel, **vars(tile), head_quads=head_size // 4, slab=gcd(head_size // 4, 8), causal=causal),
+        kernel(tile.kernel, **vars(tile) | {"slab": gcd(head_size // 4, tile.slab)}, head_quads=head_size // 4, causal=causal),
         (ceil_div(max(asking), 4 * tile.query_lanes), heads, len(lengths)),
         6 * q.channels * sum(keys * queries for _, keys, _, queries in bounds),
         segments=table(bounds),

@@ -157,9 +157,10 @@ def _gemm(
     require(groups == 1 or shape.inputs % 4 == shape.columns % (4 * groups) == 0, f"{groups} uneven groups")
     group_quads = ceil_div(shape.columns, 4 * groups)
     variants = current().variants
-    tile = variants.gemm(shape, is_wide=group_quads >= variants.wide_from_quads)
+    tile = variants.gemm(shape, group_quads)
     options, arguments = product_inputs(x, matrix, output, activation, residual)
     options |= {"gathers": gather is not None, "interleaves": interleave is not None}
+    options["leaks"] = gather is not None and gather["leak"] != 1
     arguments |= {"rows": rows, "group_quads": group_quads, "gain": gain, **(gather or {}), **(interleave or {})}
     grid = folded(ceil_div(rows, tile.tile_rows), groups * ceil_div(group_quads, tile.tile_quads))
     work = rows * shape.columns * (2 * shape.depth + WORK_PER_VALUE)
@@ -170,7 +171,7 @@ def _gemm_in_parts(x: Tensor, matrix: Matrix) -> Tensor:
     """Products over runs of the depth, without the bias: [count x rows, columns]."""
     shape, variants = matrix.shape, current().variants
     require_shape(x, x.rows, shape.inputs)
-    tile = variants.gemm(shape, is_wide=True)
+    tile = variants.gemm(shape, variants.wide_from_quads)
     down, across = ceil_div(x.rows, tile.tile_rows), ceil_div(shape.columns, 4 * tile.tile_quads)
     wanted = min(max(round(variants.split_tiles / (down * across)), 1), _MAX_PARTS)
     part_depth = round_up(ceil_div(shape.depth, wanted), DEPTH_MULTIPLE)
@@ -202,7 +203,7 @@ def product_inputs(
     if residual is not None:
         require_shape(residual, output.rows, shape.columns)
     options: dict[str, object] = {
-        **dict.fromkeys(("gathers", "interleaves", "in_parts", "has_cursor"), False),
+        **dict.fromkeys(("gathers", "leaks", "interleaves", "in_parts", "has_cursor"), False),
         "precision": shape.precision,
         "activation": name,
         "has_bias": matrix.bias is not None,

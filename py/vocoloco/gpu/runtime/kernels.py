@@ -2,6 +2,7 @@
 
 Templates are Jinja, with `#if` and `#for` as line statements. `@bind` stands for the next binding, and
 `views("x")` for the parameters `x_start` and `x_stride`, which say where in its buffer a tensor's rows lie.
+`nested("f32", 2, 3)` is the type of an array that is indexed as `[2][3]`.
 """
 
 import re
@@ -39,10 +40,14 @@ def _views(*tensors: str) -> str:
     return "\n    ".join(f"{tensor}_{part}: u32," for tensor in tensors for part in ("start", "stride"))
 
 
+def _nested(element: str, *sizes: int) -> str:
+    return f"array<{_nested(element, *sizes[1:])}, {sizes[0]}>" if sizes else element
+
+
 @cache
 def kernel(name: str, **options: object) -> Kernel:
     """Options are compiled in. Lengths never are: they are parameters, so a new one compiles nothing."""
-    text = _TEMPLATES.get_template(f"{name}.wgsl").render(options, views=_views)
+    text = _TEMPLATES.get_template(f"{name}.wgsl").render(options, views=_views, nested=_nested)
     storage = _STORAGE.findall(text)
     fields = _FIELD.findall(_PARAMS.findall(text)[0])
 

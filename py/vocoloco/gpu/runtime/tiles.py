@@ -83,3 +83,4 @@ class AttentionTile:
     key_lanes: int
     query_lanes: int
     keys_each: int
+    slab: int = 1  # the most quads of a head that are staged at a time

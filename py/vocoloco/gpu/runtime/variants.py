@@ -17,6 +17,8 @@ def is_deep(shape: MatrixShape) -> bool:
 class Variants:
     wide_gemm: GemmTile
     narrow_gemm: GemmTile
+    # For a narrow convolution that fills this tile's width. A vocoder's has rows enough for a large one.
+    conv_gemm: GemmTile
     wide_from_quads: int
     # A deep, narrow product has too few tiles to fill a GPU. Its depth is split to make about this many.
     split_tiles: int
@@ -29,10 +31,11 @@ class Variants:
     f16_gemm: GemmTile | None = None
     int8_gemm: GemmTile | None = None
 
-    def gemm(self, shape: MatrixShape, *, is_wide: bool) -> GemmTile:
+    def gemm(self, shape: MatrixShape, quads: int) -> GemmTile:
         """Chosen by the weights alone: a choice by rows would compile on a new text length."""
         rounding = {"f32": None, "f16": self.f16_gemm, "int8": self.int8_gemm or self.f16_gemm}[shape.precision]
-        return rounding or (self.wide_gemm if is_wide else self.narrow_gemm)
+        narrow = self.conv_gemm if shape.taps > 1 and quads >= self.conv_gemm.tile_quads else self.narrow_gemm
+        return rounding or (self.wide_gemm if quads >= self.wide_from_quads else narrow)
 
     def splits(self, shape: MatrixShape) -> bool:
         """Likewise by the weights alone. Only the number of parts follows the rows."""
@@ -46,18 +49,20 @@ class Variants:
 HARDWARE = Variants(
     wide_gemm=StagedTile(across=16, down=8, rows=8, quads=1, slab=8),
     narrow_gemm=StagedTile(across=8, down=8, rows=4, quads=1, slab=4),
+    conv_gemm=StagedTile(across=16, down=8, rows=8, quads=1, slab=8),  # not yet timed against the narrow tile
     wide_from_quads=320,
     split_tiles=640,
     matvec=MatvecTile(across=4, slices=64),
     deep_matvec=PanelTile(threads=256, loads=4),  # not yet timed, so the tuner races it against the tile above
     few_rows=MatvecTile(across=4, slices=32),  # nor this
-    attention=AttentionTile("attention_staged", key_lanes=8, query_lanes=8, keys_each=4),
+    attention=AttentionTile("attention_staged", key_lanes=8, query_lanes=8, keys_each=4, slab=8),
     line_threads=128,
 )
 
 SOFTWARE = Variants(
     wide_gemm=DirectTile(across=8, down=1, rows=16, quads=2),
     narrow_gemm=DirectTile(across=8, down=1, rows=16, quads=1),
+    conv_gemm=DirectTile(across=8, down=1, rows=16, quads=1),
     wide_from_quads=16,
     split_tiles=0,
     matvec=MatvecTile(across=16, slices=1),

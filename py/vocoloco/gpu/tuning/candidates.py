@@ -5,7 +5,6 @@ from typing import Any
 
 from vocoloco.gpu.runtime.device import Adapter, Feature
 from vocoloco.gpu.runtime.tiles import (
-    AttentionTile,
     DirectTile,
     MatrixTile,
     MatvecTile,
@@ -13,7 +12,7 @@ from vocoloco.gpu.runtime.tiles import (
     PanelTile,
     StagedTile,
 )
-from vocoloco.gpu.runtime.variants import Variants
+from vocoloco.gpu.runtime.variants import HARDWARE, Variants
 
 SUBGROUP_MATRICES: Feature = "chromium-experimental-subgroup-matrix"
 
@@ -39,10 +38,11 @@ FOR_HARDWARE = (
     Candidate("wide_gemm", "64 x 64, 256 threads", StagedTile(across=16, down=16, rows=4, quads=1, slab=4)),
     Candidate("wide_gemm", "32 x 32", StagedTile(across=8, down=8, rows=4, quads=1, slab=4)),
     Candidate("wide_gemm", "subgroups", DirectTile(across=32, down=1, rows=8, quads=2, lanes=4), "subgroups"),
+    Candidate("conv_gemm", "32 x 32", HARDWARE.narrow_gemm),
     Candidate("f16_gemm", "f16", StagedTile(across=16, down=8, rows=8, quads=1, slab=8, component="f16"), "shader-f16"),
     Candidate("int8_gemm", "packed", PackedTile(across=8, down=8, rows=8, quads=2), "packed_4x8_integer_dot_product"),
     Candidate("split_tiles", "for a small GPU", 160),
-    Candidate("attention", "64 queries", AttentionTile("attention_staged", key_lanes=8, query_lanes=16, keys_each=2)),
+    Candidate("attention", "64 queries", replace(HARDWARE.attention, query_lanes=16, keys_each=2, slab=4)),
     Candidate("matvec", "64 threads", MatvecTile(across=4, slices=16)),
     Candidate("deep_matvec", "128 threads", PanelTile(threads=128, loads=8)),
     Candidate("deep_matvec", "as the shallow", MatvecTile(across=4, slices=64)),
