@@ -58,8 +58,9 @@ export interface Calls {
   remove_project(options: Controls & { project: string }): null;
   export_backup(options: Controls & { project: string }): Offer[];
   import_backup(options: Controls, attachment: File): string;
-  /** Of the attachment; without one, for dictation. */
-  create_transcript(options: Controls & { title: string; model: string; settings: TranscriptSettings }, attachment?: File): string;
+  /** Its one event is the new project's id, as soon as that is saved. From then on, stopping keeps it. */
+  transcribe_file(options: Controls & { title: string; model: string; settings: TranscriptSettings; onEvent?: (event: string) => void }, attachment: File): null;
+  create_dictation(options: Controls & { title: string; model: string; settings: TranscriptSettings }): string;
   add_dictation(options: Controls & { project: string }, attachment: Public.Recording): null;
   listen(options: Controls & { project: string }): null;
   recording_audio(options: Controls & { project: string; start: number; stop: number }): AudioReply;

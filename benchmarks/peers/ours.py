@@ -13,6 +13,7 @@ import numpy as np
 
 from support.dawn import dawn_device
 from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.gpu.ops import TokenControls
 from vocoloco.gpu.runtime.device import Device
 from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.tensor import Tensor
@@ -32,8 +33,8 @@ from vocoloco.models.shared.contracts import Model
 from vocoloco.models.shared.higgs_codec.codec import Codec
 from vocoloco.models.shared.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.whisper import batch
 from vocoloco.models.whisper import checkpoint as whisper_checkpoint
-from vocoloco.models.whisper import decoding
 from vocoloco.models.whisper import network as whisper
 from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE
@@ -42,7 +43,7 @@ from .contest import Contender, ContestError, Search, stopwatch, warmed_output
 from .workloads import CodecDecoder, OmniVoiceStep, WhisperEncoder, WhisperToken, Workload
 
 NAME = "VocoLoco"
-TOKENS_PER_READBACK = decoding.TOKENS_PER_READBACK
+TOKENS_PER_READBACK = batch.STEPS_PER_READBACK
 KOKORO_GRAPH, KOKORO_SAMPLE_RATE = kokoro_checkpoint.PATH, kokoro_vocoder.SAMPLE_RATE
 
 Job = tuple[Callable[[], Coroutine[Any, Any, object]], Callable[[], Coroutine[Any, Any, np.ndarray]]]  # run, output
@@ -58,7 +59,7 @@ class _HostOn(NativeHost):
 
 
 def device_on(runtime: str) -> AbstractContextManager[Device]:
-    return dawn_device() if runtime == "dawn" else nullcontext(WgpuDevice())
+    return dawn_device(optimises=True) if runtime == "dawn" else nullcontext(WgpuDevice())
 
 
 class Ours:
@@ -133,7 +134,8 @@ class Ours:
         config = whisper.Config.parse(work.checkpoint.config)
         w = await (await self._model(work.checkpoint.folder)).load(whisper_checkpoint.part(config))
         mel = space.upload(work.mel)
-        plan = await space.record(lambda: whisper.cross_attention_memory(w, config, whisper.encode(w, config, mel)))
+        memory = [space.empty(len(work.mel) // 2, 2 * config.width) for _ in range(config.decoder_layers)]
+        plan = await space.record(lambda: whisper.cross_attention_memory(w, whisper.encode(w, config, mel), memory))
 
         async def output() -> np.ndarray:
             return np.stack([await space.read(layer) for layer in plan.result])
@@ -144,12 +146,14 @@ class Ours:
         config = whisper.Config.parse(work.checkpoint.config)
         w = await (await self._model(work.checkpoint.folder)).load(whisper_checkpoint.part(config))
         encoded = space.upload(work.encoded)
-        audio = await space.run(lambda: whisper.cross_attention_memory(w, config, encoded))
-        state = decoding.new_state(space, config, audio, work.tokens.tolist())
+        state = whisper.DecoderState.allocate(space, config, 1, np.zeros((1, config.vocabulary), np.int32))
+        await space.run(lambda: whisper.cross_attention_memory(w, encoded, state.audio))
+        space.write(state.tokens, np.repeat(np.append(work.tokens, 0)[:, None], 3, axis=1))
+        space.write(state.controls, TokenControls(last_position=len(work.tokens)).row())
         plan = await space.record(lambda: whisper.step(w, config, state))
 
         async def decode() -> None:
-            space.write(state.cursor, np.array([[0]]))
+            space.write(state.cursors, np.array([[0]]))
             for count in range(1, len(work.tokens) + 1):
                 await plan.start()
                 if count % work.tokens_per_readback == 0:

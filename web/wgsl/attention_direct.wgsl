@@ -32,7 +32,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
     for (var first_key = 0u; first_key < seen_keys; first_key += {{ keys_each }}u) {
         var new_peak = peak;
 #for j in range(keys_each)
-        let row{{ j }} = segment.first_key + min(first_key + {{ j }}u, segment.keys - 1u);
+        let row{{ j }} = key_row(segment, first_key + {{ j }}u);
         let key{{ j }} = params.keys_start + row{{ j }} * params.keys_stride + key_head;
         let value{{ j }} = params.values_start + row{{ j }} * params.values_stride + key_head;
         var score{{ j }} = vec4f();

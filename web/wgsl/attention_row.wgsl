@@ -2,20 +2,23 @@
 //
 // head_quads    the head size / 4
 // max_keys      how many scores workgroup memory holds
-// has_cursor    the query is row cursor[0]
+// has_cursors   the query is the row that its cursor names, and its keys are those of the slot that it lies in
 // causal        a query sees the keys up to and including its own row
 // window        if not 0, keys this near the query gain learned relative keys and values
 //
-// The grid is (head, query). Threads first take one key each, and then one channel quad each of a
-// slice of the keys.
+// The grid is (head, query, segment). Threads first take one key each, and then one channel quad each
+// of a slice of the keys.
 
 #from "lib/reduce.wgsl" import reducer
 #set slices = threads // head_quads
 
 struct Params {
     {{ views("queries", "keys", "values", "output") }}
-    key_count: u32,
     scale: f32,
+#if has_cursors
+    slot_queries: u32,
+    slot_keys: u32,
+#endif
 }
 
 @bind var<uniform> params: Params;
@@ -23,8 +26,10 @@ struct Params {
 @bind var<storage, read> keys: array<vec4f>;
 @bind var<storage, read> values: array<vec4f>;
 @bind var<storage, read_write> output: array<vec4f>;
-#if has_cursor
-@bind var<storage, read> cursor: array<u32>;
+#if has_cursors
+@bind var<storage, read> cursors: array<vec4u>;
+#else
+@bind var<storage, read> spans: array<vec4u>;  // each segment's first row, and its length
 #endif
 #if window
 @bind var<storage, read> relative_keys: array<vec4f>;
@@ -48,15 +53,29 @@ var<workgroup> parts: array<vec4f, {{ threads }}>;
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) thread: u32) {
     let head = place.x * {{ head_quads }}u;
-    let query = {{ "cursor[0]" if has_cursor else "place.y" }};
-    let key_count = {{ "query + 1u" if causal else "params.key_count" }};
+#if has_cursors
+    let query_row = cursors[place.y].x;
+    let query = query_row % params.slot_queries;
+    let first_key = query_row / params.slot_queries * params.slot_keys;
+    let key_count = {{ "query + 1u" if causal else "params.slot_keys" }};
+    let output_row = place.y;
+#else
+    let first_key = spans[place.z].x;
+    let key_count = spans[place.z].y;
+    let query = place.y;
+    if (query >= key_count) {
+        return;
+    }
+    let query_row = first_key + query;
+    let output_row = query_row;
+#endif
 #for quad in range(head_quads)
-    let q{{ quad }} = queries[params.queries_start + query * params.queries_stride + head + {{ quad }}u];
+    let q{{ quad }} = queries[params.queries_start + query_row * params.queries_stride + head + {{ quad }}u];
 #endfor
 
     var peak = -1e30f;
     for (var key = thread; key < key_count; key += {{ threads }}u) {
-        let row = params.keys_start + key * params.keys_stride + head;
+        let row = params.keys_start + (first_key + key) * params.keys_stride + head;
         var products = vec4f();
 #for quad in range(head_quads)
         {
@@ -81,7 +100,7 @@ fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) th
     var sum = vec4f();
     if (thread < {{ slices * head_quads }}u) {
         for (var key = thread / {{ head_quads }}u; key < key_count; key += {{ slices }}u) {
-            var v = values[params.values_start + key * params.values_stride + head + quad];
+            var v = values[params.values_start + (first_key + key) * params.values_stride + head + quad];
 {{ add_relative("v", "relative_values", "quad") }}
             sum = fma(vec4f(scores[key]), v, sum);
         }
@@ -92,6 +111,6 @@ fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) th
 #for slice in range(1, slices)
         sum += parts[thread + {{ slice * head_quads }}u];
 #endfor
-        output[params.output_start + place.y * params.output_stride + head + quad] = sum / mass;
+        output[params.output_start + output_row * params.output_stride + head + quad] = sum / mass;
     }
 }

@@ -26,14 +26,14 @@ var<workgroup> key_tile: {{ nested("vec4f", keys_each, key_lanes, slab + 1) }};
 var<workgroup> weights: {{ nested("vec4f", tile_keys // 4, 4, query_lanes + 1) }};
 var<workgroup> exchange: {{ nested("vec4f", query_lanes, key_lanes) }};
 
-// Copies a slab into a tile of [outer][inner][quad]. `row` numbers a row from its two indices.
-#macro stage(tile, outers, inners, source, quad, first, row)
+// Copies a slab into a tile of [outer][inner][quad]. `row` finds the source's row from the two indices.
+#macro stage(tile, outers, inners, source, quad, row)
   #set at_once = staged_rows // inners
   #for n in range(0, outers, at_once)
             {
                 let outer = {{ n }}u{{ " + thread / %du" % (slab * inners) if at_once > 1 }};
                 let inner = thread / {{ slab }}u % {{ inners }}u;
-                let row = segment.{{ first }} + min({{ first }} + {{ row }}, segment.{{ source }} - 1u);
+                let row = {{ row }};
                 if (outer < {{ outers }}u) {
                     {{ tile }}[outer][inner][thread % {{ slab }}u] = {{ source }}[row * params.{{ source }}_stride + {{ quad }} + first_quad];
                 }
@@ -68,8 +68,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
         {% for j in range(keys_each) %}var score{{ j }} = vec4f(); {% endfor +%}
         for (var first_quad = 0u; first_quad < {{ head_quads }}u; first_quad += {{ slab }}u) {
             workgroupBarrier();
-{{ stage("query_tile", 4, query_lanes, "queries", "query_quad", "first_query", "4u * inner + outer") }}
-{{ stage("key_tile", keys_each, key_lanes, "keys", "key_quad", "first_key", "%du * outer + inner" % key_lanes) }}
+{{ stage("query_tile", 4, query_lanes, "queries", "query_quad", "query_row(segment, first_query + 4u * inner + outer)") }}
+{{ stage("key_tile", keys_each, key_lanes, "keys", "key_quad", "key_row(segment, first_key + %du * outer + inner)" % key_lanes) }}
             workgroupBarrier();
 #for s in range(slab)
             {
@@ -115,7 +115,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
 #for u in range(4)
             {
                 let weight = weights[key / 4u][{{ u }}][team];
-                let row = (segment.first_key + min(first_key + key + {{ u }}u, segment.keys - 1u)) * params.values_stride;
+                let row = key_row(segment, first_key + key + {{ u }}u) * params.values_stride;
   #for c in range(shares)
                 let v{{ c }} = values[row + share{{ c }}];
     #for i in range(4)

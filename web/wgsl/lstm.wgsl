@@ -3,12 +3,13 @@
 // hidden       the units of one direction
 // precision    of the recurrent matrix
 //
-// A workgroup takes one direction, and a thread one unit, whose four gates are one quad: input, forget, cell, output.
+// A workgroup takes one direction of one segment. A thread takes one unit, whose gates are one quad: input, forget,
+// cell, output.
 // The second direction runs from the last row to the first. A step needs every unit's last output, so these are
 // in workgroup memory, twice over: a step writes the copy that it does not read, and needs only one barrier.
 
 struct Params {
-    rows: u32,
+    directions: u32,
     first_step: u32,
     stop_step: u32,
     panel_size: u32,
@@ -16,6 +17,7 @@ struct Params {
 }
 
 @bind var<uniform> params: Params;
+@bind var<storage, read> spans: array<vec4u>;  // each segment's first row, and its length
 @bind var<storage, read> gates: array<vec4f>;
 @bind var<storage, read_write> output: array<f32>;
 @bind var<storage, read_write> state: array<f32>;  // for each direction: the outputs, then the cells
@@ -28,13 +30,14 @@ var<workgroup> outputs: array<f32, {{ 2 * hidden }}>;
 @compute @workgroup_size({{ hidden }})
 fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) unit: u32) {
     let direction = place.x;
+    let span = spans[place.y];
     let quad = direction * {{ hidden }}u + unit;
     let column = column_start(quad);
-    let saved = 4u * (params.state_start + direction * params.state_stride) + unit;
+    let saved = 4u * (params.state_start + (place.y * params.directions + direction) * params.state_stride) + unit;
     var own = state[saved];
     var cell = state[saved + {{ hidden }}u];
 
-    for (var step = params.first_step; step < params.stop_step; step++) {
+    for (var step = params.first_step; step < min(params.stop_step, span.y); step++) {
         let copy = (step % 2u) * {{ hidden }}u;
         outputs[copy + unit] = own;
         workgroupBarrier();
@@ -46,7 +49,7 @@ fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) un
             sum{{ k }} += outputs[copy + depth + {{ k }}u] * weight_quad(column + 4u * depth + {{ 4 * k }}u);
 #endfor
         }
-        let row = select(step, params.rows - 1u - step, direction == 1u);
+        let row = span.x + select(step, span.y - 1u - step, direction == 1u);
         let total = rescale(sum0 + sum1 + sum2 + sum3, quad) + gates[params.gates_start + row * params.gates_stride + quad];
         let opened = sigmoid(total);
         cell = opened.y * cell + opened.x * safe_tanh(total).z;

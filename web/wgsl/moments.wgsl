@@ -1,6 +1,7 @@
-// The mean and the variance of each channel, over each run of rows. One thread per quad of each run.
+// The mean and the variance of each channel, over each run of a segment's rows. One thread per quad of each run.
+// Every segment has room for `most_runs` of them.
 //
-// merges    the input is itself the moments of runs, which become those of all `length` rows
+// merges    the input is itself the moments of runs, which become those of whole segments
 //
 // Sums are taken about the run's first value, because the one-pass formula cancels when the mean is large.
 
@@ -8,10 +9,16 @@ struct Params {
     rows: u32,
     quads: u32,
     {{ views("output", "input") }}
-    length: u32,
-    run: u32,  // rows in each but the last
+    most_runs: u32,
 }
 
+struct Span {
+    first: u32,
+    rows: u32,
+    @size(8) run: u32,  // rows in each but the last
+}
+
+@bind var<storage, read> spans: array<Span>;
 @bind var<storage, read> input: array<vec4f>;
 #if merges
 @bind var<storage, read> input_variances: array<vec4f>;
@@ -19,18 +26,26 @@ struct Params {
 @bind var<storage, read_write> variances: array<vec4f>;
 
 fn compute(row: u32, quad: u32) -> vec4f {
-    let first = row * params.run;
-    let count = {{ "params.length" if merges else "min(params.run, params.length - first)" }};
+#if merges
+    let span = spans[row];
+    let first = row * params.most_runs;
+    let count = span.rows;
+#else
+    let span = spans[row / params.most_runs];
+    let skipped = min(row % params.most_runs * span.run, span.rows - 1u);
+    let first = span.first + skipped;
+    let count = min(span.run, span.rows - skipped);
+#endif
     let start = params.input_start + first * params.input_stride + quad;
     let origin = input[start];
     var sum = vec4f();
     var squares = vec4f();
 #if merges
-    for (var i = 0u; i * params.run < count; i++) {
-        let weight = f32(min(params.run, count - i * params.run));
+    for (var i = 0u; i * span.run < count; i++) {
+        let weight = f32(min(span.run, count - i * span.run));
         let x = input[start + i * params.input_stride] - origin;
         sum += weight * x;
-        squares += weight * fma(x, x, input_variances[i * params.quads + quad]);
+        squares += weight * fma(x, x, input_variances[(first + i) * params.quads + quad]);
     }
 #else
     for (var i = 0u; i < count; i++) {

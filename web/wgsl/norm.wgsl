@@ -13,9 +13,9 @@ struct Params {
     lines: u32,
     length: u32,  // vec4s in a line
     epsilon: f32,
-    weight_start: u32,
+    {{ views("weight") }}
 #if centred
-    bias_start: u32,
+    {{ views("bias") }}
 #endif
 #if in_parts
     part_count: u32,
@@ -35,6 +35,7 @@ struct Params {
 @bind var<storage, read_write> sums: array<vec4f>;
 #endif
 #include "lib/activation.wgsl"
+#include "lib/segments.wgsl"
 {{ reducer("total", "vec4f", "a + b", threads) }}
 
 fn element(line: u32, i: u32) -> vec4f {
@@ -86,11 +87,12 @@ fn main(
     }
     let scale = 1.0 / sqrt(average(squares, thread) + params.epsilon);
 
+    let segment = select(segment_of(line), 0u, is_gap(line));
     for (var i = thread; i < params.length; i += {{ threads }}u) {
-        var x = (element(line, i) - mean) * scale * weight[params.weight_start + i];
+        var x = (element(line, i) - mean) * scale * weight[params.weight_start + segment * params.weight_stride + i];
 #if centred
-        x += bias[params.bias_start + i];
+        x += bias[params.bias_start + segment * params.bias_stride + i];
 #endif
-        output[params.output_start + line * params.output_stride + i] = activate(x, i);
+        output[params.output_start + line * params.output_stride + i] = select(activate(x, i), vec4f(), is_gap(line));
     }
 }

@@ -1,13 +1,12 @@
-// One step of unmasking, in place: the count[0] masked cells with the highest priority take their token.
+// One step of unmasking, in place: in each segment, its count of masked cells with the highest priority take their token.
 //
 // It runs in two passes, because threads cannot rank cells while others unmask them.
 // ranks    false: write each cell's priority, which is its confidence plus its bias, or LOWEST if it is not masked
 //          true: count the cells that come before this one. Ties go to the lower codebook, then the lower frame.
 //
-// A thread takes one cell.
+// A thread takes one cell. The grid is (cells, segment).
 
 struct Params {
-    frames: u32,
     codebooks: u32,
     codes_stride: u32,
     scores_stride: u32,
@@ -16,10 +15,11 @@ struct Params {
 
 @bind var<uniform> params: Params;
 @bind var<storage, read_write> codes: array<u32>;
+@bind var<storage, read> spans: array<vec4u>;  // each segment's first frame, and its length
 @bind var<storage, read> scores: array<vec2f>;  // token, confidence
 #if ranks
-@bind var<storage, read> priorities: array<f32>;  // [codebook][frame]
-@bind var<storage, read> count: array<u32>;
+@bind var<storage, read> priorities: array<f32>;  // [segment][codebook][frame]
+@bind var<storage, read> counts: array<vec4u>;
 #else
 @bind var<storage, read_write> priorities: array<f32>;
 @bind var<storage, read> bias: array<f32>;
@@ -30,12 +30,14 @@ const LOWEST = -3e38;
 @compute @workgroup_size({{ threads }})
 fn main(@builtin(global_invocation_id) place: vec3u) {
     let cell = place.x;
-    let cells = params.frames * params.codebooks;
+    let span = spans[place.y];
+    let first_cell = span.x * params.codebooks;
+    let cells = span.y * params.codebooks;
     if (cell >= cells) {
         return;
     }
-    let frame = cell % params.frames;
-    let codebook = cell / params.frames;
+    let frame = span.x + cell % span.y;
+    let codebook = cell / span.y;
     let at = 4u * frame * params.codes_stride + codebook;
     let score = scores[2u * frame * params.scores_stride + codebook];
     let is_masked = codes[at] == params.mask_id;
@@ -43,16 +45,16 @@ fn main(@builtin(global_invocation_id) place: vec3u) {
     if (!is_masked) {
         return;
     }
-    let own = priorities[cell];
+    let own = priorities[first_cell + cell];
     var rank = 0u;
     for (var other = 0u; other < cells; other++) {
-        let priority = priorities[other];
+        let priority = priorities[first_cell + other];
         rank += u32((priority > own) | ((priority == own) & (other < cell)));
     }
-    if (rank < count[0]) {
+    if (rank < counts[place.y].x) {
         codes[at] = u32(score.x);
     }
 #else
-    priorities[cell] = select(LOWEST, score.y + bias[at], is_masked);
+    priorities[first_cell + cell] = select(LOWEST, score.y + bias[at], is_masked);
 #endif
 }

@@ -11,12 +11,13 @@ struct Params {
 }
 
 @bind var<storage, read> pitch: array<vec4f>;  // in hertz, in the first channel
+@bind var<storage, read> spans: array<vec4u>;  // each segment's first step
 
 const CYCLE = 16777216.0;
 
 fn compute(row: u32, quad: u32) -> vec4f {
     var sum = 0u;
-    for (var step = 0u; step <= row; step++) {
+    for (var step = spans[segment_of(row)].x; step <= row; step++) {
         sum += u32(round(fract(pitch[params.pitch_start + step * params.pitch_stride].x * params.step_seconds) * CYCLE));
     }
     return vec4f(f32(sum % u32(CYCLE)) / CYCLE, 0.0, 0.0, 0.0);

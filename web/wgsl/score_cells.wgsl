@@ -1,17 +1,18 @@
-// A token and a confidence for each (frame, codebook) cell, so that logits never leave the GPU.
+// A token and a confidence for each masked (frame, codebook) cell, so that logits never leave the GPU.
 //
-// The confidence is the largest log-probability. The `banned` id counts in the softmax and is then
-// dropped, as in OmniVoice's _predict_tokens_with_scoring.
+// The confidence is the largest log-probability. The `banned` id, which is the mask's, counts in the
+// softmax and is then dropped, as in OmniVoice's _predict_tokens_with_scoring.
 // vocabulary    ids in a codebook
 // samples       draw the token from the `top` likeliest by Gumbel noise, rather than take the best
 //
-// The grid is (codebook, frame).
+// The grid is (codebook, frame, segment).
 
 #from "lib/reduce.wgsl" import arg_reducer, reducer
 
 struct Params {
     {{ views("logits") }}
     output_stride: u32,
+    codes_stride: u32,
     banned: u32,
 #if samples
     top: u32,
@@ -21,6 +22,8 @@ struct Params {
 
 @bind var<uniform> params: Params;
 @bind var<storage, read> logits: array<f32>;
+@bind var<storage, read> codes: array<u32>;
+@bind var<storage, read> spans: array<vec4u>;  // each segment's first frame, and its length
 @bind var<storage, read_write> output: array<vec2f>;  // token, confidence
 
 const VOCABULARY = {{ vocabulary }}u;
@@ -30,7 +33,7 @@ var<workgroup> allowed: array<f32, VOCABULARY>;
 {{ reducer("total", "f32", "a + b", threads) }}
 
 #if samples
-@bind var<storage, read> seed: array<u32>;
+@bind var<storage, read> seeds: array<vec4u>;
 #include "lib/gumbel.wgsl"
 #endif
 
@@ -40,7 +43,11 @@ fn main(
     @builtin(num_workgroups) cells: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let start = 4u * (params.logits_start + cell.y * params.logits_stride) + cell.x * VOCABULARY;
+    let frame = spans[cell.z].x + cell.y;
+    if (cell.y >= spans[cell.z].y || codes[4u * frame * params.codes_stride + cell.x] != params.banned) {
+        return;
+    }
+    let start = 4u * (params.logits_start + frame * params.logits_stride) + cell.x * VOCABULARY;
     var leader = vec2f(LOWEST, 0.0);
     for (var id = thread; id < VOCABULARY; id += {{ threads }}u) {
         allowed[id] = select(logits[start + id], LOWEST, id == params.banned);
@@ -63,13 +70,13 @@ fn main(
             likelier += u32(allowed[other] > allowed[id]);
         }
         if (likelier < params.top && id != params.banned) {
-            let noise = gumbel((cell.y * cells.x + cell.x) * VOCABULARY + id, seed[0]);
+            let noise = gumbel((cell.y * cells.x + cell.x) * VOCABULARY + id, seeds[cell.z].x);
             drawn = best_pair(drawn, vec2f((allowed[id] - peak) / params.temperature + noise, f32(id)));
         }
     }
     leader = best(drawn, thread);
 #endif
     if (thread == 0u) {
-        output[2u * cell.y * params.output_stride + cell.x] = vec2f(leader.y, confidence);
+        output[2u * frame * params.output_stride + cell.x] = vec2f(leader.y, confidence);
     }
 }

@@ -9,6 +9,8 @@ from op_cases.harness import Operands, check
 from op_cases.settings import DEFAULTS
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Gpu
+from vocoloco.gpu.runtime.segments import Segments
+from vocoloco.gpu.runtime.tensor import ShapeError
 from vocoloco.types.errors import GpuError
 
 
@@ -44,10 +46,11 @@ def test_sampled_tokens_follow_the_softmax_of_the_top_ids(gpu):
     logits = np.tile(np.log([[0.1, 0.4, 0.05, 0.2, 0.25]]) * 2, (4000, 1))
 
     def draw(seed):
-        options = dict(banned=4, temperature=2.0, top=3)
-        cells = gpu.evaluate(
-            lambda: ops.score_cells(ops.constant(logits), 1, seed=ops.constant(np.array([[seed]])), **options)
-        )
+        def scores():
+            values, codes, seeds = map(ops.constant, (logits, np.full((4000, 1), 4), np.array([[seed]])))
+            return ops.score_cells(values, codes, Segments.of([4000]), mask_id=4, temperature=2.0, top=3, seeds=seeds)
+
+        cells = gpu.evaluate(scores)
         return asyncio.run(cells)[:, 0].astype(int)
 
     assert np.bincount(draw(1), minlength=5) / 4000 == pytest.approx(np.array([1, 4, 0, 2, 0]) / 7, abs=0.025)
@@ -59,10 +62,10 @@ def test_appended_tokens_follow_the_softmax_at_their_temperature(gpu):
     def draw(seed):
         def steps():
             logits = ops.constant(np.log([[0.1, 0.4, 1e-9, 0.2, 0.3]]) / 2)
-            controls = ops.constant(ops.TokenControls(seed=seed, temperature=0.5).row())
-            tokens, scores, cursor = map(ops.constant, (np.full((1501, 1), -1), np.zeros((1501, 2)), np.array([[0]])))
+            controls = ops.constant(ops.TokenControls(last_position=1499, seed=seed, temperature=0.5).row())
+            tokens, flags, cursor = map(ops.constant, (np.full((1501, 3), -1), np.zeros((1, 5), int), np.array([[0]])))
             for _ in range(1500):
-                ops.append_token(logits, controls, tokens, scores, cursor)
+                ops.append_token(logits, flags, controls, tokens, cursor, 1)
             return tokens
 
         return asyncio.run(gpu.evaluate(steps)).view(np.int32)[1:, 0]
@@ -71,6 +74,15 @@ def test_appended_tokens_follow_the_softmax_at_their_temperature(gpu):
     assert np.bincount(drawn) / 1500 == pytest.approx([0.1, 0.4, 0, 0.2, 0.3], abs=0.035)
     assert np.array_equal(drawn, draw(1))
     assert not np.array_equal(drawn, draw(2))
+
+
+def test_a_convolution_may_not_reach_into_the_next_segment(gpu):
+    def too_near():
+        x = ops.constants(2 * [np.ones((5, 4))], Segments.of([5, 5], gap=2))
+        return ops.conv(x, Operands("near", "f32").matrix(4, 4, taps=3)[0], dilation=3)
+
+    with pytest.raises(ShapeError, match="reaches 3 rows"):
+        asyncio.run(gpu.evaluate(too_near))
 
 
 def chain(length, rows=256):

@@ -86,8 +86,8 @@ def model():
 
 @pytest.mark.parametrize(
     "lengths",
-    [[LONGEST, 1, 8, 3, LONGEST, 0.6, 12, 5, 2, 17], [0.5, 1.1, 2.3, 4.7, 9.5, LONGEST]],
-    ids=["mixed", "doubling"],
+    [[LONGEST, 1, 8, 3, LONGEST, 0.6, 12, 5, 2, 17], [0.5, 1.1, 2.3, 4.7, 9.5, LONGEST], 30 * [2], 9 * [9.3]],
+    ids=["mixed", "doubling", "short", "pairs"],
 )
 def test_segments_of_any_lengths_stay_under_500_mb(model, lengths):
     texts = [TEXT[: int(16 * seconds)] for seconds in lengths]

@@ -1,4 +1,4 @@
-"""Long recordings through the real models. test_listening.py has the rules one by one, on a scripted model."""
+"""Long recordings through the real models. test_whisper_options.py has the rules one by one, on a scripted model."""
 
 import asyncio
 import re
@@ -12,18 +12,10 @@ from vocoloco import Audio, InputError
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
-from vocoloco.models.whisper.decoding import Decoder
 
 SHORT, CONCORD, PRINTING = "en-lj-0008", "en-librispeech-6930-75918-0000", "en-lj-0001"
 FLOWERS, HOSPITAL, NOUNS = "en-librispeech-6930-75918-0001", "en-fleurs-005", "en-fleurs-001"
 SPANISH = "es-fleurs-002"
-
-
-@pytest.fixture
-def encoder_passes(monkeypatch):
-    passes, encode = [], Decoder.of
-    monkeypatch.setattr(Decoder, "of", lambda *given: passes.append(len(given[3]) / 16000) or encode(*given))
-    return passes
 
 
 def assert_nothing_in_silences(passages, recording):
@@ -40,8 +32,10 @@ def test_hiss_is_skipped_words_cross_a_join_once_and_a_job_resumes(engine, encod
     # Heard alone, these clips have one wrong word between them.
     assert word_errors(recording.text, text_of(passages)) <= 2 / len(recording.text.split())
     assert_nothing_in_silences(passages, recording)
-    assert passages[1].bookmark["context"]
-    assert listen(engine, pcm_file, language="en", bookmark=passages[1].bookmark) == passages[2:]
+    # The last window is now decoded by itself, where it was one of three.
+    (alone,) = listen(engine, pcm_file, language="en", bookmark=passages[1].bookmark)
+    assert alone.segments == passages[2].segments
+    assert alone.evidence.avg_logprob == pytest.approx(passages[2].evidence.avg_logprob, abs=1e-4)
 
 
 def test_dictation_carries_on_as_the_recording_grows(engine, encoder_passes):

@@ -105,7 +105,7 @@ def test_parity_fails_with_a_wrong_norm_weight(speak, random_model, generated, t
 
 def test_parity_fails_with_a_wrong_mask(speak, generated, monkeypatch):
     attend = ops.attend
-    monkeypatch.setattr(ops, "attend", lambda q, k, v, head_size, _segments: attend(q, k, v, head_size))
+    monkeypatch.setattr(ops, "attend", lambda q, k, v, head_size, _segments, **_: attend(q, k, v, head_size))
     speak(**random.REQUESTS["auto"], **EXACT)
     assert np.mean(generated[0] == random.expected("small")["auto_codes"]) < 0.7
 
@@ -148,8 +148,8 @@ def references(monkeypatch):
     """The reference of every segment that gets generated."""
     found = []
     monkeypatch.setattr(
-        "vocoloco.models.omnivoice.model.unmask",
-        lambda *given: found.append(given[3].reference.tolist()) or sampler.unmask(*given),
+        "vocoloco.models.omnivoice.model.Unmasking",
+        lambda *given: found.extend(len(given[3]) * [given[4].tolist()]) or sampler.Unmasking(*given),
     )
     return found
 
@@ -172,9 +172,11 @@ def test_a_step_from_fresh_memory_or_one_masked_row_equals_a_whole_step(model_na
     async def compare():
         config, w = (await model.settings()).config, await model.load((await model.parts())[0])
         width = w.matrix("audio_heads").shape.inputs
-        prompt = sampler.Prompt(draw.standard_normal((37, width)), np.empty((8, 0)), frames=35)
         with gpu.workspace() as space:
-            text, memory = space.upload(prompt.text), sampler.new_memory(space, config, prompt)
+            text, memory = (
+                space.upload(draw.standard_normal((37, width))),
+                sampler.new_memory(space, config, 37, 35, width),
+            )
             varied, masked = (space.upload(np.resize(draw.standard_normal((n, width)), (35, width))) for n in (35, 1))
 
             async def logits(target, memory, *rows):
@@ -203,8 +205,8 @@ def test_the_next_segments_text_is_prepared_while_the_gpu_works(speak, monkeypat
     events, embed, codes = [], OmniVoice._embed, sampler.Unmasking.codes
     monkeypatch.setattr(OmniVoice, "_embed", lambda *given: events.append("text") or embed(*given))
     monkeypatch.setattr(sampler.Unmasking, "codes", lambda self: events.append("codes") or codes(self))
-    speak(3 * SENTENCE, steps=2)
-    assert events == ["text", "text", "codes", "text", "codes", "codes"]
+    speak(4 * SENTENCE, steps=2)
+    assert events == ["text", "text", "text", "codes", "text", "codes", "codes"]
 
 
 def test_an_utterance_reads_back_only_its_codes_and_its_samples(speak, device):

@@ -45,9 +45,11 @@ def speak(engine, gpu):
 def styles(monkeypatch):
     """Puts a hum in place of the network, and gives the style that each segment would have had."""
 
-    async def hum(self, pronunciation, request, seconds, noise, report):
-        given.append(await self.style(request, len(pronunciation.phonemes)))
-        return Speech(Audio(signals.syllables(seconds or 0.6, 24_000, noise), 24_000))
+    async def hum(self, utterances, request, report):
+        given.extend([await self.style(request, len(said.pronunciation.phonemes)) for said in utterances])
+        return [
+            Speech(Audio(signals.syllables(said.seconds or 0.6, 24_000, said.noise), 24_000)) for said in utterances
+        ]
 
     given = []
     monkeypatch.setattr(Kokoro, "speak", hum)

@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
+from vocoloco.models.shared.phonemic import Utterance
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.normalise.spelling import raw_spoken
 
@@ -44,7 +45,7 @@ def test_matches_onnx_runtime(model_named, published, text):
     voice = model_named("piper-ljspeech")
     config = replace(asyncio.run(voice.config()), noise=0, duration_noise=0)
     ids = config.ids(asyncio.run(voice.pronounce(SpeechRequest(text), text)).phonemes)
-    ours = asyncio.run(voice.synthesize(ids, config, np.random.default_rng()))
+    (ours,) = asyncio.run(voice.synthesize([np.c_[ids]], config, [Utterance(None, None, np.random.default_rng())]))
 
     session = onnxruntime.InferenceSession(published("piper-ljspeech") / voice.files.path_ending(".onnx"))
     inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), "scales": np.float32([0, 1, 0])}

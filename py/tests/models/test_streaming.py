@@ -108,7 +108,7 @@ def test_a_dub_stretches_a_take_that_overruns_and_keeps_its_speaker(studio, mode
 
 def test_a_take_that_was_cut_off_is_spoken_again_at_its_own_length(studio, random_model, monkeypatch):
     async def cut_off_once(*_arguments):
-        return Verdict(verdicts.pop(0))
+        return [Verdict(verdicts.pop(0))]
 
     async def no_download(*_arguments):
         pass

@@ -9,11 +9,14 @@ import pytest
 from support import random_whisper as random
 from support.data import CLIPS, clip_path
 from vocoloco import InputError
+from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.gpu import ops
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import checkpoint
+from vocoloco.models.whisper.batch import Batch, Stepping
 from vocoloco.models.whisper.decoding import Decoder
-from vocoloco.types.progress import ignore
+from vocoloco.models.whisper.windows import Window
 
 # Below this gap between the top two logits, rounding may flip a token.
 CLEAR_MARGIN = 0.1
@@ -60,11 +63,12 @@ def test_turbos_layout_in_int8_matches_transformers(model_named, random_model, g
         config, w = settings.config, await model.load(checkpoint.part(settings.config))
         assert w.matrix("model.encoder.layers.0.fc1").shape.precision == "int8"
         with gpu.workspace() as space:
-            decoder = await Decoder.of(space, w, settings, read_audio(clip_path(random.CLIP), 30).samples, ignore)
-            space.write(decoder.state.tokens, np.array([*random.PROMPT, -1])[:, None])
-            for wanted in expected["logits"]:
-                await decoder.step.run()
-                logits = await space.read(decoder.step.result)
+            batch, recording = Batch(gpu, space, w, settings, 2), PcmFile.of(read_audio(clip_path(random.CLIP), 30))
+            await (decoder := Decoder(batch, 1)).encode(Window.of(recording, 0, recording.duration))
+            batch.put_tokens(1, random.PROMPT)
+            for position, wanted in enumerate(expected["logits"]):
+                await batch.step(Stepping(1, position, ops.TokenControls(last_position=position)))
+                logits = await space.read(batch.state.logits)
                 np.testing.assert_allclose(logits[0, :: random.LOGIT_STEP], wanted, atol=1e-4)
             if "tokens" in expected:
                 assert settings.rules.language_ids[(await decoder.impression()).language] == expected["tokens"][1]

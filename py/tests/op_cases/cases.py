@@ -10,6 +10,7 @@ import numpy as np
 
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.packing import transposed_as_two_taps
+from vocoloco.gpu.runtime.segments import Segments
 
 from . import references as ref
 
@@ -79,14 +80,13 @@ def matvec(make, inputs, columns, precision="f32", activation=None):
     return ops.matvec(x, matrix, activation, residual=skip), expected
 
 
-@cases(dict(inputs=4), dict(inputs=1284))
-def matvec_after_a_norm(make, inputs):
-    x, x_values = make.view(1, inputs, mean=20.0)
+@cases(dict(rows=1, inputs=4), dict(rows=1, inputs=1284), dict(rows=11, inputs=260))
+def few_rows_after_a_norm(make, rows, inputs):
+    x, x_values = make.view(rows, inputs, mean=20.0)
     norm, (scale, shift) = zip(make.dense(1, inputs), make.dense(1, inputs), strict=True)
     matrix, weight, bias = make.matrix(67, inputs)
-    return ops.matvec(x, matrix, norm=norm), (ref.normalise(x_values, 1, 1e-5) * scale + shift) @ weight[
-        :, :, 0
-    ].T + bias
+    normal = ref.normalise(x_values, 1, 1e-5) * scale + shift
+    return ops.few_rows.step(x, matrix, norm=norm), normal @ weight[:, :, 0].T + bias
 
 
 @cases(
@@ -104,13 +104,42 @@ def matvec_after_an_rms_norm(make, inputs, precision, activation=None):
     return ops.matvec(x, matrix, activation, rms=(scale, 1e-6)), expected
 
 
-@cases()
-def matvec_into_a_cache(make):
-    x, x_values = make.view(1, 40)
+@cases(dict(places=[3]), dict(places=[7, 0, 4]))
+def few_rows_into_a_cache(make, places):
+    x, x_values = make.view(len(places), 40)
     matrix, weight, bias = make.matrix(24, 40)
-    cache, expected = make.dense(5, 24)
-    expected[3] = x_values @ weight[:, :, 0].T + bias
-    return ops.matvec(x, matrix, into=(cache, ops.constant(np.array([[3]])))), expected
+    cache, expected = make.dense(9, 24)
+    expected[places] = x_values @ weight[:, :, 0].T + bias
+    return ops.few_rows.step(x, matrix, out=cache, cursors=ops.constant(np.array(places)[:, None])), expected
+
+
+@cases(dict(activation="gelu"), dict(activation="swiglu"), dict(activation="time_norm"))
+def one_op_feeds_a_product(make, activation):
+    x, x_values = make.view(35, 36)
+    if activation == "time_norm":
+        (scale, scale_values), (second, weight, bias) = make.dense(1, 36), make.matrix(20, 36, 3)
+        expected = ref.conv(ref.normalise(x_values, 0, 1e-5) * scale_values + scale_values, weight, padding=1) + bias
+        return ops.conv(ops.time_norm(x, scale, scale, feeds_product=True), second), expected
+    first, weight, bias = make.matrix(72, 36)
+    hidden = ref.activate(x_values @ weight[:, :, 0].T + bias, activation)
+    second, weight, bias = make.matrix(20, hidden.shape[1])
+    return ops.linear(ops.linear(x, first, activation, feeds_product=True), second), hidden @ weight[:, :, 0].T + bias
+
+
+@cases()
+def linear_where_masked(make):
+    """One codebook is wholly masked, one not at all, and three in part. They start at every place in a quad."""
+    (x, x_values), (heads, weight, _) = make.view(70, 36), make.matrix(5 * 9, 36, bias=False)
+    codes = make.random.integers(7, 9, (70, 5))
+    codes[:, 1], codes[:, 3] = 8, 0
+    logits, frames = ops.linear_where_masked(x, heads, ops.constant(codes), 8), Segments.of([70])
+    scores = ops.score_cells(logits, ops.constant(codes), frames, mask_id=8)
+    best = (x_values @ weight[:, :, 0].T).reshape(70, 5, 9)[:, :, :8]
+    # Rounding may flip a near tie, so the tokens are compared only where there is none.
+    is_clear = np.diff(np.sort(best)[:, :, -2:])[:, :, 0] > 0.1
+    unmasking = (ops.constant(np.where(is_clear, codes, 0)), frames, scores, ops.constant(np.zeros((70, 5))))
+    revealed = ops.reveal(*unmasking, ops.constant(np.array([[350]])), mask_id=8)
+    return revealed, np.where(is_clear, np.where(codes == 8, best.argmax(axis=2), codes), 0)
 
 
 @cases(
@@ -208,16 +237,13 @@ def attend_cached(make, position, head_size, group):
 
 
 @cases(*(dict(keys=keys) for keys in (1, 63, 257, 1500)))
-def attend_one(make, keys):
-    (q, k, v), values = zip(*(make.view(rows, 128, scale=2.0) for rows in (3, keys, keys)), strict=True)
-    return ops.attend_one(q, k, v, 64, ops.constant(np.array([[1]])), causal=False), ref.attention(*values, 64)[1:2]
-
-
-@cases(dict(rows=1), dict(rows=67))
-def attend_causally(make, rows):
-    operands, values = zip(*(make.view(rows, 32) for _ in range(3)), strict=True)
-    expected = [ref.attention(*(x[: row + 1] for x in values), 16)[-1] for row in range(rows)]
-    return ops.attend_causally(*operands, 16), np.array(expected)
+def attend_in_slots(make, keys):
+    """Three slots of four queries."""
+    (q, k, v), (q_values, *values) = zip(
+        *(make.view(3 * rows, 128, scale=2.0) for rows in (4, keys, keys)), strict=True
+    )
+    expected = [ref.attention(q_values[[row]], *(np.split(x, 3)[row // 4] for x in values), 64) for row in (9, 1)]
+    return ops.attend_in_slots(q, k, v, 64, ops.constant(np.array([[9], [1]])), 3, causal=False), np.vstack(expected)
 
 
 @cases(dict(keys=4), dict(keys=1500))
@@ -234,13 +260,13 @@ def median(make, channels):
     return ops.median(x.slice_channels(0, channels), 7), expected
 
 
-@cases(dict(position=0), dict(position=65))
-def attend_one_from_a_cache(make, position):
-    cache = make.normal(70, 96)
-    cache[position + 1 :] = np.nan
-    q, k, v = np.split(cache[: position + 1].astype(np.float64), 3, axis=1)
-    cursor = ops.constant(np.array([[position]]))
-    return ops.attend_one(*ops.constant(cache).chunk(3), 16, cursor, causal=True), ref.attention(q[-1:], k, v, 16)
+@cases()
+def attend_in_slots_causally(make):
+    cache, cursors = make.normal(140, 96), [135, 0, 70, 1]
+    cache[2:70] = cache[136:] = np.nan
+    seen = (np.split(cache[row // 70 * 70 : row + 1].astype(np.float64), 3, axis=1) for row in cursors)
+    result = ops.attend_in_slots(*ops.constant(cache).chunk(3), 16, ops.constant(np.c_[cursors]), 2, causal=True)
+    return result, np.vstack([ref.attention(q[-1:], k, v, 16) for q, k, v in seen])
 
 
 @cases(dict(rows=3), dict(rows=66))
@@ -318,10 +344,10 @@ def embed(make, precision="f32", column=None):
 
 
 @cases()
-def embed_at_a_cursor(make):
+def embed_at_cursors(make):
     (matrix, table, _), (positions, position_values) = make.matrix(51, 36), make.dense(3, 36)
-    ids, cursor = ops.constant(np.array([[4], [9], [50]])), ops.constant(np.array([[2]]))
-    return ops.embed(ids, matrix, positions=positions, cursor=cursor), table[[50], :, 0] + position_values[2]
+    ids, cursors = ops.constant(np.c_[[4, 9, 50, 7, 8, 1]]), ops.constant(np.c_[[4, 2]])
+    return ops.embed(ids, matrix, positions=positions, cursors=cursors), table[[8, 50], :, 0] + position_values[1:]
 
 
 @cases()
@@ -349,28 +375,38 @@ def argmax(make, channels):
     return ops.argmax(ops.constant(values)), values.argmax(axis=1)[:, None]
 
 
-@cases(*(dict(first_timestamp=first, scored=scored) for first in (0, 290) for scored in (False, True)))
-def append_token(make, first_timestamp, scored):
-    """Forty steps after a given token. The later a time, the less likely, so that there are many segments."""
-    values = make.normal(40, 391, scale=2.0)
-    values[:, 290:] += 2 - np.arange(101) / 4 + np.arange(40)[:, None] / 3
-    values[:, 280] += 3
-    controls = ops.TokenControls(prompt_length=2, end=280, first_timestamp=first_timestamp, opening_timestamps=5)
-    logits, row, cursor = map(ops.constant, (values, controls.row(), np.array([[0]])))
-    tokens, scores = ops.constant(np.array([[7], [300]] + [[-1]] * 40)), ops.constant(np.zeros((42, 2)))
-    said, chances = [], []
+def _token_rows(ids):
+    return ops.constant(np.repeat(np.c_[ids], 3, axis=1))
+
+
+@cases(dict(scored=False), dict(scored=True))
+def append_token(make, scored):
+    """Forty steps of two slots, the second with timestamps. The later a time, the less likely: there are many."""
+    values, flags = make.normal(40, 2, 391, scale=2.0), make.random.integers(0, 8, (1, 391)) * (np.arange(391) < 280)
+    values[:, :, 290:] += (2 - np.arange(101) / 4 + np.arange(40)[:, None] / 3)[:, None]
+    values[:, :, 280] += 3
+    untimed = ops.TokenControls(prompt_length=2, last_position=30, end=280, bans=4, opening_bans=2)
+    controls = untimed, untimed._replace(last_position=40, first_timestamp=290, opening_timestamps=5, bans=1)
+    logits, rows = ops.constant(values.reshape(80, -1)), ops.constant(np.vstack([own.row() for own in controls]))
+    tokens, cursors = _token_rows(2 * ([7, 300] + [-1] * 40)), ops.constant(np.c_[[0, 42]])
     for step in range(40):
-        ops.append_token(logits.slice_rows(step, step + 1), row, tokens, scores, cursor)
-        if step:
-            ruled = ref.timestamp_rules(values[step], said, controls) if first_timestamp else values[step]
+        ops.append_token(logits.slice_rows(2 * step, 2 * step + 2), ops.constant(flags), rows, tokens, cursors, 2)
+
+    ids, words, chances = [], [], []
+    for slot, own in enumerate(controls):
+        said = []
+        for step in range(1, min(own.last_position + 1, 40)):
+            allowed = np.where(flags[0] & (own.bans | own.opening_bans * (step == 1)), -np.inf, values[step, slot])
+            ruled = ref.timestamp_rules(allowed, said, own) if own.first_timestamp else allowed
             said.append(int(ruled.argmax()))
-            chances.append([ruled.max() - np.logaddexp.reduce(x) for x in (ruled, values[step, :280])])
+            if said[-1] < 280 and step != own.last_position:  # the second score means something only for a word
+                words.append(42 * slot + step + 1)
+                chances.append([0, *(ruled.max() - np.logaddexp.reduce(x) for x in (ruled, allowed[:280]))])
+        ids += [7, 300, *said, *[-1] * (40 - len(said))]
     if not scored:
-        return tokens, np.array([7, 300, *said, -1])[:, None]
-    # The second score means something only for a word.
-    words = [place for place, token in enumerate(said) if token < 280]
-    found = [scores.slice_rows(2 + place, 3 + place) for place in words]
-    return ops.concat(found, axis=0), np.array(chances)[words]
+        return tokens.slice_channels(0, 1), np.c_[ids]
+    # As a float, an id is nearly 0.
+    return ops.take_rows(tokens, ops.constant(np.c_[words])), np.array(chances)
 
 
 @cases(
@@ -395,15 +431,13 @@ def append_row(make, top_k, temperature, top_p):
     return rows, np.pad(chosen, ((2, 1), (0, 0)), constant_values=-1)
 
 
-@cases({})
-def score_a_given_token(make):
-    values = make.normal(1, 391, scale=2.0)
-    logits, row, cursor = map(ops.constant, (values, ops.TokenControls(end=280).row(), np.array([[0]])))
-    tokens, scores = ops.constant(np.array([[7], [123]])), ops.constant(np.zeros((2, 2)))
-    ops.append_token(logits, row, tokens, scores, cursor)
-    return scores.slice_rows(1, 2), values[0, 123] - np.array(
-        [[np.logaddexp.reduce(values[0, :n]) for n in (391, 280)]]
-    )
+@cases(dict(asked=-1), dict(asked=45))
+def score_a_given_token(make, asked):
+    values, tokens = make.normal(1, 391, scale=2.0), _token_rows([7, 123])
+    given = values, np.zeros((1, 391), int), ops.TokenControls(end=280, asked=asked).row()
+    ops.append_token(*map(ops.constant, given), tokens, ops.constant(np.array([[0]])), 1)
+    chances = [values[0, 123 if asked < 0 else asked] - np.logaddexp.reduce(values[0, :count]) for count in (391, 280)]
+    return tokens.slice_rows(1, 2), np.array([[0, *chances]])
 
 
 @cases(dict(vocabulary=1025), dict(vocabulary=1025, temperature=1e-6), dict(vocabulary=9, temperature=50.0, top=1))
@@ -412,8 +446,10 @@ def score_cells(make, vocabulary, temperature=0.0, top=103):
     values = make.normal(3, 4, vocabulary, scale=20.0)
     values[0, 0, -1] = 120
     log_chances = (values - np.logaddexp.reduce(values.astype(np.float64), axis=2, keepdims=True))[:, :, :-1]
-    logits, seed = ops.constant(values.reshape(3, -1)), ops.constant(np.array([[5]]))
-    cells = ops.score_cells(logits, 4, banned=vocabulary - 1, temperature=temperature, top=top, seed=seed)
+    logits, codes, seeds = map(ops.constant, (values.reshape(3, -1), np.full((3, 4), vocabulary - 1), np.c_[[5, 6]]))
+    cells = ops.score_cells(
+        logits, codes, Segments.of([1, 2]), mask_id=vocabulary - 1, temperature=temperature, top=top, seeds=seeds
+    )
     # Scaled so that tokens, up to 1,023, do not drown the confidences in the relative error.
     scales = np.tile([1 / 16, 1], 4)
     expected = np.stack([log_chances.argmax(axis=2), log_chances.max(axis=2)], axis=2).reshape(3, 8)
@@ -422,12 +458,14 @@ def score_cells(make, vocabulary, temperature=0.0, top=103):
 
 @cases(*(dict(codebooks=codebooks, count=count) for codebooks, count in ((8, 1), (8, 70), (3, 20), (8, 500))))
 def reveal(make, codebooks, count):
-    """Whole numbers, so that there are many ties."""
-    confidence, bias = (np.round(make.normal(33, codebooks, scale=2.0)) for _ in range(2))
-    codes, tokens = make.random.integers(0, 3, (33, codebooks)), make.random.integers(3, 1024, (33, codebooks))
-    masked = np.flatnonzero(codes.T == 2)
-    chosen = masked[np.argsort(-(confidence + bias).T.ravel()[masked], kind="stable")[:count]]
-    expected = codes.T.copy()
-    expected.flat[chosen] = tokens.T.ravel()[chosen]
-    scores = np.stack([tokens, confidence], axis=2).reshape(33, -1)
-    return ops.reveal(*map(ops.constant, (codes, scores, bias, np.array([[count]]))), mask_id=2), expected.T
+    """Whole numbers, so that there are many ties. The first of two segments reveals 3 cells."""
+    confidence, bias = (np.round(make.normal(40, codebooks, scale=2.0)) for _ in range(2))
+    codes, tokens = make.random.integers(0, 3, (40, codebooks)), make.random.integers(3, 1024, (40, codebooks))
+    expected = []
+    for rows, own_count in ((slice(7), 3), (slice(7, 40), count)):
+        masked = np.flatnonzero(codes[rows].T == 2)
+        chosen = masked[np.argsort(-(confidence + bias)[rows].T.ravel()[masked], kind="stable")[:own_count]]
+        expected.append(codes[rows].T.copy())
+        expected[-1].flat[chosen] = tokens[rows].T.ravel()[chosen]
+    given = map(ops.constant, (np.stack([tokens, confidence], axis=2).reshape(40, -1), bias, np.c_[[3, count]]))
+    return ops.reveal(ops.constant(codes), Segments.of([7, 33]), *given, mask_id=2), np.hstack(expected).T

@@ -9,7 +9,7 @@ from . import references as ref
 from .cases import cases
 
 
-def _lstm_layer(make, directions, channels, units, precision):
+def lstm_layer(make, directions, channels, units, precision):
     inputs = make.normal(directions, 4 * units, channels, scale=channels**-0.5)
     recurrent = make.normal(directions, 4 * units, units, scale=units**-0.5)
     bias = make.normal(directions, 4 * units)
@@ -29,7 +29,7 @@ def _lstm_layer(make, directions, channels, units, precision):
 )
 def lstm(make, rows, units, directions, precision):
     x, x_values = make.view(rows, 36)
-    matrices, layers = _lstm_layer(make, directions, 36, units, precision)
+    matrices, layers = lstm_layer(make, directions, 36, units, precision)
     zeros = np.zeros(units)
     ways = [
         ref.lstm(x_values[::way], *layer, zeros, zeros)[0][::way] for way, layer in zip((1, -1), layers, strict=False)
@@ -40,7 +40,7 @@ def lstm(make, rows, units, directions, precision):
 @cases()
 def lstm_goes_on_from_its_state(make):
     (x, x_values), (state, state_values) = make.view(9, 36), make.view(1, 24)
-    matrices, (layer,) = _lstm_layer(make, 1, 36, 12, "f32")
+    matrices, (layer,) = lstm_layer(make, 1, 36, 12, "f32")
     parts = [ops.lstm(x.slice_rows(start, stop), *matrices, state) for start, stop in ((0, 3), (3, 9))]
     return ops.concat(parts, axis=0), ref.lstm(x_values, *layer, *np.split(state_values[0], 2))[0]
 
@@ -93,17 +93,26 @@ def depthwise_conv_transposed(make, rows):
     return ops.depthwise_conv(x, ops.constant(weight[::-1]), bias, 1, upsampling=2), full[1:] + bias_values
 
 
+def harmonic_signal(make):
+    """The mix, the source, and the signal that they should make of a pitch curve and noise."""
+    mix = make.normal(1, 11, scale=0.03)
+    mix[0, 9:] = 1.0, 0.9
+
+    def signal(pitch, noise):
+        is_voiced = np.repeat(pitch > 10, 300)
+        sines = ref.harmonic_sines(pitch.astype(np.float64), 9, 300, 24000) @ mix[0, :9]
+        mixed = np.tanh(sines * is_voiced + np.where(is_voiced, 0.01, 0.1) * noise.ravel() + 0.9)
+        return np.pad(mixed, 10, "reflect")[:, None]
+
+    return ops.constant(mix), ops.HarmonicSource(24000, 300, 10, 0.01, unvoiced_noise=0.1, margin=10), signal
+
+
 @cases(dict(steps=1), dict(steps=12))
 def harmonics(make, steps):
     pitch = np.float32([200, 0.3, -4.6, 170, -0.2, 120, 9.9, 10.1, 95, 301, 250, 180][:steps])
-    mix, noise = make.normal(1, 11, scale=0.03), make.normal(steps, 300)
-    mix[0, 9:] = 1.0, 0.9
-    source = ops.HarmonicSource(24000, 300, 10, voiced_noise=0.01, unvoiced_noise=0.1, margin=10)
-    is_voiced = np.repeat(pitch > 10, 300)
-    sines = ref.harmonic_sines(pitch.astype(np.float64), 9, 300, 24000) @ mix[0, :9]
-    signal = np.tanh(sines * is_voiced + np.where(is_voiced, 0.01, 0.1) * noise.ravel() + 0.9)
-    given = map(ops.constant, (np.stack([pitch, -pitch], axis=1), mix, noise))
-    return ops.harmonics(*given, source), np.pad(signal, 10, "reflect")[:, None]
+    (mix, source, signal), noise = harmonic_signal(make), make.normal(steps, 300)
+    curves = ops.constant(np.stack([pitch, -pitch], axis=1))
+    return ops.harmonics(curves, mix, ops.constant(noise), source), signal(pitch, noise)
 
 
 @cases()

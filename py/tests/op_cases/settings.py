@@ -16,7 +16,9 @@ _PRODUCTS = ("linear", "conv")
 _AFFECTED = {
     "split_tiles": ("linear(rows=65,inputs=2052", "linear_then"),
     "attention": ("attend(", "attend_with"),
-    "matvec": "matvec",
+    "f16_activations": "one_op_feeds",
+    "conv_gemm": "conv(",
+    "matvec": ("matvec", "few_rows_after"),
     "few_rows": "few_rows",
     "deep_matvec": ("matvec(inputs=2051", "matvec_after_an_rms_norm(inputs=2052"),
 }
@@ -39,7 +41,9 @@ def setting_named(name, adapter):
             variants = candidate.applied_to(SOFTWARE if candidate in FOR_SOFTWARE else HARDWARE)
             if candidate.field == "wide_gemm":
                 variants = replace(variants, narrow_gemm=candidate.value)
-            return Setting(variants, {"f16_gemm": "f16", "int8_gemm": "int8"}.get(candidate.field, "f32"))
+            return Setting(
+                variants, {"f16_gemm": "f16", "f16_activations": "f16", "int8_gemm": "int8"}.get(candidate.field, "f32")
+            )
     return None
 
 
@@ -48,4 +52,4 @@ def cases_for(candidate):
     if candidate == _MATRIX_NAMES[1]:  # lavapipe compiles this tile for a minute
         return [name for name in CASES if name.startswith("linear(rows=129,")]
     affected = [name for name in CASES if name.startswith(_AFFECTED.get(candidate.partition(":")[0], _PRODUCTS))]
-    return [name for name in affected if "activation" not in name or "swiglu,precision" in name]
+    return [name for name in affected if "activation" not in name or "swiglu,precision" in name or "feeds" in name]

@@ -14,7 +14,7 @@ from vocoloco.audio.pitch import median_pitch
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models.piper.model import Piper
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.studio.checking.checker import Checker
+from vocoloco.studio.checking.checker import Checker, Recorded
 from vocoloco.studio.checking.echo import find_echo
 from vocoloco.studio.checking.words import Script
 from vocoloco.text.script import Reading
@@ -130,7 +130,7 @@ def test_without_a_transcriber_for_the_language_the_sound_is_still_checked(engin
     deeper = Voice("A man.", Audio(clip.samples, clip.sample_rate * 6 // 10))
 
     def kinds(audio, voice=None):
-        verdict = asyncio.run(checker.check(audio, "Words.", Reading(len, "abn"), voice))
+        (verdict,) = asyncio.run(checker.check([Recorded(audio, "Words.", Reading(len, "abn"), voice)]))
         return [fault.kind for fault in verdict.faults]
 
     assert kinds(clip, Voice("Her.", speech("en-lj-0008"))) == []
@@ -139,12 +139,19 @@ def test_without_a_transcriber_for_the_language_the_sound_is_still_checked(engin
     assert kinds(Audio(noise(48_000), 24_000)) == ["no speech"]
 
 
-def test_real_whisper_passes_a_true_text_and_marks_a_word_that_was_not_said(engine):
-    verdict = asyncio.run(
-        Checker(engine).check(speech("en-lj-0008"), "has never once been surpassed.", ENGLISH, None, "whisper-tiny")
-    )
-    assert [(fault.kind, fault.start, fault.stop) for fault in verdict.faults] == [("missing", 10, 14)]
-    assert Script("has never been surpassed.", verdict.words, ENGLISH, 1.8).faults() == []
+def test_takes_share_a_window_and_each_is_judged_by_its_own_words_and_times(engine, encoder_passes):
+    takes = [
+        Recorded(speech("en-librispeech-6930-75918-0000"), "Concord returned to its place amidst the tents.", ENGLISH),
+        Recorded(Audio(noise(16_000), 16_000), "Hello.", ENGLISH),
+        Recorded(speech("en-lj-0008"), "has never once been surpassed.", ENGLISH),
+    ]
+    first, blank, last = asyncio.run(Checker(engine).check(takes, "whisper-tiny"))
+    assert len(encoder_passes) == 1
+    assert (len(first.words), [fault.kind for fault in blank.faults]) == (8, ["no speech"])
+    assert {fault.kind for fault in first.faults} <= {"cut off"}  # the clip ends abruptly
+    assert [(fault.kind, fault.start, fault.stop) for fault in last.faults] == [("missing", 10, 14)]
+    assert Script("has never been surpassed.", last.words, ENGLISH, 1.8).faults() == []
+    assert (last.words[0].start, last.words[-1].end) == pytest.approx((0, 1.7), abs=0.15)
 
 
 def test_a_word_that_is_cut_in_the_hush_after_its_vowel_is_cut_off():

@@ -11,7 +11,7 @@ from vocoloco import Audio
 from vocoloco.audio import levels
 from vocoloco.models.piper import model as piper
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.studio.checking.checker import Checker
+from vocoloco.studio.checking.checker import Checker, Recorded
 from vocoloco.text.script import raw_segment
 
 ENGLISH = piper.Piper.reading(SpeechRequest("."))
@@ -45,16 +45,12 @@ def say(engine, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_rates_on_real_takes(engine, say):
+def test_the_rates_on_real_takes(engine, say, encoder_passes):
     """Half the missing and doubled words are spliced in the audio, and half are spoken that way."""
-    random, checker, flagged, counts = np.random.default_rng(0), Checker(engine), Counter(), Counter()
+    random, takes, flagged, counts = np.random.default_rng(0), [], Counter(), Counter()
 
     def check(kind, audio, spoken, word=""):
-        verdict = asyncio.run(checker.check(audio, spoken, ENGLISH, None, "whisper-base"))
-        counts[kind] += 1
-        flagged[kind] += bool(verdict.faults)
-        if bool(verdict.faults) == (kind == "clean"):
-            print(kind, repr(word), spoken, [fault.describe(spoken) for fault in verdict.faults], flush=True)
+        takes.append((kind, word, Recorded(audio, spoken, ENGLISH)))
 
     for seed, text in enumerate((DATA / "sentences.txt").read_text("utf-8").splitlines()):
         words = raw_segment(text, ENGLISH).spoken.split()
@@ -75,6 +71,17 @@ def test_the_rates_on_real_takes(engine, say):
         last, end = starts[-1] / rate, levels.audible_span(take)[1] / rate
         check("cut off", take.between(0, last + random.uniform(0.2, 0.7) * (end - last)), spoken)
 
+    # Shuffled, or a window would hold one sentence four times over.
+    takes = [takes[index] for index in random.permutation(len(takes))]
+    verdicts = asyncio.run(Checker(engine).check([take for *_, take in takes], "whisper-base"))
+    for (kind, word, take), verdict in zip(takes, verdicts, strict=True):
+        counts[kind] += 1
+        flagged[kind] += bool(verdict.faults)
+        if bool(verdict.faults) == (kind == "clean"):
+            print(kind, repr(word), take.spoken, [fault.describe(take.spoken) for fault in verdict.faults])
+
+    print(f"{len(encoder_passes)} windows for {len(takes)} takes")
+    assert len(encoder_passes) <= len(takes) / 4
     print({kind: f"{flagged[kind]} of {count}" for kind, count in counts.items()})
     for group in ("clean", "missing", "doubled", "cut off"):
         caught, total = (

@@ -93,11 +93,11 @@ def test_a_new_pronunciation_costs_only_the_takes_that_say_it(studio, quick_voic
     assert len(quick_voice) == made + 1
 
 
-def test_a_stopped_render_loses_at_most_the_segment_under_way(studio, quick_voice):
+def test_a_stopped_render_loses_at_most_the_pass_under_way(studio, quick_voice):
     project = studio.narration(TEXT)
 
     def stop_at_the_third(_progress):
-        if len(quick_voice) == 3:
+        if len(quick_voice) > 2:
             raise asyncio.CancelledError
 
     with pytest.raises(asyncio.CancelledError):
@@ -105,23 +105,23 @@ def test_a_stopped_render_loses_at_most_the_segment_under_way(studio, quick_voic
     assert asyncio.run(studio.project_store.summaries())[0]["rendered"] == 2
     reports = []
     asyncio.run(Narrator(studio.engine, studio.reopen(project), reports.append).run())
-    assert len(quick_voice) == 5
+    assert len(quick_voice) == 6  # the last two shared a pass
     assert [0 < report.done < 1 for report in reports] == [True, False]
 
 
 def test_a_line_edited_during_a_render_is_spoken_next(studio, monkeypatch):
-    project, said, say = studio.narration(TEXT), [], studio.engine.speak_segment
+    project, said, say = studio.narration(TEXT), [], studio.engine.speak_segments
     narrator = Narrator(studio.engine, project)
 
-    async def say_and_edit(speaker, request, segment, report):
-        said.append(segment.spoken.split()[0])
+    async def say_and_edit(speaker, request, segments, report):
+        said.append([segment.spoken.split()[0] for segment in segments])
         if len(said) == 2:
             narrator.hurry(await Editor(studio.engine, project).rewrite(2, "Time went by slowly."))
-        return await say(speaker, request, segment, report)
+        return await say(speaker, request, segments, report)
 
-    monkeypatch.setattr(studio.engine, "speak_segment", say_and_edit)
+    monkeypatch.setattr(studio.engine, "speak_segments", say_and_edit)
     asyncio.run(narrator.run())
-    assert said == ["The", "It", "Time", "Siobhan", "Nobody"]
+    assert said == [["The"], ["It"], ["Time", "Siobhan"], ["Nobody"]]
     assert project.current_take(project.by_id[2]).spoken == "Time went by slowly."
 
 
@@ -139,8 +139,8 @@ def test_a_line_that_its_voice_cannot_read_is_kept_and_explained(studio, quick_v
 def verdicts(monkeypatch, studio):
     """What the checker will say of the takes of one sentence, in turn. Every other take is clean."""
 
-    async def check(_self, _audio, text, *_):
-        return Verdict(coming.pop(0) if text.startswith("The") else ())
+    async def check(_self, takes, *_):
+        return [Verdict(coming.pop(0) if take.spoken.startswith("The") else ()) for take in takes]
 
     coming = []
     monkeypatch.setattr(Checker, "check", check)
@@ -183,8 +183,8 @@ def test_say_check_lists_what_remains(command, verdicts):
 
 
 def test_a_voice_that_the_model_made_up_is_the_reference_for_every_later_take(studio, random_model, monkeypatch):
-    voices, say = [], studio.engine.speak_segment
-    monkeypatch.setattr(studio.engine, "speak_segment", lambda *given: voices.append(given[1].voice) or say(*given))
+    voices, say = [], studio.engine.speak_segments
+    monkeypatch.setattr(studio.engine, "speak_segments", lambda *given: voices.append(given[1].voice) or say(*given))
     text = "This sentence is long enough to stand alone. " * 3
     project = studio.narration(text, {"": Casting(str(random_model("small")))}, options={"steps": 1})
     project = studio.render(studio.reopen(studio.render(project, [1])))
@@ -195,7 +195,11 @@ def test_a_voice_that_the_model_made_up_is_the_reference_for_every_later_take(st
 
 def test_say_gives_the_librarys_speech_and_a_dry_run_its_very_words(command, engine, tmp_path, monkeypatch):
     text, said, speak = "[pause 0.5s] " + TEXT, [], Piper.speak
-    monkeypatch.setattr(Piper, "speak", lambda self, *given: said.append(given[0].phonemes) or speak(self, *given))
+    monkeypatch.setattr(
+        Piper,
+        "speak",
+        lambda self, *given: said.extend(one.pronunciation.phonemes for one in given[0]) or speak(self, *given),
+    )
     assert command("say", text, "--seed=7", "-o", "a.wav")[0] == 0
     assert said == [segment["phonemes"] for segment in json.loads(command("say", text, "--dry-run")[1])["segments"]][1:]
     expected = asyncio.run(engine.speak(SpeechRequest(text, seed=7))).samples

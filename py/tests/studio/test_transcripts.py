@@ -57,7 +57,7 @@ def project(studio, heard):
     async def make():
         async with studio.project_store.new_folder() as folder:
             head = TranscriptionHead(title="Talk", model="whisper-tiny")
-            made = await Transcription.begin(studio.engine, studio.project_store.store, folder, head, None)
+            made = await Transcription.for_dictation(studio.engine, studio.project_store.store, folder, head)
         async with made.recording() as pcm_file:
             pcm_file.append(Audio(np.zeros(30 * 16_000, np.float32), 16_000))
         await made.listen(studio.engine)

@@ -18,6 +18,7 @@ from vocoloco.hosts.native.device import WgpuDevice
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
 from vocoloco.models.piper.model import Piper
+from vocoloco.models.whisper.batch import Batch
 from vocoloco.weights.catalogue import CATALOGUE
 from vocoloco.weights.loaded import LoadedWeights
 from vocoloco_server import cli
@@ -61,16 +62,30 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def quick_voice(monkeypatch):
-    """Puts a hum of the right length in place of the starter voice's network. Gives the seconds of each call."""
+    """Puts a hum of the right length in place of the starter voice's network. Gives the seconds of each segment."""
 
-    async def synthesize(_self, ids, config, random, seconds=None, report=None):
-        made.append(seconds or len(ids) / 32 * config.length_scale)
+    async def synthesize(_self, ids, config, utterances, report):
+        lengths = [
+            said.seconds or len(own) / 32 * config.length_scale for own, said in zip(ids, utterances, strict=True)
+        ]
+        made.extend(lengths)
         report(1)
-        return signals.syllables(made[-1], config.sample_rate, random)
+        return [
+            signals.syllables(length, config.sample_rate, said.noise)
+            for length, said in zip(lengths, utterances, strict=True)
+        ]
 
     made = []
     monkeypatch.setattr(Piper, "synthesize", synthesize)
     return made
+
+
+@pytest.fixture
+def encoder_passes(monkeypatch):
+    """The seconds of each window that Whisper encodes."""
+    passes, encode = [], Batch.encode
+    monkeypatch.setattr(Batch, "encode", lambda *given: passes.append(len(given[2]) / 16000) or encode(*given))
+    return passes
 
 
 @pytest.fixture(scope="session")

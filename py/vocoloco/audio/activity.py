@@ -21,6 +21,7 @@ _STEADY_FRAMES = 101
 _SHORTEST_FRAMES = 7
 # How far the verdict on a frame can depend on others.
 _REACH_FRAMES = _SMOOTHING_FRAMES + _STEADY_FRAMES + _SHORTEST_FRAMES
+REACH_SECONDS = _REACH_FRAMES / _FRAMES_PER_SECOND
 # Steady noise of any colour wavers by less.
 _RISE_DECIBELS = 7
 # The power in a band of noise about one 16-bit step high. Anything fainter is rounding.
@@ -30,7 +31,7 @@ _FAINTEST_POWER = 1e-6
 def active_spans(pcm_file: PcmFile, start: float, stop: float) -> list[Span]:
     """In order, and in seconds. They do not depend on where the search starts and stops, beyond being cut there."""
     first = max(0, int(start * _FRAMES_PER_SECOND) - _REACH_FRAMES)
-    samples = pcm_file.excerpt(first / _FRAMES_PER_SECOND, stop + _REACH_FRAMES / _FRAMES_PER_SECOND).samples
+    samples = pcm_file.excerpt(first / _FRAMES_PER_SECOND, stop + REACH_SECONDS).samples
     if len(samples) < _SHORTEST_FRAMES * _HOP_SAMPLES:
         return []
     levels = _band_levels(samples)
@@ -55,10 +56,10 @@ def total_seconds(spans: list[Span]) -> float:
     return sum(end - begin for begin, end in spans)
 
 
-def quietest_moment(pcm_file: PcmFile, start: float, stop: float) -> float:
-    """The middle of the quietest 40 ms, to the nearest 10."""
-    powers = _powers(pcm_file.excerpt(start - 0.02, stop + 0.02).samples, SAMPLE_RATE // 100)
-    return start + int(np.convolve(powers, np.ones(4), "valid").argmin()) / 100
+def quietest_moment(pcm_file: PcmFile, start: float, stop: float, seconds: float = 0.04) -> float:
+    """The middle of the quietest stretch of that length, to the nearest 10 ms."""
+    powers = _powers(pcm_file.excerpt(start - seconds / 2, stop + seconds / 2).samples, SAMPLE_RATE // 100)
+    return start + int(np.convolve(powers, np.ones(round(100 * seconds)), "valid").argmin()) / 100
 
 
 def _powers(samples: np.ndarray, step: int) -> np.ndarray:

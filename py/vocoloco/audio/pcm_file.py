@@ -1,6 +1,8 @@
 """A recording of any length as 16 kHz, 16-bit mono, in a file, so that any part can be read exactly and at once."""
 
+import asyncio
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -31,6 +33,9 @@ class AudioStream:
 class PcmFile:
     def __init__(self, file: ByteFile) -> None:
         self._file = file
+        self._reading: asyncio.Task[None] | None = None
+        self._claimed_seconds = 0.0
+        self._has_grown = asyncio.Event()
 
     @staticmethod
     def of(audio: Audio) -> "PcmFile":
@@ -41,6 +46,37 @@ class PcmFile:
     @property
     def duration(self) -> float:
         return self._file.size() / _BYTES_PER_SECOND
+
+    @property
+    def is_being_read(self) -> bool:
+        """Whether `reading` has more to add, or has failed."""
+        return bool(self._reading and (not self._reading.done() or self._reading.exception()))
+
+    @property
+    def expected_seconds(self) -> float:
+        if not self.is_being_read:
+            return self.duration
+        return max(self._claimed_seconds, self.duration) if self._claimed_seconds else self.duration + _TYPICAL_SECONDS
+
+    async def reach(self, seconds: float) -> None:
+        """Waits until it is that long, or is whole. It raises what went wrong in reading it."""
+        while self._reading and not self._reading.done() and self.duration < seconds:
+            self._has_grown.clear()
+            await self._has_grown.wait()
+        if self._reading and self._reading.done():
+            self._reading.result()
+
+    @asynccontextmanager
+    async def reading(self, decoding: AudioStream, report: OnFraction) -> AsyncIterator[None]:
+        """Records in the background, so that the start can be used while the rest is decoded."""
+        self._claimed_seconds, self._reading = decoding.seconds or 0, asyncio.create_task(self.record(decoding, report))
+        self._reading.add_done_callback(lambda _: self._has_grown.set())
+        try:
+            yield
+        finally:
+            reading, self._reading = self._reading, None
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
 
     def excerpt(self, start: float, stop: float) -> Audio:
         """Between two times in seconds. It is shorter where the recording ends first."""
@@ -72,6 +108,7 @@ class PcmFile:
     def _write(self, samples: Floats) -> None:
         if len(samples):
             self._file.write(self._file.size(), to_pcm(samples))
+            self._has_grown.set()
 
 
 def _require_within_limit(seconds: float) -> None:

@@ -85,11 +85,13 @@ class _Steps:
     def _unmasking(self, space: Workspace, size: tuple[int, int]) -> Unmasking:
         length, frames = size
         text = self._random.standard_normal((length - frames, self._w.matrix("audio_heads").shape.inputs), np.float32)
-        return Unmasking(space, self._w, self._config, Prompt(text, np.empty((8, 0), np.int32), frames), Sampling())
+        return Unmasking(
+            space, self._w, self._config, [Prompt(text, frames, self._random)], np.empty((8, 0), np.int32), Sampling()
+        )
 
     async def _run(self, unmasking: Unmasking, count: int) -> None:
         for _ in range(count):
-            await unmasking.start(1, self._random)
+            await unmasking.start(1)
         await self._rig.gpu.queue.drain()
 
     async def time(self, name: str, size: tuple[int, int], variants: Variants, *, profiles: bool) -> None:

@@ -1,9 +1,15 @@
 """Whisper large-v3-turbo's encoder, and its decoder's tokens."""
 
+from functools import partial
+
 import numpy as np
 
 from vocoloco.bench.rig import Rig
-from vocoloco.models.whisper import decoding, network
+from vocoloco.gpu import ops
+from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.models.whisper import network
+from vocoloco.models.whisper.batch import STEPS_PER_READBACK, slots_that_fit
 from vocoloco.models.whisper.model import Whisper
 from vocoloco.weights.catalogue import CATALOGUE
 
@@ -17,29 +23,35 @@ async def measure(rig: Rig) -> None:
     model, random = rig.model(Whisper, "whisper"), np.random.default_rng(0)
     settings = await model.settings()
     config, w = settings.config, await rig.load(model, (await model.parts())[0])
+    steps = _READBACKS * STEPS_PER_READBACK
 
     with rig.gpu.workspace(rounds=True) as space:
+        whole = network.DecoderState.allocate(space, config, slots_that_fit(rig.gpu, config), settings.token_flags())
+        for layer in whole.audio:
+            values = random.standard_normal((config.audio_positions, layer.channels), np.float32)
+            for slot in range(whole.slots):
+                space.write(whole.rows_of(slot, layer), values)
+        space.write(whole.tokens, np.zeros((whole.tokens.rows, 3), np.int32))
+        space.write(whole.controls, ops.TokenControls(last_position=steps).row().repeat(whole.slots, axis=0))
+
         mel = space.upload(random.standard_normal((2 * config.audio_positions, config.mel_bins), np.float32))
-        encoder = await space.record(lambda: network.cross_attention_memory(w, config, network.encode(w, config, mel)))
+        memory = [whole.rows_of(0, layer) for layer in whole.audio]
+        encoder = await space.record(lambda: network.cross_attention_memory(w, network.encode(w, config, mel), memory))
         if await rig.watch.time("Turbo's encoder, a window", encoder.run, _ENCODER_OPERATIONS):
             await rig.profile("Turbo's encoder", space, encoder)
-        else:
-            for memory in encoder.result:
-                space.write(memory, random.standard_normal((memory.rows, memory.channels), np.float32))
 
-        state = decoding.new_state(space, config, encoder.result, [settings.rules.start])
-        step = await space.record(lambda: network.step(w, config, state))
-
-        async def decode() -> None:
-            space.write(state.cursor, np.array([[0]]))
+        async def decode(step: Plan[Tensor]) -> None:
+            space.write(whole.cursors, config.text_positions * np.arange(whole.slots)[:, None])
             for _ in range(_READBACKS):
-                for _ in range(decoding.TOKENS_PER_READBACK):
+                for _ in range(STEPS_PER_READBACK):
                     await step.start()
-                await space.read(state.tokens)
+                await space.read(whole.tokens)
 
-        count = _READBACKS * decoding.TOKENS_PER_READBACK
-        if await rig.watch.time("Turbo's decoder, a token", decode, count * _TOKEN_OPERATIONS, count):
-            # Without the choice of a token, whose repeats would move the cursor off the cache's end.
-            logits = await space.record(lambda: network.next_logits(w, config, state))
-            await rig.profile("Turbo's decoder", space, logits)
+        for count in sorted({1, whole.slots}):
+            name = "Turbo's decoder" + f", {count} windows" * (count > 1)
+            step = await space.record(partial(network.step, w, config, whole.first_rows(count)))
+            if await rig.watch.time(
+                f"{name}, a token", partial(decode, step), steps * _TOKEN_OPERATIONS, steps * count
+            ):
+                await rig.profile(name, space, step)
     rig.add_peak_memory()

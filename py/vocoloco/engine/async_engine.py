@@ -1,10 +1,11 @@
 """Speak, clone and transcribe, on any host. `vocoloco.Engine` and web/vocoloco.js are thin layers over this."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from math import inf
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -36,6 +37,8 @@ from vocoloco.weights.loaded import LoadedWeights
 from vocoloco.weights.origin import Origin
 
 Kind = TypeVar("Kind", bound=Model)
+
+_READ_FIRST_SECONDS = 180
 
 _PURPOSES: dict[type[Model], tuple[str, str]] = {
     SpeechModel: ("speak", defaults.SPEECH),
@@ -128,13 +131,12 @@ class AsyncEngine:
             pieces = [audio async for audio in stream]
         return Audio(np.concatenate([piece.samples for piece in pieces]), pieces[0].sample_rate)
 
-    async def speak_segment(
-        self, model: SpeechModel, request: SpeechRequest, segment: Segment, on_progress: OnProgress = ignore
-    ) -> Speech:
-        """One segment, exactly as its spoken form has it."""
+    async def speak_segments(
+        self, model: SpeechModel, request: SpeechRequest, segments: Sequence[Segment], on_progress: OnProgress = ignore
+    ) -> list[Speech]:
+        """Exactly as their spoken forms have them, and in as few passes as can be."""
         async with self._job(model, on_progress) as report:
-            (speech,) = [speech async for speech in model.clips(request, [segment], report)]
-        return speech
+            return [speech async for speech in model.clips(request, list(segments), report, starts_alone=False)]
 
     async def clone(
         self,
@@ -180,17 +182,26 @@ class AsyncEngine:
             )
         return transcriber
 
-    async def read_recording(
+    @asynccontextmanager
+    async def reading(
         self,
         stream: AudioStream,
         recording: PcmFile,
         request: TranscriptionRequest,
         model: str | None = None,
         on_progress: OnProgress = ignore,
-    ) -> None:
-        """Decodes a file that is to be transcribed. Bad options are refused first, since an hour takes a while."""
-        name = (await self.transcriber(request, model)).name
-        await recording.record(stream, lambda done: on_progress(Progress("read", name, done, 1.0)))
+    ) -> AsyncIterator[None]:
+        """Decodes a file while the block transcribes it. Bad options, and a file with no sound, are refused first."""
+        name, has_begun = (await self.transcriber(request, model)).name, False
+
+        def report(done: float) -> None:
+            if not has_begun:
+                on_progress(Progress("read", name, done, 1.0))
+
+        async with recording.reading(stream, report):
+            await recording.reach(request.start + _READ_FIRST_SECONDS)
+            has_begun = True
+            yield
 
     async def passages(
         self,
@@ -201,8 +212,11 @@ class AsyncEngine:
     ) -> AsyncGenerator[Passage]:
         """Holds the engine's turn until it ends, so close it: `async with aclosing(...)`."""
         transcriber = await self.transcriber(request, model)
-        async with self._job(transcriber, on_progress) as report:
-            async for passage in transcriber.passages(recording, request, report):
+        async with (
+            self._job(transcriber, on_progress) as report,
+            aclosing(transcriber.passages(recording, request, report)) as passages,
+        ):
+            async for passage in passages:
                 yield passage
 
     async def transcribe(
@@ -220,6 +234,7 @@ class AsyncEngine:
                 heard.append(passage)
                 for segment in passage.segments:
                     on_segment(segment)
+        await recording.reach(inf)
         return Transcript.of(heard, recording.duration)
 
     async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:

@@ -68,3 +68,5 @@ class GpuSession:
                 if has_made_room:
                     raise
                 has_made_room = True
+                if self._loaded_weights:
+                    self._loaded_weights.gpu.batch_bytes = 0

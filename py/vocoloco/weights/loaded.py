@@ -12,7 +12,7 @@ from vocoloco.weights.cache.pack import DenseShape, Index, TableShape
 # OmniVoice and its decoder fit, and leave room under 1.3 GB for a job's scratch buffers.
 _BUDGET_BYTES = 1_100_000_000
 # iOS kills a page at about 1.5 GB, of which Python takes 250 MB. OmniVoice in int8 and its decoder fit these.
-_FRUGAL_BUDGET_BYTES, _FRUGAL_POOL_BYTES = 600_000_000, 750_000_000
+_FRUGAL_BUDGET_BYTES, _FRUGAL_POOL_BYTES, _FRUGAL_BATCH_BYTES = 600_000_000, 750_000_000, 120_000_000
 # A pack that is over the budget by itself still needs its codec, and perhaps a transcriber. They get this much.
 _BESIDE_BYTES, _FRUGAL_BESIDE_BYTES = 600_000_000, 200_000_000
 # Browsers stage uploads in memory of their own, until the GPU has taken them.
@@ -70,6 +70,7 @@ class LoadedWeights:
         """For a phone: one model at a time, in about 1 GB with everything else."""
         self._is_frugal = True
         self.gpu.pool.target_bytes = self._pool_bytes = _FRUGAL_POOL_BYTES
+        self.gpu.batch_bytes = _FRUGAL_BATCH_BYTES
 
     def find(self, key: Key) -> Weights | None:
         if key in self._loaded:

@@ -74,9 +74,11 @@ class TranscriptionRoute:
         last_text = ""
         # Opening the file comes before the turn, so that one that is not audio is refused without a wait.
         with blaming("file"), decoding(order.upload, "The upload") as opened, scratch_pcm_file() as pcm_file:
-            async with self.worker.turn(exchange) as report:
-                await engine.read_recording(opened, pcm_file, request, order.model, report)
-                record.facts["audio"] = f"{pcm_file.duration:.1f}"
+            async with (
+                self.worker.turn(exchange) as report,
+                engine.reading(opened, pcm_file, request, order.model, report),
+            ):
+                record.facts["audio"] = f"{pcm_file.expected_seconds:.1f}"
                 async with aclosing(engine.passages(pcm_file, request, order.model, report)) as passages:
                     async for passage in passages:
                         heard.append(passage)

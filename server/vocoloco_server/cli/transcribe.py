@@ -1,6 +1,7 @@
 """`vocoloco transcribe`."""
 
 import re
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, get_args
 
@@ -57,15 +58,17 @@ def transcribe(
     with decoding(file) as opened, workplace([_identity(file), model, options]) as place:
 
         async def listen(show: OnProgress) -> Transcription:
-            if place.is_resumed:
-                project = await place.projects.open(place.folder)
-                assert isinstance(project, Transcription)
-            else:
-                head = TranscriptionHead(title=file.stem, model=model, options=options)
-                project = await Transcription.begin(engine, place.projects.store, place.folder, head, opened, show)
-            if project.head.duration > _LIVE_TEXT_SECONDS:
-                project.on_change = _show_text
-            await project.listen(engine, show)
+            async with AsyncExitStack() as stack:
+                if place.is_resumed:
+                    project, begun = await place.projects.open(place.folder), None
+                    assert isinstance(project, Transcription)
+                else:
+                    head = TranscriptionHead(title=file.stem, model=model, options=options)
+                    reading = Transcription.of_file(engine, place.projects.store, place.folder, head, opened, show)
+                    project, begun = await stack.enter_async_context(reading)
+                if project.head.duration > _LIVE_TEXT_SECONDS:
+                    project.on_change = _show_text
+                await project.listen(engine, show, begun)
             if backup:
                 with replacing(backup) as target:
                     await write_backup(project, target)

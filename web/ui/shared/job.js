@@ -33,6 +33,11 @@ const job = shallowReactive({
 /** @param {string} project */
 export const isWorkingOn = (project) => job.running?.project === project;
 
+/** For a job that has just saved a new project. Ending it now loses nothing. @param {string} project */
+export function workOn(project) {
+  job.running &&= { ...job.running, project, stop: "Stop" };
+}
+
 export function isBusy() {
   return Boolean(job.running) || state.isUpdating;
 }

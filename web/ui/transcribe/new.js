@@ -3,13 +3,13 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, checkField, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
-import { canStart } from "../shared/job.js";
+import { canStart, runJob, workOn } from "../shared/job.js";
 import { languageField, languageName } from "../shared/language-picker.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
 import { preferences } from "../shared/preferences.js";
-import { createProject, projectList } from "../shared/projects/list.js";
+import { createProject, openNewProject, projectList } from "../shared/projects/list.js";
+import { refreshProjects } from "../shared/projects/mirror.js";
 import { modelNamed, show } from "../shared/state.js";
-import { listen } from "./actions.js";
 import { startDictating } from "./dictation.js";
 
 const form = shallowReactive({
@@ -26,21 +26,33 @@ export function chooseRecording(file) {
   show("Transcribe");
 }
 
-/** @param {File} [file] none for dictation */
-async function start(file) {
+/** @param {string} title */
+function newProject(title) {
   const model = modelNamed(preferences.transcriber);
   const settings = {
     language: languageName(form.language, model) && form.language,
     prompt: form.prompt.trim() || undefined,
     translate: Boolean(form.translate && model?.translates),
   };
-  const title = file?.name.replace(/\.\w{2,4}$/, "") ?? "Dictation";
-  const id = await createProject("transcript", "Reading the recording", (call) =>
-    call("create_transcript", { title, model: preferences.transcriber, settings }, file),
-  );
-  if (!id) return;
-  if (file) form.recording = undefined;
-  await (file ? listen(id) : startDictating(id));
+  return { title, model: preferences.transcriber, settings };
+}
+
+async function transcribe() {
+  const file = form.recording;
+  if (!file) return;
+  const onEvent = (/** @type {string} */ id) => {
+    form.recording = undefined;
+    workOn(id);
+    openNewProject("transcript", id);
+  };
+  const options = { ...newProject(file.name.replace(/\.\w{2,4}$/, "")), onEvent };
+  await runJob("Transcribing", (call) => call("transcribe_file", options, file));
+  await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
+}
+
+async function dictate() {
+  const id = await createProject("transcript", "Preparing", (call) => call("create_dictation", newProject("Dictation")));
+  if (id) await startDictating(id);
 }
 
 function sourceView() {
@@ -55,7 +67,7 @@ function sourceView() {
     <p>Drop an interview, a lecture or a video. It is transcribed on this device.</p>
     <div class="row">
       ${pickButton("Choose a recording", ([file]) => chooseRecording(file), { icon: "open" })}
-      ${button("Dictate", () => start(), { icon: "microphone", disabled: !canStart() })}
+      ${button("Dictate", dictate, { icon: "microphone", disabled: !canStart() })}
     </div>
   </div>`;
 }
@@ -65,12 +77,12 @@ export function newTranscriptView() {
   const model = modelNamed(preferences.transcriber);
   const isReady = canStart() && Boolean(recording);
   return html`<h2>Transcribe a recording</h2>
-    <div class="card stack" @keydown=${onSubmitKey(() => isReady && start(recording))}>
+    <div class="card stack" @keydown=${onSubmitKey(() => isReady && transcribe())}>
       ${sourceView()}
       <div class="fields">${modelField("Model", "transcriber")} ${languageField(form, model, "Detect")}</div>
       ${lineField("Names and terms", form, "prompt", { placeholder: "Optional: spelled as they should be written" })}
       ${model?.translates ? checkField("Translate into English", form, "translate") : nothing} ${modelTerms(preferences.transcriber)}
-      <div class="row">${button("Transcribe", () => start(recording), { kind: "primary", disabled: !isReady })}</div>
+      <div class="row">${button("Transcribe", transcribe, { kind: "primary", disabled: !isReady })}</div>
     </div>
     ${projectList("transcript", "Your transcripts", "Transcripts are saved in this browser as they are made, and listed here.")}`;
 }

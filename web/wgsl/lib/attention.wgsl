@@ -13,6 +13,9 @@ struct Segment {
     keys: u32,
     first_query: u32,
     queries: u32,
+    // The keys after this many lie elsewhere: they count from another row.
+    early_keys: u32,
+    @size(12) later_origin: u32,
 }
 
 @bind var<uniform> params: Params;
@@ -24,6 +27,15 @@ struct Segment {
 
 // Finite, because shaders may assume that there are no infinities.
 const MASKED = vec4f(-1e30);
+
+// Past a segment's last key, that one is read again.
+fn key_row(segment: Segment, key: u32) -> u32 {
+    return select(segment.later_origin, segment.first_key, key < segment.early_keys) + min(key, segment.keys - 1u);
+}
+
+fn query_row(segment: Segment, query: u32) -> u32 {
+    return segment.first_query + min(query, segment.queries - 1u);
+}
 
 // How many keys a segment's query sees.
 fn reach(segment: Segment, query: u32) -> u32 {

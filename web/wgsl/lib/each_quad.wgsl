@@ -2,7 +2,11 @@
 // compute(row, quad), and Params with rows, quads, output_start and output_stride.
 
 @bind var<uniform> params: Params;
-@bind var<storage, read_write> output: array<vec4f>;
+@bind var<storage, read_write> output: array<{{ "vec2u" if f16_output else "vec4f" }}>;
+#include "lib/segments.wgsl"
+#if f16_output
+#include "lib/halves.wgsl"
+#endif
 
 @compute @workgroup_size({{ threads }})
 fn main(
@@ -14,6 +18,10 @@ fn main(
     let row = index / params.quads;
     let quad = index % params.quads;
     if (row < params.rows) {
-        output[params.output_start + row * params.output_stride + quad] = compute(row, quad);
+        var value = vec4f();
+        if (!is_gap(row)) {
+            value = compute(row, quad);
+        }
+        output[params.output_start + row * params.output_stride + quad] = {{ "pack_quad(value)" if f16_output else "value" }};
     }
 }

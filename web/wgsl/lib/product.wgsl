@@ -8,7 +8,10 @@
 // interleaves   the output is a transposed convolution's: each row holds `phases` output rows
 // in_parts      each "group" takes a part of the depth, and writes its own rows for sum_parts.wgsl
 // activation    see lib/activation.wgsl; "swiglu" and "wavenet" gate adjacent columns
-// has_bias, has_residual, has_cursor
+// picks         each group is `group_columns` columns, and is computed only for the rows that `picked` lists for it
+// has_cursors   each row is written to the output row that its cursor names
+// f16_input, f16_output    how those are stored
+// has_bias, has_residual
 
 struct Params {
     rows: u32,
@@ -35,6 +38,11 @@ struct Params {
 #if in_parts
     part_quads: u32,
 #endif
+#if picks
+    picked_stride: u32,
+    group_columns: u32,
+    last_quad: u32,
+#endif
 #if norm is defined and norm == "rms"
     epsilon: f32,
 #endif
@@ -47,17 +55,24 @@ struct Params {
 
 #set gated = activation in ("swiglu", "wavenet")
 @bind var<uniform> params: Params;
-@bind var<storage, read> input: array<vec4f>;
-@bind var<storage, read_write> output: array<{{ "vec2f" if gated else "vec4f" }}>;
+@bind var<storage, read> input: array<{{ "vec2u" if f16_input else "vec4f" }}>;
+@bind var<storage, read_write> output: array<{{ (("vec4f", "vec2f"), ("vec2u", "u32"))[f16_output][gated] }}>;
 #if has_bias
 @bind var<storage, read> bias: array<vec4f>;
 #endif
 #if has_residual
 @bind var<storage, read> residual: array<vec4f>;
 #endif
-#if has_cursor
-@bind var<storage, read> cursor: array<u32>;
+#if has_cursors
+@bind var<storage, read> cursors: array<vec4u>;
 #endif
+#if picks
+@bind var<storage, read> picked: array<u32>;  // for each group: how many rows, and then which
+#endif
+#if f16_input or f16_output
+#include "lib/halves.wgsl"
+#endif
+#include "lib/segments.wgsl"
 #include "lib/weights.wgsl"
 #include "lib/activation.wgsl"
 
@@ -75,34 +90,49 @@ fn locate(depth_quad: u32, group: u32) -> Tap {
     return Tap(tap * params.dilation - params.padding, params.input_start + quad, tap < params.taps);
 #else
     let quad = min(depth_quad, params.input_quads - 1u);
-    return Tap(0u, params.input_start + quad, depth_quad < params.input_quads);
+    return Tap({{ "4u * group * params.picked_stride + 1u" if picks else "0u" }}, params.input_start + quad, depth_quad < params.input_quads);
 #endif
+}
+
+fn input_quad(index: u32) -> vec4f {
+    return {{ "unpack_quad(input[index])" if f16_input else "input[index]" }};
 }
 
 // Reads past an edge are clamped and then discarded, so the inner loops hold no branch.
 fn gather(row: u32, tap: Tap) -> vec4f {
 #if gathers
     let source = row * params.step + tap.row_offset;  // wraps to a huge number left of row 0
-    let x = input[tap.start + min(source, params.input_rows - 1u) * params.input_stride];
+    let x = input_quad(tap.start + min(source, params.input_rows - 1u) * params.input_stride);
     return select(vec4f(), {{ "max(x, x * params.leak)" if leaks else "x" }}, tap.exists & (source < params.input_rows));
 #else
-    return select(vec4f(), input[tap.start + min(row, params.rows - 1u) * params.input_stride], tap.exists);
+    let source = min({{ "picked[tap.row_offset + row]" if picks else "row" }}, params.rows - 1u);
+    return select(vec4f(), input_quad(tap.start + source * params.input_stride), tap.exists);
 #endif
 }
 
+fn row_count(group: u32) -> u32 {
+    return {{ "picked[4u * group * params.picked_stride]" if picks else "params.rows" }};
+}
+
 fn matrix_quad(group: u32, group_quad: u32) -> u32 {
+#if picks
+    return min(group * params.group_columns / 4u + group_quad, params.last_quad);  // neighbours may share a quad
+#else
     return {{ "group_quad" if in_parts else "group * params.group_quads + group_quad" }};
+#endif
 }
 
 fn finish(row: u32, group: u32, group_quad: u32, sum: vec4f) {
-    if (row >= params.rows || group_quad >= params.group_quads) {
+    if (row >= row_count(group) || group_quad >= params.group_quads) {
         return;
     }
     var quad = matrix_quad(group, group_quad);
     var value = rescale(sum, quad);
     var output_row = {{ "group * params.rows + row" if in_parts else "row" }};
-#if has_cursor
-    output_row += cursor[0];
+#if has_cursors
+    output_row = cursors[row].x;
+#elif picks
+    output_row = picked[4u * group * params.picked_stride + 1u + row];
 #endif
 #if interleaves
     let phase_quads = params.group_quads / params.phases;
@@ -116,15 +146,16 @@ fn finish(row: u32, group: u32, group_quad: u32, sum: vec4f) {
     value += bias[quad];
 #endif
     let row_start = params.output_start + output_row * params.output_stride;
-#if activation == "swiglu"
-    output[2u * row_start + quad] = value.xz * sigmoid(value).xz * value.yw;
-#elif activation == "wavenet"
-    output[2u * row_start + quad] = safe_tanh(value).xz * sigmoid(value).yw;
+#if gated
+    var pair = {{ "value.xz * sigmoid(value).xz * value.yw" if activation == "swiglu" else "safe_tanh(value).xz * sigmoid(value).yw" }};
+    pair = select(pair, vec2f(), is_gap(output_row));
+    output[2u * row_start + quad] = {{ "pack_pair(pair)" if f16_output else "pair" }};
 #else
     value = params.gain * activate(value, quad);
   #if has_residual
     value += residual[params.residual_start + output_row * params.residual_stride + quad];
   #endif
-    output[row_start + quad] = value;
+    value = select(value, vec4f(), is_gap(output_row));
+    output[row_start + quad] = {{ "pack_quad(value)" if f16_output else "value" }};
 #endif
 }

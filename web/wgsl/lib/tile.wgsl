@@ -16,6 +16,8 @@ fn tile_at(place: vec3u, places: vec3u) -> Tile {
 #if in_parts
     let first_depth = group * params.part_quads;
     return Tile(group, first_row, first_quad, first_depth, min(first_depth + params.part_quads, params.depth_quads));
+#elif picks
+    return Tile(group, first_row, first_quad, 0u, select(0u, params.depth_quads, first_row < row_count(group)));
 #else
     return Tile(group, first_row, first_quad, 0u, params.depth_quads);
 #endif

@@ -7,15 +7,14 @@ from vocoloco.gpu.ops import few_rows
 from vocoloco.gpu.ops.attention import (
     attend,
     attend_cached,
-    attend_causally,
-    attend_one,
+    attend_in_slots,
     attend_relative,
     attention_weights,
     norm_rope,
     rotation_table,
 )
 from vocoloco.gpu.ops.choices import RowControls, TokenControls, append_row, append_token, argmax, reveal, score_cells
-from vocoloco.gpu.ops.common import constant, empty
+from vocoloco.gpu.ops.common import constant, constants, empty
 from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
 from vocoloco.gpu.ops.pointwise import (
     activate,
@@ -28,10 +27,12 @@ from vocoloco.gpu.ops.pointwise import (
     guided_step,
     inverse_spline,
     median,
+    repeat_rows,
     round_to,
+    spread,
     take_rows,
 )
-from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, matvec
+from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, linear_where_masked, matvec
 from vocoloco.gpu.ops.recurrent import lstm
 from vocoloco.gpu.ops.spectral import HarmonicSource, from_log_polar, harmonics, to_polar
 
@@ -46,12 +47,12 @@ __all__ = [
     "argmax",
     "attend",
     "attend_cached",
-    "attend_causally",
-    "attend_one",
+    "attend_in_slots",
     "attend_relative",
     "attention_weights",
     "concat",
     "constant",
+    "constants",
     "conv",
     "conv_transposed",
     "copy",
@@ -67,15 +68,18 @@ __all__ = [
     "layer_norm",
     "linear",
     "linear_then_norm",
+    "linear_where_masked",
     "lstm",
     "matvec",
     "median",
     "norm_rope",
+    "repeat_rows",
     "reveal",
     "rms_norm",
     "rotation_table",
     "round_to",
     "score_cells",
+    "spread",
     "take_rows",
     "time_norm",
     "to_polar",

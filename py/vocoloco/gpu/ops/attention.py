@@ -1,14 +1,15 @@
 """Attention and rotary positions. Heads lie side by side along the channels."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from math import gcd
 
 import numpy as np
 
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, each_quad, empty, require_shape, table
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, each_quad, empty, like, require_shape, table
 from vocoloco.gpu.runtime.kernels import kernel
-from vocoloco.gpu.runtime.recording import current, dispatch, folded
+from vocoloco.gpu.runtime.recording import Argument, Grid, current, dispatch, folded
+from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.gpu.runtime.tensor import Tensor, require
 from vocoloco.types.arrays import Floats, ceil_div
 
@@ -17,28 +18,42 @@ MAX_ROW_KEYS = 2560
 # Keys for each workgroup of `attend_cached`: few, so that a few hundred of them fill a GPU.
 _RUN_KEYS = 32
 
+Spans = Sequence[tuple[int, int]]
+
 
 def attend(
-    q: Tensor, k: Tensor, v: Tensor, head_size: int, segments: Sequence[int] | None = None, *, causal: bool = False
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    head_size: int,
+    segments: Sequence[int] | None = None,
+    *,
+    prefixes: Sequence[int] = (),
+    causal: bool = False,
 ) -> Tensor:
-    """Self-attention. `segments` gives the lengths of runs of rows that see only themselves.
+    """Self-attention within each of k's segments, or within adjacent runs of rows whose lengths are `segments`.
 
     q is [rows, heads x head_size]. k and v may have fewer heads, each shared by adjacent query heads.
-    q may lack the first segment's first rows, which are then attended to and give no output.
+    `prefixes` are the lengths of runs that come before all the segments, and that each begin one of them.
+    q may lack the first rows, which are then attended to and give no output. Gaps are left undefined.
     """
-    lengths = list(segments or [k.rows])
-    require(sum(lengths) == k.rows and 0 <= k.rows - q.rows < lengths[0], f"segments {lengths} over {q.rows} rows")
-    asking = [lengths[0] - (k.rows - q.rows), *lengths[1:]]
-    bounds = tuple(zip(accumulate(lengths, initial=0), lengths, accumulate(asking, initial=0), asking, strict=False))
+    spans = Segments.of([*prefixes, *segments]).spans if segments else k.sequences.spans
+    require(sum(spans[-1]) == k.rows >= q.rows, f"segments {segments} over {k.rows} rows")
+    bounds = tuple(_bounds(spans[: len(prefixes)], spans[len(prefixes) :], k.rows - q.rows))
     require_shape(v, k.rows, k.channels)
     heads, key_heads = _count_heads(q, head_size), _count_heads(k, head_size)
     require(heads % key_heads == 0, f"{heads} query heads on {key_heads} key heads")
     tile = current().variants.attention
-    output = empty(q.rows, q.channels)
+    output = like(q)
     dispatch(
-        kernel(tile.kernel, **vars(tile) | {"slab": gcd(head_size // 4, tile.slab)}, head_quads=head_size // 4, causal=causal),
-        (ceil_div(max(asking), 4 * tile.query_lanes), heads, len(lengths)),
-        6 * q.channels * sum(keys * queries for _, keys, _, queries in bounds),
+        kernel(
+            tile.kernel,
+            **vars(tile) | {"slab": gcd(head_size // 4, tile.slab)},
+            head_quads=head_size // 4,
+            causal=causal,
+        ),
+        (ceil_div(max(bound[3] for bound in bounds), 4 * tile.query_lanes), heads, len(bounds)),
+        6 * q.channels * sum(keys * queries for _, keys, _, queries, *_ in bounds),
         segments=table(bounds),
         queries=q,
         keys=k,
@@ -48,6 +63,16 @@ def attend(
         scale=head_size**-0.5,
     )
     return output
+
+
+def _bounds(prefixes: Spans, spans: Spans, lacking: int) -> Iterator[tuple[int, ...]]:
+    """The Segments of lib/attention.wgsl. A prefix's queries get one of their own."""
+    for own, prefix in zip_longest(spans, prefixes):
+        first_key, early_keys = prefix or (own[0], 0)
+        for start, length in filter(None, (prefix, own)):
+            if (queries := min(length, start + length - lacking)) > 0:
+                first_query = start + length - queries - lacking
+                yield first_key, early_keys + own[1], first_query, queries, early_keys, own[0] - early_keys
 
 
 def attend_cached(q: Tensor, cache: Tensor, head_size: int, cursor: Tensor) -> Tensor:
@@ -72,15 +97,17 @@ def attend_cached(q: Tensor, cache: Tensor, head_size: int, cursor: Tensor) -> T
     return each_quad("attention_merge", options, empty(1, q.channels), runs=runs, cursor=cursor)
 
 
-def attend_one(q: Tensor, k: Tensor, v: Tensor, head_size: int, cursor: Tensor, *, causal: bool) -> Tensor:
-    """The cursor's row of q on all keys, or only on those up to that row, giving [1, channels]."""
-    return _attend_by_row(q, k, v, head_size, rows=1, cursor=cursor, causal=causal)
+def attend_in_slots(
+    q: Tensor, k: Tensor, v: Tensor, head_size: int, cursors: Tensor, slots: int, *, causal: bool
+) -> Tensor:
+    """For each cursor, that row of q on the keys of its slot, or only on those up to that row: [cursors, channels].
 
-
-def attend_causally(q: Tensor, k: Tensor, v: Tensor, head_size: int) -> Tensor:
-    """Each query on the keys up to its own row."""
-    require_shape(k, q.rows, q.channels)
-    return _attend_by_row(q, k, v, head_size, rows=q.rows, causal=True)
+    The rows of q, and those of k and v, are divided evenly among the slots.
+    """
+    output, options = empty(cursors.rows, q.channels), {"window": 0, "has_cursors": True, "causal": causal}
+    sizes = {"slot_queries": q.rows // slots, "slot_keys": k.rows // slots}
+    grid = (_count_heads(q, head_size), cursors.rows, 1)
+    return _attend_by_row((q, k, v), output, grid, k.rows // slots, options, cursors=cursors, **sizes)
 
 
 def attention_weights(q: Tensor, k: Tensor, gain: float = 1.0) -> Tensor:
@@ -105,39 +132,34 @@ def attention_weights(q: Tensor, k: Tensor, gain: float = 1.0) -> Tensor:
 def attend_relative(q: Tensor, k: Tensor, v: Tensor, relative_keys: Tensor, relative_values: Tensor) -> Tensor:
     """Self-attention with Shaw's relative positions: tables of [2 x window + 1, head_size]."""
     require_shape(relative_values, relative_keys.rows, relative_keys.channels)
-    return _attend_by_row(q, k, v, relative_keys.channels, rows=q.rows, relative=(relative_keys, relative_values))
+    segments, options = q.sequences, {"window": relative_keys.rows // 2, "has_cursors": False, "causal": False}
+    grid = (_count_heads(q, relative_keys.channels), segments.longest, len(segments))
+    tables = {"spans": table(segments.spans), "relative_keys": relative_keys, "relative_values": relative_values}
+    return _attend_by_row((q, k, v), like(q), grid, segments.longest, options, **tables)
 
 
 def _attend_by_row(
-    q: Tensor,
-    k: Tensor,
-    v: Tensor,
-    head_size: int,
-    *,
-    rows: int,
-    cursor: Tensor | None = None,
-    causal: bool = False,
-    relative: tuple[Tensor, Tensor] | None = None,
+    qkv: tuple[Tensor, Tensor, Tensor],
+    output: Tensor,
+    grid: Grid,
+    keys: int,
+    options: Mapping[str, object],
+    **given: Argument,
 ) -> Tensor:
-    require(k.rows <= MAX_ROW_KEYS, f"attention over {k.rows} keys")
+    (q, k, v), head_size = qkv, output.channels // grid[0]
+    require(keys <= MAX_ROW_KEYS, f"attention over {keys} keys")
     require_shape(k, v.rows, q.channels)
-    relative_keys, relative_values = relative or (None, None)
-    options = {"head_quads": head_size // 4, "window": relative[0].rows // 2 if relative else 0, "causal": causal}
     threads = max(64, 2 * current().variants.line_threads)
-    output = empty(rows, q.channels)
     dispatch(
-        kernel("attention_row", threads=threads, max_keys=MAX_ROW_KEYS, has_cursor=cursor is not None, **options),
-        (_count_heads(q, head_size), rows, 1),
-        rows * k.rows * k.channels * WORK_PER_VALUE / 4,
+        kernel("attention_row", threads=threads, max_keys=MAX_ROW_KEYS, head_quads=head_size // 4, **options),
+        grid,
+        output.rows * keys * k.channels * WORK_PER_VALUE / 4,
         queries=q,
         keys=k,
         values=v,
         output=output,
-        cursor=cursor,
-        relative_keys=relative_keys,
-        relative_values=relative_values,
-        key_count=k.rows,
         scale=head_size**-0.5,
+        **given,
     )
     return output
 

@@ -1,12 +1,13 @@
 """What the ops share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
 from vocoloco.gpu.runtime.kernels import kernel
 from vocoloco.gpu.runtime.recording import Argument, current, dispatch, folded
+from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.gpu.runtime.tensor import LeakyRelu, Snake, Tensor, require
 from vocoloco.types.arrays import ceil_div
 
@@ -24,6 +25,11 @@ def constant(values: np.ndarray) -> Tensor:
     return current().upload(values)
 
 
+def constants(parts: Sequence[np.ndarray], segments: Segments) -> Tensor:
+    """One tensor that holds each segment's `[rows, channels]` values."""
+    return constant(segments.join(parts)).holding(segments)
+
+
 def table(rows: tuple[tuple[int, ...], ...]) -> Tensor:
     """A small constant of integers, uploaded once however many layers ask for it."""
     tables = current().tables
@@ -37,11 +43,31 @@ def empty(rows: int, channels: int) -> Tensor:
     return Tensor.dense(rows, channels)
 
 
-def output_for(out: Tensor | None, rows: int, channels: int) -> Tensor:
+def like(x: Tensor, channels: int | None = None, *, feeds_product: bool = False) -> Tensor:
+    """Room for a result with the rows and the segments of x. If only a product will read it, f16 may do."""
+    output = Tensor.dense(x.rows, channels or x.channels).holding(x.segments)
+    if feeds_product and current().variants.f16_activations:
+        output.buffer.size, output.buffer.holds_f16 = output.buffer.size // 2, True
+    return output
+
+
+def output_for(out: Tensor | None, x: Tensor, channels: int, *, feeds_product: bool = False) -> Tensor:
     if out is None:
-        return empty(rows, channels)
-    require_shape(out, rows, channels)
+        return like(x, channels, feeds_product=feeds_product)
+    require_shape(out, x.rows, channels)
     return out
+
+
+def owners_of(x: Tensor) -> Tensor | None:
+    """The table of lib/segments.wgsl."""
+    tables = current().tables
+    if x.segments and x.segments not in tables:
+        tables[x.segments] = constant(x.segments.owners()[None])
+    return tables.get(x.segments)
+
+
+def require_gaps(x: Tensor, rows: int) -> None:
+    require(x.sequences.narrowest_gap >= rows, f"a convolution that reaches {rows} rows into the next segment")
 
 
 def require_shape(tensor: Tensor, rows: int, channels: int) -> None:
@@ -61,10 +87,11 @@ def each_quad(name: str, options: Mapping[str, object], output: Tensor, /, **arg
     """Dispatches a kernel built on lib/each_quad.wgsl."""
     quads = output.rows * output.quads
     dispatch(
-        kernel(name, threads=_THREADS, **options),
+        kernel(name, threads=_THREADS, packed=bool(output.segments), f16_output=output.buffer.holds_f16, **options),
         folded(ceil_div(quads, _THREADS)),
         4 * quads * WORK_PER_VALUE,
         output=output,
+        owners=owners_of(output),
         rows=output.rows,
         quads=output.quads,
         **arguments,

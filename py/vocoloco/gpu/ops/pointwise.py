@@ -3,14 +3,27 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from vocoloco.gpu.ops.common import Activation, each_quad, empty, output_for, require_shape, unpack_activation
+import numpy as np
+
+from vocoloco.gpu.ops.common import (
+    Activation,
+    constant,
+    each_quad,
+    empty,
+    like,
+    output_for,
+    require_gaps,
+    require_shape,
+    table,
+    unpack_activation,
+)
 from vocoloco.gpu.runtime.tensor import Matrix, Tensor, require
 
 
 def activate(x: Tensor, activation: Activation, *, out: Tensor | None = None) -> Tensor:
     name, alpha = unpack_activation(activation, x.channels)
     options = {"has_other": False, "rounds": False, "activation": name}
-    return each_quad("elementwise", options, output_for(out, x.rows, x.channels), input=x, gain=1.0, alpha=alpha)
+    return each_quad("elementwise", options, output_for(out, x, x.channels), input=x, gain=1.0, alpha=alpha)
 
 
 def copy(x: Tensor, out: Tensor | None = None) -> Tensor:
@@ -21,14 +34,14 @@ def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0), *, out: T
     """`gains[0] * a + gains[1] * b`."""
     require_shape(b, a.rows, a.channels)
     options = {"has_other": True, "rounds": False, "activation": None}
-    output = output_for(out, a.rows, a.channels)
+    output = output_for(out, a, a.channels)
     return each_quad("elementwise", options, output, input=a, other=b, gain=gains[0], other_gain=gains[1])
 
 
 def round_to(x: Tensor, scale: float) -> Tensor:
     """The nearest multiple of 1 / scale. Ties go to the even one."""
     options = {"has_other": False, "rounds": True, "activation": None}
-    return each_quad("elementwise", options, empty(x.rows, x.channels), input=x, gain=scale)
+    return each_quad("elementwise", options, like(x), input=x, gain=scale)
 
 
 def guided_step(x: Tensor, conditional: Tensor, unconditional: Tensor, *, guidance: float, size: float) -> Tensor:
@@ -47,7 +60,7 @@ def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
         output = empty(edges[-1], parts[0].channels)
         views = [output.slice_rows(start, start + part.rows) for start, part in zip(edges, parts, strict=False)]
     else:
-        output = empty(parts[0].rows, sum(part.channels for part in parts))
+        output = like(parts[0], sum(part.channels for part in parts))
         views = output.split(*(part.channels for part in parts))
     for part, view in zip(parts, views, strict=True):
         copy(part, view)
@@ -56,7 +69,19 @@ def concat(parts: Sequence[Tensor], axis: int) -> Tensor:
 
 def take_rows(x: Tensor, sources: Tensor) -> Tensor:
     """Row i is row `sources[i]` of x. `sources` is [rows, 1]."""
-    return each_quad("take_rows", {}, empty(sources.rows, x.channels), input=x, sources=sources)
+    return each_quad("take_rows", {}, like(sources, x.channels), input=x, sources=sources)
+
+
+def repeat_rows(x: Tensor, count: int) -> Tensor:
+    """Each row `count` times running."""
+    sources = constant(np.arange(count * x.rows)[:, None] // count)
+    return take_rows(x, sources.holding(x.segments and x.segments.upsampled(count)))
+
+
+def spread(by_segment: Tensor, x: Tensor) -> Tensor:
+    """For each row of x, its segment's row of `by_segment`."""
+    require_shape(by_segment, len(x.sequences), by_segment.channels)
+    return take_rows(by_segment, constant(x.sequences.owners()[:, None]).holding(x.segments))
 
 
 def depthwise_conv(
@@ -75,17 +100,19 @@ def depthwise_conv(
     """
     require_shape(weight, weight.rows, x.channels)
     require_shape(bias, 1, x.channels)
+    own_tap = weight.rows - 1 if is_causal else weight.rows // 2
+    require_gaps(x, own_tap * dilation)
     name, alpha = unpack_activation(activation, x.channels)
     return each_quad(
         "depthwise_conv",
         {"activation": name, "upsampling": upsampling},
-        empty(upsampling * x.rows, x.channels),
+        empty(upsampling * x.rows, x.channels).holding(x.segments and x.segments.upsampled(upsampling)),
         input=x,
         weight=weight,
         bias=bias,
         alpha=alpha,
         taps=weight.rows,
-        own_tap=weight.rows - 1 if is_causal else weight.rows // 2,
+        own_tap=own_tap,
         dilation=dilation,
     )
 
@@ -98,39 +125,41 @@ def median(x: Tensor, taps: int) -> Tensor:
 
 def embed(
     ids: Tensor,
-    table: Matrix,
+    embeddings: Matrix,
     *,
     column: int | None = None,
     gain: float = 1.0,
     positions: Tensor | None = None,
-    cursor: Tensor | None = None,
+    cursors: Tensor | None = None,
 ) -> Tensor:
     """Looks up ids of [rows, codebooks] and sums over the codebooks, whose tables lie end to end.
 
-    `column` picks one codebook's ids, for a table of its own. `cursor` picks one row. `positions`
-    adds a row of position embeddings to each.
+    `column` picks one codebook's ids, for a table of its own. `positions` adds a row of position embeddings to each.
+    `cursors` picks rows, and a position is then a cursor's place in a slot of as many rows as `positions` has.
     """
-    count = ids.channels if column is None else 1
+    count, shape = ids.channels if column is None else 1, embeddings.shape
     return each_quad(
         "embed",
-        {"precision": table.shape.precision, "has_cursor": bool(cursor), "has_positions": bool(positions)},
-        empty(ids.rows if cursor is None else 1, table.shape.inputs),
+        {"precision": shape.precision, "has_cursors": bool(cursors), "has_positions": bool(positions)},
+        like(cursors or ids, shape.inputs),
         ids=ids,
         first_id=column or 0,
         id_count=count,
-        vocabulary=table.shape.columns // count,
-        weights=table.buffer,
-        panel_size=table.shape.panel_quads,
+        vocabulary=shape.columns // count,
+        weights=embeddings.buffer,
+        panel_size=shape.panel_quads,
         gain=gain,
         positions=positions,
-        cursor=cursor,
+        position_count=positions.rows if positions else 0,
+        spans=table(ids.sequences.spans) if positions and not cursors else None,
+        cursors=cursors,
     )
 
 
 def gaussian(statistics: Tensor, sources: Tensor, noise: Tensor) -> Tensor:
     """Row i is `mean + noise[i] * exp(log deviation)`, from row `sources[i]` of [rows, means | log deviations]."""
     require_shape(noise, sources.rows, statistics.chunk(2)[0].channels)
-    output = empty(noise.rows, noise.channels)
+    output = like(sources, noise.channels)
     return each_quad("gaussian", {}, output, statistics=statistics, sources=sources, noise=noise)
 
 
@@ -139,5 +168,5 @@ def inverse_spline(pairs: Tensor, knots: Tensor, *, bound: float, logit_scale: f
     require_shape(pairs, knots.rows, 2)
     require(knots.channels % 3 == 2, f"a spline of {knots.channels} parameters")
     options = {"bins": (knots.channels + 1) // 3}
-    output = empty(pairs.rows, 2)
+    output = like(pairs)
     return each_quad("spline", options, output, input=pairs, knots=knots, bound=bound, logit_scale=logit_scale)

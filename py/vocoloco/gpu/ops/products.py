@@ -6,7 +6,10 @@ from vocoloco.gpu.ops.common import (
     Gate,
     each_quad,
     empty,
+    like,
     output_for,
+    owners_of,
+    require_gaps,
     require_shape,
     unpack_activation,
 )
@@ -29,17 +32,37 @@ def linear(
     residual: Tensor | None = None,
     gain: float = 1.0,
     out: Tensor | None = None,
+    feeds_product: bool = False,
 ) -> Tensor:
     """`residual + gain * activation(x @ matrix + bias)`: [rows, inputs] to [rows, columns].
 
-    A gate halves the columns, and takes no residual or gain.
+    A gate halves the columns, and takes no residual or gain. `feeds_product` promises that only `linear` or `conv`
+    reads the result, which may then be stored in f16.
     """
     require(matrix.shape.taps == 1, f"a linear layer with {matrix.shape.taps} taps")
-    output = output_for(out, x.rows, output_width(matrix, activation))
+    output = output_for(out, x, output_width(matrix, activation), feeds_product=feeds_product)
     if activation is None and current().variants.splits(matrix.shape):
         _sum_parts(_gemm_in_parts(x, matrix), matrix.bias, output, residual, gain)
     else:
         _gemm(x, matrix, output, x.rows, activation, residual, gain=gain)
+    return output
+
+
+def linear_where_masked(x: Tensor, heads: Matrix, codes: Tensor, mask_id: int) -> Tensor:
+    """`linear` to [frames, codebooks x vocabulary], left undefined for the cells of `codes` that are not masked."""
+    shape, variants, codebooks = heads.shape, current().variants, codes.channels
+    require_shape(x, codes.rows, shape.inputs)
+    picked, output = empty(codebooks, 1 + x.rows), like(x, shape.columns)
+    listing: dict[str, Argument] = {"codes": codes, "picked": picked, "frames": x.rows, "mask_id": mask_id}
+    dispatch(kernel("masked_frames"), (codebooks, 1, 1), codebooks * x.rows * WORK_PER_VALUE, **listing)
+
+    vocabulary, tile = shape.columns // codebooks, variants.gemm(shape, output.quads)
+    quads = ceil_div(vocabulary + 3, 4)  # since a codebook may start anywhere in a quad
+    options, arguments = product_inputs(x, heads, output, None, None)
+    arguments |= {"group_quads": quads, "picked": picked, "group_columns": vocabulary, "last_quad": output.quads - 1}
+    grid = folded(ceil_div(x.rows, tile.tile_rows), codebooks * ceil_div(quads, tile.tile_quads))
+    work = 2 * x.rows * shape.columns * shape.depth
+    dispatch(kernel(tile.kernel, **vars(tile), **options | {"picks": True}), grid, work, **arguments)
     return output
 
 
@@ -59,30 +82,26 @@ def matvec(
     matrix: Matrix,
     activation: Activation | Gate = None,
     *,
-    norm: tuple[Tensor, Tensor] | None = None,
     rms: tuple[Tensor, float] | None = None,
     residual: Tensor | None = None,
-    into: tuple[Tensor, Tensor] | None = None,
 ) -> Tensor:
-    """`linear` for one row, after a LayerNorm of `norm=(weight, bias)` or an RMSNorm of `rms=(weight, epsilon)`.
-
-    With `into=(cache, cursor)` it writes that row of the cache, and returns the cache.
-    """
+    """`linear` for one row, perhaps after an RMSNorm of `rms=(weight, epsilon)`."""
     shape, variants = matrix.shape, current().variants
-    norm_weight, norm_bias = norm or (rms and rms[0], None)
-    for row in filter(None, (x, norm_weight, norm_bias)):
+    norm_weight, epsilon = rms or (None, None)
+    for row in filter(None, (x, norm_weight)):
         require_shape(row, 1, shape.inputs)
-    require(not norm_weight or x.channels % 4 == 0, f"a norm over {x.channels} channels")
-    width, quads = output_width(matrix, activation), ceil_div(shape.columns, 4)
-    output, cursor = into or (empty(1, width), None)
-    require_shape(output.slice_rows(0, 1), 1, width)
-    tile = variants.deep_matvec if is_deep(shape) and not norm else variants.matvec
+    require(not rms or x.channels % 4 == 0, f"a norm over {x.channels} channels")
+    output = empty(1, output_width(matrix, activation))
+    tile = variants.deep_matvec if is_deep(shape) else variants.matvec
     options, arguments = product_inputs(x, matrix, output, activation, residual)
-    options |= {"has_cursor": cursor is not None, "norm": "layer" if norm else "rms" if rms else None}
-    arguments |= {"norm_weight": norm_weight, "norm_bias": norm_bias, "epsilon": rms[1] if rms else None}
-    arguments |= {"rows": 1, "group_quads": quads, "gain": 1.0, "cursor": cursor}
-    work = shape.depth * shape.columns * WORK_PER_VALUE / 4
-    dispatch(kernel(tile.kernel, **vars(tile), **options), (ceil_div(quads, tile.tile_quads), 1, 1), work, **arguments)
+    dispatch(
+        kernel(tile.kernel, **vars(tile), **options, norm="rms" if rms else None),
+        (ceil_div(shape.columns, 4 * tile.tile_quads), 1, 1),
+        shape.depth * shape.columns * WORK_PER_VALUE / 4,
+        norm_weight=norm_weight,
+        epsilon=epsilon,
+        **arguments,
+    )
     return output
 
 
@@ -105,13 +124,15 @@ def conv(
     slope `leak`.
     """
     reach = dilation * (matrix.shape.taps - 1)
-    if padding is None:
-        left, rows = (reach + 1) // 2, ceil_div(x.rows, stride)
-    else:
-        left, right = (padding, padding) if isinstance(padding, int) else padding
-        rows = (x.rows + left + right - reach - 1) // stride + 1
+    padding = ((reach + 1) // 2, reach // 2) if padding is None else padding
+    left, right = (padding, padding) if isinstance(padding, int) else padding
+    require_gaps(x, max(left, right))
+    require(all(start % stride == 0 for start, _ in x.sequences.spans), "a segment that starts within a stride")
+    segments = x.sequences.strided(stride, left + right - reach)
+    rows, width = segments.rows, output_width(matrix, activation)
     require(rows > 0, f"a convolution of {matrix.shape.taps} taps over {x.rows} rows")
-    output = output_for(out, rows, output_width(matrix, activation))
+    output = out or empty(rows, width).holding(x.segments and segments)
+    require_shape(output, rows, width)
     gather = {"step": stride, "dilation": dilation, "padding": left, "leak": leak}
     _gemm(x, matrix, output, rows, activation, residual, groups=groups, gather=gather)
     return output
@@ -125,7 +146,8 @@ def conv_transposed(x: Tensor, matrix: Matrix, *, stride: int, leak: float = 1.0
     """
     shape = matrix.shape
     require(shape.taps == 2 and shape.columns % (4 * stride) == 0, f"{shape.columns} columns at stride {stride}")
-    output = empty(x.rows * stride, shape.columns // stride)
+    require_gaps(x, 1)
+    output = empty(x.rows * stride, shape.columns // stride).holding(x.segments and x.segments.upsampled(stride))
     gather = {"step": 1, "dilation": 1, "padding": 1, "leak": leak}
     interleave = {"phases": stride, "crop": 0 if is_causal else ceil_div(stride, 2), "output_rows": output.rows}
     _gemm(x, matrix, output, x.rows + (not is_causal), None, None, gather=gather, interleave=interleave)
@@ -180,7 +202,7 @@ def _gemm_in_parts(x: Tensor, matrix: Matrix) -> Tensor:
     parts = empty(count * x.rows, shape.columns)
     options, arguments = product_inputs(x, Matrix(matrix.buffer, shape), parts, None, None)
     options["in_parts"] = True
-    arguments |= {"rows": x.rows, "group_quads": parts.quads, "gain": 1.0, "part_quads": part_depth // 4}
+    arguments["part_quads"] = part_depth // 4
     work = 2 * x.rows * shape.columns * shape.depth
     dispatch(kernel(tile.kernel, **vars(tile), **options), folded(down, count * across), work, **arguments)
     return parts
@@ -203,7 +225,10 @@ def product_inputs(
     if residual is not None:
         require_shape(residual, output.rows, shape.columns)
     options: dict[str, object] = {
-        **dict.fromkeys(("gathers", "leaks", "interleaves", "in_parts", "has_cursor"), False),
+        **dict.fromkeys(("gathers", "leaks", "interleaves", "in_parts", "picks", "has_cursors"), False),
+        "packed": bool(output.segments),
+        "f16_input": x.buffer.holds_f16,
+        "f16_output": output.buffer.holds_f16,
         "precision": shape.precision,
         "activation": name,
         "has_bias": matrix.bias is not None,
@@ -211,6 +236,10 @@ def product_inputs(
     }
     return options, {
         "input": x,
+        "rows": x.rows,
+        "group_quads": ceil_div(shape.columns, 4),
+        "gain": 1.0,
+        "owners": owners_of(output),
         "input_rows": x.rows,
         "input_quads": ceil_div(shape.inputs, 4),
         "weights": matrix.buffer,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vocoloco.gpu.ops.common import WORK_PER_VALUE, constant, empty, require_shape
+from vocoloco.gpu.ops.common import WORK_PER_VALUE, constant, like, require_shape, table
 from vocoloco.gpu.ops.pointwise import copy
 from vocoloco.gpu.ops.products import linear
 from vocoloco.gpu.runtime.kernels import kernel
@@ -18,28 +18,30 @@ _STEPS_PER_DISPATCH = 512
 def lstm(x: Tensor, inputs: Matrix, recurrent: Matrix, state: Tensor | None = None) -> Tensor:
     """[rows, channels] to [rows, directions x units]. A second direction runs from the last row to the first.
 
-    Both matrices come from `packing.gates_by_unit`, and the bias is with `inputs`. `state` is [directions,
-    outputs | cells]: the layer starts from it and leaves its own there. Without one it starts from zeros.
+    Both matrices come from `packing.gates_by_unit`, and the bias is with `inputs`. `state` has a row of outputs | cells
+    for each direction of each segment: the layer starts from it, or from zeros, and leaves its own there. The gaps
+    between segments are left undefined.
     """
     units, columns = recurrent.shape.inputs, recurrent.shape.columns
     require(units % 4 == 0 and units <= _MAX_UNITS, f"an LSTM of {units} units")
     require(inputs.shape.columns == columns and columns in (4 * units, 8 * units), f"{columns} gates for {units} units")
-    directions = columns // (4 * units)
-    state = state or copy(constant(np.zeros((directions, 2 * units), np.float32)))
-    require_shape(state, directions, 2 * units)
-    gates, output = linear(x, inputs), empty(x.rows, directions * units)
-    for first in range(0, x.rows, _STEPS_PER_DISPATCH):
-        stop = min(first + _STEPS_PER_DISPATCH, x.rows)
+    directions, segments = columns // (4 * units), x.sequences
+    state = state or copy(constant(np.zeros((len(segments) * directions, 2 * units), np.float32)))
+    require_shape(state, len(segments) * directions, 2 * units)
+    gates, output = linear(x, inputs), like(x, directions * units)
+    for first in range(0, segments.longest, _STEPS_PER_DISPATCH):
+        stop = min(first + _STEPS_PER_DISPATCH, segments.longest)
         dispatch(
             kernel("lstm", hidden=units, precision=recurrent.shape.precision),
-            (directions, 1, 1),
+            (directions, len(segments), 1),
             (stop - first) * units * columns * WORK_PER_VALUE / 4,
             gates=gates,
             weights=recurrent.buffer,
             panel_size=recurrent.shape.panel_quads,
             state=state,
             output=output,
-            rows=x.rows,
+            spans=table(segments.spans),
+            directions=directions,
             first_step=first,
             stop_step=stop,
         )

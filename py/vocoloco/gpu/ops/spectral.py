@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from vocoloco.gpu.ops.common import each_quad, empty
+from vocoloco.gpu.ops.common import each_quad, empty, like, table
 from vocoloco.gpu.runtime.tensor import Tensor, require
 
 
@@ -26,10 +26,12 @@ def harmonics(pitch: Tensor, mix: Tensor, noise: Tensor, source: HarmonicSource)
     fits = (noise.rows, noise.channels) == (pitch.rows, source.step_samples) and noise.channels % 4 == 0
     require(fits, f"noise of {noise.rows} x {noise.channels} for {pitch.rows} steps of {source.step_samples}")
     step_seconds = source.step_samples / source.sample_rate
-    phase = each_quad("running_phase", {}, empty(pitch.rows, 1), pitch=pitch, step_seconds=step_seconds)
-    signal = empty(pitch.rows * source.step_samples + 2 * source.margin, 1)
-    given = {"pitch": pitch, "phase": phase, "mix": mix, "noise": noise}
-    return each_quad("harmonics", {"count": mix.channels - 2}, signal, steps=pitch.rows, **given, **asdict(source))
+    steps = {"pitch": pitch, "spans": table(pitch.sequences.spans)}
+    phase = each_quad("running_phase", {}, like(pitch, 1), **steps, step_seconds=step_seconds)
+    samples = pitch.sequences.upsampled(source.step_samples, 2 * source.margin)
+    signal = empty(samples.rows, 1).holding(pitch.segments and samples)
+    given = {**steps, "phase": phase, "mix": mix, "noise": noise}
+    return each_quad("harmonics", {"count": mix.channels - 2}, signal, **given, **asdict(source))
 
 
 def to_polar(spectrum: Tensor) -> Tensor:
@@ -44,4 +46,4 @@ def from_log_polar(x: Tensor) -> Tensor:
 
 def _polar(x: Tensor, *, to_polar: bool) -> Tensor:
     require(x.channels % 8 == 0, f"a spectrum of {x.channels} channels")
-    return each_quad("polar", {"to_polar": to_polar}, empty(x.rows, x.channels), input=x)
+    return each_quad("polar", {"to_polar": to_polar}, like(x), input=x)

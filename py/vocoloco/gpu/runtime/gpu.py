@@ -21,6 +21,10 @@ from vocoloco.types.progress import OnFraction, ignore
 
 Result = TypeVar("Result", bound=Tensor | list[Tensor] | None)
 
+_BATCH_BYTES = 850_000_000
+# Windows resets a GPU that is busy for 2 s. A software adapter has no such watchdog.
+_DISPATCH_SECONDS, _SOFTWARE_DISPATCH_SECONDS = 0.25, 5.0
+
 
 class Gpu:
     """One device, and everything that outlives a job."""
@@ -31,14 +35,23 @@ class Gpu:
         self.pool = BufferPool(device)
         self.queue = Queue(device)
         self.pipelines: dict[Kernel, int] = {}
+        # What a job may take to do several things in one pass. It always does at least one.
+        self.batch_bytes = _BATCH_BYTES
+
+    @property
+    def largest_dispatch(self) -> float:
+        """The work past which a batch should not grow, since a dispatch can be neither cancelled nor divided."""
+        return self.queue.work_in(_SOFTWARE_DISPATCH_SECONDS if self.device.adapter.is_software else _DISPATCH_SECONDS)
 
     def workspace(self, *, rounds: bool = False) -> "Workspace":
         """Arithmetic is f32, unless `rounds` allows the tuner's f16 and int8 products."""
         return Workspace(self, self.variants if rounds else self.variants.exact())
 
-    async def evaluate(self, network: Callable[[], Tensor], report: OnFraction = ignore) -> np.ndarray:
+    async def evaluate(
+        self, network: Callable[[], Tensor], report: OnFraction = ignore, *, rounds: bool = False
+    ) -> np.ndarray:
         """Runs a network once and reads its f32 result."""
-        with self.workspace() as space:
+        with self.workspace(rounds=rounds) as space:
             return await space.read(await space.run(network, report))
 
     async def compile(self, kernels: set[Kernel]) -> None:

@@ -16,6 +16,7 @@ class Plan(Generic[Result]):
         self._queue = queue
         self._program = program
         self._work_before = [0.0, *accumulate(step.work for step in dispatches)]
+        self.work = self._work_before[-1]
         self.dispatches = dispatches
         self.result = result
 

@@ -18,6 +18,9 @@ class Queue:
         self._busy_since = self._finished = 0.0
         self.work_per_submit = 2e9
 
+    def work_in(self, seconds: float) -> float:
+        return self.work_per_submit * seconds / _SUBMIT_SECONDS
+
     async def submit(self, program: int, start: int, stop: int, work: float) -> None:
         """Returns when the submit before this one is done, so that the caller works while the GPU does."""
         if not self._in_flight:

@@ -1,6 +1,6 @@
 """Collects the dispatches that ops ask for while a network function runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -31,7 +31,7 @@ class Recording:
     variants: Variants
     upload: Callable[[np.ndarray], Tensor]
     dispatches: list[Dispatch] = field(default_factory=list)
-    tables: dict[tuple[tuple[int, ...], ...], Tensor] = field(default_factory=dict)
+    tables: dict[Hashable, Tensor] = field(default_factory=dict)
 
     def collect(self, network: Callable[[], Result]) -> Result:
         context = copy_context()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vocoloco.gpu.runtime.packing import MatrixShape
+from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.types.arrays import ceil_div
 
 
@@ -17,6 +18,7 @@ class Buffer:
 
     size: int
     handle: int | None = None
+    holds_f16: bool = False  # which only a product can read
 
 
 class Tensor(NamedTuple):
@@ -27,6 +29,8 @@ class Tensor(NamedTuple):
     channels: int
     start: int
     stride: int
+    # Where it holds several sequences. Ops pass this on, and keep them apart.
+    segments: Segments | None = None
 
     @staticmethod
     def dense(rows: int, channels: int, handle: int | None = None) -> "Tensor":
@@ -36,6 +40,14 @@ class Tensor(NamedTuple):
     @property
     def quads(self) -> int:
         return ceil_div(self.channels, 4)
+
+    @property
+    def sequences(self) -> Segments:
+        return self.segments or Segments(((0, self.rows),))
+
+    def holding(self, segments: Segments | None) -> "Tensor":
+        require(segments is None or segments.rows == self.rows, f"segments that do not fill {self.rows} rows")
+        return Tensor(*self[:-1], segments)
 
     def slice_rows(self, start: int, stop: int, step: int = 1) -> "Tensor":
         require(0 <= start < stop <= self.rows, f"rows {start} to {stop} of {self.rows}")
@@ -59,7 +71,7 @@ class Tensor(NamedTuple):
         require(aligned and sum(widths) == self.channels, f"{self.channels} channels split as {widths}")
         starts = [self.start + sum(widths[:index]) // 4 for index in range(len(widths))]
         return [
-            Tensor(self.buffer, self.rows, width, start, self.stride)
+            Tensor(self.buffer, self.rows, width, start, self.stride, self.segments)
             for width, start in zip(widths, starts, strict=True)
         ]
 

@@ -30,6 +30,7 @@ class Variants:
     # These round their inputs, though never more coarsely than the weights are stored.
     f16_gemm: GemmTile | None = None
     int8_gemm: GemmTile | None = None
+    f16_activations: bool = False  # for those that only a product reads
 
     def gemm(self, shape: MatrixShape, quads: int) -> GemmTile:
         """Chosen by the weights alone: a choice by rows would compile on a new text length."""
@@ -42,7 +43,7 @@ class Variants:
         return self.split_tiles > 0 and is_deep(shape) and shape.columns < 4 * self.wide_from_quads
 
     def exact(self) -> "Variants":
-        return replace(self, f16_gemm=None, int8_gemm=None)
+        return replace(self, f16_gemm=None, int8_gemm=None, f16_activations=False)
 
 
 # Timed on an H200. Never change these on the evidence of a software adapter.

@@ -41,6 +41,7 @@ FOR_HARDWARE = (
     Candidate("conv_gemm", "32 x 32", HARDWARE.narrow_gemm),
     Candidate("f16_gemm", "f16", StagedTile(across=16, down=8, rows=8, quads=1, slab=8, component="f16"), "shader-f16"),
     Candidate("int8_gemm", "packed", PackedTile(across=8, down=8, rows=8, quads=2), "packed_4x8_integer_dot_product"),
+    Candidate("f16_activations", "stored in f16", True),
     Candidate("split_tiles", "for a small GPU", 160),
     Candidate("attention", "64 queries", replace(HARDWARE.attention, query_lanes=16, keys_each=2, slab=4)),
     Candidate("matvec", "64 threads", MatvecTile(across=4, slices=16)),

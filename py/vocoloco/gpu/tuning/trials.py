@@ -6,6 +6,7 @@ from functools import partial
 from zlib import crc32
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Gpu, Workspace
@@ -35,12 +36,34 @@ Pose = Callable[[Workspace, int], Problem]
 
 def product(op: Product, size: Size, precision: Precision, space: Workspace, seed: int) -> Problem:
     rows, inputs, columns = size
-    shape = MatrixShape(columns, inputs, 1, precision)
-    x = _normal(seed, rows, inputs)
-    weight = _normal(seed, _DISTINCT_COLUMNS, inputs).astype(np.float16).astype(np.float32)
-    words = np.resize(np.frombuffer(pack_columns(weight, shape), np.int32), shape.size // 4)
-    operands = space.upload(x), Matrix(space.upload(words.reshape(-1, 4)).buffer, shape)
+    x, weight = _normal(seed, rows, inputs), _weights(seed, _DISTINCT_COLUMNS, inputs)
+    operands = space.upload(x), _uploaded(space, weight, MatrixShape(columns, inputs, 1, precision))
     return Problem(partial(op, *operands), lambda: np.resize(weight @ x.T, (columns, rows)).T)
+
+
+def convolution(rows: int, channels: int, taps: int, space: Workspace, seed: int) -> Problem:
+    x, weight = _normal(seed, rows, channels), _weights(seed, channels, channels * taps).reshape(channels, -1, taps)
+    matrix = _uploaded(space, weight, MatrixShape(channels, channels, taps, "f16"))
+
+    def answer() -> np.ndarray:
+        padded = np.pad(x, ((taps // 2, taps // 2), (0, 0)))
+        return np.tensordot(sliding_window_view(padded, taps, axis=0), weight, ((1, 2), (1, 2)))
+
+    return Problem(partial(ops.conv, space.upload(x), matrix), answer)
+
+
+def feed_forward(size: Size, space: Workspace, seed: int) -> Problem:
+    """Two products, with activations between them that nothing else reads."""
+    rows, width, hidden = size
+    x, first, second = _normal(seed, rows, width), _weights(seed, _DISTINCT_COLUMNS, width), _weights(seed, 16, hidden)
+    up = _uploaded(space, first, MatrixShape(hidden, width, 1, "f16"))
+    down = _uploaded(space, second, MatrixShape(width, hidden, 1, "f16"))
+    given = space.upload(x)
+
+    def answer() -> np.ndarray:
+        return np.resize(second @ np.resize(first @ x.T, (hidden, rows)), (width, rows)).T
+
+    return Problem(lambda: ops.linear(ops.linear(given, up, feeds_product=True), down), answer)
 
 
 def attention(rows: int, heads: int, head_size: int, space: Workspace, seed: int) -> Problem:
@@ -57,6 +80,16 @@ def attention(rows: int, heads: int, head_size: int, space: Workspace, seed: int
 
 def _normal(seed: int, rows: int, channels: int) -> np.ndarray:
     return np.random.default_rng([seed, rows]).standard_normal((rows, channels), np.float32)
+
+
+def _weights(seed: int, columns: int, inputs: int) -> np.ndarray:
+    return _normal(seed, columns, inputs).astype(np.float16).astype(np.float32)
+
+
+def _uploaded(space: Workspace, weight: np.ndarray, shape: MatrixShape) -> Matrix:
+    """Its columns are repeated to fill the shape."""
+    words = np.resize(np.frombuffer(pack_columns(weight, shape), np.int32), shape.size // 4)
+    return Matrix(space.upload(words.reshape(-1, 4)).buffer, shape)
 
 
 @dataclass(frozen=True)
@@ -89,8 +122,12 @@ _WIDE = (67, 257, 1284), (640, 1024, 4096)
 TRIALS = {
     "wide_gemm": Trial(*_products(*_WIDE, "f16"), operations=2 * 640 * 1024 * 4096),
     "narrow_gemm": Trial(*_products((67, 257, 68), (640, 512, 512), "f32")),
+    "conv_gemm": Trial(partial(convolution, 67, 68, 3), partial(convolution, 14_400, 128, 7)),
     "f16_gemm": Trial(*_products(*_WIDE, "f16"), tolerance=3e-3, rounds=True),
     "int8_gemm": Trial(*_products(*_WIDE, "int8"), tolerance=2e-2, rounds=True),
+    "f16_activations": Trial(
+        partial(feed_forward, (67, 68, 1284)), partial(feed_forward, (640, 1024, 3072)), tolerance=3e-3, rounds=True
+    ),
     "split_tiles": Trial(*_products((67, 2052, 68), (640, 3072, 1024), "f16"), tolerance=3e-3, rounds=True),
     "attention": Trial(partial(attention, 67, 2, 128), partial(attention, 450, 16, 128)),
     "matvec": Trial(*_products((1, 260, 68), (1, 1280, 5120), "f16", ops.matvec)),

@@ -104,9 +104,10 @@ class Jobs:
             timestamps=options.get("timestamps", True),
         )
         with _stream_of(audio) as stream, scratch_pcm_file() as pcm_file:
-            await self._engine.read_recording(stream, pcm_file, request, model, report)
             on_segment = relay(options.get("on_segment") or ignore)
-            yield await self._engine.transcribe(pcm_file, model, request, report, on_segment)
+            async with self._engine.reading(stream, pcm_file, request, model, report):
+                transcript = await self._engine.transcribe(pcm_file, model, request, report, on_segment)
+        yield transcript
 
     async def accept_licence(self, model: str, _relay: Relay) -> AsyncGenerator[None]:
         await self._engine.accept_licence(model)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from time import perf_counter
 from typing import Any, BinaryIO
 
 import av
@@ -29,9 +30,13 @@ def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[Audio
     """`name` is what errors call the file."""
 
     async def taking_turns(pieces: Iterator[Audio]) -> AsyncIterator[Audio]:
+        """Its turn is as long as the others' was, since a wait for the GPU holds the thread up."""
+        until = 0.0
         for piece in pieces:
             yield piece
-            await asyncio.sleep(0)
+            if (paused := perf_counter()) >= until:
+                await asyncio.sleep(0)
+                until = 2 * perf_counter() - paused
 
     with _opened(source, name) as (pieces, seconds):
         yield AudioStream(taking_turns(pieces), seconds)

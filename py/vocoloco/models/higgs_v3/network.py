@@ -39,7 +39,7 @@ class Config:
 
 
 def embed_audio(w: Weights, rows: Tensor, cursor: Tensor | None = None) -> Tensor:
-    return ops.embed(rows, w.matrix(AUDIO_MATRIX), cursor=cursor)
+    return ops.embed(rows, w.matrix(AUDIO_MATRIX), cursors=cursor)
 
 
 def first_logits(w: Weights, config: Config, prompt: Tensor, cache: transformer.Cache) -> Tensor:

@@ -1,6 +1,6 @@
 """Speaks sentence by sentence in a preset voice, or a blend of them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,15 +9,16 @@ import numpy as np
 from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.stretch import stretched
 from vocoloco.gpu import ops
+from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models import defaults
 from vocoloco.models.kokoro import checkpoint, network, timing, vocoder, voices
-from vocoloco.models.shared.contracts import Speech
-from vocoloco.models.shared.phonemic import PhonemeModel
+from vocoloco.models.shared.contracts import PassCost, Speech
+from vocoloco.models.shared.phonemic import PhonemeModel, Utterance, passes
 from vocoloco.models.shared.presets import Preset, parse_blend
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.languages.codes import find_language
-from vocoloco.text.phonemes import Accent, Pronunciation
+from vocoloco.text.phonemes import Accent
 from vocoloco.text.script import Reading
 from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import Audio
@@ -30,6 +31,8 @@ _FRAME_SAMPLES = vocoder.SAMPLE_RATE // timing.FRAMES_PER_SECOND
 _MAX_FRAMES = 2000
 # It hurries through longer sentences, and each second takes 12 MB of GPU memory.
 _LONGEST_SECONDS = 18
+# Its passes keep it under 500 MB in all. A segment has silence at each end, which is trimmed.
+_PASS_COST = PassCost(scratch_bytes=14e6, largest_dispatch=1.8e9, longest_seconds=20, overhead_seconds=0.6)
 # The sum of the squared windows over a sample. PyTorch divides by it, and the ONNX file does not.
 _WINDOW_OVERLAP = 1.5
 _HIGHEST_PEAK = 0.99
@@ -108,44 +111,63 @@ class Kokoro(PhonemeModel):
                 "Check the connection, or choose a voice that you have used."
             ) from error
 
-    async def speak(
-        self,
-        pronunciation: Pronunciation,
-        request: SpeechRequest,
-        seconds: float | None,
-        noise: "np.random.Generator",
-        report: OnFraction,
-    ) -> Speech:
-        symbols, known = pronunciation.phonemes, await self.symbol_ids()
-        _require_short(len(symbols) <= voices.MAX_SYMBOLS)
-        ids = np.array([0, *(known[symbol] for symbol in symbols), 0])
-        style = await self.style(request, len(symbols))
+    @classmethod
+    def pass_cost(cls, request: SpeechRequest) -> PassCost:
+        return _PASS_COST
+
+    async def speak(self, utterances: Sequence[Utterance], request: SpeechRequest, report: OnFraction) -> list[Speech]:
+        known, phonemes = await self.symbol_ids(), [utterance.pronunciation.phonemes for utterance in utterances]
+        _require_short(max(map(len, phonemes)) <= voices.MAX_SYMBOLS)
+        ids = [np.array([0, *(known[symbol] for symbol in symbols), 0])[:, None] for symbols in phonemes]
+        symbols = Segments.of(map(len, ids), network.SYMBOL_GAP)
+        styles = np.concatenate([await self.style(request, len(said)) for said in phonemes])
         w = await self.load(checkpoint.PART)
 
         def analyse() -> list[Tensor]:
+            tokens = ops.constants(ids, symbols)
             encoded = network.encode_prosody(w, network.albert(w, tokens), prosody)
-            return [encoded, network.duration_odds(w, encoded)]
+            return [network.encode_text(w, tokens), encoded, network.duration_odds(w, encoded)]
 
-        def render() -> Tensor:
-            sources = ops.constant(np.repeat(np.arange(len(ids)), paced.frames)[:, None])
-            curves = network.pitch_and_energy(w, ops.take_rows(encoded, sources), prosody)
-            features = network.decode(w, ops.take_rows(network.encode_text(w, tokens), sources), curves, timbre)
-            shape = curves.rows, vocoder.SOURCE.step_samples
-            breath = np.zeros(shape, np.float32) if request.raw else noise.standard_normal(shape, np.float32)
-            return vocoder.generate(w, features, vocoder.excite(w, curves, ops.constant(breath)), timbre)
+        def render(part: slice, frames: Segments) -> Tensor:
+            owners = symbols.sources([np.repeat(np.arange(len(paced.frames)), paced.frames) for paced in timings])
+            sources = ops.constants(owners[part], frames)
+            own_timbre, own_prosody = (style.slice_rows(part.start, part.stop) for style in (timbre, prosody))
+            curves = network.pitch_and_energy(w, ops.take_rows(encoded, sources), own_prosody)
+            features = network.decode(w, ops.take_rows(text, sources), curves, own_timbre)
+            pairs = zip(utterances[part], curves.sequences.spans, strict=True)
+            breath = [_breath(utterance, steps, raw=request.raw) for utterance, (_, steps) in pairs]
+            return vocoder.generate(
+                w, features, vocoder.excite(w, curves, ops.constants(breath, curves.sequences)), own_timbre
+            )
 
+        waveforms, longest = [], _PASS_COST.seconds_on(self.gpu) * timing.FRAMES_PER_SECOND
         with self.gpu.workspace(rounds=not request.raw) as space:
-            tokens, timbre, prosody = map(space.upload, (ids[:, None], *np.hsplit(style, 2)))
-            encoded, odds = await space.run(analyse, portion(report, 0, _TEXT_SHARE))
-            durations, speed = (await space.read(odds)).sum(axis=1), request.speed or 1
-            if request.raw:
-                paced = timing.as_upstream(durations, speed, seconds)
-            else:
-                paced = timing.trimmed(durations, speed, seconds, len(symbols) - len(symbols.rstrip(_MARKS) or symbols))
-            _require_short(paced.frames.sum() <= _MAX_FRAMES)
-            samples = (await space.read(await space.run(render, portion(report, _TEXT_SHARE, 1)))).ravel()
-        clip = _finished(samples, paced, raw=request.raw)
-        return Speech(clip, words=timing.word_times(pronunciation, paced, clip))
+            timbre, prosody = map(space.upload, np.hsplit(styles, 2))
+            text, encoded, odds = await space.run(analyse, portion(report, 0, _TEXT_SHARE))
+            durations = symbols.split((await space.read(odds)).sum(axis=1))
+            timings = [_timing(*pair, request) for pair in zip(utterances, durations, strict=True)]
+            lengths = [int(paced.frames.sum()) for paced in timings]
+            _require_short(max(lengths) <= _MAX_FRAMES)
+            for part, frames, on_fraction in passes(
+                lengths, vocoder.FRAME_GAP, longest, portion(report, _TEXT_SHARE, 1)
+            ):
+                samples = await self.gpu.evaluate(partial(render, part, frames), on_fraction, rounds=not request.raw)
+                waveforms += frames.upsampled(_FRAME_SAMPLES).split(samples.ravel())
+        clips = [_finished(samples, paced, raw=request.raw) for samples, paced in zip(waveforms, timings, strict=True)]
+        made = zip(utterances, timings, clips, strict=True)
+        return [Speech(clip, words=timing.word_times(said.pronunciation, paced, clip)) for said, paced, clip in made]
+
+
+def _timing(utterance: Utterance, durations: Floats, request: SpeechRequest) -> timing.Timing:
+    symbols, speed = utterance.pronunciation.phonemes, request.speed or 1
+    if request.raw:
+        return timing.as_upstream(durations, speed, utterance.seconds)
+    return timing.trimmed(durations, speed, utterance.seconds, len(symbols) - len(symbols.rstrip(_MARKS) or symbols))
+
+
+def _breath(utterance: Utterance, steps: int, *, raw: bool) -> Floats:
+    shape = steps, vocoder.SOURCE.step_samples
+    return np.zeros(shape, np.float32) if raw else utterance.noise.standard_normal(shape, np.float32)
 
 
 def _finished(samples: Floats, paced: timing.Timing, *, raw: bool) -> Audio:

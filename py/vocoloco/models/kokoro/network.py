@@ -1,9 +1,7 @@
 """StyleTTS 2 at inference: from symbols to durations, then from frames to pitch, energy and the decoder's features.
 
-A voice is two styles of [1, 128]: `prosody` sets the timing and the melody, and `timbre` the sound.
+A voice is two styles of [segments, 128]: `prosody` sets the timing and the melody, and `timbre` the sound.
 """
-
-import numpy as np
 
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.tensor import LeakyRelu, Tensor
@@ -15,6 +13,8 @@ DURATION_LAYERS = 3
 TEXT_LAYERS = 3
 CURVES, CURVE_BLOCKS = ("F0", "N"), 3
 DECODER_BLOCKS = 4
+# Between segments: as far as any convolution over the symbols reaches.
+SYMBOL_GAP = 2
 
 _LEAKY = LeakyRelu(0.2)
 
@@ -37,11 +37,12 @@ def albert(w: Weights, ids: Tensor) -> Tensor:
 def encode_prosody(w: Weights, x: Tensor, prosody: Tensor) -> Tensor:
     """ALBERT's [symbols, 512] to [symbols, 640], from which durations, pitch and energy are predicted."""
     w = w / "encoder.predictor.text_encoder.lstms"
-    x = ops.concat([x, prosody.repeat_row(x.rows)], axis=1)
+    style = ops.spread(prosody, x)
+    x = ops.concat([x, style], axis=1)
     for layer in range(DURATION_LAYERS):
         x = _lstm(w / (2 * layer), x)
         x = ops.layer_norm(x, *styled(w / (2 * layer + 1), prosody, x.channels))
-        x = ops.concat([x, prosody.repeat_row(x.rows)], axis=1)
+        x = ops.concat([x, style], axis=1)
     return x
 
 
@@ -86,7 +87,7 @@ def decode(w: Weights, text: Tensor, curves: Tensor, timbre: Tensor) -> Tensor:
 
 def styled(w: Weights, style: Tensor, channels: int) -> tuple[Tensor, Tensor]:
     """The weight and the bias that a style gives to a norm."""
-    weight, bias = ops.matvec(style, w.matrix("fc")).chunk(2)
+    weight, bias = ops.few_rows.step(style, w.matrix("fc")).chunk(2)
     return weight.slice_channels(0, channels), bias.slice_channels(0, channels)
 
 
@@ -96,7 +97,7 @@ def _block(w: Weights, x: Tensor, style: Tensor) -> Tensor:
     y = ops.time_norm(x, *styled(w / "norm1", style, x.channels), _LEAKY)
     if "pool.weight" in w:
         y = ops.depthwise_conv(y, *w.norm("pool"), dilation=1, upsampling=2)
-        skip = ops.take_rows(skip, ops.constant(np.arange(y.rows)[:, None] // 2))
+        skip = ops.repeat_rows(skip, 2)
     y = ops.conv(y, w.matrix("conv1"))
     y = ops.conv(ops.time_norm(y, *styled(w / "norm2", style, y.channels), _LEAKY), w.matrix("conv2"))
     return ops.add(y, skip, (2**-0.5, 2**-0.5))

@@ -1,5 +1,7 @@
 """iSTFTNet with a harmonic source: the decoder's features and a pitch curve become a spectrum, then sound."""
 
+import numpy as np
+
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.tensor import Snake, Tensor
 from vocoloco.models.kokoro.network import styled
@@ -11,6 +13,8 @@ STRIDES = (10, 6)
 BLOCKS_PER_STAGE = 3
 DILATIONS = (1, 3, 5)
 FFT_SIZE, HOP = 20, 5
+# Between segments. The farthest reach is 25 rows, where a frame has 20.
+FRAME_GAP = 2
 # A spectrum has 11 bins. Each half of its row is padded to whole quads.
 BINS, PADDED_BINS = 11, 12
 
@@ -35,8 +39,7 @@ def generate(w: Weights, x: Tensor, excitation: Tensor, timbre: Tensor) -> Tenso
         source = ops.conv(excitation, w.matrix(f"noise_convs.{stage}"), stride=step, padding=step // 2)
         source = _snake_block(w / "noise_res" / stage, source, timbre)
         x = ops.conv_transposed(x, w.matrix(f"ups.{stage}"), stride=stride, leak=0.1)
-        # A centred spectrum has one frame more, which is a reflection.
-        x = ops.add(ops.concat([x.slice_rows(1, 2), x], axis=0) if is_last else x, source)
+        x = ops.add(_reflected(x) if is_last else x, source)
         blocks = [w / "resblocks" / (BLOCKS_PER_STAGE * stage + block) for block in range(BLOCKS_PER_STAGE)]
         two = ops.add(_snake_block(blocks[0], x, timbre), _snake_block(blocks[1], x, timbre))
         x = ops.add(two, _snake_block(blocks[2], x, timbre), (1 / 3, 1 / 3))
@@ -44,9 +47,16 @@ def generate(w: Weights, x: Tensor, excitation: Tensor, timbre: Tensor) -> Tenso
     return ops.conv(spectrum, w.matrix("istft"), padding=1)
 
 
+def _reflected(x: Tensor) -> Tensor:
+    """A centred spectrum has one frame more, so the second row is repeated before the first."""
+    sources = x.sequences.sources([np.r_[1, :rows] for _, rows in x.sequences.spans])
+    return ops.take_rows(x, ops.constants(sources, x.sequences.upsampled(1, extra=1)))
+
+
 def _snake_block(w: Weights, x: Tensor, style: Tensor) -> Tensor:
     def activated(x: Tensor, place: str) -> Tensor:
-        return ops.time_norm(x, *styled(w / f"adain{place}", style, x.channels), Snake(w.tensor(f"alpha{place}")))
+        weight, bias = styled(w / f"adain{place}", style, x.channels)
+        return ops.time_norm(x, weight, bias, Snake(w.tensor(f"alpha{place}")), feeds_product=True)
 
     for index, dilation in enumerate(DILATIONS):
         y = ops.conv(activated(x, f"1.{index}"), w.matrix(f"convs1.{index}"), dilation=dilation)

@@ -1,8 +1,9 @@
 """Speaks, designs and clones voices with OmniVoice."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,12 +11,12 @@ from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
 from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sample_sentence
 from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
-from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, unmask
-from vocoloco.models.shared.contracts import Diagnosis, Speech
+from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, Unmasking
+from vocoloco.models.shared.batching import Batches
+from vocoloco.models.shared.contracts import Diagnosis, PassCost, Speech
 from vocoloco.models.shared.higgs_codec import codec
 from vocoloco.models.shared.higgs_codec.cloner import HiggsCodecCloner, Settings
 from vocoloco.models.shared.higgs_codec.config import Config as CodecConfig
-from vocoloco.models.shared.lookahead import Lookahead
 from vocoloco.models.shared.options import options_of
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.languages.codes import language_names, require_language, training_hours
@@ -25,13 +26,14 @@ from vocoloco.text.tokenizers.bpe import QwenTokenizer
 from vocoloco.types.arrays import Floats, Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
-from vocoloco.types.progress import OnFraction, boundaries, ignore, portion
+from vocoloco.types.progress import OnFraction, ignore, portion
 from vocoloco.types.voice import Voice
 from vocoloco.weights.origin import digest
 
 _MAX_PASS_SECONDS = 60
 # Upstream finds speech under two seconds unreliable.
 _SHORT_SECONDS = 2
+_TYPICAL_REFERENCE_SECONDS = 8
 # The codec's share of the work, for the progress bar.
 _DECODING_SHARE = 0.03
 
@@ -79,14 +81,21 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
     def reference_clip(self, clip: Audio, *, raw: bool) -> Audio:
         return finishing.prepare_reference(clip, raw=raw)
 
-    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+    @classmethod
+    def pass_cost(cls, request: SpeechRequest) -> PassCost:
+        """Each segment has its own copy of the reference, and `fast` keeps its keys and values."""
+        reference_seconds = request.voice.clip.duration if request.voice else _TYPICAL_REFERENCE_SECONDS
+        return PassCost(7e6, largest_dispatch=0.7e9, longest_seconds=80, overhead_seconds=1 + reference_seconds)
+
+    async def clips(
+        self, request: SpeechRequest, segments: list[Segment], report: OnFraction, *, starts_alone: bool = True
+    ) -> AsyncIterator[Speech]:
         voice, codec_name = await self.prepared_voice(request), await self.codec_name()
         # Without a reference each segment would get a new speaker, so the first becomes the others' reference.
         # A word or two is too little for that, and by itself often comes out as noise. So a sentence goes first.
         is_short = text_weight(segments[0].spoken) < weight_per_frame(None) * finishing.FRAME_RATE * _SHORT_SECONDS
         unheard = [] if voice or request.raw or not is_short else [Segment("", sample_sentence(request), 0)]
         segments = unheard + segments
-        shares = boundaries(text_weight(segment.spoken) or 1 for segment in segments)
         tokenizer, (language, instruct) = (await self.settings()).tokenizer, _style(request)
         ids_of = partial(prompt_ids, tokenizer, language=language, instruct=instruct, raw=request.raw)
 
@@ -94,40 +103,45 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
             said_before = request.voice.text if request.voice else segments[0].spoken if index else None
             return await self._embed(ids_of(segments[index].spoken, reference_text=said_before))
 
-        async def say(index: int, text: Floats, voice: Voice | None) -> tuple[Ints, Audio]:
-            start, stop = shares[index : index + 2]
-            decoding = stop - _DECODING_SHARE * (stop - start)
-            noise = request.noise(max(0, index - len(unheard)))
-            codes = await self._generate(request, segments[index], text, voice, noise, portion(report, start, decoding))
-            return codes, await self.decode_audio(codes, portion(report, decoding, stop))
+        async def say(indices: range, texts: Sequence[Floats], report: OnFraction) -> list[Speech]:
+            batch = segments[indices.start : indices.stop]
+            noises = [request.noise(max(0, index - len(unheard))) for index in indices]
+            made = await self._generate(request, batch, texts, voice, noises, portion(report, 0, 1 - _DECODING_SHARE))
+            shares, speeches = np.linspace(1 - _DECODING_SHARE, 1, len(made) + 1).tolist(), []
+            for segment, codes, share in zip(batch, made, pairwise(shares), strict=True):
+                clip = await self.decode_audio(codes, portion(report, *share))
+                clip = clip if request.raw else finishing.finish(clip, keep_length=segment.duration is not None)
+                own = voice or Voice(segment.spoken, clip, design=request.instruct or "", codes={codec_name: codes})
+                speeches.append(Speech(clip, own))
+            return speeches
 
-        with Lookahead(embed_text, len(segments)) as texts:
-            for index, segment in enumerate(segments):
-                codes, clip = await self.services.recovering(partial(say, index, await texts.take(), voice))
-                if not request.raw:
-                    clip = finishing.finish(clip, keep_length=segment.duration is not None)
-                voice = voice or Voice(segment.spoken, clip, design=request.instruct or "", codes={codec_name: codes})
-                if index >= len(unheard):
-                    yield Speech(clip, voice)
+        alone = len(unheard) + 1 if starts_alone or not voice else 0
+        async for speech in Batches(self, request, segments, embed_text).spoken(say, report, alone):
+            is_heard, voice = bool(voice) or not unheard, speech.voice
+            if is_heard:
+                yield speech
 
     async def _generate(
         self,
         request: SpeechRequest,
-        segment: Segment,
-        text: Floats,
+        segments: list[Segment],
+        texts: Sequence[Floats],
         voice: Voice | None,
-        random: np.random.Generator,
+        noises: "list[np.random.Generator]",
         report: OnFraction,
-    ) -> Ints:
-        """The codes of one segment."""
+    ) -> list[Ints]:
+        """Each segment's codes."""
         settings = await self.settings()
         no_reference = np.empty((settings.config.codebooks, 0), np.int32)
         reference = await self.voice_codes(voice, ignore) if voice else no_reference
-        frames = _frames(request, segment, (voice.text, reference.shape[1]) if voice else None)
-        sampling = replace(QUALITIES[request.quality], **request.model_options)
+        frames = [_frames(request, part, (voice.text, reference.shape[1]) if voice else None) for part in segments]
+        prompts, sampling = (
+            list(map(Prompt, texts, frames, noises)),
+            replace(QUALITIES[request.quality], **request.model_options),
+        )
         w = await self.load(settings.backbone)
         with self.gpu.workspace(rounds=not request.raw) as space:
-            return await unmask(space, w, settings.config, Prompt(text, reference, frames), sampling, random, report)
+            return await Unmasking(space, w, settings.config, prompts, reference, sampling).run(report)
 
     async def check(self, report: OnFraction) -> list[Diagnosis]:
         return await super().check(report) + probe.compare(await self.probe(report, rounds=True))

@@ -1,5 +1,6 @@
 """OmniVoice's backbone: Qwen3 layers without a causal mask, and a head for each codebook."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,28 +56,38 @@ def embed_audio(w: Weights, codes: Tensor) -> Tensor:
 
 
 def guided_logits(
-    w: Weights, config: Config, prompt: Tensor, target: Tensor, guidance: float, rows: Rows, memory: Memory | None
+    w: Weights,
+    config: Config,
+    prompt: Tensor,
+    target: Tensor,
+    guidance: float,
+    rows: Rows,
+    memory: Memory | None,
+    lengths: Sequence[tuple[int, int]] = (),
+    codes: Tensor | None = None,
 ) -> Tensor:
     """From embeddings to logits for the target's frames: [frames, codebooks x audio vocabulary].
 
-    Both guidance branches run as one pass over packed rows:
+    `lengths` gives the prompt's and the target's rows of each utterance, if there are several. Given the target's
+    `codes`, only the masked cells get logits. All utterances, and both guidance branches, run as one pass:
 
-        prompt, target | target
-        - conditional -| unconditional
+        prompts, targets | targets
+        -- conditional --| unconditional
     """
-    frames = target.rows
-    parts, segments = [prompt, target] if rows.prompt else [target], [prompt.rows + frames]
+    frames, (prefixes, segments) = target.rows, zip(*lengths or [(prompt.rows, target.rows)], strict=True)
+    parts = [prompt, target] if rows.prompt else [target]
     if rows.unconditional:
         parts.append(target.slice_rows(0, rows.unconditional))
-        segments.append(rows.unconditional)
-    x, outputs = ops.concat(parts, axis=0), frames + rows.unconditional
-    _, hidden = transformer.transform(w / "llm", config.stack, x, segments, outputs, memory.prompt if memory else ())
+        segments += segments if rows.unconditional == frames else (1,)
+    x, outputs, kept = ops.concat(parts, axis=0), frames + rows.unconditional, memory.prompt if memory else ()
+    _, hidden = transformer.transform(w / "llm", config.stack, x, segments, outputs, kept, prefixes=prefixes)
 
     if guidance:
         unconditional = _unconditional(hidden, frames, memory)
         # The heads are linear and the softmax ignores offsets, so guiding before them is exact, at half the cost.
         hidden = ops.add(hidden.slice_rows(0, frames), unconditional, (1 + guidance, -guidance))
-    return ops.linear(hidden, w.matrix("audio_heads"))
+    heads = w.matrix("audio_heads")
+    return ops.linear_where_masked(hidden, heads, codes, config.mask_id) if codes else ops.linear(hidden, heads)
 
 
 def _unconditional(hidden: Tensor, frames: int, memory: Memory | None) -> Tensor:

@@ -1,5 +1,6 @@
 """The unmasking loop: each step scores every cell on the GPU, and fixes the most confident for good."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
@@ -10,6 +11,7 @@ import numpy as np
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.plan import Plan
+from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.omnivoice import network
 from vocoloco.models.shared.options import Range
@@ -54,8 +56,8 @@ QUALITIES: dict[Quality, Sampling] = {
 @dataclass(frozen=True)
 class Prompt:
     text: Floats  # embeddings: [tokens, width]
-    reference: Ints  # [codebooks, frames], perhaps with no frames
     frames: int
+    noise: "np.random.Generator"
 
 
 def schedule(cells: int, steps: int) -> list[int]:
@@ -68,74 +70,86 @@ def schedule(cells: int, steps: int) -> list[int]:
     return [*counts, cells - sum(counts)]
 
 
-def new_memory(space: Workspace, config: network.Config, prompt: Prompt) -> network.Memory:
-    rows = len(prompt.text) + prompt.reference.shape[1]
+def new_memory(space: Workspace, config: network.Config, rows: int, frames: int, width: int) -> network.Memory:
     layers = [space.empty(rows, 2 * config.stack.key_width) for _ in range(config.stack.layers)]
-    return network.Memory(layers, space.empty(prompt.frames, prompt.text.shape[1]))
+    return network.Memory(layers, space.empty(frames, width))
 
 
 class Unmasking:
-    """One segment's steps. The codes stay on the GPU until the end, so no step waits for the one before it."""
+    """The steps of utterances that share a reference, which is [codebooks, frames], perhaps with no frames.
+
+    The codes stay on the GPU until the end, so no step waits for the one before it.
+    """
 
     def __init__(
-        self, space: Workspace, w: Weights, config: network.Config, prompt: Prompt, sampling: Sampling
+        self,
+        space: Workspace,
+        w: Weights,
+        config: network.Config,
+        prompts: Sequence[Prompt],
+        reference: Ints,
+        sampling: Sampling,
     ) -> None:
-        self._space, self._w, self._config, self._sampling = space, w, config, sampling
-        self._frames = prompt.frames
-        self._text = space.upload(prompt.text)
-        self._reference = space.upload(prompt.reference.T) if prompt.reference.size else None
-        self._codes = space.upload(np.full((prompt.frames, config.codebooks), config.mask_id))
-        self._bias = space.empty(prompt.frames, config.codebooks)
-        self._count, self._seed = space.empty(1, 1), space.empty(1, 1)
-        self._memory = new_memory(space, config, prompt) if sampling.reuses else None
+        self._space, self._w, self._config, self._prompts, self._sampling = space, w, config, prompts, sampling
+        self._frames = Segments.of(prompt.frames for prompt in prompts)
+        self._lengths = [(len(prompt.text) + reference.shape[1], prompt.frames) for prompt in prompts]
+        texts = Segments.of(len(prompt.text) for prompt in prompts)
+        self._texts = space.upload(texts.join([prompt.text for prompt in prompts]))
+        self._reference = space.upload(reference.T) if reference.size else None
+        # Each prompt's rows among all the texts and, after those, the reference.
+        heard = texts.rows + np.arange(reference.shape[1])
+        rows = np.concatenate([part for text in texts.split(np.arange(texts.rows)) for part in (text, heard)])
+        self._prompt_rows = space.upload(rows[:, None])
+
+        frames = self._frames.rows
+        self._codes = space.upload(np.full((frames, config.codebooks), config.mask_id))
+        self._bias = space.empty(frames, config.codebooks)
+        self._counts, self._seeds = space.empty(len(prompts), 1), space.empty(len(prompts), 1)
+        self._memory = new_memory(space, config, len(rows), frames, self._texts.channels) if sampling.reuses else None
         self._plans: dict[network.Rows, Plan[Tensor]] = {}
-        self.counts = [count for count in schedule(prompt.frames * config.codebooks, sampling.steps) if count]
+        schedules = np.array([schedule(prompt.frames * config.codebooks, sampling.steps) for prompt in prompts])
+        # [steps, utterances]. A short one may be finished before the last step.
+        self.counts = schedules.T[schedules.any(axis=0)]
 
     async def plan(self, step: int) -> Plan[Tensor]:
         """Recorded when first needed, which for all but the first is while the GPU is busy."""
-        rows = self._sampling.rows_at(step, self._frames)
+        rows = self._sampling.rows_at(step, self._frames.rows)
         if rows not in self._plans:
             self._plans[rows] = await self._space.record(partial(self._network, rows))
         return self._plans[rows]
 
-    async def start(self, step: int, random: np.random.Generator, report: OnFraction = ignore) -> None:
-        plan, space, sampling = await self.plan(step), self._space, self._sampling
+    async def start(self, step: int, report: OnFraction = ignore) -> None:
+        plan, space, sampling, codebooks = await self.plan(step), self._space, self._sampling, self._config.codebooks
         if sampling.class_temperature:
-            space.write(self._seed, random.integers(1 << 31, size=(1, 1), dtype=np.int64))
+            space.write(
+                self._seeds, np.array([[prompt.noise.integers(1 << 31, dtype=np.int64)] for prompt in self._prompts])
+            )
         # Upstream ranks by (confidence - penalty) / temperature + noise, which gives the same order.
-        noise = sampling.position_temperature * random.gumbel(size=(self._frames, self._config.codebooks))
-        space.write(self._bias, noise - _CODEBOOK_PENALTY * np.arange(self._config.codebooks))
-        space.write(self._count, np.array([[self.counts[step]]]))
+        noise = np.concatenate([prompt.noise.gumbel(size=(prompt.frames, codebooks)) for prompt in self._prompts])
+        space.write(self._bias, sampling.position_temperature * noise - _CODEBOOK_PENALTY * np.arange(codebooks))
+        space.write(self._counts, self.counts[step][:, None])
         await plan.start(report)
 
-    async def codes(self) -> Ints:
-        """[codebooks, frames], after the steps started so far."""
-        return np.ascontiguousarray((await self._space.read(self._codes, np.int32)).T)
+    async def codes(self) -> list[Ints]:
+        """Each one's [codebooks, frames], after the steps started so far."""
+        codes = await self._space.read(self._codes, np.int32)
+        return [np.ascontiguousarray(own.T) for own in self._frames.split(codes)]
+
+    async def run(self, report: OnFraction) -> list[Ints]:
+        steps = len(self.counts)
+        for step in range(steps):
+            await self.start(step, portion(report, step / steps, (step + 1) / steps))
+        return await self.codes()
 
     def _network(self, rows: network.Rows) -> Tensor:
-        w, config, sampling = self._w, self._config, self._sampling
-        prompt = network.embed_prompt(w, self._text, self._reference) if self._reference else self._text
-        target = network.embed_audio(w, self._codes)
-        logits = network.guided_logits(w, config, prompt, target, sampling.guidance_scale, rows, self._memory)
+        w, config, sampling, codes = self._w, self._config, self._sampling, self._codes
+        prompts = self._texts
+        if self._reference:
+            prompts = ops.take_rows(network.embed_prompt(w, self._texts, self._reference), self._prompt_rows)
+        target, guidance = network.embed_audio(w, codes), sampling.guidance_scale
+        logits = network.guided_logits(w, config, prompts, target, guidance, rows, self._memory, self._lengths, codes)
         top, temperature = ceil(_SAMPLED_SHARE * config.audio_vocabulary), sampling.class_temperature
         scores = ops.score_cells(
-            logits, config.codebooks, banned=config.mask_id, temperature=temperature, top=top, seed=self._seed
+            logits, codes, self._frames, mask_id=config.mask_id, temperature=temperature, top=top, seeds=self._seeds
         )
-        return ops.reveal(self._codes, scores, self._bias, self._count, mask_id=config.mask_id)
-
-
-async def unmask(
-    space: Workspace,
-    w: Weights,
-    config: network.Config,
-    prompt: Prompt,
-    sampling: Sampling,
-    random: np.random.Generator,
-    report: OnFraction,
-) -> Ints:
-    """Codes of [codebooks, frames]."""
-    unmasking = Unmasking(space, w, config, prompt, sampling)
-    steps = len(unmasking.counts)
-    for step in range(steps):
-        await unmasking.start(step, random, portion(report, step / steps, (step + 1) / steps))
-    return await unmasking.codes()
+        return ops.reveal(codes, self._frames, scores, self._bias, self._counts, mask_id=config.mask_id)

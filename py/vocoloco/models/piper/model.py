@@ -1,22 +1,24 @@
 """Speaks English sentence by sentence with a Piper voice."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from vocoloco.gpu import ops
 from vocoloco.gpu.ops.attention import MAX_ROW_KEYS
+from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models import defaults
 from vocoloco.models.piper import checkpoint, network
-from vocoloco.models.shared.contracts import Speech
-from vocoloco.models.shared.phonemic import PhonemeModel
+from vocoloco.models.shared.contracts import PassCost, Speech
+from vocoloco.models.shared.phonemic import PhonemeModel, Utterance, passes
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.languages.codes import find_language
 from vocoloco.text.phonemes import Accent, Pronunciation, as_espeak
-from vocoloco.types.arrays import Floats
+from vocoloco.types.arrays import Floats, Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore, portion
@@ -25,6 +27,7 @@ from vocoloco.weights.files import Part
 _FRAME_SAMPLES = 256
 # The decoder's activations must fit one buffer.
 _MAX_FRAMES = 4000
+_PASS_COST = PassCost(scratch_bytes=15e6, largest_dispatch=0.4e9, longest_seconds=30, overhead_seconds=0.4)
 
 
 @dataclass(frozen=True)
@@ -86,46 +89,49 @@ class Piper(PhonemeModel):
     async def pronounce(self, request: SpeechRequest, spoken: str) -> Pronunciation:
         return as_espeak(await super().pronounce(request, spoken))
 
-    async def speak(
-        self,
-        pronunciation: Pronunciation,
-        request: SpeechRequest,
-        seconds: float | None,
-        noise: "np.random.Generator",
-        report: OnFraction,
-    ) -> Speech:
+    @classmethod
+    def pass_cost(cls, request: SpeechRequest) -> PassCost:
+        return _PASS_COST
+
+    async def speak(self, utterances: Sequence[Utterance], request: SpeechRequest, report: OnFraction) -> list[Speech]:
         config = await self.config()
         config = replace(config, length_scale=config.length_scale / (request.speed or 1))
-        samples = await self.synthesize(config.ids(pronunciation.phonemes), config, noise, seconds, report)
-        return Speech(Audio(samples, config.sample_rate))
+        ids = [np.array(config.ids(utterance.pronunciation.phonemes))[:, None] for utterance in utterances]
+        waveforms = await self.synthesize(ids, config, utterances, report)
+        return [Speech(Audio(samples, config.sample_rate)) for samples in waveforms]
 
     async def synthesize(
-        self,
-        ids: list[int],
-        config: Config,
-        random: np.random.Generator,
-        seconds: float | None = None,
-        report: OnFraction = ignore,
-    ) -> Floats:
-        _require_short(len(ids) <= MAX_ROW_KEYS)
+        self, ids: list[Ints], config: Config, utterances: Sequence[Utterance], report: OnFraction = ignore
+    ) -> list[Floats]:
+        symbols = Segments.of(map(len, ids), network.SYMBOL_GAP)
+        _require_short(symbols.longest <= MAX_ROW_KEYS)
         w = await self.load((await self.parts())[0])
 
         def analyse() -> list[Tensor]:
-            text = network.encode_text(w, ops.constant(np.array(ids)[:, None]))
-            noise = ops.constant(config.duration_noise * random.standard_normal((len(ids), 2)))
-            return [network.prior(w, text), network.log_durations(w, text, noise)]
+            text, pairs = network.encode_text(w, ops.constants(ids, symbols)), zip(utterances, ids, strict=True)
+            noise = [config.duration_noise * said.noise.standard_normal((len(own), 2)) for said, own in pairs]
+            return [network.prior(w, text), network.log_durations(w, text, ops.constants(noise, symbols))]
 
-        def render() -> Tensor:
-            noise = config.noise * random.standard_normal((len(sources), prior.channels // 2), np.float32)
-            z = ops.gaussian(prior, ops.constant(sources[:, None]), ops.constant(noise))
+        def render(part: slice, frames: Segments) -> Tensor:
+            pairs = zip(utterances[part], lengths[part], strict=True)
+            noise = [said.noise.standard_normal((rows, prior.channels // 2), np.float32) for said, rows in pairs]
+            z = ops.gaussian(
+                prior, ops.constants(sources[part], frames), ops.constant(config.noise * frames.join(noise))
+            )
             return network.decode(w, network.reverse_flow(w, z))
 
+        waveforms, longest = [], _PASS_COST.seconds_on(self.gpu) * config.sample_rate / _FRAME_SAMPLES
         with self.gpu.workspace() as space:
             prior, log_durations = await space.run(analyse, portion(report, 0, 0.1))
-            frames = symbol_frames((await space.read(log_durations))[:, 0], config, seconds)
-            _require_short(frames.sum() <= _MAX_FRAMES)
-            sources = np.repeat(np.arange(len(ids)), frames.astype(np.int32))
-            return (await self.gpu.evaluate(render, portion(report, 0.1, 1)))[:, 0]
+            durations = zip(symbols.split((await space.read(log_durations))[:, 0]), utterances, strict=True)
+            counts = [symbol_frames(own, config, said.seconds) for own, said in durations]
+            _require_short(all(own.sum() <= _MAX_FRAMES for own in counts))
+            sources = symbols.sources([np.repeat(np.arange(len(own)), own.astype(np.int32)) for own in counts])
+            lengths = list(map(len, sources))
+            for part, frames, on_fraction in passes(lengths, network.FRAME_GAP, longest, portion(report, 0.1, 1)):
+                samples = await self.gpu.evaluate(partial(render, part, frames), on_fraction)
+                waveforms += frames.upsampled(_FRAME_SAMPLES).split(samples[:, 0])
+        return waveforms
 
 
 def symbol_frames(log_durations: Floats, config: Config, seconds: float | None) -> Floats:

@@ -12,6 +12,8 @@ COUPLINGS = (6, 4, 2, 0)
 WAVENET_LAYERS = 4
 STRIDES = (8, 8, 4)
 BLOCK_DILATIONS = ((1, 2), (2, 6), (3, 12))
+# Between segments: as far as any convolution reaches. In the decoder that is 36 rows, where a frame has 8.
+SYMBOL_GAP, FRAME_GAP = 9, 5
 
 
 def encode_text(w: Weights, ids: Tensor) -> Tensor:

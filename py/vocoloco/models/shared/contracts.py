@@ -1,9 +1,10 @@
 """What the engine expects of a model, and what it lends to one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Collection, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate, takewhile
 from typing import ClassVar, Protocol, TypeVar
 
 from vocoloco.audio.edit import padded
@@ -104,6 +105,28 @@ class Speech:
     words: tuple[Word, ...] = ()
 
 
+@dataclass(frozen=True)
+class PassCost:
+    """What a second of speech takes of the GPU, for a model whose segments can share a pass."""
+
+    scratch_bytes: float
+    largest_dispatch: float  # its work
+    # A longer pass would gain nothing, or outgrow a buffer.
+    longest_seconds: float
+    # What a segment costs beyond its speech.
+    overhead_seconds: float = 0.0
+
+    def seconds_on(self, gpu: Gpu) -> float:
+        return min(
+            self.longest_seconds, gpu.batch_bytes / self.scratch_bytes, gpu.largest_dispatch / self.largest_dispatch
+        )
+
+
+def fitting(lengths: Iterable[float], limit: float) -> int:
+    """How many of the first lengths fit a limit together. The very first always does."""
+    return max(1, sum(1 for _ in takewhile(lambda total: total <= limit, accumulate(lengths))))
+
+
 class SpeechModel(Model):
     # Its own options, beyond those of SpeechRequest.
     options: ClassVar[Mapping[str, Option]] = {}
@@ -128,8 +151,22 @@ class SpeechModel(Model):
     def require_speakable(cls, request: SpeechRequest, segment: Segment) -> None: ...
 
     @abstractmethod
-    def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+    def clips(
+        self, request: SpeechRequest, segments: list[Segment], report: OnFraction, *, starts_alone: bool = True
+    ) -> AsyncIterator[Speech]:
         """Each segment's finished speech, without its pause, as soon as it is made."""
+
+    @classmethod
+    def pass_cost(cls, request: SpeechRequest) -> PassCost | None:
+        return None
+
+    def batch_length(self, request: SpeechRequest, segments: Sequence[Segment]) -> int:
+        """How many of the first segments it would speak in one pass."""
+        if (cost := self.pass_cost(request)) is None:
+            return 1
+        seconds, speed = self.natural_reading(request).seconds, request.speed or 1
+        lengths = (cost.overhead_seconds + (part.duration or seconds(part.spoken) / speed) for part in segments)
+        return fitting(lengths, cost.seconds_on(self.gpu))
 
     @classmethod
     def controls(cls) -> set[str]:
@@ -228,5 +265,7 @@ class Transcriber(Model):
         """Whether the model of that name was trained to translate into English."""
 
     @abstractmethod
-    def passages(self, recording: PcmFile, request: TranscriptionRequest, report: OnFraction) -> AsyncIterator[Passage]:
+    def passages(
+        self, recording: PcmFile, request: TranscriptionRequest, report: OnFraction
+    ) -> AsyncGenerator[Passage]:
         """What is heard, in order, as soon as it is final. There is at least one passage, even for silence."""

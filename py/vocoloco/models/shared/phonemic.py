@@ -1,14 +1,15 @@
-"""What models that read phonemes share: the front end, and speaking each segment by itself."""
+"""What models that read phonemes share: the front end, and speaking segments in batches."""
 
 from abc import abstractmethod
-from collections.abc import AsyncIterator
-from functools import partial
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from vocoloco.models.shared.contracts import Speech, SpeechModel
-from vocoloco.models.shared.lookahead import Lookahead
+from vocoloco.gpu.runtime.segments import Segments
+from vocoloco.models.shared.batching import Batches
+from vocoloco.models.shared.contracts import Speech, SpeechModel, fitting
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.text.phonemes import Accent, Phonemizer, Pronunciation, load_phonemizer, require_phonemes
 from vocoloco.text.script import Reading, Segment
@@ -17,6 +18,15 @@ from vocoloco.types.progress import OnFraction, boundaries, portion
 
 # How far a duration may be from the natural one.
 _SLOWEST, _FASTEST = 0.1, 4
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One segment, and the seconds that it must last, if any."""
+
+    pronunciation: Pronunciation
+    seconds: float | None
+    noise: "np.random.Generator"
 
 
 class PhonemeModel(SpeechModel):
@@ -33,15 +43,8 @@ class PhonemeModel(SpeechModel):
     def letters_per_second(cls, request: SpeechRequest) -> float: ...
 
     @abstractmethod
-    async def speak(
-        self,
-        pronunciation: Pronunciation,
-        request: SpeechRequest,
-        seconds: float | None,
-        noise: "np.random.Generator",
-        report: OnFraction,
-    ) -> Speech:
-        """One segment. It is called again, with the same noise, after a GPU fault."""
+    async def speak(self, utterances: Sequence[Utterance], request: SpeechRequest, report: OnFraction) -> list[Speech]:
+        """In one pass, as far as their lengths allow. It is called again, with the same noise, after a GPU fault."""
 
     @classmethod
     def natural_reading(cls, request: SpeechRequest) -> Reading:
@@ -67,13 +70,24 @@ class PhonemeModel(SpeechModel):
             self._phonemizers[accent] = await load_phonemizer(accent, self.services.read_asset)
         return self._phonemizers[accent](spoken)
 
-    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
-        shares = boundaries(len(segment.spoken) for segment in segments)
+    def clips(
+        self, request: SpeechRequest, segments: list[Segment], report: OnFraction, *, starts_alone: bool = True
+    ) -> AsyncIterator[Speech]:
+        async def speak(indices: range, pronunciations: Sequence[Pronunciation], report: OnFraction) -> list[Speech]:
+            pairs = zip(indices, pronunciations, strict=True)
+            utterances = [Utterance(said, segments[index].duration, request.noise(index)) for index, said in pairs]
+            return await self.speak(utterances, request, report)
 
-        async def speak(index: int, pronunciation: Pronunciation) -> Speech:
-            report_part = portion(report, *shares[index : index + 2])
-            return await self.speak(pronunciation, request, segments[index].duration, request.noise(index), report_part)
+        batches = Batches(self, request, segments, lambda index: self.pronounce(request, segments[index].spoken))
+        return batches.spoken(speak, report, alone=starts_alone)
 
-        with Lookahead(lambda index: self.pronounce(request, segments[index].spoken), len(segments)) as pronunciations:
-            for index in range(len(segments)):
-                yield await self.services.recovering(partial(speak, index, await pronunciations.take()))
+
+def passes(
+    frames: Sequence[int], gap: int, limit: float, report: OnFraction
+) -> Iterator[tuple[slice, Segments, OnFraction]]:
+    """A batch is chosen by estimates, so it may have to be divided once its true lengths are known."""
+    first, shares = 0, boundaries(frames)
+    while first < len(frames):
+        stop = first + fitting((count + gap for count in frames[first:]), limit)
+        yield slice(first, stop), Segments.of(frames[first:stop], gap), portion(report, shares[first], shares[stop])
+        first = stop

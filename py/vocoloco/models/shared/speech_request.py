@@ -38,6 +38,8 @@ class SpeechRequest:
     dictionary: Mapping[str, str] | None = None
     # Those of one model's own options that were given. The engine holds them to that model's declarations.
     model_options: Mapping[str, Any] = field(default_factory=dict)
+    # In place of `seed`, for segments that each have their own.
+    segment_seeds: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         require_text(self.text, MAX_CHARACTERS)
@@ -62,6 +64,8 @@ class SpeechRequest:
 
     def noise(self, index: int) -> "np.random.Generator":
         """Each segment has noise of its own, so that it comes out the same when it is made again by itself."""
+        if self.segment_seeds:
+            return np.random.default_rng(self.segment_seeds[index])
         return np.random.default_rng(None if self.seed is None else int(self.seed) + index)
 
     def special_options(self) -> set[str]:

@@ -12,6 +12,7 @@ from vocoloco.audio.edit import FADE_MS, fade_edges, padded
 from vocoloco.audio.stretch import stretched
 from vocoloco.models.shared.contracts import Cloner, Speech
 from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.models.shared.streams import resumed
 from vocoloco.text.languages.codes import require_language
 from vocoloco.text.languages.speaking_time import text_weight
 from vocoloco.text.script import Reading, Segment
@@ -68,7 +69,9 @@ class Streamer(Cloner):
         language = require_language(request.language, cls.languages(), "This model")
         return Reading(rough_seconds, language, shortest=_SHORT_SECONDS)
 
-    async def clips(self, request: SpeechRequest, segments: list[Segment], report: OnFraction) -> AsyncIterator[Speech]:
+    async def clips(
+        self, request: SpeechRequest, segments: list[Segment], report: OnFraction, *, starts_alone: bool = True
+    ) -> AsyncIterator[Speech]:
         voice = await self.prepared_voice(request)
         for index, (segment, on_fraction) in enumerate(_shared_out(segments, report)):
             utterance = Utterance(request, segment.spoken, voice, request.noise(index), is_live=False)
@@ -105,25 +108,18 @@ class Streamer(Cloner):
     async def _recovered(self, utterance: Utterance, report: OnFraction) -> AsyncGenerator[Chunk]:
         """After a GPU fault the utterance is made again, and goes on from the first piece that was not given out."""
         given = 0
-        running: AsyncGenerator[Chunk] | None = None
 
-        async def next_piece() -> Chunk | None:
-            nonlocal running
-            pieces, running = running, None
-            if pieces is None:
-                pieces = self.pieces(replace(utterance, noise=deepcopy(utterance.noise)), report)
+        async def the_rest() -> AsyncGenerator[Chunk]:
+            async with aclosing(self.pieces(replace(utterance, noise=deepcopy(utterance.noise)), report)) as pieces:
                 for _ in range(given):
                     await anext(pieces, None)
-            piece, running = await anext(pieces, None), pieces
-            return piece
+                async for piece in pieces:
+                    yield piece
 
-        try:
-            while piece := await self.services.recovering(next_piece):
+        async with aclosing(resumed(self.services, the_rest)) as pieces:
+            async for piece in pieces:
                 given += 1
                 yield piece
-        finally:
-            if running:
-                await running.aclose()
 
     async def _as_voice(self, text: str, pieces: list[Chunk]) -> Voice | None:
         """Without a reference each segment would get a new speaker, so the first becomes the others' reference."""

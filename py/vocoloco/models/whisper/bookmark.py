@@ -1,4 +1,4 @@
-"""All that one window leaves to the next. Projects store it, so its JSON has a version."""
+"""All that is needed to carry on after a window. Projects store it, so its JSON has a version."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -7,7 +7,7 @@ from typing import Any
 from vocoloco.models.whisper.decoding import Impression
 from vocoloco.types.errors import InputError
 
-_VERSION = 1
+_VERSION = 2  # the first lacked `stretch_stop`
 _LANGUAGES_KEPT = 5
 
 
@@ -20,6 +20,8 @@ class Bookmark:
     context_language: str = ""
     # For each likely language: about how many seconds of it were heard, and the surest that a window was of it.
     languages: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    # Where the stretch ends that it is in the middle of, if it is.
+    stretch_stop: float = 0.0
 
     @property
     def main_language(self) -> str | None:
@@ -41,7 +43,7 @@ class Bookmark:
 
     @staticmethod
     def parse(fields: Mapping[str, Any]) -> "Bookmark":
-        if fields.get("version", _VERSION) != _VERSION:
+        if fields.get("version", _VERSION) not in (1, _VERSION):
             raise InputError("This transcript was begun by another release of VocoLoco. Update, or start it again.")
         try:
             bookmark = Bookmark(
@@ -50,6 +52,7 @@ class Bookmark:
                 tuple(map(int, fields["context"])),
                 str(fields["context_language"]),
                 {code: (float(heard), float(surest)) for code, (heard, surest) in fields["languages"].items()},
+                float(fields.get("stretch_stop", 0)),
             )
             if min((bookmark.position, *bookmark.context)) < 0:
                 raise ValueError("a negative time or token")

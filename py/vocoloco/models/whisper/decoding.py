@@ -1,24 +1,21 @@
 """Drives the network over one window. The GPU chooses the tokens; see web/wgsl/append_token.wgsl for its rules."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
-from vocoloco.audio import mel
 from vocoloco.gpu import ops
-from vocoloco.gpu.runtime.gpu import Workspace
-from vocoloco.gpu.runtime.plan import Plan
-from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.whisper import network
-from vocoloco.models.whisper.settings import Settings
-from vocoloco.types.arrays import Floats
+from vocoloco.models.whisper.batch import STEPS_PER_READBACK, UNDECIDED, Batch, Stepping
+from vocoloco.models.whisper.settings import SUPPRESSED, SUPPRESSED_AT_FIRST, SUPPRESSED_WHEN_TIMED
+from vocoloco.models.whisper.windows import Window
+from vocoloco.types.arrays import Floats, Ints
 from vocoloco.types.progress import OnFraction, ignore
-from vocoloco.weights.loaded import Weights
 
-_UNDECIDED = -1
-_FORBIDDEN = -1e30
-# Each readback costs a round trip, and each step past the end is wasted.
-TOKENS_PER_READBACK = 4
+# A prompt up to this long is stepped through beside other windows, and needs no pass of its own.
+_SHORT_PROMPT = 4
 # Only the progress bar depends on this guess.
 _TYPICAL_TOKENS = 50
 # Text is in a loop when its last tokens, at least this many, are one phrase at least this often.
@@ -50,122 +47,122 @@ class Decoded:
     goes_on: bool  # it ended by opening another segment, which is how it says that it has more to hear
 
 
-def new_state(space: Workspace, config: network.Config, audio: list[Tensor], prompt: list[int]) -> network.DecoderState:
-    return network.DecoderState(
-        tokens=space.upload(_token_column(config, prompt)),
-        scores=space.empty(config.text_positions, 2),
-        cursor=space.upload(np.array([[0]])),
-        controls=space.upload(ops.TokenControls().row()),
-        bias=space.upload(np.zeros((1, config.vocabulary))),
-        caches=[space.empty(config.text_positions, 3 * config.width) for _ in audio],
-        audio_queries=[space.empty(config.text_positions, config.width) for _ in audio],
-        audio=audio,
-    )
-
-
-@dataclass(frozen=True)
 class Decoder:
-    """A window that has been encoded, and can be decoded any number of times."""
+    """One slot of a batch. A window that it has encoded can be decoded any number of times."""
 
-    space: Workspace
-    w: Weights
-    settings: Settings
-    state: network.DecoderState
-    step: Plan[Tensor]
+    def __init__(self, batch: Batch, slot: int) -> None:
+        self._batch, self._slot, self.settings = batch, slot, batch.settings
+        self._span: tuple[float, float] | None = None
+        self._impression: Impression | None = None
 
-    @staticmethod
-    async def of(space: Workspace, w: Weights, settings: Settings, samples: Floats, report: OnFraction) -> "Decoder":
-        config = settings.config
-        spectrogram = mel.log_mel(samples, 2 * config.audio_positions, config.mel_bins)
-        audio = await space.run(
-            lambda: network.cross_attention_memory(w, config, network.encode(w, config, ops.constant(spectrogram))),
-            report,
-        )
-        state = new_state(space, config, audio, [])
-        return Decoder(space, w, settings, state, await space.record(lambda: network.step(w, config, state)))
+    def holds(self, window: Window) -> bool:
+        return self._span == (window.start, window.stop)
+
+    async def encode(self, window: Window, report: OnFraction = ignore) -> None:
+        if not self.holds(window):
+            self._span = self._impression = None
+            await self._batch.encode(self._slot, window.recording.excerpt(window.start, window.stop).samples, report)
+            self._span = window.start, window.stop
 
     async def impression(self) -> Impression:
         """After the start token, the model names a language, or says that there is no speech."""
-        rules, logits = self.settings.rules, self.step.result
-        await self._begin([rules.start], ops.TokenControls(), [])
-        await self.step.start()
-        first = rules.end // 4 * 4
-        special = await self.space.run(lambda: ops.copy(logits.slice_channels(first, rules.first_timestamp)))
-        found = (await self.space.read(special))[0].astype(np.float64)
-        of_languages = found[[token - first for token in rules.language_ids.values()]]
-        chances = np.exp(of_languages - np.logaddexp.reduce(of_languages)).tolist()
-        no_speech = np.exp(found[rules.no_speech - first] - np.logaddexp.reduce(found))
-        return Impression(dict(zip(rules.language_ids, chances, strict=True)), float(no_speech))
+        if self._impression is None:
+            rules, first = self.settings.rules, self._batch.first_special
+            await self._batch.step(stepping := await self._begin([rules.start], ops.TokenControls()))
+            found = np.asarray(stepping.logits, np.float64)
+            of_languages = found[[token - first for token in rules.language_ids.values()]]
+            chances = np.exp(of_languages - np.logaddexp.reduce(of_languages)).tolist()
+            no_speech = np.exp(found[rules.no_speech - first] - np.logaddexp.reduce(found))
+            self._impression = Impression(dict(zip(rules.language_ids, chances, strict=True)), float(no_speech))
+        return self._impression
 
     async def decode(
         self, prompt: list[int], temperature: float = 0.0, seed: int = 0, report: OnFraction = ignore
     ) -> Decoded:
         """With timestamps, unless the prompt ends by saying otherwise."""
-        rules, space, state = self.settings.rules, self.space, self.state
+        rules, room = self.settings.rules, self.settings.config.text_positions
         is_timed = prompt[-1] != rules.no_timestamps
-        first_timestamp = rules.first_timestamp if is_timed else 0
-        suppressed = rules.suppressed + [rules.no_timestamps] * is_timed
         controls = ops.TokenControls(
-            len(prompt), rules.end, first_timestamp, rules.opening_timestamps, seed, temperature
+            prompt_length=len(prompt),
+            last_position=room - 2,
+            end=rules.end,
+            first_timestamp=rules.first_timestamp if is_timed else 0,
+            opening_timestamps=rules.opening_timestamps,
+            bans=SUPPRESSED | SUPPRESSED_WHEN_TIMED * is_timed,
+            opening_bans=SUPPRESSED_AT_FIRST,
+            seed=seed,
+            temperature=temperature,
         )
-        await self._begin(prompt, controls, suppressed + rules.suppressed_at_first)
-        await self.step.start()
-        self._suppress(suppressed)
-        while True:
-            column = (await space.read(state.tokens, np.int32))[len(prompt) :, 0].tolist()
-            said = [token for token in column if token != _UNDECIDED]
-            has_ended, has_looped = rules.end in said, is_loop([token for token in said if token < rules.end])
-            if has_ended or has_looped or len(said) == len(column):
-                break
+        stepping, has_ended, has_looped = await self._begin(prompt, controls), False, False
+        said: list[int] = []
+        while not (has_ended or has_looped or len(prompt) + len(said) == room):
             report(1 - _TYPICAL_TOKENS / (_TYPICAL_TOKENS + len(said)))
-            for _ in range(min(len(column) - len(said), TOKENS_PER_READBACK)):
-                await self.step.start()
+            rows = (await self._batch.step(stepping))[len(prompt) :]
+            # Token by token, so that the outcome does not depend on how many came at once.
+            for token in rows[rows[:, 0] != UNDECIDED][len(said) :, 0].tolist():
+                said.append(token)
+                has_ended = token == rules.end
+                if not has_ended and len(said) % STEPS_PER_READBACK == 1:
+                    has_looped = is_loop([token for token in said if token < rules.end])
+                if has_ended or has_looped:
+                    break
 
-        # Where it was cut short, the last token has not been fed back, and so cannot be timed.
-        count = said.index(rules.end) if has_ended else len(said) - 1
-        scores = (await space.read(state.scores))[len(prompt) :][: count + 1]
+        # Where it was cut short, the last token may not have been fed back, and so cannot be timed.
+        count, scores = len(said) - 1, _scores(rows)[: len(said)]
         chances = np.exp(np.minimum(scores[:count, 1], 0)).tolist()
-        mean = float(scores[:, 0].mean())
         goes_on = count > 1 and min(said[count - 2 : count]) >= rules.first_timestamp
-        return Decoded(len(prompt), said[:count], chances, mean, has_ended, has_looped and not has_ended, goes_on)
+        return Decoded(len(prompt), said[:count], chances, float(scores[:, 0].mean()), has_ended, has_looped, goes_on)
 
     async def affinities(self, latest: Decoded, frames: int) -> Floats:
         """[tokens, frames], for what was decoded last."""
         rows = range(latest.prompt_length, latest.prompt_length + len(latest.tokens))
-        config, heads = self.settings.config, self.settings.alignment_heads
-        found = await self.space.run(lambda: network.affinities(config, self.state, heads, rows, frames))
-        return await self.space.read(found)
+        config, heads, state = self.settings.config, self.settings.alignment_heads, self._batch.state
+        return await self._batch.evaluate(lambda: network.affinities(config, state, self._slot, heads, rows, frames))
 
     async def weigh(self, tokens: list[int], rounds: list[dict[int, int]]) -> list[dict[int, float]]:
         """The log-probability of other tokens at some places, each after the `tokens` before it."""
-        config, space, state = self.settings.config, self.space, self.state
-        tokens = tokens[: config.text_positions - 1]
-        await self._begin(tokens, ops.TokenControls(end=self.settings.rules.end), [])
-        found = []
+        tokens = tokens[: self.settings.config.text_positions - 1]
+        self._batch.put_tokens(self._slot, tokens)
+        await self._batch.read_prompt(self._slot, len(tokens))
+        found: list[dict[int, float]] = []
         for others in rounds:
-            places = [place for place in others if place <= len(tokens)]
-            for place in places:
-                space.write(state.tokens, _token_column(config, [*tokens[:place], others[place]]))
-                space.write(state.cursor, np.array([[place - 1]]))
-                await self.step.start()
-            scores = await space.read(state.scores)
-            found.append({place: float(scores[place, 1]) for place in places})
+            asked = {place: token for place, token in others.items() if place <= len(tokens)}
+            scores = _scores(await self._batch.score(self._slot, asked)) if asked else np.empty((0, 2))
+            found.append({place: float(scores[place, 1]) for place in asked})
         return found
 
-    async def _begin(self, prompt: list[int], controls: ops.TokenControls, suppressed: list[int]) -> None:
-        """Leaves the cursor on the prompt's last token."""
-        config, space, state = self.settings.config, self.space, self.state
-        space.write(state.tokens, _token_column(config, prompt))
-        space.write(state.cursor, np.array([[len(prompt) - 1]]))
-        space.write(state.controls, controls.row())
-        self._suppress(suppressed)
-        if len(prompt) > 1:
-            await (await space.record(lambda: network.read_prompt(self.w, config, state, len(prompt) - 1))).start()
+    async def _begin(self, prompt: list[int], controls: ops.TokenControls) -> Stepping:
+        self._batch.put_tokens(self._slot, prompt)
+        if len(prompt) <= _SHORT_PROMPT:
+            return Stepping(self._slot, 0, controls)
+        await self._batch.read_prompt(self._slot, len(prompt) - 1)
+        return Stepping(self._slot, len(prompt) - 1, controls)
 
-    def _suppress(self, ids: list[int]) -> None:
-        bias = np.zeros((1, self.settings.config.vocabulary), np.float32)
-        bias[0, ids] = _FORBIDDEN
-        self.space.write(self.state.bias, bias)
+
+class Decoders:
+    """Lends a batch's slots, no more than `width` at a time."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._idle = [Decoder(batch, slot) for slot in range(batch.state.slots)]
+
+    @property
+    def width(self) -> int:
+        return self._batch.width
+
+    @contextmanager
+    def lend(self, window: Window) -> Iterator[Decoder]:
+        """The one that has encoded this window, or else the one that has been idle longest."""
+        decoder = next((decoder for decoder in self._idle if decoder.holds(window)), self._idle[0])
+        self._idle.remove(decoder)
+        try:
+            yield decoder
+        finally:
+            self._idle.append(decoder)
+
+
+def _scores(tokens: Ints) -> Floats:
+    return tokens.view(np.float32)[:, 1:]
 
 
 def is_loop(tokens: list[int]) -> bool:
@@ -174,7 +171,3 @@ def is_loop(tokens: list[int]) -> bool:
         if len(tail) >= _LOOP_TOKENS and tail[period:] == tail[:-period]:
             return True
     return False
-
-
-def _token_column(config: network.Config, prompt: list[int]) -> np.ndarray:
-    return np.array(prompt + [_UNDECIDED] * (config.text_positions - len(prompt)))[:, None]

@@ -31,7 +31,7 @@ _OTHER_NAMES = {
 }
 _PLAIN_CHANCE = 0.9
 _PLAIN_SPEECH_SECONDS = 3
-_SPEECH_DOUBTED = 0.5
+_SPEECH_DOUBTED, _DOUBTED_WEIGHT = 0.5, 0.05
 # On the test clips, whisper-tiny gives one language 0.97 or more, and the likelier of two in a window 0.9 or less.
 _UNMIXED_CHANCE = 0.95
 
@@ -40,10 +40,15 @@ def names() -> dict[str, str]:
     return {code: language_names().get(code, code) for code in _CODES} | _OTHER_NAMES
 
 
+def voted(bookmark: Bookmark, impression: Impression, window: Window, named: str | None) -> Bookmark:
+    """Music has a language to the model too, so what may not be speech counts for little."""
+    weight = 1 if named or impression.no_speech < _SPEECH_DOUBTED else _DOUBTED_WEIGHT
+    return bookmark.counting(Impression({named: 1}, 0) if named else impression, weight * window.speech_seconds())
+
+
 def choose(impression: Impression, window: Window, named: str | None, before: Bookmark) -> tuple[Bookmark, str | None]:
-    """The bookmark with this window's vote, its language and a context to suit; and what the reader should be told."""
-    counted = before.counting(Impression({named: 1}, 0) if named else impression, window.speech_seconds())
-    heard, main = impression.language, counted.main_language
+    """The bookmark with this window's language, and a context to suit; and what the reader should be told."""
+    heard, main = impression.language, before.main_language
     expected = named or (main if main in impression.languages else None) or heard
     is_plain = impression.languages[heard] >= _PLAIN_CHANCE and impression.no_speech < _SPEECH_DOUBTED
     language, remark = expected, None
@@ -52,9 +57,9 @@ def choose(impression: Impression, window: Window, named: str | None, before: Bo
         if named:
             remark = f"This stretch sounds like {other}, but was taken as {usual}, as asked."
         else:
-            language, remark = heard, f"This stretch was heard as {other}. Most of the recording is in {usual}."
+            language, remark = heard, f"This stretch was heard as {other}. Most of the recording so far is in {usual}."
     context = before.context if before.context_language == language else ()
-    return replace(counted, context=context, context_language=language), remark
+    return replace(before, context=context, context_language=language), remark
 
 
 def may_be_mixed(impression: Impression, window: Window, bookmark: Bookmark) -> bool:

@@ -1,7 +1,7 @@
 """Whisper as the engine sees it. transcribe.py has the loop over a recording."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +9,13 @@ from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.contracts import Transcriber
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import checkpoint, languages, network
+from vocoloco.models.whisper.batch import Batch, slots_that_fit
 from vocoloco.models.whisper.bookmark import Bookmark
-from vocoloco.models.whisper.decoding import Decoder
+from vocoloco.models.whisper.decoding import Decoders
 from vocoloco.models.whisper.settings import Rules, Settings
-from vocoloco.models.whisper.transcribe import transcribe
-from vocoloco.models.whisper.transcribe_window import WindowTranscriber
+from vocoloco.models.whisper.transcribe import Transcribing
 from vocoloco.text.languages.codes import require_language
 from vocoloco.text.tokenizers.bpe import Tokenizer
-from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction
 from vocoloco.types.transcript import Passage
@@ -49,29 +48,24 @@ class Whisper(Transcriber):
 
     async def passages(
         self, recording: PcmFile, request: TranscriptionRequest, report: OnFraction
-    ) -> AsyncIterator[Passage]:
+    ) -> AsyncGenerator[Passage]:
         bookmark = Bookmark.parse(request.bookmark) if request.bookmark else Bookmark(0.0)
+        await recording.reach(request.start + 1)
         if request.start and request.start >= recording.duration:
             raise InputError(f"The recording ends at {recording.duration:.1f} s. Start before that.")
-        settings, furthest = await self.settings(), 0.0
-
-        def advance(fraction: float) -> None:
-            """Windows overlap, and a progress bar should not go back."""
-            nonlocal furthest
-            report(furthest := max(furthest, fraction))
-
-        transcriber = WindowTranscriber(recording, self._checked(request, settings), settings, self.encoded)
-        position = max(bookmark.position, round(float(request.start), 3))
-        async for passage in transcribe(transcriber, self.services, replace(bookmark, position=position), advance):
-            yield passage
+        job = Transcribing(recording, self._checked(request, await self.settings()), self.decoders, report)
+        bookmark = replace(bookmark, position=max(bookmark.position, round(float(request.start), 3)))
+        async with aclosing(job.passages(self.services, bookmark)) as passages:
+            async for passage in passages:
+                yield passage
 
     @asynccontextmanager
-    async def encoded(self, audio: Audio, report: OnFraction) -> AsyncIterator[Decoder]:
-        """Takes up to 30 s at 16 kHz."""
+    async def decoders(self, windows: int) -> AsyncIterator[Decoders]:
+        """One for each window, if the GPU has room."""
         settings = await self.settings()
-        w = await self.load(checkpoint.part(settings.config))
+        w, slots = await self.load(checkpoint.part(settings.config)), slots_that_fit(self.gpu, settings.config)
         with self.gpu.workspace(rounds=True) as space:
-            yield await Decoder.of(space, w, settings, audio.samples, report)
+            yield Decoders(Batch(self.gpu, space, w, settings, min(slots, windows)))
 
     def _checked(self, request: TranscriptionRequest, settings: Settings) -> TranscriptionRequest:
         """What only the model's own files can tell. The languages become codes."""

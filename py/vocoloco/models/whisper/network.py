@@ -1,13 +1,17 @@
-"""Whisper's encoder, and its decoder: over a prompt at once, and then one token at a time."""
+"""Whisper's encoder, and its decoder, whose rows may be a prompt's tokens or the latest one of many windows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from vocoloco.gpu import ops
+from vocoloco.gpu.ops import few_rows
+from vocoloco.gpu.runtime.gpu import Workspace
 from vocoloco.gpu.runtime.tensor import Tensor
+from vocoloco.types.arrays import Ints
 from vocoloco.weights.loaded import Weights
 
 _MEDIAN_TAPS = 7
@@ -44,16 +48,41 @@ class Config:
 
 @dataclass(frozen=True)
 class DecoderState:
-    """The position is data, in `cursor`, so one recorded step serves for every token."""
+    """Each window has a slot, which is an equal share of the rows of the first four.
 
-    tokens: Tensor  # [text positions, 1]
-    scores: Tensor  # [text positions, 2]: see ops.append_token
-    cursor: Tensor  # [1, 1]
-    controls: Tensor  # a row of ops.TokenControls
-    bias: Tensor  # [1, vocabulary], added to the logits
-    caches: list[Tensor]  # per layer: [text positions, queries | keys | values]
-    audio_queries: list[Tensor]  # per layer: [text positions, width], kept to time the words
-    audio: list[Tensor]  # per layer: [audio positions, keys | values]
+    A step has a row for each cursor, which names a row of a slot. That is data, so a recorded step serves any windows.
+    """
+
+    tokens: Tensor  # [slots x text positions, 3]: see ops.append_token
+    caches: list[Tensor]  # per layer: [slots x text positions, queries | keys | values]
+    audio_queries: list[Tensor]  # per layer: [slots x text positions, width], kept to time the words
+    audio: list[Tensor]  # per layer: [slots x audio positions, keys | values]
+    slots: int
+    flags: Tensor  # [1, vocabulary]
+    cursors: Tensor
+    controls: Tensor  # of ops.TokenControls
+    logits: Tensor
+
+    @staticmethod
+    def allocate(space: Workspace, config: Config, slots: int, flags: Ints) -> "DecoderState":
+        layers, rows = range(config.decoder_layers), slots * config.text_positions
+        return DecoderState(
+            tokens=space.empty(rows, 3),
+            caches=[space.empty(rows, 3 * config.width) for _ in layers],
+            audio_queries=[space.empty(rows, config.width) for _ in layers],
+            audio=[space.empty(slots * config.audio_positions, 2 * config.width) for _ in layers],
+            slots=slots,
+            flags=space.upload(flags),
+            cursors=space.empty(slots, 1),
+            controls=space.empty(slots, len(ops.TokenControls())),
+            logits=space.empty(slots, config.vocabulary),
+        )
+
+    def rows_of(self, slot: int, x: Tensor) -> Tensor:
+        return x.slice_rows(slot * x.rows // self.slots, (slot + 1) * x.rows // self.slots)
+
+    def first_rows(self, count: int) -> "DecoderState":
+        return replace(self, cursors=self.cursors.slice_rows(0, count), logits=self.logits.slice_rows(0, count))
 
 
 def encode(w: Weights, config: Config, mel: Tensor) -> Tensor:
@@ -67,68 +96,50 @@ def encode(w: Weights, config: Config, mel: Tensor) -> Tensor:
         q, k, v = ops.linear(y, layer.matrix("self_attn.qkv")).chunk(3)
         x = ops.linear(ops.attend(q, k, v, config.encoder_head_size), layer.matrix("self_attn.out_proj"), residual=x)
         y = ops.layer_norm(x, *layer.norm("final_layer_norm"))
-        x = ops.linear(ops.linear(y, layer.matrix("fc1"), "gelu"), layer.matrix("fc2"), residual=x)
+        y = ops.linear(y, layer.matrix("fc1"), "gelu", feeds_product=True)
+        x = ops.linear(y, layer.matrix("fc2"), residual=x)
     return ops.layer_norm(x, *w.norm("layer_norm"))
 
 
-def cross_attention_memory(w: Weights, config: Config, encoded: Tensor) -> list[Tensor]:
-    layers = (w / "model.decoder.layers" / index for index in range(config.decoder_layers))
-    return [ops.linear(encoded, layer.matrix("encoder_attn.kv")) for layer in layers]
+def cross_attention_memory(w: Weights, encoded: Tensor, memory: Sequence[Tensor]) -> list[Tensor]:
+    """Fills each decoder layer's [audio positions, keys | values]."""
+    layers = w / "model.decoder.layers"
+    return [ops.linear(encoded, layers.matrix(f"{index}.encoder_attn.kv"), out=out) for index, out in enumerate(memory)]
 
 
-def read_prompt(w: Weights, config: Config, state: DecoderState, length: int) -> None:
-    """Fills the caches for the first `length` tokens. No logits are needed, so the last layer stops there."""
-    w, head_size = w / "model.decoder", config.decoder_head_size
-    ids = state.tokens.slice_rows(0, length)
-    x = ops.embed(ids, w.matrix("embed_tokens"), positions=w.tensor("embed_positions.weight"))
-    for index, (cache, audio) in enumerate(zip(state.caches, state.audio, strict=True)):
-        layer = w / "layers" / index
-        y = ops.layer_norm(x, *layer.norm("self_attn_layer_norm"))
-        q, k, v = ops.linear(y, layer.matrix("self_attn.qkv"), out=cache.slice_rows(0, length)).chunk(3)
-        if index == config.decoder_layers - 1:
-            return
-        x = ops.linear(ops.attend_causally(q, k, v, head_size), layer.matrix("self_attn.out_proj"), residual=x)
-
-        q = ops.linear(ops.layer_norm(x, *layer.norm("encoder_attn_layer_norm")), layer.matrix("encoder_attn.q_proj"))
-        k, v = audio.chunk(2)
-        x = ops.linear(ops.attend(q, k, v, head_size), layer.matrix("encoder_attn.out_proj"), residual=x)
-
-        y = ops.layer_norm(x, *layer.norm("final_layer_norm"))
-        x = ops.linear(ops.linear(y, layer.matrix("fc1"), "gelu"), layer.matrix("fc2"), residual=x)
-
-
-def next_logits(w: Weights, config: Config, state: DecoderState) -> Tensor:
-    """The logits, plus the bias, of the token after the cursor: [1, vocabulary]."""
-    w = w / "model.decoder"
-    table, head_size, cursor = w.matrix("embed_tokens"), config.decoder_head_size, state.cursor
-    x = ops.embed(state.tokens, table, positions=w.tensor("embed_positions.weight"), cursor=cursor)
+def read_tokens(w: Weights, config: Config, state: DecoderState) -> Tensor:
+    """Puts the token at each cursor through the layers, and into the caches: [cursors, width]."""
+    w, cursors = w / "model.decoder", state.cursors
+    attend = partial(ops.attend_in_slots, head_size=config.decoder_head_size, cursors=cursors, slots=state.slots)
+    x = ops.embed(
+        state.tokens, w.matrix("embed_tokens"), column=0, positions=w.tensor("embed_positions.weight"), cursors=cursors
+    )
     for index, (cache, queries, audio) in enumerate(zip(state.caches, state.audio_queries, state.audio, strict=True)):
         layer = w / "layers" / index
         norm = layer.norm("self_attn_layer_norm")
-        q, k, v = ops.matvec(x, layer.matrix("self_attn.qkv"), norm=norm, into=(cache, cursor)).chunk(3)
-        y = ops.attend_one(q, k, v, head_size, cursor, causal=True)
-        x = ops.matvec(y, layer.matrix("self_attn.out_proj"), residual=x)
+        q, k, v = few_rows.step(x, layer.matrix("self_attn.qkv"), norm=norm, out=cache, cursors=cursors).chunk(3)
+        x = few_rows.step(attend(q, k, v, causal=True), layer.matrix("self_attn.out_proj"), residual=x)
 
         norm = layer.norm("encoder_attn_layer_norm")
-        q = ops.matvec(x, layer.matrix("encoder_attn.q_proj"), norm=norm, into=(queries, cursor))
+        q = few_rows.step(x, layer.matrix("encoder_attn.q_proj"), norm=norm, out=queries, cursors=cursors)
         k, v = audio.chunk(2)
-        y = ops.attend_one(q, k, v, head_size, cursor, causal=False)
-        x = ops.matvec(y, layer.matrix("encoder_attn.out_proj"), residual=x)
+        x = few_rows.step(attend(q, k, v, causal=False), layer.matrix("encoder_attn.out_proj"), residual=x)
 
-        y = ops.matvec(x, layer.matrix("fc1"), "gelu", norm=layer.norm("final_layer_norm"))
-        x = ops.matvec(y, layer.matrix("fc2"), residual=x)
-    return ops.matvec(ops.layer_norm(x, *w.norm("layer_norm")), table, residual=state.bias)
+        y = few_rows.step(x, layer.matrix("fc1"), "gelu", norm=layer.norm("final_layer_norm"))
+        x = few_rows.step(y, layer.matrix("fc2"), residual=x)
+    return x
 
 
 def step(w: Weights, config: Config, state: DecoderState) -> Tensor:
-    """Appends a token, and gives the logits that it was chosen from."""
-    logits = next_logits(w, config, state)
-    ops.append_token(logits, state.controls, state.tokens, state.scores, state.cursor)
+    """Appends a token after each cursor, and gives the logits that they were chosen from."""
+    x = ops.layer_norm(read_tokens(w, config, state), *w.norm("model.decoder.layer_norm"))
+    logits = few_rows.step(x, w.matrix("model.decoder.embed_tokens"), out=state.logits)
+    ops.append_token(logits, state.flags, state.controls, state.tokens, state.cursors, state.slots)
     return logits
 
 
 def affinities(
-    config: Config, state: DecoderState, heads: Sequence[tuple[int, int]], tokens: range, frames: int
+    config: Config, state: DecoderState, slot: int, heads: Sequence[tuple[int, int]], tokens: range, frames: int
 ) -> Tensor:
     """How much more than the other tokens each one attended to each of the first frames: [tokens, frames].
 
@@ -137,8 +148,10 @@ def affinities(
     size, total = config.decoder_head_size, None
     ones, zeros = (ops.constant(np.full((1, config.audio_positions), value)) for value in (1.0, 0.0))
     for layer, head in heads:
-        queries = state.audio_queries[layer].slice_rows(tokens.start, tokens.stop)
-        q, k = (x.slice_channels(head * size, (head + 1) * size) for x in (queries, state.audio[layer]))
+        queries = state.rows_of(slot, state.audio_queries[layer]).slice_rows(tokens.start, tokens.stop)
+        q, k = (
+            x.slice_channels(head * size, (head + 1) * size) for x in (queries, state.rows_of(slot, state.audio[layer]))
+        )
         standard = ops.time_norm(ops.attention_weights(q, k, _WEIGHT_GAIN), ones, zeros)
         smooth = ops.median(standard.slice_channels(0, frames), _MEDIAN_TAPS)
         total = smooth if total is None else ops.add(total, smooth)

@@ -54,8 +54,8 @@ def settle(
     """The phrases to keep, which all end by the position that is given with them."""
     if omission and (earlier := [phrase for phrase in phrases if _precedes(phrase, omission)]):
         phrases = earlier
-    elif window.is_open or not decoded.has_ended:
-        phrases = _before_edge(window, phrases, is_cut_short=not decoded.has_ended)
+    elif not decoded.has_ended:
+        phrases = _before_edge(window, phrases)
         if not phrases:
             return [], after_nothing(window)
     else:
@@ -85,15 +85,15 @@ def _after(window: Window, phrase: Phrase) -> float:
     return round(quietest_moment(window.recording, earliest, latest), 3)
 
 
-def _before_edge(window: Window, phrases: list[Phrase], *, is_cut_short: bool) -> list[Phrase]:
-    """Whole phrases, as upstream keeps, if they fill half of the window. Otherwise as many words as are safe."""
+def _before_edge(window: Window, phrases: list[Phrase]) -> list[Phrase]:
+    """Of text that was cut short: whole phrases, if they fill half of the window, or else the words that are safe."""
     edge = window.stop - _EDGE_SECONDS
     whole = [phrase for phrase in phrases if phrase.words[-1].end <= edge and (phrase.closes_at or edge) < edge]
     if whole and whole[-1].words[-1].end >= window.start + window.seconds / 2:
         return phrases[: phrases.index(whole[-1]) + 1]
     kept = []
     for phrase in phrases:
-        words = phrase.words[:-1] if is_cut_short and phrase.closes_at is None else phrase.words
+        words = phrase.words[:-1] if phrase.closes_at is None else phrase.words
         if count := sum(word.end <= edge for word in words):
             kept.append(phrase.first_words(count))
     return kept

@@ -3,11 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from vocoloco.models.whisper.network import Config
 from vocoloco.text.tokenizers.bpe import Tokenizer
+from vocoloco.types.arrays import Ints
 
 # The time that an encoder position, and a step of the timestamp tokens, stands for.
 FRAME_SECONDS = 0.02
+# The flags by which a token can be banned.
+SUPPRESSED, SUPPRESSED_AT_FIRST, SUPPRESSED_WHEN_TIMED = 1, 2, 4
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,13 @@ class Settings:
         if named and all(0 <= layer < layers and 0 <= head < heads for layer, head in named):
             return named
         return [(layer, head) for layer in range(layers // 2, layers) for head in range(heads)]
+
+    def token_flags(self) -> Ints:
+        flags = np.zeros((1, self.config.vocabulary), np.int32)
+        flags[0, self.rules.suppressed] |= SUPPRESSED
+        flags[0, self.rules.suppressed_at_first] |= SUPPRESSED_AT_FIRST
+        flags[0, self.rules.no_timestamps] |= SUPPRESSED_WHEN_TIMED
+        return flags
 
     def text_of(self, tokens: list[int]) -> str:
         return self.tokenizer.decode(token for token in tokens if token < self.rules.end)

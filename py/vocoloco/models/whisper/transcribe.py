@@ -1,73 +1,181 @@
-"""Works through a recording window by window. This is the long-form loop of upstream's transcribe()."""
+"""Works through a recording. It is cut at pauses into stretches, many of which are heard at once.
 
-from collections.abc import AsyncIterator
-from dataclasses import replace
-from functools import partial
+Within a stretch, this is the long-form loop of upstream's transcribe(). One stretch leaves nothing to the next but its
+vote on the language, so the text does not depend on how many are heard together, nor on where a job is resumed.
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, aclosing
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import ceil, inf
 
+from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.contracts import Services
+from vocoloco.models.shared.streams import in_order, resumed
+from vocoloco.models.shared.transcription_request import TranscriptionRequest
+from vocoloco.models.whisper import languages
 from vocoloco.models.whisper.bookmark import Bookmark
+from vocoloco.models.whisper.decoding import Decoders, Impression
 from vocoloco.models.whisper.transcribe_window import Heard, WindowTranscriber
-from vocoloco.models.whisper.windows import WINDOW_SECONDS, Window, next_window
-from vocoloco.types.progress import OnFraction, portion
+from vocoloco.models.whisper.windows import WINDOW_SECONDS, Window, end_by, next_window
+from vocoloco.types.progress import OnFraction
 from vocoloco.types.transcript import Notice, Passage
 
+# These many vote on the language before any is transcribed, so that a recording's first words do not decide.
 _SURVEYED_WINDOWS = 5
+_TYPICAL_WINDOW_SECONDS = 20
 
 
-async def transcribe(
-    transcriber: WindowTranscriber, services: Services, bookmark: Bookmark, report: OnFraction
-) -> AsyncIterator[Passage]:
-    request, duration = transcriber.request, transcriber.recording.duration
-    # Times are whole milliseconds, and none may pass the recording's end.
-    start, stop = request.start, int(1000 * min(duration, request.stop or inf) + 1e-6) / 1000
-    began_at, has_yielded = bookmark.position, False
-    while found := await _next_window(transcriber, bookmark.position, stop):
-        window, language = found
-        if not request.language and not bookmark.languages:
-            for surveyed in await _survey(transcriber, window.start, stop):
-                report(0)
-                impression = await services.recovering(partial(transcriber.impression, surveyed))
-                bookmark = bookmark.counting(impression, surveyed.speech_seconds())
-        done = portion(report, *((time - start) / (stop - start) for time in (window.start, window.stop)))
-        heard = await services.recovering(partial(transcriber.hear, window, language, bookmark, done))
-        bookmark = heard.bookmark
-        if bookmark.has_words or bookmark.position < stop or heard.notices:
-            has_yielded = True
-            yield _passage(heard, request.language)
-            if bookmark.position >= stop:
-                break
-    else:
-        is_silent = not bookmark.has_words and (has_yielded or began_at < stop or not request.bookmark)
-        notices = (Notice(min(start, stop), stop, "No speech was heard."),) if is_silent else ()
-        ended = replace(bookmark, position=max(bookmark.position, stop))
-        yield _passage(Heard(ended, notices=notices), request.language)
-    report(1)
+@dataclass(frozen=True)
+class Stretch:
+    """`window` is all of it, or what is left of one that a resumed job had begun. `named` is the request's language."""
+
+    window: Window
+    stop: float
+    named: str | None
+    is_begun: bool = False
 
 
-def _passage(heard: Heard, named: str | None) -> Passage:
-    language = (named or heard.bookmark.main_language) if heard.bookmark.has_words else None
-    return Passage(heard.segments, language or "und", heard.bookmark.as_json(), heard.notices, heard.evidence)
+@dataclass
+class Transcribing:
+    """`request` names its languages by their codes. `open_decoders` is told about how many windows there are."""
 
+    recording: PcmFile
+    request: TranscriptionRequest
+    open_decoders: Callable[[int], AbstractAsyncContextManager[Decoders]]
+    report: OnFraction
+    # The seconds that have been heard of each stretch that is under way, by where it stops.
+    _under_way: dict[float, float] = field(default_factory=dict)
+    _furthest: float = 0.0
 
-async def _next_window(transcriber: WindowTranscriber, start: float, stop: float) -> tuple[Window, str | None] | None:
-    """With its language, if the request names one. No window crosses the edge of a language range."""
-    recording, request = transcriber.recording, transcriber.request
-    edges = {round(edge, 3) for span in request.language_ranges for edge in span[:2]}
-    for begin, end in pairwise([start, *sorted(edge for edge in edges if start < edge < stop), stop]):
-        if begin < end and (window := await next_window(recording, begin, end)):
-            if not request.timestamps and end - begin <= WINDOW_SECONDS:  # exactly what upstream would hear
-                window = Window.of(recording, begin, end)
-            named = (language for first, last, language in request.language_ranges if first <= (begin + end) / 2 < last)
-            return window, next(named, request.language)
-    return None
+    def __post_init__(self) -> None:
+        # Dictation may add to the recording meanwhile, and that is left to the next job.
+        self._stop = min(self.request.stop or inf, inf if self.recording.is_being_read else self.recording.duration)
 
+    async def passages(self, services: Services, bookmark: Bookmark) -> AsyncGenerator[Passage]:
+        request, began_at, has_yielded = self.request, bookmark.position, False
+        self._position = bookmark.position
+        async with aclosing(resumed(services, lambda: self._hear_from(bookmark))) as windows:
+            async for heard in windows:
+                bookmark = replace(heard.bookmark, has_words=bookmark.has_words or bool(heard.segments))
+                is_last = await self._ends_at(bookmark.position)
+                if bookmark.has_words or heard.notices or not is_last:
+                    has_yielded = True
+                    yield self._passage(replace(heard, bookmark=bookmark))
+                    if is_last:
+                        break
+            else:
+                stop = await end_by(self.recording, self._stop)
+                is_silent = not bookmark.has_words and (has_yielded or began_at < stop or not request.bookmark)
+                notices = (Notice(min(request.start, stop), stop, "No speech was heard."),) if is_silent else ()
+                yield self._passage(Heard(replace(bookmark, position=max(bookmark.position, stop)), notices=notices))
+        self.report(1)
 
-async def _survey(transcriber: WindowTranscriber, start: float, stop: float) -> list[Window]:
-    """Windows from all over a long recording, to vote on its language, so that its opening does not decide."""
-    count = min(_SURVEYED_WINDOWS, ceil((stop - start) / WINDOW_SECONDS))
-    edges = [round(start + (stop - start) * index / count, 3) for index in range(count + 1) if count > 1]
-    found = [await _next_window(transcriber, *part) for part in pairwise(edges)]
-    windows = [window for window, named in filter(None, found) if not named]
-    return windows if len(windows) > 1 else []
+    def _passage(self, heard: Heard) -> Passage:
+        language = (self.request.language or heard.bookmark.main_language) if heard.bookmark.has_words else None
+        return Passage(heard.segments, language or "und", heard.bookmark.as_json(), heard.notices, heard.evidence)
+
+    async def _ends_at(self, time: float) -> bool:
+        return await end_by(self.recording, min(self._stop, time + 1)) <= time
+
+    async def _hear_from(self, bookmark: Bookmark) -> AsyncGenerator[Heard]:
+        stretches = self._stretches(bookmark)
+        opening = [stretch for _ in range(_SURVEYED_WINDOWS) if (stretch := await anext(stretches, None))]
+        if not opening:
+            return
+        rest = min(self._stop, self.recording.expected_seconds) - opening[-1].stop
+        async with self.open_decoders(len(opening) + ceil(max(rest, 0) / _TYPICAL_WINDOW_SECONDS)) as decoders:
+
+            async def jobs(earlier: Awaitable[Bookmark]) -> AsyncIterator[Awaitable[list[Heard]]]:
+                while stretch := (opening.pop(0) if opening else await anext(stretches, None)):
+                    voted = asyncio.get_running_loop().create_future()
+                    yield self._hear(decoders, stretch, earlier, voted)
+                    earlier = voted
+
+            surveyed = asyncio.get_running_loop().create_future()
+            surveyed.set_result(await self._survey(decoders, opening, bookmark))
+            async with aclosing(in_order(jobs(surveyed), lambda: decoders.width)) as finished:
+                async for windows in finished:
+                    self._position = windows[-1].bookmark.position
+                    self._under_way.pop(self._position, None)
+                    for heard in windows:
+                        yield heard
+
+    async def _stretches(self, bookmark: Bookmark) -> AsyncIterator[Stretch]:
+        """None crosses the edge of a language range."""
+        recording, request, position = self.recording, self.request, bookmark.position
+        if position < (stop := min(bookmark.stretch_stop, self._stop)):
+            if window := await next_window(recording, position, stop):
+                yield Stretch(window, stop, self._named(window), is_begun=True)
+            position = stop
+        edges = {round(edge, 3) for span in request.language_ranges for edge in span[:2]}
+        for begin, end in pairwise(
+            [position, *sorted(edge for edge in edges if position < edge < self._stop), self._stop]
+        ):
+            start = begin
+            while window := await next_window(recording, start, end):
+                last = await end_by(recording, min(end, start + 2 * WINDOW_SECONDS))
+                if not request.timestamps and last - start <= WINDOW_SECONDS:  # exactly what upstream would hear
+                    window = Window.of(recording, start, last)
+                yield Stretch(window, window.stop, self._named(window))
+                start = window.stop
+
+    def _named(self, window: Window) -> str | None:
+        middle, ranges = (window.start + window.stop) / 2, self.request.language_ranges
+        return next((language for first, last, language in ranges if first <= middle < last), self.request.language)
+
+    async def _survey(self, decoders: Decoders, opening: list[Stretch], bookmark: Bookmark) -> Bookmark:
+        """The windows stay encoded, if there are slots enough. The first also shows how fast the GPU is."""
+
+        async def impression(window: Window) -> Impression:
+            with decoders.lend(window) as decoder:
+                await decoder.encode(window, self._reporter(window, 0.0))
+                return await decoder.impression()
+
+        async def jobs() -> AsyncIterator[Awaitable[Impression]]:
+            for window in voters:
+                yield impression(window)
+
+        await impression(opening[0].window)
+        voters = [] if bookmark.languages else [stretch.window for stretch in opening if not stretch.named]
+        if len(voters) > 1:
+            impressions = [found async for found in in_order(jobs(), lambda: decoders.width)]
+            for window, found in zip(voters, impressions, strict=True):
+                bookmark = languages.voted(bookmark, found, window, None)
+        return bookmark
+
+    async def _hear(
+        self, decoders: Decoders, stretch: Stretch, earlier: Awaitable[Bookmark], voted: "asyncio.Future[Bookmark]"
+    ) -> list[Heard]:
+        """`earlier` gives the votes of the stretches before it. It passes them on, with its own, as soon as it can."""
+        window: Window | None = stretch.window
+        with decoders.lend(stretch.window) as decoder:
+            transcriber, report = WindowTranscriber(self.request, decoder), self._reporter(stretch.window, stretch.stop)
+            impression = await transcriber.impression(stretch.window, report)
+            bookmark = await earlier
+            if not stretch.is_begun:
+                bookmark = languages.voted(bookmark, impression, stretch.window, stretch.named)
+            voted.set_result(Bookmark(stretch.stop, languages=bookmark.languages))
+
+            bookmark, heard = replace(bookmark, stretch_stop=stretch.stop), []
+            while window:
+                heard.append(await transcriber.hear(window, stretch.named, bookmark, report))
+                bookmark = heard[-1].bookmark
+                window = await next_window(self.recording, bookmark.position, stretch.stop)
+        # Dictation carries on with the text so far.
+        ended = replace(bookmark, position=stretch.stop) if await self._ends_at(stretch.stop) else voted.result()
+        return [*heard[:-1], replace(heard[-1], bookmark=replace(ended, stretch_stop=0.0))]
+
+    def _reporter(self, window: Window, stop: float) -> OnFraction:
+        """Turns a stretch's progress into that of the whole, which never goes back."""
+        start = self.request.start
+
+        def report(fraction: float) -> None:
+            self._under_way[stop] = max(self._under_way.get(stop, 0), fraction * window.seconds if stop else 0)
+            done = self._position - start + sum(self._under_way.values())
+            self._furthest = max(self._furthest, done / (min(self._stop, self.recording.expected_seconds) - start))
+            self.report(min(self._furthest, 1))
+
+        return report

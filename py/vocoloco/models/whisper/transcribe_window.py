@@ -1,10 +1,7 @@
 """Transcribes one window. The result depends only on the recording, the request and a bookmark."""
 
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 
-from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import languages, seeking
 from vocoloco.models.whisper.bookmark import Bookmark
@@ -14,7 +11,6 @@ from vocoloco.models.whisper.prompts import context_after, prompts_for
 from vocoloco.models.whisper.repeats import weigh_repeats
 from vocoloco.models.whisper.settings import Settings
 from vocoloco.models.whisper.windows import Window
-from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnFraction, ignore, portion
 from vocoloco.types.transcript import Evidence, Notice, TranscriptSegment
 
@@ -35,14 +31,16 @@ class Heard:
 class WindowTranscriber:
     """`request` names its languages by their codes."""
 
-    recording: PcmFile
     request: TranscriptionRequest
-    settings: Settings
-    encoded: Callable[[Audio, OnFraction], AbstractAsyncContextManager[Decoder]]
+    decoder: Decoder
 
-    async def impression(self, window: Window) -> Impression:
-        async with self.encoded(self.recording.excerpt(window.start, window.stop), ignore) as decoder:
-            return await decoder.impression()
+    @property
+    def settings(self) -> Settings:
+        return self.decoder.settings
+
+    async def impression(self, window: Window, report: OnFraction = ignore) -> Impression:
+        await self.decoder.encode(window, portion(report, 0, _ENCODER_SHARE))
+        return await self.decoder.impression()
 
     async def hear(
         self, window: Window, named: str | None, bookmark: Bookmark, report: OnFraction, *, was_skipped: bool = False
@@ -51,28 +49,27 @@ class WindowTranscriber:
 
         `was_skipped` says that the model has jumped over this stretch, or looped on it, in a longer window.
         """
-        audio, decoding = self.recording.excerpt(window.start, window.stop), portion(report, _ENCODER_SHARE, 1)
-        async with self.encoded(audio, portion(report, 0, _ENCODER_SHARE)) as decoder:
-            impression = await decoder.impression()
-            shorter = None if named else await self._first_of_two_languages(window, impression, bookmark)
-            if shorter is None:
-                chosen, remark = languages.choose(impression, window, named, bookmark)
-                prompts = prompts_for(self.settings, self.request, chosen.context_language, chosen.context)
-                attempt = await best_attempt(
-                    decoder, window, prompts, self.request.temperature, impression.no_speech, decoding
-                )
-                if attempt is None or attempt.is_worthless or (was_skipped and attempt.is_unsure):
-                    skip = window.stop if was_skipped or not self.request.timestamps else seeking.after_nothing(window)
-                    if skip == window.stop or not (attempt and attempt.decoded.has_looped):
-                        return _nothing(window, skip, bookmark)
-                    shorter = window.until(skip)  # a loop often breaks when there is less to hear
-                else:
-                    shorter = seeking.before_text(window, attempt.phrases, attempt.omission)
-                    if shorter is None or was_skipped:
-                        heard = self._written(window, attempt, impression, chosen, remark)
-                        return await _weighed(heard, decoder, prompts.bare) if self.request.weighs_repeats else heard
-                was_skipped = True
-        return await self.hear(shorter, named, bookmark, ignore, was_skipped=was_skipped)
+        impression = await self.impression(window, report)
+        if not named and (first := await self._first_of_two_languages(window, impression, bookmark)):
+            return await self.hear(first, named, bookmark, ignore, was_skipped=was_skipped)
+
+        await self.decoder.encode(window)  # again, if its halves were heard
+        chosen, remark = languages.choose(impression, window, named, bookmark)
+        prompts = prompts_for(self.settings, self.request, chosen.context_language, chosen.context)
+        coldest, decoding = self.request.temperature, portion(report, _ENCODER_SHARE, 1)
+        attempt = await best_attempt(self.decoder, window, prompts, coldest, impression.no_speech, decoding)
+        shorter: Window | None
+        if attempt is None or attempt.is_worthless or (was_skipped and attempt.is_unsure):
+            skip = window.stop if was_skipped or not self.request.timestamps else seeking.after_nothing(window)
+            if skip == window.stop or not (attempt and attempt.decoded.has_looped):
+                return _nothing(window, skip, bookmark)
+            shorter = window.until(skip)  # a loop often breaks when there is less to hear
+        else:
+            shorter = seeking.before_text(window, attempt.phrases, attempt.omission)
+            if shorter is None or was_skipped:
+                heard = self._written(window, attempt, impression, chosen, remark)
+                return await _weighed(heard, self.decoder, prompts.bare) if self.request.weighs_repeats else heard
+        return await self.hear(shorter, named, bookmark, ignore, was_skipped=True)
 
     async def _first_of_two_languages(
         self, window: Window, impression: Impression, bookmark: Bookmark
@@ -103,7 +100,7 @@ class WindowTranscriber:
             compression_ratio=attempt.compression_ratio,
             no_speech_prob=impression.no_speech,
         )
-        after = replace(bookmark, position=position, has_words=bookmark.has_words or bool(segments), context=context)
+        after = replace(bookmark, position=position, context=context)
         return Heard(after, tuple(segments), tuple(Notice(window.start, position, text) for text in messages), evidence)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from vocoloco.audio.activity import Span, active_spans, clipped, quietest_moment, total_seconds
+from vocoloco.audio.activity import REACH_SECONDS, Span, active_spans, clipped, quietest_moment, total_seconds
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.whisper.settings import FRAME_SECONDS
 
@@ -16,17 +16,16 @@ _CLEAN_PAUSE_SECONDS = 0.3
 # Kept around speech, whose faintest sounds may have been missed.
 _MARGIN_SECONDS = 0.4
 _SLIVER_SECONDS = 0.12
+# Longer than the silence inside a word, before a consonant such as p.
+_LULL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Window:
-    """`is_open` says that speech runs on across its end, which may cut a word."""
-
     recording: PcmFile
     start: float
     stop: float
     speech: list[Span]
-    is_open: bool = False
 
     @staticmethod
     def of(recording: PcmFile, start: float, stop: float) -> "Window":
@@ -49,21 +48,30 @@ class Window:
         gaps = [(before[1], after[0]) for before, after in pairwise(self.speech)]
         return sorted((gap for gap in gaps if earliest <= sum(gap) / 2 <= latest), key=lambda gap: gap[0] - gap[1])
 
-    def until(self, stop: float, *, is_open: bool = False) -> "Window":
+    def until(self, stop: float) -> "Window":
         stop = round(stop, 3)
-        return replace(self, stop=stop, speech=clipped(self.speech, self.start, stop), is_open=is_open)
+        return replace(self, stop=stop, speech=clipped(self.speech, self.start, stop))
 
     def since(self, start: float) -> "Window":
         return replace(self, start=start, speech=clipped(self.speech, start, self.stop))
 
 
-async def next_window(recording: PcmFile, position: float, stop: float) -> Window | None:
+async def end_by(recording: PcmFile, latest: float) -> float:
+    """That time, or the recording's end if it comes first, in whole milliseconds. It waits for what is being read."""
+    await recording.reach(latest + REACH_SECONDS)
+    return int(1000 * min(recording.duration, latest) + 1e-6) / 1000
+
+
+async def next_window(recording: PcmFile, position: float, latest: float) -> Window | None:
     """The first one between two times. A short clip with no long pause is heard whole, as upstream would hear it."""
     searched = position
-    while not (speech := _without_slivers(active_spans(recording, searched, min(searched + WINDOW_SECONDS, stop)))):
-        searched += WINDOW_SECONDS
+    while True:
+        stop = await end_by(recording, min(latest, searched + 2 * WINDOW_SECONDS + 1))
         if searched >= stop:
             return None
+        if speech := _without_slivers(active_spans(recording, searched, min(searched + WINDOW_SECONDS, stop))):
+            break
+        searched += WINDOW_SECONDS
         await asyncio.sleep(0)
     onset = speech[0][0]
     start = position if onset - position < _LONG_PAUSE_SECONDS else round(onset - _MARGIN_SECONDS, 3)
@@ -78,7 +86,8 @@ async def next_window(recording: PcmFile, position: float, stop: float) -> Windo
     for begin, finish in window.pauses(end - WINDOW_SECONDS / 3, end)[:1]:
         if finish - begin >= _CLEAN_PAUSE_SECONDS:
             return window.until((begin + finish) / 2)
-    return window.until(quietest_moment(recording, end - 2, end - 0.05), is_open=True)
+    lull = quietest_moment(recording, end - WINDOW_SECONDS / 3, end - _LULL_SECONDS, _LULL_SECONDS)
+    return window.until(quietest_moment(recording, lull - _LULL_SECONDS / 2, lull + _LULL_SECONDS / 2))
 
 
 def _without_slivers(speech: list[Span]) -> list[Span]:

@@ -1,7 +1,7 @@
 """Renders and checks whatever a project still lacks. Each step is saved, so it can stop and resume anywhere."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from vocoloco.audio import levels
@@ -9,9 +9,9 @@ from vocoloco.audio.edit import fade_edges
 from vocoloco.audio.loudness import Meter
 from vocoloco.audio.stretch import stretched
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.models.shared.contracts import Speech
+from vocoloco.models.shared.contracts import Cloner, Speech
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
-from vocoloco.studio.checking.checker import Checker
+from vocoloco.studio.checking.checker import Checker, Recorded
 from vocoloco.studio.narration.casting import Cast, Performer, cast_of
 from vocoloco.studio.narration.fitting import fitting_seconds
 from vocoloco.studio.narration.project import Narration, NarrationHead, NarrationSegment, Take, read_take
@@ -22,7 +22,7 @@ from vocoloco.types.voice import Voice
 
 MAX_ATTEMPTS = 3
 # Segments are spoken, and then checked, this many at a time, since a small GPU must swap models between the two.
-_BATCH_SEGMENTS = 8
+_BATCH_SEGMENTS = 40
 # Far from any neighbouring segment's seed.
 _SEED_STEP = 1_000_003
 _MORE_TIME = 1.15
@@ -75,6 +75,7 @@ class Narrator:
         self._cast: tuple[NarrationHead | None, Cast] = None, {}
         self._waiting: deque[int] = deque()
         self._batch: list[int] = []
+        self._spoken_count = 0
         # In estimated seconds of speech. `_reached` is how far each segment of the batch has got.
         self._total = self._finished = 0.0
         self._reached: dict[int, float] = {}
@@ -92,12 +93,13 @@ class Narrator:
         if due and project.head.check:  # so that a refused download comes before minutes of work
             transcriber = await self._engine.transcriber(TranscriptionRequest(), project.head.transcriber)
             await self._engine.download(transcriber.files.origin.name, self._on_progress)
-        last_kind: type = Speak
+        is_speaking = True
         try:
             while steps := self._due_steps():
-                segment, step = next((pair for pair in steps if isinstance(pair[1], last_kind)), steps[0])
-                last_kind = type(step)
-                await (self._speak(segment, step) if isinstance(step, Speak) else self._check(segment, step))
+                speaking = [(segment, step) for segment, step in steps if isinstance(step, Speak)]
+                checking = [(segment, step) for segment, step in steps if isinstance(step, CheckTake)]
+                is_speaking = bool(speaking) and (is_speaking or not checking)
+                await (self._speak(speaking) if is_speaking else self._check(checking))
         finally:
             await project.save_summary()
 
@@ -119,10 +121,34 @@ class Narrator:
             self._cast = head, await cast_of(self._engine, self._project, head)
         return self._cast[1][segment.speaker]
 
-    async def _speak(self, segment: NarrationSegment, step: Speak) -> None:
-        project, recipe = self._project, self._project.recipe(segment.speaker)
-        performer = await self._performer(segment)
-        speech = await self._speech(performer, segment, step)
+    async def _speak(self, due: list[tuple[NarrationSegment, Speak]]) -> None:
+        """The first, and others in its voice. Batches double from one, so that sound starts at once."""
+        (first, step), performer = due[0], await self._performer(due[0][0])
+        model, recipe = performer.model, self._project.recipe(first.speaker)
+        if not model.fills_length and step.hurries and step.seconds:
+            async with self._project.audio_file() as file:
+                audio = read_take(file, step.hurries)
+            speeches = [Speech(stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds))]
+        else:
+            makes_up_voice = isinstance(model, Cloner) and not performer.request.voice
+            due = [pair for pair in due if pair[0].speaker == first.speaker]
+            due = due[: 1 if makes_up_voice else max(1, self._spoken_count)]
+            seeds = tuple((segment.seed + step.attempt * _SEED_STEP) % 2**53 for segment, step in due)
+            request = replace(performer.request, text=first.spoken, seed=seeds[0], segment_seeds=seeds)
+            timed = [
+                replace(part, duration=step.seconds if model.fills_length else part.duration) for part, step in due
+            ]
+            batch = timed[: model.batch_length(request, timed) if len(timed) > 1 else 1]
+            report = self._reporter(batch, 0, _SPEAKING_SHARE if self._project.head.check else 1)
+            speeches = await self._engine.speak_segments(model, request, batch, report)
+            self._spoken_count += len(batch)
+        for (segment, step), speech in zip(due, speeches, strict=False):
+            await self._keep_take(segment, step, performer, recipe, speech)
+
+    async def _keep_take(
+        self, segment: NarrationSegment, step: Speak, performer: Performer, recipe: str, speech: Speech
+    ) -> None:
+        project = self._project
         kept = _trimmed(speech) if segment.slot else speech
         audio = kept.audio
 
@@ -151,17 +177,6 @@ class Narrator:
             if latest := project.by_id.get(segment.id):  # it may have been edited meanwhile
                 project.save(Change(put=[replace(latest, takes=(*latest.takes, take))]))
 
-    async def _speech(self, performer: Performer, segment: NarrationSegment, step: Speak) -> Speech:
-        model, seed = performer.model, (segment.seed + step.attempt * _SEED_STEP) % 2**53
-        if not model.fills_length and step.hurries and step.seconds:
-            async with self._project.audio_file() as file:
-                audio = read_take(file, step.hurries)
-            return Speech(stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds))
-        request = replace(performer.request, text=segment.spoken, seed=seed)
-        timed = replace(segment, duration=step.seconds if model.fills_length else segment.duration)
-        report = self._reporter(segment, 0, _SPEAKING_SHARE if self._project.head.check else 1)
-        return await self._engine.speak_segment(model, request, timed, report)
-
     async def _keep_made_up_voice(self, speaker: str, recipe: str, voice: Voice) -> None:
         project, name = self._project, self._project.adopt(voice)
         await project.save_voices(project.id)
@@ -170,32 +185,31 @@ class Narrator:
                 role = replace(project.head.cast[speaker], voice_file=name, is_made_up=True)
                 project.save(Change(replace(project.head, cast=project.head.cast | {speaker: role})))
 
-    async def _check(self, segment: NarrationSegment, step: CheckTake) -> None:
-        project, take = self._project, segment.takes[step.take_index]
-        performer = await self._performer(segment)
-        async with project.audio_file() as file:
-            audio = read_take(file, take)
-        verdict = await self._checker.check(
-            audio,
-            take.spoken,
-            performer.reading,
-            performer.request.voice,
-            project.head.transcriber,
-            self._reporter(segment, _SPEAKING_SHARE, 1),
-        )
+    async def _check(self, due: list[tuple[NarrationSegment, CheckTake]]) -> None:
+        project, recorded = self._project, []
+        for segment, step in due:
+            performer, take = await self._performer(segment), segment.takes[step.take_index]
+            async with project.audio_file() as file:
+                recorded.append(
+                    Recorded(read_take(file, take), take.spoken, performer.reading, performer.request.voice)
+                )
+        report = self._reporter([segment for segment, _ in due], _SPEAKING_SHARE, 1)
+        verdicts = await self._checker.check(recorded, project.head.transcriber, report)
         async with project.editing():
-            if latest := project.by_id.get(segment.id):
-                takes = list(latest.takes)
-                takes[step.take_index] = replace(take, verdict=verdict)
-                project.save(Change(put=[replace(latest, takes=tuple(takes))]))
+            for (segment, step), verdict in zip(due, verdicts, strict=True):
+                if latest := project.by_id.get(segment.id):
+                    takes = list(latest.takes)
+                    takes[step.take_index] = replace(segment.takes[step.take_index], verdict=verdict)
+                    project.save(Change(put=[replace(latest, takes=tuple(takes))]))
 
-    def _reporter(self, segment: NarrationSegment, start: float, stop: float) -> OnProgress:
+    def _reporter(self, segments: Sequence[NarrationSegment], start: float, stop: float) -> OnProgress:
         """Turns a step's progress into that of the whole run, which never goes back."""
 
         def report(progress: Progress) -> None:
             if progress.stage == "compute":
-                reached = segment.estimate * (start + (stop - start) * progress.done)
-                self._reached[segment.id] = max(reached, self._reached.get(segment.id, 0))
+                for segment in segments:
+                    reached = segment.estimate * (start + (stop - start) * progress.done)
+                    self._reached[segment.id] = max(reached, self._reached.get(segment.id, 0))
                 done = self._finished + sum(self._reached.values())
                 progress = replace(progress, done=min(1, done / (self._total or 1)))
             self._on_progress(progress)

@@ -1,12 +1,14 @@
 """What a transcript holds. Its audio file is the recording as PCM, so it plays and resumes without the original."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any, Literal, Self
 
 from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.models.shared.streams import read_ahead
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store
 from vocoloco.studio.projects.journal import AUDIO, Change, Head, Project, opened
@@ -48,25 +50,31 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
     change_type = Edit
 
     @classmethod
-    async def begin(
+    async def for_dictation(cls, engine: AsyncEngine, store: Store, folder: str, head: TranscriptionHead) -> Self:
+        await engine.transcriber(TranscriptionRequest(**head.options), head.model)  # which refuses bad options
+        async with opened(store, folder, AUDIO):
+            return await cls.unsaved(store, replace(head, finished_at=0)).save_as(folder)
+
+    @classmethod
+    @asynccontextmanager
+    async def of_file(
         cls,
         engine: AsyncEngine,
         store: Store,
         folder: str,
         head: TranscriptionHead,
-        decoding: AudioStream | None,
-        on_progress: OnProgress = ignore,
-    ) -> Self:
-        """Copies the recording, after refusing bad options. Without one, the audio is empty, for dictation."""
+        stream: AudioStream,
+        on_progress: OnProgress,
+    ) -> AsyncIterator[tuple[Self, AsyncGenerator[Passage]]]:
+        """Gives the project once it has the whole recording, and for `listen`, the passages that began meanwhile."""
         request = TranscriptionRequest(**head.options)
-        async with opened(store, folder, AUDIO) as file:
-            recording = PcmFile(file)
-            if decoding:
-                await engine.read_recording(decoding, recording, request, head.model, on_progress)
-            else:
-                await engine.transcriber(request, head.model)
-            head = replace(head, duration=recording.duration, finished_at=None if decoding else 0)
-        return await cls.unsaved(store, head).save_as(folder)
+        async with (
+            opened(store, folder, AUDIO) as file,
+            engine.reading(stream, recording := PcmFile(file), request, head.model, on_progress),
+            read_ahead(engine.passages(recording, request, head.model, on_progress)) as passages,
+        ):
+            await recording.reach(inf)
+            yield await cls.unsaved(store, replace(head, duration=recording.duration)).save_as(folder), passages
 
     @property
     def is_finished(self) -> bool:
@@ -101,7 +109,9 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
     def paragraphs_of(self, heard: Passage | Transcript) -> list[Paragraph]:
         return [Paragraph(self.new_id(), part.start, part.end, part.text, part.words) for part in heard.segments]
 
-    async def listen(self, engine: AsyncEngine, on_progress: OnProgress = ignore) -> None:
+    async def listen(
+        self, engine: AsyncEngine, on_progress: OnProgress = ignore, begun: AsyncGenerator[Passage] | None = None
+    ) -> None:
         """Carries on from the bookmark, saving each passage as it is heard."""
         await self.refresh()
         if self.head.finished_at and not self.by_id:  # dictation began with silence, which is no longer news
@@ -109,7 +119,7 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
         async with self.recording() as recording:
             duration = recording.duration
             request = TranscriptionRequest(**self.head.options, bookmark=self.head.bookmark)
-            async with aclosing(engine.passages(recording, request, self.head.model, on_progress)) as passages:
+            async with aclosing(begun or engine.passages(recording, request, self.head.model, on_progress)) as passages:
                 async for passage in passages:
                     async with self.editing():
                         notices = merge_notices(dict.fromkeys([*self.head.notices, *passage.notices]))

@@ -25,6 +25,6 @@ async def design_voice(
     spoken = script.spoken(request.text, reading)
     if not _SHORTEST_SECONDS <= (seconds := reading.seconds(spoken)) <= _LONGEST_SECONDS:
         raise InputError(f"The sample would take {seconds:.0f} s to say. Give a sentence or two, of 3 to 10 s.")
-    speech = await engine.speak_segment(cloner, request, Segment(request.text, spoken, 0), on_progress)
+    (speech,) = await engine.speak_segments(cloner, request, [Segment(request.text, spoken, 0)], on_progress)
     assert speech.voice is not None, "a model that clones can keep its own speaker"
     return replace(speech.voice, model=name)

@@ -19,12 +19,18 @@ export const TAB_OF = { quick: "Speak", narration: "Narrate", dub: "Dub", transc
 export async function createProject(kind, activity, make) {
   let id = "";
   await runJob(activity, async (call) => (id = await make(call)));
-  if (id) {
-    askToPersist();
-    show(TAB_OF[kind], id);
-    await opening;
-  }
+  if (id) await openNewProject(kind, id);
   return id;
+}
+
+/**
+ * @param {keyof typeof TAB_OF} kind
+ * @param {string} id
+ */
+export function openNewProject(kind, id) {
+  askToPersist();
+  show(TAB_OF[kind], id);
+  return opening;
 }
 
 /** @param {File} file */

@@ -80,8 +80,11 @@ class EngineCalls:
         def on_segment(segment: TranscriptSegment) -> None:
             job.reply(event=segment)
 
-        async with decoding(job.attachment) as stream, self._scratch.temporary() as file:
-            await self._engine.read_recording(stream, recording := PcmFile(file), request, model, job.report)
+        async with (
+            decoding(job.attachment) as stream,
+            self._scratch.temporary() as file,
+            self._engine.reading(stream, recording := PcmFile(file), request, model, job.report),
+        ):
             return await self._engine.transcribe(recording, model, request, job.report, on_segment)
 
     async def tokenize(self, job: Job, text: str = "", model: str | None = None) -> list[int]:

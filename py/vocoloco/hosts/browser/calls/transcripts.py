@@ -1,12 +1,12 @@
 """Making and correcting transcripts."""
 
-from contextlib import nullcontext
+from contextlib import AsyncExitStack
 from typing import Annotated, TypedDict
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
-from vocoloco.hosts.browser.job import Attachment, AudioReply, Job, RecordingJob, audio_reply
+from vocoloco.hosts.browser.job import Attachment, AudioReply, Events, Job, RecordingJob, audio_reply
 from vocoloco.hosts.browser.media import decoding
 from vocoloco.studio.transcription.editor import History, TranscriptEditor
 from vocoloco.studio.transcription.project import Transcription, TranscriptionHead
@@ -24,20 +24,25 @@ class TranscriptCalls:
         self._projects = projects
         self._editors: dict[str, TranscriptEditor] = {}
 
+    async def transcribe_file(
+        self, job: Annotated[Job, Attachment("File"), Events(str)], title: str, model: str, settings: TranscriptSettings
+    ) -> None:
+        """Its one event is the new project's id, as soon as that is saved. From then on, stopping keeps it."""
+        head, store = TranscriptionHead(title=title, model=model, options=dict(settings)), self._projects.store
+        async with decoding(job.attachment) as stream, AsyncExitStack() as stack:
+            async with self._projects.new_folder() as folder:
+                reading = Transcription.of_file(self._engine, store, folder, head, stream, job.report)
+                project, begun = await stack.enter_async_context(reading)
+            job.reply(event=self._projects.keep(project).id)
+            await project.listen(self._engine, job.report, begun)
+
     @at_once
-    async def create_transcript(
-        self,
-        job: Annotated[Job, Attachment("File", is_optional=True)],
-        title: str,
-        model: str,
-        settings: TranscriptSettings,
-    ) -> str:
-        """Of the attachment; without one, for dictation."""
+    async def create_dictation(self, _job: Job, title: str, model: str, settings: TranscriptSettings) -> str:
         head = TranscriptionHead(title=title, model=model, options=dict(settings))
-        source = nullcontext() if job.attachment is None else decoding(job.attachment)
-        async with source as opened, self._projects.new_folder() as folder:
-            project = await Transcription.begin(self._engine, self._projects.store, folder, head, opened, job.report)
-        return self._projects.keep(project).id
+        async with self._projects.new_folder() as folder:
+            return self._projects.keep(
+                await Transcription.for_dictation(self._engine, self._projects.store, folder, head)
+            ).id
 
     @at_once
     async def add_dictation(self, job: RecordingJob, project: str) -> None:

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, Protocol
 
 import numpy as np
@@ -23,7 +24,13 @@ class Products(Protocol):
     """The module `ops`, or `ops.few_rows` for a pass that always has the same few."""
 
     def linear(
-        self, x: Tensor, matrix: Matrix, activation: Activation | Gate = None, *, out: Tensor | None = None
+        self,
+        x: Tensor,
+        matrix: Matrix,
+        activation: Activation | Gate = None,
+        *,
+        out: Tensor | None = None,
+        feeds_product: bool = False,
     ) -> Tensor: ...
 
     def linear_then_norm(
@@ -90,14 +97,17 @@ def transform(
     outputs: int,
     memory: Sequence[Tensor] = (),
     products: Products = ops,
+    prefixes: Sequence[int] = (),
 ) -> tuple[Tensor, Tensor]:
     """The last `outputs` rows after all the layers, without and with the final norm.
 
-    Each segment sees all of itself and nothing else, and counts its positions from 0. `memory` keeps each layer's
-    keys and values for the first rows: it is filled if x has those rows, and stands in for them if not.
+    Each segment sees all of itself and nothing else, and counts its positions from 0. `prefixes` are the first
+    rows of the first segments, and lie together before all the rest. `memory` keeps each layer's keys and values for
+    the first rows: it is filled if x has those rows, and stands in for them if not.
     """
-    all_rows = sum(segments)
-    positions = np.concatenate([np.arange(length) for length in segments])[-x.rows :]
+    all_rows = sum(prefixes) + sum(segments)
+    later = (first + np.arange(length) for length, first in zip_longest(segments, prefixes, fillvalue=0))
+    positions = np.concatenate([*map(np.arange, prefixes), *later])[-x.rows :]
     rotation = ops.constant(ops.rotation_table(positions, stack.frequencies))
 
     def attention(index: int, y: Tensor, queries: int) -> Tensor:
@@ -110,7 +120,7 @@ def transform(
             first = kv.slice_rows(0, memory[index].rows)
             ops.copy(*((first, memory[index]) if y.rows == all_rows else (memory[index], first)))
         k, v = kv.chunk(2)
-        return ops.attend(q.last_rows(queries), k, v, stack.head_size, segments)
+        return ops.attend(q.last_rows(queries), k, v, stack.head_size, segments, prefixes=prefixes)
 
     return _layers(w, stack, x, outputs, attention, products)
 
@@ -156,7 +166,7 @@ def _layers(
         y = attention(index, y, x.rows)
         norm = layer.tensor("post_attention_layernorm.weight")
         x, y = products.linear_then_norm(y, layer.matrix("self_attn.o_proj"), x, norm, stack.epsilon)
-        y = products.linear(y, layer.matrix("mlp.gate_up"), "swiglu")
+        y = products.linear(y, layer.matrix("mlp.gate_up"), "swiglu", feeds_product=True)
         x, y = products.linear_then_norm(y, layer.matrix("mlp.down_proj"), x, norms[index + 1], stack.epsilon)
     return x, y
 

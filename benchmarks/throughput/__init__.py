@@ -1,0 +1,1 @@
+"""Whole jobs on real weights, beside an earlier commit."""
