@@ -6,6 +6,4 @@ from environment import run
 from peers import set_up
 
 if __name__ == "__main__":
-    peers = set_up()
-    peers.once("hearing", ["scripts/hear_presets.py"], lambda: peers.install("jiwer"))
-    run(peers.python, "benchmarks/hear_presets.py", *sys.argv[1:])
+    run(set_up().python, "benchmarks/hear_presets.py", *sys.argv[1:])

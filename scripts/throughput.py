@@ -12,6 +12,6 @@ if __name__ == "__main__":
     commit, chosen = parser.parse_known_args()[0].baseline, []
     if commit != "none":
         earlier = Environment(f".venv-{commit}")
-        earlier.once("commit", [], lambda: earlier.install(f"vocoloco @ git+{ROOT.as_uri()}@{commit}"))
+        earlier.once("commit", [], lambda: earlier.install(f"git+{ROOT.as_uri()}@{commit}"))
         chosen = ["--baseline-python", earlier.python]
     run(set_up().python, "-m", "benchmarks.throughput", *chosen, *sys.argv[1:])

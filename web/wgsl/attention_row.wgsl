@@ -27,7 +27,7 @@ struct Params {
 @bind var<storage, read> values: array<vec4f>;
 @bind var<storage, read_write> output: array<vec4f>;
 #if has_cursors
-@bind var<storage, read> cursors: array<vec4u>;
+@bind var<storage, read> cursors: array<vec4u>;  // a row; and, unless causal, how many keys to leave out at each end
 #else
 @bind var<storage, read> spans: array<vec4u>;  // each segment's first row, and its length
 #endif
@@ -56,8 +56,9 @@ fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) th
 #if has_cursors
     let query_row = cursors[place.y].x;
     let query = query_row % params.slot_queries;
-    let first_key = query_row / params.slot_queries * params.slot_keys;
-    let key_count = {{ "query + 1u" if causal else "params.slot_keys" }};
+    let left_out = {{ "vec2u(0u, params.slot_keys - query - 1u)" if causal else "cursors[place.y].yz" }};
+    let first_key = query_row / params.slot_queries * params.slot_keys + left_out.x;
+    let key_count = params.slot_keys - left_out.x - left_out.y;
     let output_row = place.y;
 #else
     let first_key = spans[place.z].x;

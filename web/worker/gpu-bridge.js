@@ -2,6 +2,7 @@
  * Python's Device protocol (py/vocoloco/gpu/runtime/device.py) on WebGPU. It knows nothing of models:
  * Python sends integer handles and bytes, and a whole submit is replayed in one call.
  */
+import { promptly } from "./firefox-poll.js";
 import { withBytes } from "./python-bytes.js";
 
 /** @typedef {import("./python-bytes.js").PythonBytes} PythonBytes */
@@ -102,7 +103,7 @@ class GpuBridge {
       const encoder = this.#device.createCommandEncoder();
       encoder.copyBufferToBuffer(find(this.#buffers, buffer), 0, staging, 0, size);
       this.#device.queue.submit([encoder.finish()]);
-      await staging.mapAsync(GPUMapMode.READ);
+      await promptly(this.#device.queue, staging.mapAsync(GPUMapMode.READ));
       return new Uint8Array(staging.getMappedRange()).slice();
     } catch (error) {
       throw await this.#orLoss(error);
@@ -192,7 +193,7 @@ class GpuBridge {
     const awaited = this.#unfinished.splice(0, Math.max(0, this.#unfinished.length - leave));
     if (leave === 0) awaited.push(this.#device.queue.onSubmittedWorkDone(), this.#raiseErrors());
     try {
-      await Promise.all(awaited);
+      await promptly(this.#device.queue, Promise.all(awaited));
     } catch (error) {
       throw await this.#orLoss(error);
     }

@@ -1,4 +1,5 @@
 import asyncio
+import random
 import gzip
 import json
 from dataclasses import replace
@@ -41,6 +42,42 @@ def fix_race(monkeypatch, default_seconds):
 def test_only_a_correct_and_clearly_faster_candidate_wins(fresh, monkeypatch, default_seconds, winners):
     fix_race(monkeypatch, default_seconds)
     assert asyncio.run(tuner.tune(fresh, [WRONG, TOO_LARGE, SOUND])) == winners
+
+
+class Simulated(WatchedDevice):
+    """Runs nothing. A dispatch takes the time that its kernel is given, and each wait a few milliseconds more."""
+
+    def __init__(self, device, tick, slowness):
+        super().__init__(device, is_software=True)
+        self.now, self._tick, self._slowness = 0.0, tick, slowness
+        self._programs, self._random = [], random.Random(0)
+
+    def clock(self):
+        self.now += 1e-5
+        return self.now // self._tick * self._tick
+
+    async def compile(self, source, _access):
+        return round(100 * (self._slowness if "@workgroup_size(8)" in source else 1))
+
+    def create_program(self, commands, _params):
+        self._programs.append(int.from_bytes(commands[:4], "little") * 1e-6)
+        return -len(self._programs)
+
+    def submit(self, program, start, stop):
+        self.now += self._programs[-program - 1] * (stop - start)
+
+    async def wait(self, leave):
+        self.now += self._random.uniform(0.001, 0.003)
+
+
+@pytest.mark.parametrize("tick", [1e-4, 1e-3, 1 / 60], ids=["Chrome", "Firefox", "resisting fingerprinting"])
+@pytest.mark.parametrize("slowness", [0.85, 1.0, 1.2])
+def test_the_race_is_fair_on_a_coarse_clock(device, monkeypatch, tick, slowness):
+    simulated, other = Simulated(device, tick, slowness), replace(SOFTWARE, wide_gemm=DirectTile(16, 1, 8, 1))
+    monkeypatch.setattr(tuner, "perf_counter", simulated.clock)
+    gpu = Gpu(simulated)
+    seconds = asyncio.run(tuner.race(gpu, tuner.trials_for(gpu)["wide_gemm"], [SOFTWARE, other]))
+    assert seconds[SOFTWARE] / seconds[other] == pytest.approx(slowness, abs=0.06)
 
 
 def test_a_wrong_default_gives_way_or_is_reported(fresh, monkeypatch):

@@ -85,7 +85,7 @@ class ScriptedDecoder:
         self.heard = [(round((pitch - 500) / 20), end) for pitch, (_, end) in zip(pitches, edges, strict=True)]
         report(1)
 
-    async def impression(self):
+    async def impression(self, _part=None):
         return Impression({"en": 0.0, "it": 0.0, "nl": 0.0} | {self.model.language(self.heard[0][0]): 1.0}, 0.0)
 
     async def decode(self, prompt, temperature, seed, _report):

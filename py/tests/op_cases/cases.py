@@ -261,6 +261,13 @@ def median(make, channels):
 
 
 @cases()
+def attend_to_part_of_a_slot(make):
+    (q, k, v), (q_values, *values) = zip(*(make.view(2 * rows, 128) for rows in (4, 70, 70)), strict=True)
+    expected = ref.attention(q_values[[5]], *(x[73:120] for x in values), 64)
+    return ops.attend_in_slots(q, k, v, 64, ops.constant(np.array([[5, 3, 20]])), 2, causal=False), expected
+
+
+@cases()
 def attend_in_slots_causally(make):
     cache, cursors = make.normal(140, 96), [135, 0, 70, 1]
     cache[2:70] = cache[136:] = np.nan

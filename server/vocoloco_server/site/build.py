@@ -24,8 +24,9 @@ _SERVICE_WORKER = "service-worker.js"
 # Saved on their first use. Their names hold their versions, so a saved one serves every build that wants it.
 _WHEELS = "vendor/wheels/*"
 _LASTING = ("manifest.webmanifest", "icons/*", _WHEELS)
-# The kernels and the index of wheels travel in python.zip, and the rest is for tools.
-_NEVER_LOADED = ("wgsl/*", "vendor/wheels.json", "*.d.ts", "vendor/stamp.txt", ".*", "*/.*")
+_BYTECODE = "vendor/bytecode.zip"
+# The kernels, the bytecode and the index of wheels travel in python.zip, and the rest is for tools.
+_NEVER_LOADED = ("wgsl/*", _BYTECODE, "vendor/wheels.json", "*.d.ts", "vendor/stamp.txt", ".*", "*/.*")
 # Too large to save on every visit. The engine fetches one when it is first used, and stores it with its model.
 _ON_DEMAND = ("*/vendor/voices/*",)
 
@@ -56,13 +57,13 @@ def make_build(web: Path = WEB) -> Build:
 
 
 def python_bundle(web: Path = WEB) -> bytes:
-    """The engine's Python and kernels, as the archive that the page's worker unpacks."""
+    """The engine's Python, its bytecode and the kernels, as the archive that the page's worker unpacks."""
     sources = [path.relative_to(PACKAGE) for pattern in ("*.py", "*.tsv", "*.json") for path in PACKAGE.rglob(pattern)]
     members = {path.as_posix(): PACKAGE / path for path in sources if "native" not in path.parts}
     assets = [*(web / "wgsl").rglob("*.wgsl"), web / "vendor/wheels.json"]
     members |= {f"web/{path.relative_to(web).as_posix()}": path for path in assets}
-    bundle = BytesIO()
-    with ZipFile(bundle, "w") as archive:
+    bundle = BytesIO((web / _BYTECODE).read_bytes())
+    with ZipFile(bundle, "a") as archive:
         for name, path in sorted(members.items()):
             archive.writestr(ZipInfo(f"vocoloco/{name}"), path.read_bytes(), ZIP_DEFLATED)
     return bundle.getvalue()

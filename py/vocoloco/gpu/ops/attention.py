@@ -102,7 +102,8 @@ def attend_in_slots(
 ) -> Tensor:
     """For each cursor, that row of q on the keys of its slot, or only on those up to that row: [cursors, channels].
 
-    The rows of q, and those of k and v, are divided evenly among the slots.
+    The rows of q, and those of k and v, are divided evenly among the slots. Unless it is causal, a cursor's second
+    and third channels say how many keys to leave out at the slot's start and at its end.
     """
     output, options = empty(cursors.rows, q.channels), {"window": 0, "has_cursors": True, "causal": causal}
     sizes = {"slot_queries": q.rows // slots, "slot_keys": k.rows // slots}

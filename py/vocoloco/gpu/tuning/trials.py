@@ -126,7 +126,7 @@ TRIALS = {
     "f16_gemm": Trial(*_products(*_WIDE, "f16"), tolerance=3e-3, rounds=True),
     "int8_gemm": Trial(*_products(*_WIDE, "int8"), tolerance=2e-2, rounds=True),
     "f16_activations": Trial(
-        partial(feed_forward, (67, 68, 1284)), partial(feed_forward, (640, 1024, 3072)), tolerance=3e-3, rounds=True
+        partial(feed_forward, (67, 68, 2052)), partial(feed_forward, (640, 1024, 3072)), tolerance=3e-3, rounds=True
     ),
     "split_tiles": Trial(*_products((67, 2052, 68), (640, 3072, 1024), "f16"), tolerance=3e-3, rounds=True),
     "attention": Trial(partial(attention, 67, 2, 128), partial(attention, 450, 16, 128)),

@@ -19,6 +19,8 @@ from vocoloco.types.errors import GpuError, KernelError
 _BATCH_SECONDS = 0.02
 _MAX_BATCH = 256
 _HEATS = 3
+# A timing is then good to 4%, which is half of the margin.
+_TICKS, _LONGEST_TICK_SECONDS = 25, 0.017
 # One that takes this many times the leader's time runs no more heats.
 _HOPELESS = 1.5
 # A candidate must be this many times as fast as the default, so that noise does not choose.
@@ -97,10 +99,11 @@ async def race(gpu: Gpu, trial: Trial, entrants: list[Variants]) -> dict[Variant
 async def batch_size(space: Workspace, op: Op, seconds: float) -> int:
     """How many repeats take about `seconds`."""
     count = 1
-    for _ in range(2):  # the first estimate is mostly latency
+    while True:  # the first estimates are mostly latency
         plan = await record_batch(space, op, count)
-        count = max(1, min(round(count * seconds / await _seconds(plan)), _MAX_BATCH))
-    return count
+        count, tried = max(1, min(round(count * seconds / await _seconds(plan)), _MAX_BATCH)), count
+        if count < 2 * tried:
+            return count
 
 
 async def record_batch(space: Workspace, op: Op, count: int) -> Plan[Tensor]:
@@ -108,6 +111,18 @@ async def record_batch(space: Workspace, op: Op, count: int) -> Plan[Tensor]:
 
 
 async def _seconds(plan: Plan[Tensor]) -> float:
-    started = perf_counter()
-    await plan.run()
-    return max(perf_counter() - started, 1e-4)
+    """Of one run. On a coarse clock, that is the mean of as many as it takes to fill enough of its ticks."""
+    least, started, runs = _TICKS * _tick_seconds(), perf_counter(), 0
+    while not runs or perf_counter() - started < least:
+        await plan.run()
+        runs += 1
+    return (perf_counter() - started) / runs
+
+
+def _tick_seconds() -> float:
+    """Firefox's clock moves by 1 ms, or by 16.7 ms where it resists fingerprinting. This returns just as it moves."""
+    readings = [perf_counter()]
+    while len(readings) < 3:
+        if (now := perf_counter()) != readings[-1]:
+            readings.append(now)
+    return min(readings[2] - readings[1], _LONGEST_TICK_SECONDS)

@@ -38,6 +38,8 @@ class Stepping:
     slot: int
     position: int
     controls: ops.TokenControls
+    # The frames that it does not listen to, at the start and at the end.
+    left_out: tuple[int, int] = (0, 0)
     # The slot's rows: see ops.append_token.
     tokens: Ints | None = None
     # Those of the special tokens, from `Batch.first_special` on, if it asked for one step only.
@@ -122,14 +124,14 @@ class Batch:
         memory = [self.state.rows_of(slot, layer) for layer in self.state.audio]
         return network.cross_attention_memory(self._w, network.encode(self._w, self._config, self._mel), memory)
 
-    def _cursors(self, slot: int, positions: list[int]) -> Ints:
-        return np.array([[slot * self._config.text_positions + position] for position in positions])
+    def _cursors(self, slot: int, positions: list[int], left_out: tuple[int, int] = (0, 0)) -> Ints:
+        return np.array([[slot * self._config.text_positions + position, *left_out] for position in positions])
 
     async def _run_steps(self, served: list[Stepping]) -> None:
         space, state = self._space, self.state.first_rows(len(served))
         if len(served) not in self._steps:
             self._steps[len(served)] = await space.record(lambda: network.step(self._w, self._config, state))
-        space.write(state.cursors, np.concatenate([self._cursors(row.slot, [row.position]) for row in served]))
+        space.write(state.cursors, np.vstack([self._cursors(row.slot, [row.position], row.left_out) for row in served]))
         space.write(state.controls, np.concatenate([row.controls.row() for row in served]))
         usual = STEPS_PER_READBACK if len(served) == 1 else _STEPS_PER_SHARED_READBACK
         count = min(usual, max(row.controls.last_position + 1 - row.position for row in served))

@@ -9,7 +9,7 @@ import numpy as np
 from vocoloco.gpu import ops
 from vocoloco.models.whisper import network
 from vocoloco.models.whisper.batch import STEPS_PER_READBACK, UNDECIDED, Batch, Stepping
-from vocoloco.models.whisper.settings import SUPPRESSED, SUPPRESSED_AT_FIRST, SUPPRESSED_WHEN_TIMED
+from vocoloco.models.whisper.settings import FRAME_SECONDS, SUPPRESSED, SUPPRESSED_AT_FIRST, SUPPRESSED_WHEN_TIMED
 from vocoloco.models.whisper.windows import Window
 from vocoloco.types.arrays import Floats, Ints
 from vocoloco.types.progress import OnFraction, ignore
@@ -64,17 +64,26 @@ class Decoder:
             await self._batch.encode(self._slot, window.recording.excerpt(window.start, window.stop).samples, report)
             self._span = window.start, window.stop
 
-    async def impression(self) -> Impression:
-        """After the start token, the model names a language, or says that there is no speech."""
-        if self._impression is None:
-            rules, first = self.settings.rules, self._batch.first_special
-            await self._batch.step(stepping := await self._begin([rules.start], ops.TokenControls()))
-            found = np.asarray(stepping.logits, np.float64)
-            of_languages = found[[token - first for token in rules.language_ids.values()]]
-            chances = np.exp(of_languages - np.logaddexp.reduce(of_languages)).tolist()
-            no_speech = np.exp(found[rules.no_speech - first] - np.logaddexp.reduce(found))
-            self._impression = Impression(dict(zip(rules.language_ids, chances, strict=True)), float(no_speech))
-        return self._impression
+    async def impression(self, part: Window | None = None) -> Impression:
+        """After the start token, the model names a language, or says that there is no speech.
+
+        It can listen to just a `part` of the window, which needs no encoder pass of its own.
+        """
+        if self._impression and not part:
+            return self._impression
+        rules, first = self.settings.rules, self._batch.first_special
+        stepping = await self._begin([rules.start], ops.TokenControls())
+        if part and self._span:
+            skipped = int((part.start - self._span[0]) / FRAME_SECONDS)
+            stepping.left_out = skipped, max(0, self.settings.config.audio_positions - skipped - part.frames)
+        await self._batch.step(stepping)
+        found = np.asarray(stepping.logits, np.float64)
+        of_languages = found[[token - first for token in rules.language_ids.values()]]
+        chances = np.exp(of_languages - np.logaddexp.reduce(of_languages)).tolist()
+        no_speech = np.exp(found[rules.no_speech - first] - np.logaddexp.reduce(found))
+        impression = Impression(dict(zip(rules.language_ids, chances, strict=True)), float(no_speech))
+        self._impression = self._impression if part else impression
+        return impression
 
     async def decode(
         self, prompt: list[int], temperature: float = 0.0, seed: int = 0, report: OnFraction = ignore

@@ -73,7 +73,7 @@ class DecoderState:
             audio=[space.empty(slots * config.audio_positions, 2 * config.width) for _ in layers],
             slots=slots,
             flags=space.upload(flags),
-            cursors=space.empty(slots, 1),
+            cursors=space.empty(slots, 3),
             controls=space.empty(slots, len(ops.TokenControls())),
             logits=space.empty(slots, config.vocabulary),
         )

@@ -53,7 +53,6 @@ class WindowTranscriber:
         if not named and (first := await self._first_of_two_languages(window, impression, bookmark)):
             return await self.hear(first, named, bookmark, ignore, was_skipped=was_skipped)
 
-        await self.decoder.encode(window)  # again, if its halves were heard
         chosen, remark = languages.choose(impression, window, named, bookmark)
         prompts = prompts_for(self.settings, self.request, chosen.context_language, chosen.context)
         coldest, decoding = self.request.temperature, portion(report, _ENCODER_SHARE, 1)
@@ -77,7 +76,8 @@ class WindowTranscriber:
         if not languages.may_be_mixed(impression, window, bookmark):
             return None
         first, second = languages.halves(window)
-        return first if (await self.impression(first)).language != (await self.impression(second)).language else None
+        early, late = [await self.decoder.impression(half) for half in (first, second)]
+        return first if early.language != late.language else None
 
     def _written(
         self, window: Window, attempt: Attempt, impression: Impression, bookmark: Bookmark, remark: str | None
