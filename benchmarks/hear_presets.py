@@ -21,7 +21,7 @@ CHECKS = {
 }
 
 
-def is_understood(engine, voice):
+def is_understood(engine: Engine, voice: str) -> bool:
     file, listener, language, limit = CHECKS[voice]
     listen = transformers.pipeline("automatic-speech-recognition", f"openai/{listener}", device="cpu")
     normalise = listen.tokenizer.normalize if language == "en" else listen.tokenizer.basic_normalize

@@ -80,7 +80,9 @@ def _vendor_modules(scratch: Path) -> None:
     for name in NPM_FILES:
         shutil.copy(ROOT / name, scratch)
     subprocess.run(
-        [*node_command("npm"), "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=scratch, check=True
+        [*node_command("npm"), "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
+        cwd=scratch,
+        check=True,
     )
     for target, source in COPIED.items():
         (VENDOR / target).parent.mkdir(parents=True, exist_ok=True)

@@ -35,7 +35,7 @@ class Version:
     def run(self, *arguments: object) -> Costs:
         """In a cache of its own, and where the checkout's package cannot be taken for its own."""
         figures, cache = self.scratch / "costs.json", {"VOCOLOCO_CACHE": str(self.scratch / self.name)}
-        command = [self.python, Path(__file__).with_name("counted.py").resolve(), figures, *map(str, arguments)]
+        command = [self.python, *map(str, (Path(__file__).with_name("counted.py").resolve(), figures, *arguments))]
         subprocess.run(command, cwd=self.scratch, env=os.environ | cache, stdout=sys.stderr, check=True)
         return dict(json.loads(figures.read_text()))
 
@@ -89,7 +89,10 @@ def show(title: str, columns: dict[str, Costs]) -> None:
 def measure(given: argparse.Namespace, versions: list[Version], scratch: Path) -> None:
     wanted, heard = given.workloads or _WORKLOADS, scratch / "heard.txt"
     listen = ("--model", given.transcriber, "-o", heard)
-    say, check = ("say", "--model", given.voice, "--seed=1", "-o", "a.wav"), ("--check", "--transcriber", given.transcriber)
+    say, check = (
+        ("say", "--model", given.voice, "--seed=1", "-o", "a.wav"),
+        ("--check", "--transcriber", given.transcriber),
+    )
     for version in versions:  # which converts the models, tunes and fills the driver's cache
         version.run(*say, "Good morning.", *check)
 
@@ -106,7 +109,9 @@ def measure(given: argparse.Namespace, versions: list[Version], scratch: Path) -
             show(f"{count} sentences: {workload}", costs_by_name)
     if "scaling" in wanted:
         lengths = (given.minutes, 10 * given.minutes)
-        runs = {f"{length:g} minutes": ("transcribe", dense_speech(length, scratch), *listen) for length in lengths}
+        runs: dict[str, tuple[object, ...]] = {
+            f"{length:g} minutes": ("transcribe", dense_speech(length, scratch), *listen) for length in lengths
+        }
         counts = (given.sentences, 10 * given.sentences)
         runs |= {f"{count} sentences": (*say, "-f", script(count, scratch)) for count in counts}
         show("Ten times the input", {name: versions[-1].run(*arguments) for name, arguments in runs.items()})

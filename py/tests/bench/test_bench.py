@@ -85,7 +85,7 @@ def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypat
     results = run(engine, "omnivoice", limit=inf)
 
     assert all(result.median > 0 for result in results.values())
-    for name in ("Step at (30, 20)", "Load backbone, cached", "Time of fast over best", "Ten times the text: time"):
+    for name in ("Step at (30, 20)", "Load backbone, cached", "Time of fast over best", "An hour of speech"):
         assert name in results
     assert results["10 s cloned, fast: first audio"].median <= results["10 s cloned, fast"].median
     assert 80 < sum(result.median for name, result in results.items() if name.startswith("Step at (40, 25):")) < 100.1
@@ -96,13 +96,15 @@ def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypat
 
 
 @pytest.mark.slow
-def test_the_codec_and_whisper_are_measured(engine, brief, monkeypatch):
+def test_the_codec_and_whisper_are_measured(engine, gpu, brief, monkeypatch):
+    monkeypatch.setattr(gpu, "batch_bytes", 8_000_000)
     monkeypatch.setattr("vocoloco.models.shared.higgs_codec.codec.WINDOW_FRAMES", 16)
     for name, value in (("_FRAMES", 20), ("_LONG_FRAMES", 48), ("_ENCODED_SECONDS", 1)):
         monkeypatch.setattr(codec, name, value)
     results = run(engine, "codec", limit=inf) | run(engine, "whisper", limit=inf)
     for name in ("Decoder, 20 frames", "Encoder, 1 s", "Turbo's encoder, a window", "Turbo's decoder, a token"):
         assert results[name].median > 0
+    assert results["An hour, by turbo"].median > 0
     assert results["Ten times the audio: GPU memory"].median == 1
 
 

@@ -1,7 +1,7 @@
 import asyncio
-import random
 import gzip
 import json
+import random
 from dataclasses import replace
 
 import pytest

@@ -26,6 +26,7 @@ from vocoloco.weights.loaded import LoadedWeights
 # A software adapter compiles each of these kernels for seconds, so the other cases are slow checks.
 EVERYDAY = (
     "linear(rows=65,inputs=2052",
+    "one_op_feeds_a_product(activation=gelu",
     "attend(segments=[65,1,130]",
     "matvec(inputs=516",
     "few_rows(rows=18,inputs=516",
@@ -38,7 +39,8 @@ slow = partial(pytest.param, marks=pytest.mark.slow)
 def op_cases():
     for candidate in CANDIDATES:
         for name in cases_for(candidate):
-            yield (pytest.param if name.startswith(EVERYDAY) else slow)("dawn", candidate, name)
+            is_everyday = name.startswith(EVERYDAY) and "matrix" not in candidate  # which compiles for half a minute
+            yield (pytest.param if is_everyday else slow)("dawn", candidate, name)
             if "matrix" not in candidate:  # wgpu has no subgroup matrices
                 yield slow("wgpu", candidate, name)
 

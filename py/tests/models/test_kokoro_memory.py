@@ -1,4 +1,4 @@
-"""Kokoro's GPU memory at its full shape. It depends only on sizes, so the device here computes nothing."""
+"""Kokoro's GPU memory and dispatches at its full shape. They depend only on sizes, so nothing is computed."""
 
 import asyncio
 from itertools import count
@@ -30,7 +30,7 @@ class CountingDevice:
 
     def __init__(self):
         self.sizes, self.handles = {}, count(1)
-        self.staged = self.peak = 0
+        self.staged = self.peak = self.dispatches = 0
 
     def _stage(self, size):
         self.staged += size
@@ -60,7 +60,7 @@ class CountingDevice:
         return 0
 
     def submit(self, program, start, stop):
-        pass
+        self.dispatches += stop - start
 
     async def wait(self, leave):
         if leave == 0:
@@ -84,19 +84,31 @@ def model():
     asyncio.run(host.store.remove(FOLDER))
 
 
+def speak(model, lengths):
+    """Gives the peak of the memory, and the dispatches."""
+    texts = [TEXT[: int(16 * seconds)] for seconds in lengths]
+    segments = [Segment(text, text, 0, duration=seconds) for text, seconds in zip(texts, lengths, strict=True)]
+
+    async def durations():
+        return [audio.duration async for audio in model.stream(SpeechRequest(TEXT, seed=0), segments, ignore)]
+
+    model.gpu.pool.trim()
+    model.gpu.device.peak = model.gpu.device.dispatches = 0
+    assert asyncio.run(durations()) == pytest.approx(lengths, abs=0.01)
+    assert model.gpu.pool.peak_bytes < model.gpu.device.peak
+    return model.gpu.device.peak, model.gpu.device.dispatches
+
+
 @pytest.mark.parametrize(
     "lengths",
     [[LONGEST, 1, 8, 3, LONGEST, 0.6, 12, 5, 2, 17], [0.5, 1.1, 2.3, 4.7, 9.5, LONGEST], 30 * [2], 9 * [9.3]],
     ids=["mixed", "doubling", "short", "pairs"],
 )
 def test_segments_of_any_lengths_stay_under_500_mb(model, lengths):
-    texts = [TEXT[: int(16 * seconds)] for seconds in lengths]
-    segments = [Segment(text, text, 0, duration=seconds) for text, seconds in zip(texts, lengths, strict=True)]
+    assert speak(model, lengths)[0] < LIMIT_BYTES
 
-    async def speak():
-        return [audio.duration async for audio in model.stream(SpeechRequest(TEXT, seed=0), segments, ignore)]
 
-    model.gpu.pool.trim()
-    model.gpu.device.peak = 0
-    assert asyncio.run(speak()) == pytest.approx(lengths, abs=0.01)
-    assert model.gpu.pool.peak_bytes < model.gpu.device.peak < LIMIT_BYTES
+def test_short_sentences_share_their_dispatches_and_more_of_them_take_no_more_memory(model):
+    (_, alone), (early_peak, _), (peak, together) = (speak(model, count * [2.5]) for count in (1, 16, 100))
+    assert together <= 100 * alone / 4
+    assert peak == pytest.approx(early_peak, rel=0.02)

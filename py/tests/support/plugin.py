@@ -11,7 +11,7 @@ import hypothesis
 import pytest
 from huggingface_hub import constants
 
-from vocoloco.bench import stopwatch
+from vocoloco.bench import rig, stopwatch
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.gpu_session import GpuSession
 from vocoloco.hosts.native.device import WgpuDevice
@@ -125,8 +125,9 @@ def omnivoice_hub(publish, random_model):
 
 @pytest.fixture
 def one_run(monkeypatch):
-    """The benchmark times each measurement once."""
+    """The benchmark times each measurement once, and scales an hour from two segments."""
     monkeypatch.setattr(stopwatch, "_RUNS", 1)
+    monkeypatch.setattr(rig, "_MANY_SEGMENTS", 2)
 
 
 @pytest.fixture(scope="session")

@@ -66,6 +66,7 @@ async def measure(rig: Rig) -> None:
 
     segment = Segment(_TEXT, _TEXT, 0, duration=_SEGMENT_SECONDS)
     await rig.scale_text(model, replace(cloned, model_options={"steps": 2}), segment, _operations(Sampling(steps=2)))
+    await rig.speak_an_hour(model, cloned, segment, _operations(QUALITIES[cloned.quality]))
 
 
 def _operations(sampling: Sampling) -> float:

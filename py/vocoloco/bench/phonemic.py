@@ -34,6 +34,8 @@ async def measure_kokoro(rig: Rig) -> None:
         rig.watch.add(f"{name}: times real time", "x", [seconds / taken for taken in times])
         rig.add_peak_memory(f"Peak GPU memory, speaking {seconds} s")
     await rig.scale_text(model, request, _SHORT, _KOKORO_OPERATIONS)
+    sentence = Segment(_SENTENCE, _SENTENCE, 0, duration=_SENTENCE_SECONDS)
+    await rig.speak_an_hour(model, request, sentence, _SENTENCE_SECONDS * _KOKORO_OPERATIONS)
 
 
 def _two_sentences() -> tuple[str, SpeechRequest, float]:

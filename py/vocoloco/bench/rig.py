@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from vocoloco.bench.checkpoints import Checkpoint
 from vocoloco.bench.random_files import FOLDER, RandomFiles
-from vocoloco.bench.stopwatch import Stopwatch, seconds_of
+from vocoloco.bench.stopwatch import Job, Stopwatch, seconds_of
 from vocoloco.engine.async_engine import Host
 from vocoloco.gpu.runtime.gpu import Gpu, Workspace
 from vocoloco.gpu.runtime.plan import Plan
@@ -30,6 +30,7 @@ Kind = TypeVar("Kind", bound=Model)
 _PROFILE_SECONDS = 0.03
 _PROFILE_REPEATS = 16
 _SMALLEST_SHARE = 0.02
+_MANY_SEGMENTS = 30
 
 
 @dataclass
@@ -103,11 +104,26 @@ class Rig:
         self.watch.add(f"Ten times {name}: GPU memory", "x", [peaks[1] / peaks[0]])
 
     async def scale_text(self, model: SpeechModel, request: SpeechRequest, segment: Segment, operations: float) -> None:
-        async def speak(count: int) -> None:
-            async for _ in model.stream(request, count * [segment], ignore):
-                pass
+        # A pass for each segment, or the longer text alone would fill a batch.
+        usual, self.gpu.batch_bytes = self.gpu.batch_bytes, 0
+        try:
+            await self.scaling("the text", partial(_speak, model, request, segment), operations)
+        finally:
+            self.gpu.batch_bytes = usual
 
-        await self.scaling("the text", speak, operations)
+    async def speak_an_hour(
+        self, model: SpeechModel, request: SpeechRequest, segment: Segment, operations: float
+    ) -> None:
+        job, seconds = (
+            partial(_speak, model, request, segment, _MANY_SEGMENTS),
+            _MANY_SEGMENTS * (segment.duration or 0),
+        )
+        await self.add_hour("An hour of speech", job, seconds, _MANY_SEGMENTS * operations)
+
+    async def add_hour(self, name: str, job: Job, audio_seconds: float, operations: float) -> None:
+        """Scales the time of a job that is long enough to be batched."""
+        times = await self.watch.sample(job) if self.watch.admits(name, operations) else []
+        self.watch.add(name, "s", [3600 * seconds / audio_seconds for seconds in times], f"from {audio_seconds:g} s")
 
     async def profile(self, name: str, space: Workspace, plan: Plan[Any]) -> None:
         """Replays each kernel's dispatches by themselves. Timestamp queries would need a feature, and a pass each."""
@@ -122,6 +138,11 @@ class Rig:
         for label in sorted(times, key=times.__getitem__, reverse=True):
             if (share := times[label] / sum(times.values())) >= _SMALLEST_SHARE:
                 self.watch.add(f"{name}: {label}", "%", [100 * share], f"dispatches: {len(groups[label])}")
+
+
+async def _speak(model: SpeechModel, request: SpeechRequest, segment: Segment, count: int) -> None:
+    async for _ in model.stream(request, count * [segment], ignore):
+        pass
 
 
 async def _replay(space: Workspace, steps: list[Dispatch], repeats: int) -> float:

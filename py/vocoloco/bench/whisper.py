@@ -1,22 +1,26 @@
 """Whisper large-v3-turbo's encoder, and its decoder's tokens."""
 
+import asyncio
 from functools import partial
 
 import numpy as np
 
+from vocoloco.audio.pcm_file import SAMPLE_RATE
 from vocoloco.bench.rig import Rig
 from vocoloco.gpu import ops
 from vocoloco.gpu.runtime.plan import Plan
 from vocoloco.gpu.runtime.tensor import Tensor
 from vocoloco.models.whisper import network
-from vocoloco.models.whisper.batch import STEPS_PER_READBACK, slots_that_fit
+from vocoloco.models.whisper.batch import STEPS_PER_READBACK, Batch, Stepping, slots_that_fit
 from vocoloco.models.whisper.model import Whisper
+from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE
 
 _ENCODER_OPERATIONS = CATALOGUE["whisper-large-v3-turbo"].operations
 # A token's arithmetic is a tenth of this, but it is limited by memory.
 _TOKEN_OPERATIONS = 3e9
 _READBACKS = 5
+_WINDOW_SECONDS, _WINDOW_TOKENS = 25, 100
 
 
 async def measure(rig: Rig) -> None:
@@ -54,4 +58,27 @@ async def measure(rig: Rig) -> None:
                 f"{name}, a token", partial(decode, step), steps * _TOKEN_OPERATIONS, steps * count
             ):
                 await rig.profile(name, space, step)
+    with rig.gpu.workspace(rounds=True) as space:
+        await _hear_an_hour(rig, Batch(rig.gpu, space, w, settings, whole.slots))
     rig.add_peak_memory()
+
+
+async def _hear_an_hour(rig: Rig, batch: Batch) -> None:
+    """Random weights never end a window, so each gets as many tokens as dense speech has."""
+    samples, slots = (
+        np.random.default_rng(0).standard_normal(_WINDOW_SECONDS * SAMPLE_RATE, np.float32),
+        batch.state.slots,
+    )
+    tokens = min(_WINDOW_TOKENS, batch.settings.config.text_positions - 2)
+
+    async def hear(slot: int) -> None:
+        await batch.encode(slot, samples, ignore)
+        batch.put_tokens(slot, [batch.settings.rules.start])
+        stepping = Stepping(slot, 0, ops.TokenControls(last_position=tokens))
+        while stepping.position < tokens:
+            await batch.step(stepping)
+
+    operations = slots * (_ENCODER_OPERATIONS + tokens * _TOKEN_OPERATIONS / 10)
+    await rig.add_hour(
+        "An hour, by turbo", lambda: asyncio.gather(*map(hear, range(slots))), slots * _WINDOW_SECONDS, operations
+    )

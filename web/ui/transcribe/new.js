@@ -51,7 +51,9 @@ async function transcribe() {
 }
 
 async function dictate() {
-  const id = await createProject("transcript", "Preparing", (call) => call("create_dictation", newProject("Dictation")));
+  const id = await createProject("transcript", "Preparing", (call) =>
+    call("create_dictation", newProject("Dictation")),
+  );
   if (id) await startDictating(id);
 }
 
