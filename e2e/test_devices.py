@@ -208,3 +208,16 @@ def test_a_private_window_and_an_insecure_address_each_get_their_explanation(vis
         page.context.route("http://studio.test/**", from_the_site)
         page.goto("http://studio.test/")
         expect(page.get_by_role("alert")).to_contain_text("only to secure pages")
+
+
+@pytest.mark.slow
+def test_an_ipad_that_calls_itself_a_mac_is_offered_what_fits(visit, site):
+    site.start_with()
+    with visit(
+        site.url, user_agent=IPHONE.replace("iPhone; CPU iPhone OS", "Macintosh;").replace("Mobile ", "")
+    ) as mac:
+        fits = "return (await engine.internalCall('models')).find(({name}) => name === 'omnivoice').fits;"
+        assert mac.run(fits) is True
+        mac.page.add_init_script("Object.defineProperty(navigator, 'maxTouchPoints', {value: 5})")
+        mac.page.reload()
+        assert mac.run(fits) is False

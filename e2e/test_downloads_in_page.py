@@ -175,6 +175,12 @@ def test_two_tabs_may_speak_but_only_one_has_the_weights(tab):
     second.page.close()
 
 
+def test_a_file_that_webkit_says_is_held_is_waited_for(tab):
+    tab.worker("faults.webkitLocks = 2")
+    tab.finish()
+    assert tab.worker("faults.webkitLocks") < 0
+
+
 def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
     page = tab.opened.page
     page.on("dialog", lambda dialog: dialog.accept())
@@ -209,6 +215,11 @@ def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
 
     tab.finish()
     page.evaluate("caches.open('of another app')")
+    tab.worker("faults.stuckFolder = 'models'")
+    storage.get_by_role("button", name="Erase everything").click()
+    expect(page.get_by_role("alert")).to_contain_text("Some of these are left: models.")
+    assert page.evaluate("caches.keys()") == ["of another app"]
+    tab.worker("delete faults.stuckFolder")
     storage.get_by_role("button", name="Erase everything").click()
     expect(page.get_by_text("Everything has been erased")).to_be_visible()
     left = page.evaluate("""async () => [

@@ -19,6 +19,16 @@ from vocoloco import Voice
 from vocoloco.hosts.native.media import read_audio
 
 TEXT = "The rain had stopped.\n\nWe waited 2 hours.\n\nThen we went home."
+# As closing the tab would, but at an exact moment.
+STOP_THE_WORKER_AT = """(tally) => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+        window.worker = this;
+        post.call(this, message);
+    };
+    const look = () => document.querySelector("#tally")?.textContent.startsWith(tally) && worker.terminate();
+    new MutationObserver(look).observe(document.body, {subtree: true, childList: true, characterData: true});
+}"""
 MEMO_CLIP = "en-lj-0001"
 
 
@@ -37,6 +47,9 @@ def test_clone_from_a_70_second_phone_memo(shared_tab, tmp_path):
     page.get_by_label("Transcribed by").select_option("whisper-tiny")
     choose(page, "Choose a recording", memo)
     transcript = page.get_by_label("What the excerpt says")
+    transcript.wait_for()
+    if (offer := page.get_by_role("button", name="and draft the text")).count():  # no earlier test has downloaded it
+        offer.click()
     expect(transcript).not_to_have_value("")
     start, stop = (float(page.get_by_label(f"{edge} of the excerpt").input_value()) for edge in ("Start", "End"))
     assert 24.8 < start < start + 3 <= stop < 35
@@ -47,6 +60,10 @@ def test_clone_from_a_70_second_phone_memo(shared_tab, tmp_path):
     transcript.fill("Corrected by hand.")
     page.get_by_label("End of the excerpt").press("ArrowRight")
     expect(page.get_by_text("The excerpt has moved")).to_be_visible()
+    drop(page, "notes.m4a", b"nonsense")
+    expect(page.get_by_role("alert")).to_contain_text("not audio")
+    page.reload()
+    expect(transcript).to_have_value("Corrected by hand.")
     page.get_by_label("owner has agreed").check()
     button(page, "Save the voice").click()
     expect(page.get_by_text("“Zoë's memo” is ready.")).to_be_visible()
@@ -69,6 +86,7 @@ def test_narrate_close_the_tab_resume_edit_and_export(shared_tab, server):
     page.get_by_label("Title").fill("Zoë: 第1章")
     page.get_by_label("Voice").select_option("model:piper-ljspeech")
     button(page, "Create the project").click()
+    page.evaluate(STOP_THE_WORKER_AT, "2 of 3")
     button(page, "Render").click()
     page.wait_for_function("() => document.querySelector('.now')")
     assert seconds_shown(page)[-1] == "", "playing began before the rest was rendered"
@@ -77,6 +95,7 @@ def test_narrate_close_the_tab_resume_edit_and_export(shared_tab, server):
 
     page = shared_tab.reopen(server)
     open_tab(page, "Narrate")
+    expect(page.get_by_role("listitem").filter(has_text="Zoë: 第1章")).to_contain_text("2 of 3 segments")
     page.get_by_role("link", name="Zoë: 第1章").click()
     expect(page.locator("#tally")).to_contain_text("2 of 3 segments")
     assert seconds_shown(page) == before

@@ -6,9 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support.audio import read_wav, write_wav
-from support.data import DATA
-from support.page import button, choose, downloads, drop, open_tab, problems, run, say
+from support.audio import read_wav, transcode, write_wav
+from support.data import DATA, clip_path
+from support.page import button, choose, downloads, drop, open_tab, problems, run, say, settled
 from support.server import serving
 from support.signals import noise
 from vocoloco import Voice
@@ -44,9 +44,12 @@ def test_speak_read_along_save_and_find_it_in_the_history(page):
 
 
 def test_stopping_shows_progress_and_leaves_the_engine_usable(page):
+    page.evaluate("() => { window.locks = 0; navigator.wakeLock.request = async () => ({release() {}, n: ++locks}); }")
     page.get_by_label("Text").fill("This would take a long time. " * 600)
     button(page, "Speak").click()
     expect(page.locator(".job")).to_contain_text(re.compile(r"Rendering: \d+%, about \d+ (s|min|h) left"))
+    # A hidden page loses its wake lock, so one that is shown again must ask anew.
+    assert page.evaluate("() => -locks + (document.dispatchEvent(new Event('visibilitychange')) && locks)") == 1
     button(page, "Stop").click()
     assert say(page, "Oh.") == ""
     assert saved_speech(page)[0] == "Oh.wav"
@@ -62,6 +65,8 @@ def test_bad_input_gets_one_message(page, tmp_path):
     for samples, message in ((noise(8000 * 301), "up to 5 minutes"), (0 * noise(8000), "Check the microphone")):
         choose(page, "Choose a recording", write_wav(tmp_path / "memo.wav", samples, 8000))
         expect(page.get_by_role("alert")).to_contain_text(message)
+    choose(page, "Choose a recording", transcode(clip_path("en-lj-0008"), tmp_path / "memo.m4a", "alac"))
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("lossless .* Compressed in Settings"))
     for name, message in (("a.voice", "not a voice file"), ("a.vocoloco", "not a project"), ("a.srt", "a.srt")):
         drop(page, name, b"nonsense")
         expect(page.get_by_role("alert")).to_contain_text(message)
@@ -73,6 +78,10 @@ def test_the_language_picker_tells_how_well_each_is_served(page):
     page.get_by_label("Language").click()
     for search, facts in (
         ("abua", "Abua.*10.. h of training.*No number reading.*No checking"),
+        ("Mandarin", "Chinese zh"),
+        ("Farsi", "Persian"),
+        ("Deutsch", "German"),
+        ("Español", "Spanish"),
         ("russ", "Russian.*Reads numbers.*Checked"),
     ):
         page.get_by_label("Search").fill(search)
@@ -115,7 +124,8 @@ def test_design_a_voice_then_rename_export_delete_and_undo(page):
     assert (voice.design, len(voice.codes)) == ("british accent", 1)
     button(page, "Delete Zoë 語").click()
     expect(page.get_by_text("No voices yet")).to_be_visible()
-    button(page, "Undo").click()
+    button(page, "Undo").dblclick()
+    expect(button(page, "Play Zoë 語")).to_be_focused()
     drop(page, "other.voice", (DATA / "studio-v1" / "sample.voice").read_bytes())
     expect(page.get_by_role("region", name="Library").locator("strong")).to_have_text(["Zoë", "Zoë 語"])
 
@@ -141,13 +151,18 @@ def test_clone_from_the_microphone(page):
     open_tab(page, "Voices")
     page.get_by_text("Models", exact=True).last.click()
     page.get_by_label("Transcribed by").select_option("whisper-tiny")
+    page.evaluate("navigator.audioSession = {}")
     button(page, "Record").click()
     page.wait_for_function("() => document.querySelector('meter')?.value > 0.5")
     expect(page.locator(".recording")).to_have_text(re.compile("0:0[2-9]"))
+    assert page.evaluate("navigator.audioSession.type") == "play-and-record"
     button(page, "Stop recording").click()
+    expect(page.get_by_role("button", name=re.compile(r"Download whisper-tiny \(\d+ MB\)"))).to_be_visible()
+    assert (settled(page), page.evaluate("navigator.audioSession.type")) == ("", "playback")
+    expect(page.get_by_text("whisper-tiny is a download of")).to_be_visible()
     page.get_by_label("What the excerpt says").fill("Beep")
-    page.evaluate("() => document.querySelector('.job button')?.click()")  # its transcript is typed already
-    expect(button(page, "Save the voice")).to_be_disabled()
+    button(page, "Save the voice").click(force=True)
+    expect(page.get_by_role("region", name="Activity")).to_contain_text("Confirm that the voice's owner has agreed.")
     page.get_by_label("owner has agreed").check()
     button(page, "Save the voice").click()
     expect(page.get_by_text("“My voice” is ready.")).to_be_visible()

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.data import DATA, ROOT, clip_path
-from support.page import button, choose, drop, open_tab, settled
+from support.page import button, choose, drop, open_tab, run, settled
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.studio.projects.backup import read_backup, write_backup
 from vocoloco.studio.projects.journal import Change
@@ -74,6 +75,7 @@ def audit(tab):
             if folder := os.environ.get("SCREENSHOTS"):
                 page.screenshot(path=f"{folder}/{view}-{scheme}.png")
         assert page.locator("img").count() == 1, view
+        assert page.locator("button:disabled, [aria-disabled]:not([title$='.'])").all() == [], "each must say why"
 
     yield check
     assert tab.errors == []
@@ -139,9 +141,23 @@ def test_the_forms_with_a_source(tab, audit):
     audit("dub-form")
     drop(page, "a.voice", (SAMPLES / "sample.voice").read_bytes())
     choose(page, "Choose a recording", clip_path("en-fleurs-005"))
-    button(page, "Cancel").click()
+    page.get_by_label("What the excerpt says").wait_for()
     button(page, "Speak with it").wait_for()
     audit("memo")
     drop(page, f"{HOSTILE}.voice", b"")
     expect(page.get_by_role("alert")).to_contain_text(HOSTILE)
     audit("error")
+
+
+def test_a_download_that_is_not_on_the_page_is_asked_for(tab, published):
+    page, questions = tab.page, []
+    page.once("dialog", lambda dialog: questions.append(dialog.message) or dialog.dismiss())
+    published("kokoro")
+    open_tab(page, "Voices")
+    page.get_by_text("Presets and blends").click()
+    page.get_by_label("Blend", exact=True).fill("af_heart+am_adam")
+    button(page, "Add the blend").click()
+    assert run(page, "Hear af_heart+am_adam") == ""
+    assert questions == ["This needs kokoro, which is a download of 326 MB, once. Download it?"]
+    open_tab(page, "Models")
+    expect(page.get_by_role("region", name="kokoro")).to_contain_text(re.compile(r"Not downloaded|: \d MB stored"))

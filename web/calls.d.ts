@@ -12,11 +12,14 @@ export interface Calls {
   bench(options?: Controls & { only?: string[] }): Report;
   /** For each code, its hours of training, whether numbers are spelled out, and its code for checking. */
   languages(options?: Controls): Record<string, [number | null, boolean, string | null]>;
+  /** Codes, by the names that no model lists them under. */
+  other_language_names(options?: Controls): Record<string, string>;
   models(options?: Controls): ModelInfo[];
   download(options: Controls & { model: string; cloning?: boolean }): null;
   import_folder(options: Controls & { model: string }, attachment: File[]): null;
   remove(options: Controls & { model: string }): null;
-  erase(options?: Controls): null;
+  /** Gives the folders that are left. */
+  erase(options?: Controls): string[];
   status(options?: Controls): Status;
   /** Checks the kernels, and gives the operations a second that they reach. */
   speed(options?: Controls): number;
@@ -37,12 +40,10 @@ export interface Calls {
   inspect_source(options: Controls & { kind: "narration" | "quick" | "dub"; encoding?: string | null; transcript?: string | null }, attachment?: File | string): Inspection;
   create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null }, attachment?: File | string): string;
   render(options: Controls & { project: string; segments?: number[] | null }): null;
-  rewrite_segment(options: Controls & { project: string; segment: number; text: string }): number[];
-  remove_segment(options: Controls & { project: string; segment: number }): null;
-  restore_segment(options: Controls & { project: string; segment: number }): null;
-  respell_segment(options: Controls & { project: string; segment: number; spoken: string }): number[];
-  recast_segment(options: Controls & { project: string; segment: number; speaker: string }): number[];
-  retake_segment(options: Controls & { project: string; segment: number; seed?: number | null }): number[];
+  /** While its editor is open, a render does not hurry to speak what is only half typed. */
+  edit_segment(options: Controls & { project: string; item: number; fields: SegmentFields; typing: string; isOpen: boolean }): number[];
+  remove_segments(options: Controls & { project: string; segments: number[] }): null;
+  retake_segment(options: Controls & { project: string; segment: number }): number[];
   choose_take(options: Controls & { project: string; segment: number; take: number }): number[];
   configure(options: Controls & { project: string; head: HeadChanges; cast: Record<string, RoleChoice> }): number[];
   take_audio(options: Controls & { project: string; segment: number; take: number }): TakeAudio;
@@ -54,6 +55,9 @@ export interface Calls {
   projects(options?: Controls): Summary[];
   open_project(options: Controls & { project: string }): ProjectChange;
   refresh_project(options: Controls & { project: string }): null;
+  /** Gives the id of the first item that it changed. */
+  undo(options: Controls & { project: string }): number | null;
+  redo(options: Controls & { project: string }): number | null;
   rename_project(options: Controls & { project: string; title: string }): null;
   remove_project(options: Controls & { project: string }): null;
   export_backup(options: Controls & { project: string }): Offer[];
@@ -64,28 +68,31 @@ export interface Calls {
   add_dictation(options: Controls & { project: string }, attachment: Public.Recording): null;
   listen(options: Controls & { project: string }): null;
   recording_audio(options: Controls & { project: string; start: number; stop: number }): AudioReply;
-  correct(options: Controls & { project: string; paragraph: number; text: string }): [number, number];
-  replace_all(options: Controls & { project: string; wanted: string; replacement: string }): [number, number];
-  name_speaker(options: Controls & { project: string; paragraph: number; name: string; everywhere: boolean }): [number, number];
-  hear_again(options: Controls & { project: string; first: number; last: number; language: string }): [number, number];
-  undo(options: Controls & { project: string }): [number, number];
-  redo(options: Controls & { project: string }): [number, number];
+  edit_paragraph(options: Controls & { project: string; item: number; fields: ParagraphFields; typing: string; isOpen: boolean }): null;
+  replace_all(options: Controls & { project: string; wanted: string; replacement: string }): null;
+  hear_again(options: Controls & { project: string; first: number; last: number; language: string }): null;
+  /** Removes one in which nothing was said, and tells whether it did. */
+  end_dictation(options: Controls & { project: string }): boolean;
   voices(options?: Controls): VoiceInfo[];
   voice_clip(options: Controls & { name: string }): AudioReply;
   rename_voice(options: Controls & { name: string; newName: string }): null;
   /** It can be restored until the page closes. */
   remove_voice(options: Controls & { name: string; canRestore?: boolean }): null;
-  restore_voice(options: Controls & { name: string }): null;
+  restore_voice(options: Controls & { name: string }): string;
   export_voice(options: Controls & { name: string }): Offer;
   import_voice(options: Controls, attachment: File): string;
   /** Refuses one that could not speak. */
   tidy_blend(options: Controls & { blend: string }): string;
   open_memo(options: Controls, attachment: Public.Recording): Memo;
+  /** One that was neither saved nor discarded. */
+  last_memo(options?: Controls): Memo | null;
+  discard_memo(options?: Controls): null;
   memo_flaws(options: Controls & { start: number; stop: number }): string[];
   /** `stop` moves back if it cuts a word in two. */
   transcribe_memo(options: Controls & { start: number; stop: number; transcriber: string }): MemoText;
   save_memo(options: Controls & { name: string; start: number; stop: number; text: string }): null;
-  encode_voice(options: Controls & { name: string; model: string }): null;
+  /** Gives the name that it has by the end, unless it has been removed. */
+  encode_voice(options: Controls & { name: string; model: string }): string | null;
   design_voice(options: Controls & { model: string; instruct: string; text?: string; language?: string | null }): AudioReply;
   save_designed(options: Controls & { name: string }): null;
 }
@@ -233,6 +240,14 @@ export interface Paragraph {
   text: string;
   words: Word[];
   speaker: string;
+  typing: string;
+}
+
+/** What has been changed in a paragraph's editor. `speaker` speaks from here on, or with `everywhere`, wherever the present one does. */
+export interface ParagraphFields {
+  text?: string;
+  speaker?: string;
+  everywhere?: boolean;
 }
 
 export interface Preset {
@@ -253,6 +268,9 @@ export interface ProjectChange {
   put: (SegmentView | Paragraph)[];
   drop: number[];
   after: number | null;
+  revision: number;
+  undos: number;
+  redos: number;
 }
 
 export interface Report {
@@ -291,6 +309,14 @@ export interface RoleChoice {
   preset?: string;
 }
 
+/** What has been changed in a segment's editor. An empty `spoken` goes back to what follows from the text. */
+export interface SegmentFields {
+  text?: string;
+  spoken?: string;
+  speaker?: string;
+  seed?: number;
+}
+
 export interface SegmentView {
   text: string;
   spoken: string;
@@ -306,6 +332,8 @@ export interface SegmentView {
   problem: string;
   takes: TakeView[];
   chosen: number | null;
+  divided_takes: number[];
+  typing: string;
   expected_speed: number;
   current: number | null;
   is_flagged: boolean;
@@ -344,7 +372,7 @@ export interface TakeAudio {
 export interface TakeView {
   text: string;
   seconds: number;
-  is_usable: boolean;
+  obstacle: string;
   is_rushed: boolean;
   overrun: number;
   check: "words" | "sound" | null;

@@ -21,6 +21,7 @@ interface WindowEventMap {
 }
 
 interface Navigator {
+  readonly audioSession?: { type: "playback" | "play-and-record" };
   readonly deviceMemory?: number;
   readonly standalone?: boolean;
 }

@@ -13,6 +13,9 @@ import { announcePresence } from "./presence.js";
 
 announcePresence(); // so that the studio does not update under this page
 
+// An iPad says that it is a Mac, which has no touch screen. A worker cannot see that, so its name tells it.
+const IS_IPAD = navigator.userAgent.includes("Macintosh") && navigator.maxTouchPoints > 1;
+
 /** @type {Promise<Engine> | undefined} */
 let shared;
 
@@ -27,7 +30,7 @@ export function createEngine() {
 
 /** @implements {Public.Engine} */
 class Engine {
-  #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module", name: IS_IPAD ? "iPad" : "" });
   #nextId = 1;
   /** @type {Map<number, {resolve(result: any): void, reject(error: unknown): void} & CallOptions>} */
   #jobs = new Map();

@@ -12,6 +12,7 @@ import { keepDrawn } from "./shared/drawing.js";
 import { button } from "./shared/fields.js";
 import { icon } from "./shared/icons.js";
 import { keepOffline, offlineView, updateView } from "./shared/offline.js";
+import { onNews } from "./shared/other-tabs.js";
 import { opened, openProject, refreshProjects, watchProjects } from "./shared/projects/mirror.js";
 import { call, messageOf, refreshModels, show, state } from "./shared/state.js";
 import { refreshVoices } from "./shared/voices/picker.js";
@@ -23,7 +24,7 @@ import { dictation } from "./transcribe/dictation.js";
 import { newTranscriptView } from "./transcribe/new.js";
 import { transcriptKeys, transcriptView } from "./transcribe/project.js";
 import { voicesView } from "./voices/library.js";
-import { memoRecorder } from "./voices/memo.js";
+import { memoRecorder, reopenMemo } from "./voices/memo.js";
 
 /** @type {Record<string, [shape: Parameters<typeof icon>[0], view: () => unknown]>} */
 const TABS = {
@@ -36,13 +37,17 @@ const TABS = {
 };
 const NAMES = Object.keys(TABS);
 
-function followAddress() {
-  const [tab, projectId = ""] = location.hash.slice(1).split("/");
-  if (tab === state.tab && projectId === state.projectId) return;
-  // A microphone must not stay on where its button cannot be seen.
+/** A microphone must not stay on where its button cannot be seen. */
+function stopSounds() {
   memoRecorder.stop();
   dictation.stop();
   player.stop();
+}
+
+function followAddress() {
+  const [tab, projectId = ""] = location.hash.slice(1).split("/");
+  if (tab === state.tab && projectId === state.projectId) return;
+  stopSounds();
   if (tab !== state.tab || tab !== "Speak") scrollTo(0, 0);
   Object.assign(state, { tab: NAMES.includes(tab) ? tab : "Speak", projectId, problem: "" });
   openProject(projectId);
@@ -97,6 +102,7 @@ function draw() {
 }
 
 addEventListener("popstate", followAddress);
+onNews("erasing", stopSounds);
 acceptDrops();
 listenForKeys(() => ({
   ...Object.fromEntries(NAMES.map((name, index) => [`Alt+${index + 1}`, () => show(name)])),
@@ -109,7 +115,7 @@ try {
   await refreshModels();
   // Before anything that could wait behind a job. Without storage these fail, and the status says why.
   watchProjects();
-  const listing = Promise.allSettled([refreshVoices(), refreshProjects()]);
+  const listing = Promise.allSettled([refreshVoices(), refreshProjects(), reopenMemo()]);
   const status = await call("status");
   const { storageProblem, gpuProblem = "" } = status;
   Object.assign(state, { storageProblem, fatal: gpuProblem, device: gpuProblem ? undefined : status });

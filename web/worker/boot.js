@@ -30,7 +30,8 @@ export async function bootPython() {
   pyodide.registerJsModule("vocoloco_bridge", {
     root: new URL("../", BUILD_FOLDER).href,
     // Safari does not tell its memory.
-    isSmallDevice: /Mobi|Android/.test(navigator.userAgent) || (navigator.deviceMemory ?? 8) < 4,
+    isSmallDevice:
+      /Mobi|Android/.test(navigator.userAgent) || self.name === "iPad" || (navigator.deviceMemory ?? 8) < 4,
     decodeAudio,
     encodeAudio,
     fetchAsset,

@@ -2,7 +2,7 @@
  * Firefox 153 notices that GPU work has ended only on a timer of 100 ms, or at the next submit. That makes every
  * readback take 100 ms, and every candidate of the tuner seem equally fast. Delete this once it has no such timer.
  */
-const NEEDS_POLLING = navigator.userAgent.includes("Firefox/");
+const NEEDS_POLLING = globalThis.navigator?.userAgent.includes("Firefox/");
 
 /**
  * @template T

@@ -3,6 +3,10 @@
 import asyncio
 import gc
 import inspect
+import multiprocessing
+import os
+import subprocess
+import sys
 import threading
 import tracemalloc
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -172,3 +176,44 @@ def test_an_engine_takes_its_thread_with_it():
     del engine
     gc.collect()
     assert not thread.is_alive()
+
+
+@pytest.mark.parametrize(
+    "odd", [5, [1], "a\0b", "\ud800", "x" * 5000, vocoloco.Audio([[1], [1, 2]], "x")], ids=lambda odd: ascii(odd)[:9]
+)
+def test_any_odd_argument_raises_an_error_of_ours(library, odd):
+    for call in (
+        lambda: library.speak("Oh.", model=odd),
+        lambda: library.speak("Oh.", voice=odd),
+        lambda: library.speak("Oh.", cancel=odd),
+        lambda: library.speak("Oh.", on_progress=odd),
+        lambda: library.clone(odd),
+        lambda: library.transcribe(odd),
+        lambda: library.accept_licence(odd),
+        lambda: vocoloco.Engine(models_dir=odd),
+        lambda: vocoloco.Voice.load(odd),
+        lambda: vocoloco.Audio(np.zeros(9), 8000).save(odd),
+    ):
+        with pytest.raises(vocoloco.VocoLocoError):
+            call()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_after_a_fork_an_engine_refuses_and_does_not_hang(library, quick):
+    def child():
+        for engine in (library, vocoloco.Engine()):
+            with pytest.raises(vocoloco.VocoLocoError, match="spawn"):
+                engine.speak("Oh.", **quick)
+
+    (process := multiprocessing.get_context("fork").Process(target=child, daemon=True)).start()
+    process.join(60)
+    assert process.exitcode == 0
+
+
+def test_a_lost_device_raises_an_error_and_does_not_abort_the_process():
+    script = """if True:
+        import asyncio, pytest
+        from vocoloco.hosts.native.device import DeviceLostError, WgpuDevice
+        (device := WgpuDevice())._device.destroy()
+        pytest.raises(DeviceLostError, asyncio.run, device.wait(0))"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from vocoloco.hosts.native.folders import named_folders
 from vocoloco.hosts.native.host import models_directory
 from vocoloco.hosts.native.hub import cached_files
 from vocoloco.hosts.native.media import read_audio
+from vocoloco.models.omnivoice import model as omnivoice_model
 from vocoloco.models.omnivoice import network, sampler
 from vocoloco.models.omnivoice.model import OmniVoice
 from vocoloco.models.shared.contracts import Cloner
@@ -159,10 +161,26 @@ def test_later_segments_take_the_first_as_their_reference(speak, generated, refe
     assert references == [[[]] * 8, generated[0].tolist(), generated[0].tolist()]
 
 
+@pytest.mark.parametrize(
+    ("text", "sample"),
+    [
+        ("Oui.\n\nLa mer était calme ce matin-là, et nous sommes partis.", r"Oui\. La mer .* partis\."),
+        ("Да.", r"(Да\. )+Да\."),
+    ],
+)
+def test_the_reference_that_is_not_heard_is_in_the_texts_own_words(speak, monkeypatch, text, sample):
+    said, ids_of = [], omnivoice_model.prompt_ids
+    monkeypatch.setattr(
+        omnivoice_model, "prompt_ids", lambda *given, **more: said.append(given[1]) or ids_of(*given, **more)
+    )
+    speak(text, steps=1)
+    assert re.fullmatch(sample, said[0])
+
+
 def test_a_short_text_is_given_a_reference_that_is_not_heard(speak, generated, references):
     assert speak("Yes.", steps=1).duration == generated[1].shape[1] / 25
     assert references == [[[]] * 8, generated[0].tolist()]
-    assert generated[0].shape[1] > 3 * 25
+    assert generated[0].shape[1] >= 2 * 25
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -91,3 +91,11 @@ def test_the_doctor_accepts_f16_rounding_and_nothing_much_larger():
     published = np.array([row.values for row in probe.PUBLISHED])
     assert all(check.passed for check in probe.compare(published.astype(np.float16)))
     assert not any(check.passed for check in probe.compare(published * 1.03))
+
+
+@pytest.mark.parametrize(
+    ("given", "code"),
+    [("ar", "arb"), ("ar-EG", "arb"), ("Arabic", "arb"), ("ne", "npi"), ("tl", "fil"), ("Farsi", "fa")],
+)
+def test_a_language_is_found_under_its_usual_code_and_name(given, code):
+    assert OmniVoice.reading(SpeechRequest("Hi.", given)).language == code

@@ -1,6 +1,7 @@
 import http.client
 import json
 import re
+import socket
 import subprocess
 import sys
 from urllib.parse import urlsplit
@@ -83,3 +84,13 @@ def test_without_the_flag_there_is_no_api(get, method):
 def test_without_the_flag_no_code_of_the_api_is_loaded():
     code = "import sys, vocoloco_server.cli, vocoloco_server.site.app as app; app.create_app(); print(*sys.modules)"
     assert "vocoloco_server.api" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_localhost_answers_on_ipv6_too():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    with serving() as url:
+        for address in ("127.0.0.1", "::1"):
+            socket.create_connection((address, urlsplit(url).port)).close()

@@ -60,7 +60,7 @@ def test_cues_that_overlap_in_the_file_may_overlap_in_the_dub(studio, natural):
 def test_shortening_a_cue_redoes_only_that_one(studio, quick_voice):
     project = studio.render(studio.dub([Cue(1, 2, SENTENCE), Cue(2, 3, "No.")]))
     made = len(quick_voice)
-    asyncio.run(Editor(studio.engine, project).rewrite(1, "Hi. Go."))
+    asyncio.run(Editor(studio.engine, project).edit(1, {"text": "Hi. Go."}))
     assert [(line.spoken, line.slot.start) for line in studio.render(project)] == [("Hi. Go.", 1), ("No.", 2)]
     assert (len(quick_voice) - made, project.summary()["flagged"]) == (1, 0)
 

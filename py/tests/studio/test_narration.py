@@ -40,7 +40,7 @@ def spoken(project):
 def test_editing_a_sentence_renders_only_that_one_and_keeps_its_takes(studio, quick_voice):
     project = studio.render(studio.narration(TEXT))
     assert len(quick_voice) == 4
-    assert edit(studio, project, "rewrite", 2, "It was 1988 by then.") == [2]
+    assert edit(studio, project, "edit", 2, {"text": "It was 1988 by then."}) == [2]
     project = studio.render(studio.reopen(project))
     assert len(quick_voice) == 5
     assert [take.spoken[:28] for take in project.by_id[2].takes] == [
@@ -55,7 +55,7 @@ def test_editing_a_sentence_renders_only_that_one_and_keeps_its_takes(studio, qu
 
 def test_an_edit_can_divide_a_line_and_keeps_its_pause(studio):
     project = studio.narration(TEXT)
-    edit(studio, project, "rewrite", 3, "She locked the door. Then she went home to bed.")
+    edit(studio, project, "edit", 3, {"text": "She locked the door. Then she went home to bed."})
     assert [(line.spoken, line.pause_after) for line in studio.reopen(project)][2:] == [
         ("She locked the door.", 0.25),
         ("Then she went home to bed.", 0.6),
@@ -63,25 +63,12 @@ def test_an_edit_can_divide_a_line_and_keeps_its_pause(studio):
     ]
 
 
-def test_a_removed_line_comes_back_in_its_place(studio):
-    project = studio.render(studio.narration(TEXT))
-    before, undo = list(project), edit(studio, project, "remove", 2)
-    assert len(list(studio.reopen(project))) == 3
-
-    async def restore():
-        async with project.editing():
-            project.save(undo)
-
-    asyncio.run(restore())
-    assert list(studio.reopen(project)) == before
-
-
 def test_the_spoken_form_can_be_edited_and_reset(studio):
     project = studio.narration(TEXT)
-    edit(studio, project, "respell", 2, "It was 87 by then")
+    edit(studio, project, "edit", 2, {"spoken": "It was 87 by then"})
     edit(studio, project, "configure", {}, options={"dictionary": {"then": "than"}})
     assert (project.by_id[2].text, project.by_id[2].spoken) == ("It was 1987 by then. ", "It was eighty-seven by then.")
-    edit(studio, project, "respell", 2, "")
+    edit(studio, project, "edit", 2, {"spoken": ""})
     assert project.by_id[2].spoken == "It was nineteen eighty-seven by than."
 
 
@@ -116,7 +103,7 @@ def test_a_line_edited_during_a_render_is_spoken_next(studio, monkeypatch):
     async def say_and_edit(speaker, request, segments, report):
         said.append([segment.spoken.split()[0] for segment in segments])
         if len(said) == 2:
-            narrator.hurry(await Editor(studio.engine, project).rewrite(2, "Time went by slowly."))
+            narrator.hurry(await Editor(studio.engine, project).edit(2, {"text": "Time went by slowly."}))
         return await say(speaker, request, segments, report)
 
     monkeypatch.setattr(studio.engine, "speak_segments", say_and_edit)
@@ -260,6 +247,6 @@ def test_a_stopped_command_carries_on_and_then_keeps_nothing(command, quick_voic
         status, _, errors = command("say", TEXT, "-o", "a.wav")
     assert (status, list(tmp_path.glob("*.wav"))) == (1, [])
     assert "Run the same command to carry on" in errors
-    assert "Carrying on" in command("say", TEXT, "-o", "a.wav")[2]
+    assert "Carrying on" in command("say", TEXT, "-o", "another.mp3")[2]
     assert len(quick_voice) == 4
     assert list((cache_directory() / "unfinished").iterdir()) == []

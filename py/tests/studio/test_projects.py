@@ -72,14 +72,30 @@ def test_two_tabs_keep_each_others_changes(studio):
     first = studio.narration(TEXT)
     second, heard = studio.reopen(first), []
     first.on_change = heard.append
-    asyncio.run(Editor(studio.engine, second).rewrite(1, "It was dark by then. The lights came on."))
-    asyncio.run(Editor(studio.engine, first).rewrite(2, "Nobody came at all. We went home to bed."))
+    asyncio.run(Editor(studio.engine, second).edit(1, {"text": "It was dark by then. The lights came on."}))
+    asyncio.run(Editor(studio.engine, first).edit(2, {"text": "Nobody came at all. We went home to bed."}))
     assert [line.id for line in studio.reopen(first)] == [line.id for line in first] == [1, 3, 2, 4]
-    assert len(heard) == 2
+    assert [change.put[0].id for change in heard if change.put] == [1, 2]
     asyncio.run(studio.project_store.store.remove(first.id))
     with pytest.raises(StorageError, match="has been deleted"):
         studio.render(second)
     assert asyncio.run(studio.project_store.summaries()) == []
+
+
+def test_the_list_counts_takes_that_a_closed_tab_saved(studio):
+    project = studio.narration(TEXT)
+    for count, segments in enumerate([[], [1], [2]]):
+        studio.render(project, segments)
+        assert [entry["rendered"] for entry in asyncio.run(studio.project_store.summaries())] == [count]
+
+
+def test_takes_that_a_crash_cut_off_are_made_again(studio, tmp_path):
+    project = studio.render(studio.narration(TEXT))
+    whole, audio = audio_of(project, project.by_id[2]), journal_of(project, tmp_path).with_name("audio.pcm")
+    audio.write_bytes(audio.read_bytes()[:-2])
+    project = studio.reopen(project)
+    assert ([len(line.takes) for line in project], "cut short" in project.head.notes[0]) == ([1, 0], True)
+    np.testing.assert_array_equal(audio_of(studio.render(project), project.by_id[2]), whole)
 
 
 def test_saving_a_take_costs_the_same_in_a_long_project(studio, tmp_path):
@@ -116,6 +132,7 @@ def test_a_backup_imports_as_a_new_project_with_its_takes(studio):
         ('"speaker":""', '"speaker":"Nobody"', "damaged"),
         ('"voice_file":null', '"voice_file":"../../a.voice"', "damaged"),
         ('"pause_after":0.25', '"pause_after":NaN', "damaged"),
+        ('"pause_after":0.25', '"pause_after":1e9', "damaged"),
         ('"head"', '"hat"', "damaged"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 
 import numpy as np
 import pysubs2
@@ -16,7 +17,7 @@ from vocoloco.studio.export.transcript import write_transcript
 from vocoloco.studio.transcription.editor import TranscriptEditor
 from vocoloco.studio.transcription.project import Transcription, TranscriptionHead
 from vocoloco.text.subtitles import read_subtitles
-from vocoloco.types.errors import GpuError
+from vocoloco.types.errors import GpuError, StorageError
 from vocoloco.types.transcript import Passage, TranscriptSegment, Word
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -79,6 +80,27 @@ def test_a_stopped_command_carries_on_and_then_keeps_nothing(command, heard, tmp
     assert list((cache_directory() / "unfinished").iterdir()) == []
 
 
+def test_a_command_reads_the_recording_again_if_its_copy_was_cut_short(command, heard, tmp_path):
+    heard.is_flaky = True
+    recording = write_wav(tmp_path / "talk.wav", noise(8000 * 30), 8000)
+    command("transcribe", recording)
+    os.truncate(next(cache_directory().glob("unfinished/*/audio.pcm")), 1000)
+    status, output, errors = command("transcribe", recording, "--format=json")
+    assert (status, json.loads(output)["duration"], "cut short" in errors, heard) == (0, 30, True, [0, 1, 1, 2])
+
+
+def test_the_page_refuses_to_go_on_with_a_recording_that_was_cut_short(studio, project, tmp_path):
+    os.truncate(tmp_path / "projects" / project.id / "audio.pcm", 64_000)
+    with pytest.raises(StorageError, match="cut short, to 2 s of 30"):
+        asyncio.run(studio.reopen(project).listen(studio.engine))
+
+
+def test_a_dictation_that_recorded_nothing_is_not_listed(studio):
+    head = TranscriptionHead(title="Dictation", model="whisper-tiny")
+    asyncio.run(Transcription.for_dictation(studio.engine, studio.project_store.store, "f" * 20, head))
+    assert asyncio.run(studio.project_store.summaries()) == []
+
+
 @pytest.mark.parametrize("style", ["srt", "vtt"])
 def test_the_format_follows_the_name_and_text_stays_text(command, heard, tmp_path, style):
     assert command("transcribe", write_wav(tmp_path / "talk.wav", noise(8000 * 30), 8000), "-o", f"a.{style}")[0] == 0
@@ -88,7 +110,7 @@ def test_the_format_follows_the_name_and_text_stays_text(command, heard, tmp_pat
 
 
 def test_a_correction_keeps_the_times_of_the_other_words(studio, project):
-    asyncio.run(TranscriptEditor(project).correct(1, "We met Mr John Smith at noon."))
+    asyncio.run(TranscriptEditor(project).edit(1, {"text": "We met Mr John Smith at noon."}))
     words = studio.reopen(project).by_id[1].words
     assert [(word.word.strip(), word.start) for word in words if word.start % 1 == 0 and word.end % 1 == 0.5] == [
         ("We", 0), ("met", 1), ("Mr", 2), ("at", 4), ("noon.", 5),
@@ -101,9 +123,9 @@ def test_every_edit_is_undone_and_redone_exactly(studio, project):
     editor, states = TranscriptEditor(project), [list(project)]
     edits = [
         editor.replace_all("SMYTH", r"Smith \1"),
-        editor.correct(2, "He said\nthat and left."),
-        editor.name_speaker(4, "Zoë"),
-        editor.correct(1, ""),
+        editor.edit(2, {"text": "He said\nthat and left."}),
+        editor.edit(4, {"speaker": "Zoë"}),
+        editor.edit(1, {"text": ""}),
         editor.hear_again(studio.engine, 2, 4, "it"),
     ]
     for edit in edits:
@@ -117,8 +139,8 @@ def test_every_edit_is_undone_and_redone_exactly(studio, project):
     ]
     assert texts(project) == ["Anew in it.", r"Smith \1 never came back."]
     for step, expected in [
-        *((editor.undo, state) for state in states[-2::-1]),
-        *((editor.redo, state) for state in states[1:]),
+        *((project.undo, state) for state in states[-2::-1]),
+        *((project.redo, state) for state in states[1:]),
     ]:
         asyncio.run(step())
         assert list(studio.reopen(project)) == expected
@@ -127,8 +149,8 @@ def test_every_edit_is_undone_and_redone_exactly(studio, project):
 def test_a_speaker_lasts_until_the_next_and_reaches_every_file_and_the_dub(project):
     editor = TranscriptEditor(project)
     for paragraph, name in ((1, "A"), (3, "Ben"), (2, "A")):
-        asyncio.run(editor.name_speaker(paragraph, name))
-    asyncio.run(editor.name_speaker(2, "Anna", everywhere=True))
+        asyncio.run(editor.edit(paragraph, {"speaker": name}))
+    asyncio.run(editor.edit(2, {"speaker": "Anna", "everywhere": True}))
     write = {
         style: write_transcript(project.transcript(), style, project.speakers()) for style in ("txt", "json", "vtt")
     }
@@ -136,3 +158,30 @@ def test_a_speaker_lasts_until_the_next_and_reaches_every_file_and_the_dub(proje
     assert [part["speaker"] for part in json.loads(write["json"])["segments"]] == ["Anna", "Anna", "Ben"]
     assert "<v Ben>Smyth never" in write["vtt"]
     assert [(cue.start, cue.speaker) for cue in project.cues()] == [(0, "Anna"), (10, "Anna"), (20, "Ben")]
+
+
+@pytest.mark.parametrize(("names", "left"), [(["A", "B", ""], ["A", "B"]), (["A", "B", "C"], ["A", "C"])])
+def test_a_turn_keeps_its_speaker_when_its_first_paragraph_is_emptied(project, names, left):
+    editor = TranscriptEditor(project)
+    for paragraph, name in enumerate(names, 1):
+        asyncio.run(editor.edit(paragraph, {"speaker": name}))
+    before = list(project)
+    asyncio.run(editor.edit(2, {"text": " "}))
+    assert list(project.speakers()) == left
+    asyncio.run(project.undo())
+    assert list(project) == before
+
+
+def test_turns_keep_their_speakers_when_they_are_heard_again(studio, project):
+    editor = TranscriptEditor(project)
+    for paragraph, name in ((1, "A"), (2, "B")):
+        asyncio.run(editor.edit(paragraph, {"speaker": name}))
+    asyncio.run(editor.hear_again(studio.engine, 1, 2, "it"))
+    assert list(project.speakers()) == ["A", "B"]
+
+
+def test_words_that_are_deleted_and_typed_again_keep_their_times(project):
+    times = [(word.start, word.end) for word in project.by_id[1].words]
+    for text in ("", "We met\nMr", SAID[0]):
+        asyncio.run(TranscriptEditor(project).edit(1, {"text": text}, "spell", is_open=True))
+    assert (texts(project), [(word.start, word.end) for word in project.by_id[1].words]) == (SAID, times)

@@ -205,5 +205,14 @@ def test_a_failed_write_leaves_the_old_voice(tmp_path, monkeypatch):
     asyncio.run(library.add(voice))
     monkeypatch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError(28, "No space left on device")))
     with pytest.raises(vocoloco.VocoLocoError, match="No space left"):
-        asyncio.run(library.update(replace(voice, text="Another text.")))
+        asyncio.run(library.update(replace(voice, model="another")))
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [pack_voice(voice)]
+
+
+def test_codes_reach_a_voice_that_was_renamed_while_it_was_encoded(tmp_path):
+    library, voice = voice_library(tmp_path), Voice.load(DATA / "studio-v1" / "sample.voice")
+    asyncio.run(library.add(voice))
+    asyncio.run(library.rename(voice.name, "Nan"))
+    asyncio.run(library.add(replace(voice, text="Another one, which took the name.")))
+    assert asyncio.run(library.update(replace(voice, model="encoder"))) == "Nan"
+    assert [asyncio.run(library.get(name)).model for name in ("Nan", voice.name)] == ["encoder", voice.model]

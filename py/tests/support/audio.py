@@ -32,7 +32,7 @@ FORMATS = {
 
 
 def transcode(source, target, kind):
-    container, codec, rate, layout = FORMATS[kind]
+    container, codec, rate, layout = (FORMATS | {"alac": ("ipod", "alac", 48000, "mono")})[kind]
     with av.open(str(source)) as reader, av.open(str(target), "w", format=container) as writer:
         stream = writer.add_stream(codec, rate=rate, layout=layout)
         for frame in [*reader.decode(audio=0), None]:

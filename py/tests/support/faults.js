@@ -34,6 +34,15 @@ wrap(FileSystemSyncAccessHandle.prototype, "write", (write, bytes, at) => {
   return write(bytes, at);
 });
 
+// WebKit's name for a file that another tab holds.
+wrap(FileSystemFileHandle.prototype, "createSyncAccessHandle", (create) =>
+  faults.webkitLocks-- > 0 ? Promise.reject(new DOMException("It is in use.", "InvalidStateError")) : create(),
+);
+
+wrap(FileSystemDirectoryHandle.prototype, "removeEntry", (remove, name, options) =>
+  name === faults.stuckFolder ? Promise.reject(new DOMException("It failed.", "UnknownError")) : remove(name, options),
+);
+
 wrap(StorageManager.prototype, "getDirectory", (getDirectory) =>
   // Safari's words, in a private window.
   faults.isPrivate ? Promise.reject(new DOMException("(e.g. out of memory)", "UnknownError")) : getDirectory(),

@@ -77,6 +77,7 @@ def quick_voice(monkeypatch):
 
     made = []
     monkeypatch.setattr(Piper, "synthesize", synthesize)
+    monkeypatch.setattr(Piper, "batch_length", lambda _self, _request, segments: len(segments))  # whatever the GPU
     return made
 
 

@@ -158,3 +158,12 @@ def test_a_download_with_the_wrong_hash_is_not_kept(command, hub):
     entry.files["config.json"] = replace(entry.files["config.json"], sha256="0" * 64)
     assert "SHA-256" in command("pull", "omnivoice")[2]
     assert "config.json" not in native_hub.cached_files(entry)
+
+
+@pytest.mark.parametrize(("start", "stop"), [(1000, 301_000), (0, None)])
+def test_no_request_asks_for_more_than_the_limit(read, monkeypatch, start, stop):
+    assert download.MAX_REQUEST_BYTES <= 64_000_000
+    monkeypatch.setattr(download, "MAX_REQUEST_BYTES", 64_000)
+    data, sent = read([], start, stop)
+    sizes = [last - first for _, first, last in sent]
+    assert (data, max(sizes), sum(sizes)) == (CONTENT[start:stop], 64_000, len(data))

@@ -9,8 +9,6 @@ from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import to_pcm
 
 SYNTHETIC = "Synthetic speech, made with VocoLoco"
-# A WAV file's sizes have 32 bits.
-MAX_WAV_SAMPLES = 2**31 - 2**16
 # What readers take the largest size to mean.
 _UNTIL_THE_END = 2**32 - 1
 

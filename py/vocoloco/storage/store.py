@@ -78,7 +78,7 @@ async def require_room(store: Store, name: str, needed: int) -> None:
     if needed > (free := await store.free_bytes()):
         raise StorageError(
             f"{name} needs {describe_bytes(needed)} more storage, and {describe_bytes(free)} is free. "
-            "Remove a model, free some disk space or leave private browsing: the download will then resume."
+            "Remove a model or free some disk space, and it will resume."
         )
 
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from vocoloco.text.languages.marks import require_few_marks
 from vocoloco.types.errors import InputError
 
 ENCODINGS = {
@@ -56,8 +57,6 @@ _OTHER_DOCUMENTS = {
 _NOT_TEXT = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\ufeff]")
 # Two returns before a line feed are one line end that was converted twice.
 _LINE_END = re.compile("\r\r\n|\r\n?|[\x0b\x85\u2028]")
-# Normalising takes quadratic time in a run of combining marks, so it gets bounded pieces.
-_PIECE = re.compile(r".{1,500}(?:\s|\Z)|.{500}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,8 @@ def decode(content: bytes, name: str, *, encoding: str | None = None, with_iso: 
     if codec is None:
         raise InputError(f"{name} is not a text file. Choose another file, or save it as plain text in UTF-8.")
     text = _LINE_END.sub("\n", _NOT_TEXT.sub("", _decode_strictly(content, name, codec)))
-    text = _PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
+    require_few_marks(text)
+    text = unicodedata.normalize("NFC", text)
     return Decoded(text, codec, is_guess=not (encoding or codec.startswith("utf") or text.isascii()))
 
 

@@ -40,6 +40,14 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class Slips:
+    """The log-probabilities that a word is said again at once, and that the next word comes in its place."""
+
+    repeat: float
+    skip: float
+
+
+@dataclass(frozen=True)
 class Evidence:
     """How one window was decoded, in the terms of OpenAI's verbose format. `tokens` has a list for each segment."""
 
@@ -49,8 +57,8 @@ class Evidence:
     avg_logprob: float = 0.0
     compression_ratio: float = 0.0
     no_speech_prob: float = 0.0
-    # Ours, if it was asked for: for each word, the log-probability that it is said again at once.
-    repeats: tuple[float, ...] = ()
+    # Ours, for each word, if it was asked for.
+    slips: tuple[Slips, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,16 @@ import json
 import os
 import wave
 import zipfile
-import zlib
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from vocoloco.types.arrays import Codes
-from vocoloco.types.audio import Audio, from_pcm, write_wav
-from vocoloco.types.errors import InputError
+from vocoloco.types.audio import Audio, read_wav, write_wav
+from vocoloco.types.errors import InputError, explaining
+from vocoloco.types.safe_write import checked_path, replacing
+from vocoloco.types.zip_file import UNREADABLE, open_zip, read_member
 
 FORMAT_VERSION = 1
 SUFFIX = ".voice"
@@ -21,8 +22,8 @@ MAX_CLIP_SECONDS = 20
 MAX_FILE_BYTES = 20_000_000
 MAX_TRANSCRIPT_CHARACTERS = 2000
 _RECORD, _CLIP = "voice.json", "clip.wav"
-# What a damaged archive, or a whole one with other contents, can raise.
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, TypeError, OverflowError)
+# A minute of real-valued latents takes 2 MB.
+_MAX_RECORD_BYTES = 5_000_000
 
 
 class UnknownVoiceError(InputError):
@@ -44,16 +45,18 @@ class Voice:
     model: str | None = None
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a voice file, which the page and the command line open too."""
-        Path(path).write_bytes(pack_voice(self))
+        """Writes a voice file, which the page and the command line open too. A failure spares the old file."""
+        try:
+            unpack_voice(content := pack_voice(self), "It")
+        except (*UNREADABLE, AttributeError) as error:
+            raise InputError("This voice's clip or text would not open again. Make it with clone().") from error
+        with replacing(checked_path(path)) as file:
+            file.write(content)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Voice":
-        try:
-            with open(path, "rb") as file:
-                return unpack_voice(file.read(MAX_FILE_BYTES + 1), str(path))
-        except OSError as error:
-            raise InputError(f"Could not read {path} ({error.strerror}). Check the path.") from error
+        with explaining(InputError, f"Could not read {path}", "Check the path."), checked_path(path).open("rb") as file:
+            return unpack_voice(file.read(MAX_FILE_BYTES + 1), str(path))
 
 
 def pack_voice(voice: Voice) -> bytes:
@@ -76,17 +79,18 @@ def pack_voice(voice: Voice) -> bytes:
 def unpack_voice(content: bytes, source: str) -> Voice:
     """`source` names the file in errors."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if max(len(content), *(member.file_size for member in archive.infolist())) > MAX_FILE_BYTES:
-                raise ValueError("it is too large")
-            record = json.loads(archive.read(_RECORD))
-            is_newer = record["format"] > FORMAT_VERSION
-            voice = None if is_newer else _voice(record, _read_clip(archive.read(_CLIP)))
+        with open_zip(io.BytesIO(content)) as archive:
+            record, clip = archive.getinfo(_RECORD), archive.getinfo(_CLIP)
+            if max(len(content), clip.file_size) > MAX_FILE_BYTES or record.file_size > _MAX_RECORD_BYTES:
+                raise InputError(f"{source} holds more than a voice file may. Export the voice again.")
+            fields = json.loads(read_member(archive, record))
+            if fields["format"] > FORMAT_VERSION:
+                raise InputError(f"{source} was saved by a newer VocoLoco. Update this one to open it.")
+            return _voice(fields, _read_clip(read_member(archive, clip)))
+    except InputError:
+        raise
     except (*UNREADABLE, AttributeError, wave.Error) as error:
         raise InputError(f"{source} is not a voice file, or is damaged. Export the voice again.") from error
-    if voice is None:
-        raise InputError(f"{source} was saved by a newer VocoLoco. Update this one to open it.")
-    return voice
 
 
 def _voice(record: dict[str, object], clip: Audio) -> Voice:
@@ -105,7 +109,10 @@ def _voice(record: dict[str, object], clip: Audio) -> Voice:
     raise ValueError("a field is missing or out of range")
 
 
-def _grid(rows: object) -> Codes:
+def _grid(rows: Any) -> Codes:
+    # NumPy would make every string as long as the longest.
+    if not all(isinstance(value, int | float) for row in rows for value in row):
+        raise ValueError("the codes are not numbers")
     grid = np.array(rows)
     if grid.dtype.kind == "f" and np.abs(grid).max(initial=0) < np.finfo(np.float32).max:
         return grid.astype(np.float32)
@@ -113,10 +120,8 @@ def _grid(rows: object) -> Codes:
 
 
 def _read_clip(content: bytes) -> Audio:
-    with wave.open(io.BytesIO(content)) as reader:
-        clip = from_pcm(reader.readframes(reader.getnframes()), reader.getframerate())
-        is_plain = (reader.getnchannels(), reader.getsampwidth()) == (1, 2) and 4000 <= clip.sample_rate <= 384_000
+    clip = read_wav(content)
     # A voice that a model made up can be a whole, slow segment.
-    if not is_plain or not 0 < clip.duration <= 3 * MAX_CLIP_SECONDS:
+    if not (4000 <= clip.sample_rate <= 384_000 and 0 < clip.duration <= 3 * MAX_CLIP_SECONDS):
         raise ValueError("the clip is not one of ours")
     return clip

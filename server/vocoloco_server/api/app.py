@@ -18,6 +18,7 @@ from vocoloco_server.api.guard import Guard
 from vocoloco_server.api.models import ServedModels
 from vocoloco_server.api.settings import Settings
 from vocoloco_server.api.speech import SpeechRoute
+from vocoloco_server.api.stock_voices import MadeUpVoices
 from vocoloco_server.api.transcriptions import TranscriptionRoute
 from vocoloco_server.api.voices import Voices
 from vocoloco_server.api.worker import Worker
@@ -37,10 +38,13 @@ class Api:
         self._worker = worker = Worker(models, settings.max_queue)
         self._voices = voices = Voices(worker, models, settings)
         create_text = TranscriptionRoute(worker, models).create_text
+        create_speech = SpeechRoute(worker, models, voices, MadeUpVoices(worker.engine), settings).create_speech
         self._routes: dict[str, dict[str, Handler]] = {
-            "/v1/audio/speech": {"POST": SpeechRoute(worker, models, voices, settings).create_speech},
+            "/v1/audio/speech": {"POST": create_speech},
             "/v1/audio/transcriptions": {"POST": partial(create_text, translate=False)},
             "/v1/audio/translations": {"POST": partial(create_text, translate=True)},
+            "/v1/audio/models": {"GET": models.list_speech_models},
+            "/v1/audio/voices": {"GET": voices.list_all_names},
             "/v1/models": {"GET": models.list_models},
             "/v1/models/{id}": {"GET": models.get_model},
             "/v1/voices": {"GET": voices.list_voices, "POST": voices.create_voice},

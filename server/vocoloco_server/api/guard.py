@@ -22,19 +22,20 @@ class Guard:
 
     def check(self, headers: Headers) -> None:
         host = headers.get("host", "").lower()
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        has_key = hmac.compare_digest(_hash(given.strip()), self._key_hash or b"") and scheme.lower() == "bearer"
         # Another site can point its own name at 127.0.0.1, and the browser then takes this server for that site.
-        if self._is_local and not _is_loopback(re.sub(r":\d{1,5}$", "", host).strip("[]")):
-            raise ApiError(403, "invalid_host", "This server answers only to localhost. Use that in its URL.")
+        # It cannot know the key, which is how a container gets in as host.docker.internal.
+        if self._is_local and not has_key and not _is_loopback(re.sub(r":\d{1,5}$", "", host).strip("[]")):
+            raise ApiError(403, "invalid_host", "Use localhost in this server's URL, or give it a key and send that.")
         # A page can send a form anywhere without asking. Browsers label such requests, and programs do not.
         is_own_origin = headers.get("origin", f"http://{host}").lower() in (f"http://{host}", f"https://{host}")
         if not is_own_origin or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
             message = "Pages of other sites may not use this server. Call it from a program."
             raise ApiError(403, "invalid_origin", message)
-        if self._key_hash is not None:
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            if not (hmac.compare_digest(_hash(given.strip()), self._key_hash) and scheme.lower() == "bearer"):
-                message = "The API key is missing or wrong. Send the server's, as: Authorization: Bearer KEY"
-                raise ApiError(401, "invalid_api_key", message, headers={"WWW-Authenticate": "Bearer"})
+        if self._key_hash is not None and not has_key:
+            message = "The API key is missing or wrong. Send the server's, as: Authorization: Bearer KEY"
+            raise ApiError(401, "invalid_api_key", message, headers={"WWW-Authenticate": "Bearer"})
 
 
 def _is_loopback(name: str) -> bool:

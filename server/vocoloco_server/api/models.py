@@ -15,6 +15,7 @@ from vocoloco.hosts.native.folders import DiskSource, folder_origin, named_folde
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import NotPulledError, cached_files, pulled_file
 from vocoloco.models import FAMILIES, defaults, model_class
+from vocoloco.models.shared.contracts import Model, SpeechModel
 from vocoloco.types.errors import CheckpointError, InputError
 from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
@@ -64,16 +65,28 @@ class ServedModels(NativeHost):
     async def list_models(self, _exchange: Exchange) -> Response:
         return JSONResponse({"object": "list", "data": [_described(name) for name in await off_loop(self._names)]})
 
+    async def list_speech_models(self, _exchange: Exchange) -> Response:
+        """In the form that Open WebUI reads."""
+        names = await off_loop(partial(self._names, SpeechModel))
+        return JSONResponse({"models": [{"id": name, "name": name} for name in names]})
+
+    async def presets(self) -> list[str]:
+        """Of the models that are here."""
+        origins = [await self.locate(self.resolve(name)) for name in await self._names(SpeechModel)]
+        kinds = [model_class(origin.family) for origin in origins]
+        return [name for kind in kinds if issubclass(kind, SpeechModel) for name in kind.presets]
+
     async def get_model(self, exchange: Exchange) -> Response:
         name = exchange.request.path_params["id"]
         await off_loop(lambda: self.locate(self.resolve(name)))
         return JSONResponse(_described(name))
 
-    async def _names(self) -> list[str]:
+    async def _names(self, kind: type[Model] = Model) -> list[str]:
         names = []
         for name in dict.fromkeys([*CATALOGUE, *self._folders(), *_STOCK_SPEECH_MODELS, *_STOCK_TRANSCRIBERS]):
             with suppress(NotPulledError, CheckpointError):
-                if (await self.locate(self.resolve(name))).family in FAMILIES:
+                family = (await self.locate(self.resolve(name))).family
+                if family in FAMILIES and issubclass(model_class(family), kind):
                     names.append(name)
         return names
 

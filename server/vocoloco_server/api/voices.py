@@ -69,6 +69,11 @@ class Voices:
 
         return JSONResponse({"object": "list", "data": await off_loop(read)})
 
+    async def list_all_names(self, _exchange: Exchange) -> Response:
+        """Whatever a request may give as its voice, in the form that Open WebUI reads."""
+        names = [*await off_loop(self.library.names), *_STOCK_VOICES, *await off_loop(self._models.presets)]
+        return JSONResponse({"voices": [{"id": name, "name": name} for name in dict.fromkeys(names)]})
+
     async def get_voice(self, exchange: Exchange) -> Response:
         with blaming("id"):
             voice = await off_loop(lambda: self.library.get(exchange.request.path_params["id"]))

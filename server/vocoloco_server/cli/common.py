@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from collections.abc import Callable, Coroutine, Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -62,13 +61,3 @@ def read_file(path: Path, max_bytes: int) -> bytes:
     if len(content) > max_bytes:
         raise InputError(f"{path} is over {describe_bytes(max_bytes)}. Divide it.")
     return content
-
-
-def require_writable(path: Path, *inputs: Path | None) -> None:
-    """Checked before a job starts, so that minutes of work are not lost at the end."""
-    if os.path.exists(path) and any(given and os.path.exists(given) and path.samefile(given) for given in inputs):
-        raise InputError(f"{path} is also an input, and would be overwritten. Name another file with -o.")
-    if os.path.isdir(path):
-        raise InputError(f"{path} is a folder. Give a file name.")
-    if not os.path.isdir(path.parent) or not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}. Choose a folder that exists and that you may write to.")

@@ -13,9 +13,9 @@ from vocoloco.audio.formats import EXPORT_TITLES
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.hosts.native.host import NativeHost
-from vocoloco.storage.safe_write import replacing
 from vocoloco.studio.export import voice_track
 from vocoloco.studio.export.narration import ExportOptions, SubtitleFormat, export_narration
+from vocoloco.studio.narration.casting import Cast, cast_of
 from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.guesses import guessed_words, pronunciations
@@ -24,9 +24,12 @@ from vocoloco.studio.narration.project import Narration, NarrationSegment
 from vocoloco.studio.projects.backup import write_backup
 from vocoloco.studio.projects.files import file_stem
 from vocoloco.studio.projects.journal import to_json
+from vocoloco.types.audio import require_wav_length
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress
-from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, require_writable, run
+from vocoloco.types.safe_write import replacing
+from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, run
+from vocoloco_server.cli.paths import files_of_models, require_outputs
 from vocoloco_server.cli.unfinished import workplace
 from vocoloco_server.cli.voicing import Voicing
 
@@ -42,10 +45,16 @@ class Outputs:
     options: ExportOptions
     backup: Path | None
 
-    def require_possible(self, *inputs: Path | None) -> None:
-        beside = self.options.subtitles and self._path("", self.options.subtitles)
-        for path in filter(None, [self.audio, beside, self.backup]):
-            require_writable(path, *inputs)
+    def paths(self, project: Narration) -> list[Path | None]:
+        suffixes = [suffix for suffix in (self.options.audio_format, self.options.subtitles) if suffix]
+        return [self.backup, *(self._path(part, suffix) for part in self._parts(project) for suffix in suffixes)]
+
+    def require_fitting(self, project: Narration, cast: Cast) -> None:
+        """By the estimates, so that a book is not spoken in vain."""
+        for segments in self._parts(project).values() if self.options.audio_format == "wav" else ():
+            last = segments[-1].slot
+            seconds = last.end if last else sum(segment.estimate + segment.pause_after for segment in segments)
+            require_wav_length(seconds * max(cast[segment.speaker].model.usual_sample_rate for segment in segments))
 
     async def write(self, project: Narration) -> None:
         @asynccontextmanager
@@ -57,6 +66,9 @@ class Outputs:
             with replacing(self.backup) as file:
                 await write_backup(project, file)
         await export_narration(project, self.options, create_file, open_encoder)
+
+    def _parts(self, project: Narration) -> dict[str, list[NarrationSegment]]:
+        return voice_track.chapter_segments(project) if self.options.by_chapter else {"": list(project)}
 
     def _path(self, chapter: str, suffix: str) -> Path:
         name = file_stem(f"{self.audio.stem} {chapter}", "speech") + self.audio.suffix
@@ -91,7 +103,9 @@ def narrate(
     suffix = output.suffix.lower().removeprefix(".")
     options = ExportOptions(_FORMAT_OF_SUFFIX.get(suffix, suffix), loudness, subtitles, by_chapter=by_chapter)
     outputs = Outputs(output, options, backup)
-    outputs.require_possible(source, voicing.ref_audio)
+    model_files = files_of_models([*voicing.named_models(), voicing.transcriber], models)
+    require_outputs(outputs.paths(project), [source, *voicing.files(), *model_files])
+    outputs.require_fitting(project, asyncio.run(cast_of(engine, project)))
     accept_licences(engine.host.store, voicing.named_models() if accept_licence else ())
     if voicing.ref_audio:
         project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=True))))
@@ -99,7 +113,7 @@ def narrate(
     _show_guesses(engine, project)
 
     unseeded = [replace(segment, seed=0) for segment in project]
-    with workplace([to_json([project.head, unseeded]), voicing.seed, str(output.absolute())]) as place:
+    with workplace([to_json([project.head, unseeded]), voicing.seed]) as place:
 
         async def render(show: OnProgress) -> Narration:
             saved = await (place.projects.open if place.is_resumed else project.save_as)(place.folder)

@@ -11,14 +11,15 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.media import decoding
 from vocoloco.models import defaults
-from vocoloco.storage.safe_write import replacing
 from vocoloco.studio.export.transcript import TranscriptFormat, write_transcript
 from vocoloco.studio.projects.backup import write_backup
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress
-from vocoloco_server.cli.common import FILE, clock, models_option, notify, project_option, require_writable, run
+from vocoloco.types.safe_write import replacing
+from vocoloco_server.cli.common import FILE, clock, models_option, notify, project_option, run
+from vocoloco_server.cli.paths import files_of_models, require_outputs
 from vocoloco_server.cli.unfinished import workplace
 
 # A shorter recording's text is there soon enough.
@@ -51,8 +52,7 @@ def transcribe(
     **options: Any,
 ) -> None:
     """Transcribe audio or video."""
-    for path in filter(None, [output, backup]):
-        require_writable(path, file)
+    require_outputs([output, backup], [file, *files_of_models([model], models)])
     options |= {"language_ranges": list(map(_language_range, language_range)), "timestamps": not no_timestamps}
     engine = AsyncEngine(NativeHost(models))
     with decoding(file) as opened, workplace([_identity(file), model, options]) as place:
@@ -62,6 +62,8 @@ def transcribe(
                 if place.is_resumed:
                     project, begun = await place.projects.open(place.folder), None
                     assert isinstance(project, Transcription)
+                    if await project.mend_recording(opened):
+                        notify("The saved copy of the recording was cut short, so it has been read again.")
                 else:
                     head = TranscriptionHead(title=file.stem, model=model, options=options)
                     reading = Transcription.of_file(engine, place.projects.store, place.folder, head, opened, show)

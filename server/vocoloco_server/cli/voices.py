@@ -14,20 +14,19 @@ from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models import defaults, speech_models
 from vocoloco.models.shared.speech_request import SpeechRequest
-from vocoloco.storage.safe_write import replacing
 from vocoloco.studio.voices.designing import SAMPLE, design_voice
 from vocoloco.types.errors import InputError
-from vocoloco.types.voice import SUFFIX, Voice, pack_voice
+from vocoloco.types.voice import SUFFIX, Voice
 from vocoloco_server.cli.common import (
     FILE,
     accept_licences,
     licence_option,
     models_option,
     notify,
-    require_writable,
     run,
     voice_dir_option,
 )
+from vocoloco_server.cli.paths import require_outputs
 
 _LAST_REMOVED = "last-removed"
 
@@ -112,12 +111,9 @@ def presets() -> None:
 def export_voice(name: str, output: Path | None, voice_dir: Path | None) -> None:
     """Write a voice as one file."""
     voice = asyncio.run(voice_library(voice_dir).get(name))
-    require_writable(path := output or Path(voice.name + SUFFIX))
-    if path.suffix.lower() == ".wav":
-        voice.clip.save(path)
-    else:
-        with replacing(path) as file:
-            file.write(pack_voice(voice))
+    path = output or Path(voice.name + SUFFIX)
+    require_outputs([path], voice_directory(voice_dir).glob(f"*{SUFFIX}"))
+    (voice.clip if path.suffix.lower() == ".wav" else voice).save(path)
     click.echo(path)
 
 

@@ -11,7 +11,7 @@ import click
 from vocoloco.audio.formats import EXPORT_TITLES
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.cloning import MAX_RECORDING_SECONDS, exact_voice, require_memo
-from vocoloco.hosts.native.files import voice_library
+from vocoloco.hosts.native.files import voice_directory, voice_library
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.models import defaults, model_options
 from vocoloco.models.shared.contracts import Cloner, SpeechModel
@@ -121,6 +121,11 @@ class Voicing:
 
     def named_models(self) -> list[str | None]:
         return [self.model, *self._cast().values()]
+
+    def files(self) -> list[Path | None]:
+        """All that it may read."""
+        names = [Path(name) for name in (self.voice, *self._cast().values()) if name]
+        return [self.ref_audio, self.dictionary, *names, *voice_directory(self.voice_dir).glob(f"*{SUFFIX}")]
 
     def setup(self, engine: AsyncEngine, *, clones: bool) -> Setup:
         """Without `clones`, no model is loaded, and --ref-audio gives at most its pace."""

@@ -6,6 +6,8 @@ import os
 import socket
 import threading
 import webbrowser
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,7 +43,7 @@ def serve(
         certificate.check()
     elif host not in (*_LOOPBACK, "::1"):
         log.warning("Other devices need HTTPS to use WebGPU. Give --certificate and --key, or use a TLS proxy.")
-    with _bind(host, port) as listener:
+    with _listeners(host, port) as listeners:
         api_models = asyncio.run(api.default_models()) if api else []
         for name in dict.fromkeys([defaults.SPEECH, defaults.TRANSCRIPTION, *api_models]):
             try:
@@ -54,9 +56,10 @@ def serve(
 
         # Checking the Host header keeps other sites from reaching a loopback server through their own DNS.
         app = create_app(models_dir, _LOOPBACK if host in _LOOPBACK else ["*"], api)
-        listener.listen()
+        for listener in listeners:
+            listener.listen()
         name = "localhost" if host in (*_LOOPBACK, *_EVERY_ADDRESS) else f"[{host}]" if ":" in host else host
-        url = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}/"
+        url = f"{'https' if certificate else 'http'}://{name}:{listeners[0].getsockname()[1]}/"
         print(f"VocoLoco is at {url} (Ctrl-C stops it)", flush=True)
         if api:
             print(f"Its OpenAI-compatible API is at {url}v1", flush=True)
@@ -68,19 +71,34 @@ def serve(
         config = uvicorn.Config(
             app, log_level="warning", timeout_graceful_shutdown=2, ssl_certfile=chain, ssl_keyfile=key
         )
-        uvicorn.Server(config).run([listener])
+        uvicorn.Server(config).run(listeners)
 
 
-def _bind(host: str, port: int) -> socket.socket:
+@contextmanager
+def _listeners(host: str, port: int) -> Iterator[list[socket.socket]]:
     """Never falls back to a free port: the browser keeps models per port, and would find none there."""
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    with ExitStack() as stack:
+        try:
+            listeners = [_bound(host, port, stack)]
+            # Windows tries localhost on IPv6 first (RFC 6724), and takes seconds to give up there.
+            if host in (*_LOOPBACK, "0.0.0.0") and _has_ipv6():
+                listeners.append(_bound("::1", listeners[0].getsockname()[1], stack))
+        except OSError as error:
+            remedy = "Stop what is using it, or give another --port."
+            raise InputError(f"Cannot listen on {host} port {port} ({error.strerror}). {remedy}") from error
+        yield listeners
+
+
+def _has_ipv6() -> bool:
+    with ExitStack() as stack, suppress(OSError):
+        return bool(_bound("::1", 0, stack))
+    return False
+
+
+def _bound(host: str, port: int, stack: ExitStack) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = stack.enter_context(socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP))
     if os.name == "posix":  # on Windows, this would let two servers share the port
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
-        listener.bind((host, port))
-    except OSError as error:
-        listener.close()
-        raise InputError(
-            f"Cannot listen on {host} port {port} ({error.strerror}). Stop what is using it, or give another --port."
-        ) from error
+    listener.bind((host, port))
     return listener

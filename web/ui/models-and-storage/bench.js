@@ -2,7 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive, watch } from "../../vendor/reactivity.js";
 import { button, selectField } from "../shared/fields.js";
-import { canStart, IN_DEVICE, runJob } from "../shared/job.js";
+import { IN_DEVICE, runJob, whyCannotStart } from "../shared/job.js";
 import { attempt, call, state } from "../shared/state.js";
 
 /** @import { Call, Reply, Report, Result } from "../../calls.js" */
@@ -62,7 +62,7 @@ export function benchView() {
       borrows up to 1.3 GB of storage.
     </p>
     <div class="row">
-      ${button("Run the benchmark", () => runJob("Measuring", measure, { place: IN_DEVICE }), { disabled: !canStart() })}
+      ${button("Run the benchmark", () => runJob("Measuring", measure, { place: IN_DEVICE }), { disabled: whyCannotStart() })}
       ${latest ? html`<a href=${latest.url} download="vocoloco-bench.json">Save as JSON</a>` : nothing}
     </div>
     ${latest ? reportView(latest.report) : nothing}

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, selectField } from "../shared/fields.js";
-import { canStart, IN_DEVICE, jobView, runJob } from "../shared/job.js";
+import { IN_DEVICE, jobView, runJob, whyCannotStart } from "../shared/job.js";
 import { modelTerms } from "../shared/model-picker.js";
 import { state } from "../shared/state.js";
 import { benchView } from "./bench.js";
@@ -29,7 +29,7 @@ export function doctorView() {
     <summary>This device: ${state.device.adapter}</summary>
     <div class="card stack">
       ${selectField("What to check", form, "checked", [["", "The GPU"], ...models])} ${modelTerms(form.checked)}
-      <div class="row">${button("Run the check", () => runJob("Checking", check, { place: IN_DEVICE }), { disabled: !canStart() })}</div>
+      <div class="row">${button("Run the check", () => runJob("Checking", check, { place: IN_DEVICE }), { disabled: whyCannotStart() })}</div>
       <ul class="checks" aria-live="polite">
         ${form.checks.map(({ name, passed, detail }) => html`<li class=${passed ? "" : "failed"}>${passed ? "Passed" : "Failed"}. ${name}: ${detail}</li>`)}
       </ul>

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { button } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
-import { canManage, canStart, jobView, runJob } from "../shared/job.js";
+import { jobView, runJob, whyCannotManage, whyCannotStart } from "../shared/job.js";
 import {
   acceptanceView,
   describeFit,
@@ -46,15 +46,15 @@ function modelView(model) {
   const { name, title, isStored, isCloningStored, storedBytes, fits } = model;
   const canDownload = fits && !(isStored && isCloningStored);
   const label = isStored ? "Download for cloning" : storedBytes ? "Resume" : "Download";
-  return html`<section class="card stack" aria-label=${name}>
+  return html`<section class="card stack" aria-label=${name} data-download=${name}>
     <h3>${title}</h3>
     <p>${describeState(model)} ${describeFit(model)}</p>
     <p class="hint">${describeLanguages(model)} ${licenceView(model)} ${fits ? speedView(model) : nothing}</p>
     ${model.credit ? html`<p class="hint">${model.credit}</p>` : nothing}
     ${fits ? acceptanceView(model) : nothing}
     <div class="row">
-      ${canDownload ? button(label, () => download(model, isStored), { disabled: !canStart() || !model.isAccepted }) : nothing}
-      ${storedBytes ? button("Remove", () => remove(model), { disabled: !canManage() }) : nothing}
+      ${canDownload ? button(label, () => download(model, isStored), { disabled: whyCannotStart() || (!model.isAccepted && "Accept its terms first.") }) : nothing}
+      ${storedBytes ? button("Remove", () => remove(model), { disabled: whyCannotManage() }) : nothing}
       ${fits && !isStored ? folderButton(model, name) : nothing}
     </div>
     ${jobView((place) => place === name)}

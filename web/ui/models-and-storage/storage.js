@@ -1,13 +1,18 @@
 /** How much the browser has stored and will store, whether it promises to keep it, and erasing it all. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowRef } from "../../vendor/reactivity.js";
+import { button } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
-import { canManage, runJob } from "../shared/job.js";
+import { runJob, stopJob, whyCannotManage } from "../shared/job.js";
 import { removeSavedApp } from "../shared/offline.js";
-import { forgetAll } from "../shared/remembered.js";
-import { refreshModels, state } from "../shared/state.js";
+import { onNews, tellOtherTabs } from "../shared/other-tabs.js";
+import { refreshProjects } from "../shared/projects/mirror.js";
+import { forgetAll, remember } from "../shared/remembered.js";
+import { call, refreshModels, state } from "../shared/state.js";
+import { refreshVoices } from "../shared/voices/picker.js";
 
 const wasRefused = shallowRef(false);
+let isErasedElsewhere = false;
 
 async function askToKeep() {
   wasRefused.value = !(await navigator.storage.persist());
@@ -17,13 +22,28 @@ async function askToKeep() {
 async function erase() {
   if (!confirm("Erase every voice, project and model, and the saved app, from this browser? This cannot be undone."))
     return;
-  await runJob("Erasing", async (call) => {
-    await call("erase");
-    await removeSavedApp();
-    forgetAll();
-    state.isErased = true;
+  tellOtherTabs("erasing");
+  // Not by the job's own call, since cancelling must not stop it halfway.
+  await runJob("Erasing", async () => {
+    const left = await call("erase").catch(() => ["models", "voices", "projects"]);
+    await removeSavedApp().catch(() => left.push("the saved app"));
+    await Promise.resolve()
+      .then(forgetAll)
+      .catch(() => left.push("settings"));
+    state.isErased = !left.length;
+    if (state.isErased) return;
+    await Promise.allSettled([refreshVoices(), refreshProjects()]);
+    const names = new Intl.ListFormat("en").format(left.map((name) => (name === "scratch" ? "exports" : name)));
+    throw new Error(`Some of these are left: ${names}. Close VocoLoco's other tabs, and erase everything again.`);
   });
 }
+
+// This tab lets go of its files, and writes no more.
+onNews("erasing", () => {
+  isErasedElsewhere = state.isErased = true;
+  stopJob();
+  for (const name of ["preferences", "drafts"]) remember(name, undefined, "sessionStorage");
+});
 
 export function storageView() {
   if (!state.storage) return nothing;
@@ -38,13 +58,13 @@ export function storageView() {
     </p>
     <div class="row">
       ${isPersistent ? nothing : html`<button type="button" @click=${askToKeep}>Ask to keep it</button>`}
-      <button type="button" class="danger" ?disabled=${!canManage()} @click=${erase}>Erase everything</button>
+      ${button("Erase everything", erase, { kind: "danger", disabled: whyCannotManage() })}
     </div>
   </section>`;
 }
 
 export function erasedView() {
   return html`<p class="note" role="status">
-    Everything has been erased. Close this tab, or <a href="./">start again</a>, which needs a connection.
+    ${isErasedElsewhere ? "Another tab is erasing everything." : "Everything has been erased."} Close this tab, or <a href="./">start again</a>, which needs a connection.
   </p>`;
 }

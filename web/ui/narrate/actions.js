@@ -2,8 +2,8 @@
 
 import { watch } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
-import { announce } from "../shared/dock.js";
-import { canStart, isWorkingOn, runJob } from "../shared/job.js";
+import { isWorkingOn, runJob, whyCannotStart } from "../shared/job.js";
+import { announce } from "../shared/notice.js";
 import { createProject } from "../shared/projects/list.js";
 import { follow } from "../shared/projects/long-list.js";
 import { openedNarration, refreshProjects } from "../shared/projects/mirror.js";
@@ -20,7 +20,7 @@ const LONGEST_GAP_SECONDS = 1;
  * @param {number[]} [segments] by default, all that are due
  */
 export async function render(project, segments) {
-  if (!canStart()) return;
+  if (whyCannotStart()) return;
   const isDone = await runJob("Rendering", (call) => call("render", { project, segments }), { stop: "Stop", project });
   const finished = isDone && !segments ? openedNarration() : undefined;
   if (finished?.id === project && finished.head.kind !== "quick") {
@@ -32,7 +32,7 @@ export async function render(project, segments) {
 
 /** Renders what is due, and plays from the first of it. @param {Narration} project */
 export function renderAndPlay(project) {
-  if (!canStart()) return;
+  if (whyCannotStart()) return;
   render(project.id);
   const first = project.items.find((segment) => segment.spoken && segment.current === null);
   if (first && project.head.kind !== "dub") playFrom(first.id);

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { button, selectField } from "../shared/fields.js";
-import { canManage } from "../shared/job.js";
+import { whyCannotManage } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
 import { exportActions, exportFiles } from "../shared/projects/exporting.js";
 
@@ -49,5 +49,5 @@ export function exportView({ head }) {
       ${selectField("Subtitles", preferences, "subtitles", SUBTITLES)} ${chapters.length > 1 ? selectField("Part", form, "part", parts) : nothing}
     </div>
     <p class="hint">The file's tags say that it is synthetic speech.</p>
-    ${exportActions(button("Save the audio", save, { kind: "primary", icon: "save", disabled: !canManage() }))}`;
+    ${exportActions(button("Save the audio", save, { kind: "primary", icon: "save", disabled: whyCannotManage() }))}`;
 }

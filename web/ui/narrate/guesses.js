@@ -1,13 +1,13 @@
 /** The words of a project whose sound is guessed, to be heard and corrected before it is rendered. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive, watch } from "../../vendor/reactivity.js";
-import { button, lineField, onSubmitKey } from "../shared/fields.js";
+import { button, lineField, onSubmitKey, selectField } from "../shared/fields.js";
 import { counted } from "../shared/format.js";
-import { canStart } from "../shared/job.js";
-import { preferences } from "../shared/preferences.js";
+import { whyCannotStart } from "../shared/job.js";
+import { editor } from "../shared/projects/editor.js";
 import { openedNarration } from "../shared/projects/mirror.js";
-import { attempt, call, perProject } from "../shared/state.js";
-import { audition, RESPELLING_HINT } from "./settings.js";
+import { attempt, call, perProject, state } from "../shared/state.js";
+import { audition, RESPELLING_HINT, SCOPES, share } from "./settings.js";
 
 /** @import { Guess } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
@@ -21,10 +21,13 @@ const list = perProject(() => ({
   guesses: [],
   shown: PAGE,
   isOpen: false,
+  scope: "this",
 }));
 
-// They are found again when the cast, the options or the segments have changed.
-watch(openedNarration, async (/** @type {Narration | undefined} */ project) => {
+// They are found again when the cast, the options or the segments have changed, but not at every key.
+const atRest = () =>
+  editor.project === state.projectId && Object.keys(editor.fields).length ? undefined : openedNarration();
+watch(atRest, async (/** @type {Narration | undefined} */ project) => {
   if (!project || project.head.kind === "quick") return;
   const { id, head, items } = project;
   const letters = items.reduce((sum, segment) => sum + segment.spoken.length, 0);
@@ -47,7 +50,7 @@ function save({ id, head }) {
     const entries = Object.fromEntries(corrected().map(({ word, said }) => [word, said.trim()]));
     const dictionary = { ...head.options.dictionary, ...entries };
     await call("configure", { project: id, head: { options: { ...head.options, dictionary } }, cast: {} });
-    preferences.dictionary = { ...preferences.dictionary, ...entries };
+    share(Object.entries(entries).map(([written, said]) => ({ written, said, scope: list.scope })));
     list.guesses = list.guesses.filter(({ word }) => !Object.hasOwn(entries, word));
   });
 }
@@ -62,7 +65,7 @@ function guessView(project, guess, index) {
   const label = count > 1 ? `${word} (${count.toLocaleString("en")} times)` : word;
   return html`<div class="beside">
     ${lineField(label, guess, "said", { id: `guess-${index}`, placeholder: `/${phonemes}/` })}
-    ${button(`Hear ${word}`, () => audition(project, { written: word, said }), { kind: "icon", icon: "play", disabled: !canStart() })}
+    ${button(`Hear ${word}`, () => audition(project, { written: word, said }), { kind: "icon", icon: "play", disabled: whyCannotStart() })}
   </div>`;
 }
 
@@ -77,8 +80,9 @@ export function guessesView(project) {
     <div class="stack" @keydown=${onSubmitKey(() => save(project))}>
       <p class="hint">Listen to each, and correct any that is wrong. ${RESPELLING_HINT}</p>
       <div class="fields guesses">${guesses.slice(0, shown).map((guess, index) => guessView(project.id, guess, index))}</div>
-      <div class="row">
-        ${button("Save the corrections", () => save(project), { disabled: !corrected().length })}
+      <div class="row bottom">
+        ${selectField("Use them in", list, "scope", SCOPES)}
+        ${button("Save the corrections", () => save(project), { disabled: !corrected().length && "Type a correction first." })}
         ${guesses.length > shown ? button("Show more", showMore, { kind: "quiet" }) : nothing}
       </div>
     </div>

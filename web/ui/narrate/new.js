@@ -3,7 +3,7 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { markRaw, reactive } from "../../vendor/reactivity.js";
 import { button, lineField, onSubmitKey, pickButton, selectField, textField } from "../shared/fields.js";
 import { counted } from "../shared/format.js";
-import { canManage } from "../shared/job.js";
+import { whyCannotManage } from "../shared/job.js";
 import { languageField, languageName } from "../shared/language-picker.js";
 import { drafts, preferences } from "../shared/preferences.js";
 import { projectList, TAB_OF } from "../shared/projects/list.js";
@@ -183,10 +183,12 @@ export function newNarrationView(kind) {
   const [form, isDub] = [forms[kind], kind === "dub"];
   const model = modelOf(preferences.voice);
   const choices = rolesOf(kind).map(([, choice]) => choice);
-  const isReady = canManage() && Boolean(form.source ? form.inspection : !isDub && drafts.narration.trim());
+  const hasSource = form.source ? form.inspection : !isDub && drafts.narration.trim();
+  const disabled =
+    whyCannotManage() || (!hasSource && (isDub ? "Choose subtitles first." : "Give a text or a file first."));
   return html`<h2>${isDub ? "Dub a subtitle file" : "Narrate a text"}</h2>
     ${offerView()}
-    <div class="card stack" @keydown=${onSubmitKey(() => isReady && start(kind))}>
+    <div class="card stack" @keydown=${onSubmitKey(() => disabled || start(kind))}>
       ${sourceView(kind)}
       <div class="fields">${lineField("Title", form, "title")} ${voiceField()} ${languageField(form, model, "Automatic")}</div>
       ${languageNote(kind)} ${castView(kind)} ${checkSwitch(form)}
@@ -195,7 +197,7 @@ export function newNarrationView(kind) {
         <div class="fields">${paceFields(form, model)} ${cloningModelField(choices)} ${checkerField(form)}</div>
       </details>
       ${termsView(form, choices.map(modelOf))}
-      <div class="row">${button("Create the project", () => start(kind), { kind: "primary", disabled: !isReady })}</div>
+      <div class="row">${button("Create the project", () => start(kind), { kind: "primary", disabled })}</div>
     </div>
     ${projectList(kind, isDub ? "Your dubs" : "Your narrations", "Projects are saved in this browser as you work, and listed here.")}`;
 }

@@ -3,7 +3,9 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { videoView } from "../dub/video.js";
 import { button } from "../shared/fields.js";
 import { clock, counted } from "../shared/format.js";
-import { canStart, isWorkingOn } from "../shared/job.js";
+import { isWorkingOn, whyCannotStart } from "../shared/job.js";
+import { missingModelsView } from "../shared/model-picker.js";
+import { historyButtons, historyKeys } from "../shared/projects/history.js";
 import { longList, reveal, revealNext } from "../shared/projects/long-list.js";
 import { openedNarration } from "../shared/projects/mirror.js";
 import { notesView, openingView, panelButton, panelView, titleView } from "../shared/projects/parts.js";
@@ -30,7 +32,7 @@ function playAll({ items }) {
 
 export function narrationKeys() {
   const project = openedNarration();
-  return project ? { n: () => nextFlagged(project), " ": () => playAll(project) } : {};
+  return project ? { ...historyKeys, n: () => nextFlagged(project), " ": () => playAll(project) } : {};
 }
 
 export function narrationView() {
@@ -39,6 +41,7 @@ export function narrationView() {
   const { head } = project;
   return html`${head.kind === "quick" ? nothing : titleView(project)} ${toolbar(project)}
     ${panelView({ Settings: () => settingsView(project), Export: () => exportView(project) })}
+    ${head.kind === "quick" ? nothing : missingModelsView([...Object.values(head.cast).map((role) => role.model), head.check && head.transcriber])}
     ${notesView(head.notes)} ${head.kind === "quick" ? nothing : guessesView(project)}
     ${head.kind === "dub" ? videoView(project) : nothing}
     ${project.items.length ? longList(project, (segment, index) => segmentView(project, segment, index)) : html`<p class="empty">Every segment has been removed.</p>`}`;
@@ -56,12 +59,13 @@ function toolbar(project) {
     items.at(-1)?.slot?.end ?? items.reduce((sum, segment) => sum + secondsOf(segment) + segment.pause_after, 0);
   const isDue = items.some((segment) => segment.is_due) && !isWorkingOn(id);
   return html`<div class="row toolbar">
-    ${isDue ? button(made ? "Render the rest" : "Render", () => renderAndPlay(project), { kind: "primary", icon: "spark", disabled: !canStart() }) : nothing}
-    ${button("Play", () => playAll(project), { icon: "play", disabled: !made })}
+    ${isDue ? button(made ? "Render the rest" : "Render", () => renderAndPlay(project), { kind: "primary", icon: "spark", disabled: whyCannotStart() }) : nothing}
+    ${button("Play", () => playAll(project), { icon: "play", disabled: !made && "Nothing has been rendered yet." })}
     ${flagged ? html`<span class="warning-button">${button(`${flagged} to review`, () => nextFlagged(project), { icon: "flag" })}</span>` : nothing}
     <p class="hint grow" id="tally">${made < said.length ? `${made.toLocaleString("en")} of ` : ""}${counted(said.length, head.kind === "dub" ? "cue" : "segment")}
       · ${made < said.length ? "about " : ""}${clock(seconds)}</p>
     ${head.chapters.length > 1 ? chapterMenu(project) : nothing}
+    ${historyButtons(project)}
     ${head.kind === "quick" ? nothing : panelButton("Settings", "sliders", () => fillSettings(project))} ${panelButton("Export", "save")}
   </div>`;
 }

@@ -1,14 +1,15 @@
 /** Editing one segment: its text, its spoken form, its voice and seed, and its takes. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { reactive, watch } from "../../vendor/reactivity.js";
+import { reactive } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
-import { announce } from "../shared/dock.js";
 import { button, focusOn, lineField, onSubmitKey, textField } from "../shared/fields.js";
-import { canStart, isWorkingOn } from "../shared/job.js";
+import { isWorkingOn, whyCannotStart } from "../shared/job.js";
+import { announce } from "../shared/notice.js";
+import { closeEditor, editor, formOver, isEditing, isInEditor, openEditor, type } from "../shared/projects/editor.js";
 import { openedNarration } from "../shared/projects/mirror.js";
 import { insertMenu } from "../shared/speech-options.js";
-import { attempt, call, modelNamed, state } from "../shared/state.js";
+import { attempt, beforeCalls, call, modelNamed, state } from "../shared/state.js";
 import { castingOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
 import { addressOf, clipOf, playFrom, render } from "./actions.js";
 import { roleName } from "./settings.js";
@@ -16,46 +17,39 @@ import { roleName } from "./settings.js";
 /** @import { SegmentView } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
 
-// `speaker` is "role:NAME", or a voice that is not yet in the cast.
-const untouched = { text: "", spoken: "", speaker: "", seed: "" };
-const form = reactive({ project: "", segment: 0, ...untouched });
+/** What is not in the project: a voice that has yet to join the cast, a seed that is no number, and a replaced spoken form. */
+const aside = reactive({ voice: "", seed: "", spoken: "" });
 
-export const isEditing = (/** @type {SegmentView} */ { id }) => form.project === state.projectId && form.segment === id;
-export const canRetake = () => canStart() || isWorkingOn(state.projectId);
-const editedSegment = () => openedNarration()?.items.find(isEditing);
+export const whyCannotRetake = () => !isWorkingOn(state.projectId) && whyCannotStart();
 
-/** What was typed in another segment's editor is saved first. @param {SegmentView} segment */
+/** @param {SegmentView} segment */
 export async function startEditing(segment) {
-  const other = editedSegment();
-  if (other && !(await save(other))) return;
-  fill(segment);
+  const other = openedNarration()?.items.find(isEditing);
+  if (other) await save(other);
+  if (other && isEditing(other)) return;
+  Object.assign(aside, { voice: "", seed: "", spoken: "" });
+  openEditor("edit_segment", segment);
   focusOn("#segment-text");
 }
 
-/** @param {SegmentView} segment */
-function fieldsOf({ text, spoken, speaker, seed }) {
-  return { text, spoken, speaker: `role:${speaker}`, seed: String(seed) };
+/**
+ * @param {SegmentView} segment
+ * @param {string} key
+ * @param {string} value
+ */
+function onInput(segment, key, value) {
+  if (key === "voice") aside.voice = value.startsWith("role:") ? "" : value;
+  if (key === "seed") aside.seed = /^\s*\d{0,15}\s*$/.test(value) ? "" : value;
+  if (key === "text" && segment.is_spoken_edited && !("spoken" in editor.fields)) aside.spoken = segment.spoken;
+  if (key === "voice" && !aside.voice) type({ speaker: value.slice("role:".length) });
+  if (key === "seed" && !aside.seed && value.trim()) type({ seed: Number(value) });
+  if (key === "text" || key === "spoken") type({ [key]: value });
 }
 
-/** @param {SegmentView} segment */
-function fill(segment) {
-  Object.assign(untouched, fieldsOf(segment));
-  Object.assign(form, untouched, { project: state.projectId, segment: segment.id });
-}
-
-// A new pronunciation, or another tab, can change the open segment. Saving must not undo that.
-watch(editedSegment, (/** @type {SegmentView | undefined} */ segment) => {
-  if (!segment) return;
-  const latest = fieldsOf(segment);
-  for (const key of /** @type {const} */ (["text", "spoken", "speaker", "seed"]))
-    if (form[key] === untouched[key]) form[key] = latest[key];
-  Object.assign(untouched, latest);
-});
-
-/** @param {SegmentView} segment */
-function close(segment) {
-  form.segment = 0;
-  focusOn(`#item-${segment.id} .text`);
+async function takeInAside() {
+  if (aside.seed) throw new Error(`The seed is “${aside.seed}”. Give a whole number.`);
+  if (aside.voice) type({ speaker: await role(aside.voice) });
+  aside.voice = "";
 }
 
 /**
@@ -71,40 +65,38 @@ function renderAndHear(segment, due) {
 export function retake(segment) {
   audioContext();
   return attempt(async () => {
+    if (isEditing(segment)) await takeInAside();
+    await beforeCalls.sendTyping();
+    const parts = (isEditing(segment) && openedNarration()?.items.filter(isInEditor)) || [];
     const due = await call("retake_segment", addressOf(segment));
-    const latest = editedSegment();
-    if (latest?.id === segment.id) form.seed = String(latest.seed);
-    renderAndHear(segment, due);
+    renderAndHear(segment, due.length ? [...new Set([...due, ...parts.map(({ id }) => id)])] : due);
   });
 }
 
-/**
- * @param {SegmentView} segment
- * @returns {Promise<boolean>} whether all was saved
- */
-async function save(segment) {
+/** @param {SegmentView} segment */
+function save(segment) {
   audioContext();
-  const { text, spoken, speaker, seed } = form;
-  /** @type {number[]} */
-  const due = [];
-  await attempt(async () => {
-    if (!text.trim()) throw new Error("The text is empty. Type some, or press Remove.");
-    if (speaker !== `role:${segment.speaker}`)
-      due.push(...(await call("recast_segment", { ...addressOf(segment), speaker: await role(speaker) })));
-    if (seed !== String(segment.seed))
-      due.push(...(await call("retake_segment", { ...addressOf(segment), seed: Number(seed) })));
-    if (text !== segment.text) due.push(...(await call("rewrite_segment", { ...addressOf(segment), text })));
-    if (spoken !== segment.spoken) due.push(...(await call("respell_segment", { ...addressOf(segment), spoken })));
-    close(segment);
+  if (editor.fields.text?.trim() === "") return remove(segment);
+  return attempt(async () => {
+    await takeInAside();
+    const isChanged = Object.keys(editor.fields).length > 0;
+    const due = await closeEditor();
+    focusOn(`#item-${segment.id} .text`);
     // A project that has never been rendered should not start a download because of an edit.
-    if (due.length && segment.takes.length) renderAndHear(segment, [...new Set(due)]);
+    if (isChanged && segment.takes.length) renderAndHear(segment, due);
   });
-  return !isEditing(segment);
 }
 
-/** The name of the role for a choice, which is added to the cast if it is a voice. @param {string} choice */
+/** @param {SegmentView} segment */
+function cancel(segment) {
+  return attempt(async () => {
+    await closeEditor({});
+    focusOn(`#item-${segment.id} .text`);
+  });
+}
+
+/** Adds a voice to the cast, and gives the name of its role. @param {string} choice */
 async function role(choice) {
-  if (choice.startsWith("role:")) return choice.slice("role:".length);
   const casting = castingOf(choice);
   let name = casting.voice ?? casting.preset ?? casting.model ?? "";
   while (Object.hasOwn(openedNarration()?.head.cast ?? {}, name)) name += "′";
@@ -115,9 +107,16 @@ async function role(choice) {
 /** @param {SegmentView} segment */
 function remove(segment) {
   return attempt(async () => {
-    const address = addressOf(segment);
-    await call("remove_segment", address);
-    announce("Removed the segment.", () => call("restore_segment", address));
+    // Undo should bring back some words, and not the emptied text.
+    const { typing } = editor;
+    await closeEditor(editor.fields.text?.trim() === "" ? {} : editor.fields);
+    const items = openedNarration()?.items ?? [];
+    const segments = items.filter((one) => one.id === segment.id || one.typing === typing).map(({ id }) => id);
+    const index = items.findIndex(({ id }) => id === segment.id);
+    const neighbour = items[index + segments.length] ?? items[index - 1];
+    await call("remove_segments", { project: state.projectId, segments });
+    announce("Removed the segment. Undo brings it back.");
+    focusOn(neighbour ? `#item-${neighbour.id} .text` : ".toolbar [aria-label=Undo]");
   });
 }
 
@@ -136,23 +135,36 @@ export function editorView(project, segment) {
     `${name || "Narrator"}: ${roleName(role)}`,
   ]);
   const spokenLabel = segment.is_spoken_edited ? "Spoken as (edited; empty it to go back)" : "Spoken as";
+  const spoken = project.items.filter(isInEditor).map((part) => part.spoken);
+  const voice = aside.voice || `role:${editor.fields.speaker ?? segment.speaker}`;
+  const stored = { text: segment.text, spoken: spoken.join(" "), voice, seed: segment.seed };
+  const form = formOver(stored, (key, value) => onInput(segment, key, value));
+  const unspeakable = segment.problem || (!segment.spoken && "It has nothing to speak.");
   return html`<div class="editor stack" @keydown=${onSubmitKey(
     () => save(segment),
-    () => close(segment),
+    () => cancel(segment),
   )}>
     ${textField("Written", form, "text", { id: "segment-text" })}
     ${textField(spokenLabel, form, "spoken", { id: "segment-spoken" })}
+    ${aside.spoken && !segment.is_spoken_edited ? replacedView() : nothing}
     <div class="fields">
-      ${voiceSelect("Speaker", form, "speaker", [...roles, ...voiceChoices().filter(([value]) => !inCast.includes(value))])}
+      ${voiceSelect("Speaker", form, "voice", [...roles, ...voiceChoices().filter(([value]) => !inCast.includes(value))], { id: "speaker" })}
       ${lineField("Seed", form, "seed", { id: "segment-seed", isNumber: true })}
     </div>
     <div class="row">
-      ${button("Save", () => save(segment), { kind: "primary" })} ${button("Cancel", () => close(segment))}
-      ${button("New take", () => retake(segment), { icon: "again", disabled: !canRetake() || !segment.spoken || Boolean(segment.problem) })}
+      ${button("Save", () => save(segment), { kind: "primary" })} ${button("Cancel", () => cancel(segment))}
+      ${button("New take", () => retake(segment), { icon: "again", disabled: whyCannotRetake() || unspeakable })}
       <span class="grow"></span>
       ${insertMenu("segment-text", modelNamed(cast[segment.speaker].model))} ${button("Remove", () => remove(segment), { kind: "danger" })}
     </div>
     ${segment.takes.length ? html`<ol class="takes" aria-label="Takes">${segment.takes.map((_, index) => takeView(project, segment, index))}</ol>` : nothing}
+  </div>`;
+}
+
+function replacedView() {
+  return html`<div class="note row" role="status">
+    <p>The new text replaces the spoken form that you had written: <bdi>“${aside.spoken}”</bdi></p>
+    ${button("Keep that spoken form", () => type({ spoken: aside.spoken }))}
   </div>`;
 }
 
@@ -167,16 +179,16 @@ function takeView(project, segment, index) {
     player.toggleClip(key, `Take ${index + 1}`, async () => (await clipOf(project, segment, index)).audio);
   const choose = async () => {
     await call("choose_take", { ...addressOf(segment), take: index });
-    fill(editedSegment() ?? segment);
+    focusOn("#segment-text");
   };
   const remarks = [
     take.text !== segment.text && `“${take.text}”`,
-    !take.is_usable && "another voice or setting",
+    take.obstacle && "no longer fits",
     ...take.faults.map((fault) => fault.message),
   ];
   return html`<li>
     ${playButton(`take ${index + 1}`, key, play)}
     <p class="grow">Take ${index + 1} <span class="hint">${[`${take.seconds.toFixed(1)} s`, ...remarks].filter(Boolean).join(" · ")}</span></p>
-    ${index === segment.current ? html`<span class="chip good">In use</span>` : button(`Use take ${index + 1}`, () => attempt(choose), { kind: "quiet", disabled: !take.is_usable })}
+    ${index === segment.current ? html`<span class="chip good">In use</span>` : button(`Use take ${index + 1}`, () => attempt(choose), { kind: "quiet", disabled: take.obstacle })}
   </li>`;
 }

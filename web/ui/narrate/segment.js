@@ -6,9 +6,10 @@ import { playButton } from "../shared/audio/player-bar.js";
 import { button } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { isEditing, isInEditor } from "../shared/projects/editor.js";
 import { attempt, call } from "../shared/state.js";
 import { addressOf, playFrom } from "./actions.js";
-import { canRetake, editorView, isEditing, retake, startEditing } from "./segment-editor.js";
+import { editorView, retake, startEditing, whyCannotRetake } from "./segment-editor.js";
 
 /** @import { FaultView, SegmentView, TakeView } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
@@ -25,6 +26,7 @@ export const isTight = (segment) => segment.current === null && segment.expected
  * @param {number} index
  */
 export function segmentView(project, segment, index) {
+  if (isInEditor(segment) && !isEditing(segment)) return nothing;
   const { head, items } = project;
   const take = segment.current === null ? undefined : segment.takes[segment.current];
   const opensChapter = head.chapters.length > 1 && items[index - 1]?.chapter !== segment.chapter;
@@ -33,7 +35,7 @@ export function segmentView(project, segment, index) {
   const play = () => (segment.slot && previewAt(segment.slot.start)) || playFrom(segment.id);
   return html`${opensChapter ? html`<h3 class="chapter" dir="auto">${head.chapters[segment.chapter] || `Part ${segment.chapter + 1}`}</h3>` : nothing}
     <div class=${classes.filter(Boolean).join(" ")} id="item-${segment.id}" role="group" aria-label="Segment ${index + 1}">
-      ${playButton(`segment ${index + 1}`, segment.id, play, !take)}
+      ${playButton(`segment ${index + 1}`, segment.id, play, !take && "It has no take yet. Render it first.")}
       <div class="stack body">
         ${segment.slot || segment.speaker ? html`<p class="byline">${segment.slot ? clock(segment.slot.start) : ""} <bdi>${segment.speaker}</bdi></p>` : nothing}
         ${isEditing(segment) ? editorView(project, segment) : textView(segment)}
@@ -49,7 +51,7 @@ function textView(segment) {
   const words = player.isPlaying(segment.id) ? player.clip?.words : undefined;
   const now = words?.findLastIndex((word) => word.start <= player.position);
   const text = words?.map(({ word }, index) => wordView(word, index === now)) ?? withParagraphs(segment.text.trim());
-  return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(segment)}>${text}</button>`;
+  return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(segment)}>${text || html`<span class="hint">Empty</span>`}</button>`;
 }
 
 /** A heading or a short line shares its segment with the next paragraph. @param {string} text */
@@ -95,7 +97,7 @@ function faultsView(segment, take) {
     <div class="row">
       ${take.faults.map(({ at, message }) => button(message, jump(at), { icon: "play" }))}
       <span class="grow"></span>
-      ${button("Try again", () => retake(segment), { kind: "quiet", icon: "again", disabled: !canRetake() })}
+      ${button("Try again", () => retake(segment), { kind: "quiet", icon: "again", disabled: whyCannotRetake() })}
       ${button("Keep it", keep, { kind: "quiet", icon: "tick" })}
     </div>
   </div>`;

@@ -2,8 +2,8 @@
 import { html } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
-import { button, focusOn, lineField, onSubmitKey } from "../shared/fields.js";
-import { canStart, runJob } from "../shared/job.js";
+import { button, focusOn, lineField, onSubmitKey, selectField } from "../shared/fields.js";
+import { runJob, whyCannotStart } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { preferences } from "../shared/preferences.js";
 import { panel } from "../shared/projects/parts.js";
@@ -13,9 +13,12 @@ import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from
 
 /** @import { Role } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
-/** @typedef {{written: string, said: string}} Entry */
+/** @typedef {{written: string, said: string, scope?: string}} Entry */
 
 export const RESPELLING_HINT = "Spell it as it sounds, with the stress in capitals, as in shiv-AWN, or give /IPA/.";
+
+/** @type {[string, string][]} */
+export const SCOPES = Object.entries({ this: "This project", all: "This and all new projects" });
 
 const form = reactive({
   ...defaultOptions(false),
@@ -33,7 +36,11 @@ export function roleName({ model, voice_name }) {
 /** @param {Narration} project */
 export function fillSettings({ head }) {
   const { language = "", speed = 1, quality = "balanced", dictionary = {}, ...others } = head.options;
-  const entries = Object.entries(dictionary).map(([written, said]) => ({ written, said }));
+  const entries = Object.entries(dictionary).map(([written, said]) => ({
+    written,
+    said,
+    scope: preferences.dictionary[written] === said ? "all" : "this",
+  }));
   const own = Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)]));
   Object.assign(form, { language, speed: String(speed), quality, own, check: head.check, cast: {}, entries });
 }
@@ -41,6 +48,16 @@ export function fillSettings({ head }) {
 /** The narrator's, once the settings are applied. @param {Narration} project */
 function modelIn({ head }) {
   return form.cast["role:"] ? modelOf(form.cast["role:"]) : modelNamed(head.cast[""].model);
+}
+
+/** Puts entries into the dictionary that new projects start from, or takes them out of it. @param {Entry[]} entries */
+export function share(entries) {
+  const shared = new Map(Object.entries(preferences.dictionary));
+  for (const { written, said, scope } of entries) {
+    if (scope === "all") shared.set(written.trim(), said.trim());
+    else if (shared.get(written.trim()) === said.trim()) shared.delete(written.trim());
+  }
+  preferences.dictionary = Object.fromEntries(shared);
 }
 
 /** @param {Narration} project */
@@ -57,9 +74,7 @@ function apply(project) {
     const recast = Object.entries(form.cast).filter(([, choice]) => choice);
     const cast = Object.fromEntries(recast.map(([key, choice]) => [key.slice("role:".length), castingOf(choice)]));
     await call("configure", { project: id, head: { options, check, transcriber: preferences.transcriber }, cast });
-    // New projects start from the dictionary that was last edited.
-    if (JSON.stringify(dictionary) !== JSON.stringify(head.options.dictionary ?? {}))
-      preferences.dictionary = dictionary;
+    share(filled);
     panel.name = "";
   });
 }
@@ -77,7 +92,7 @@ export function audition(project, { written, said }) {
 }
 
 function addEntry() {
-  focusOn(`#written-${form.entries.push({ written: "", said: "" }) - 1}`);
+  focusOn(`#written-${form.entries.push({ written: "", said: "", scope: "this" }) - 1}`);
 }
 
 /**
@@ -90,7 +105,8 @@ function entryView(project, entry, index) {
   return html`<div class="entry">
     ${lineField("Written", entry, "written", { id: `written-${index}`, placeholder: "Siobhan" })}
     ${lineField("Said as", entry, "said", { id: `said-${index}`, placeholder: "shiv-AWN" })}
-    ${button(`Hear entry ${index + 1}`, () => audition(project, entry), { kind: "icon", icon: "play", disabled: !canStart() || !entry.said.trim() })}
+    ${selectField("Use it in", entry, "scope", SCOPES, { id: `scope-${index}` })}
+    ${button(`Hear entry ${index + 1}`, () => audition(project, entry), { kind: "icon", icon: "play", disabled: whyCannotStart() || (!entry.said.trim() && "Type how it is said first.") })}
     ${button(`Remove entry ${index + 1}`, remove, { kind: "icon", icon: "trash" })}
   </div>`;
 }

@@ -1,35 +1,18 @@
 /** The foot of the window, which stays in sight: what failed, what just happened, the job and the player. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { shallowRef } from "../../vendor/reactivity.js";
 import { playerView } from "./audio/player-bar.js";
 import { button } from "./fields.js";
 import { IN_DOCK, jobView } from "./job.js";
+import { announce, dismissNotice, notice } from "./notice.js";
 import { attempt, state } from "./state.js";
 
-const NOTICE_MILLISECONDS = 5000;
-
-/** @type {{value?: {text: string, undo?: () => Promise<unknown>}}} */
-const notice = shallowRef();
-
-/**
- * A notice that can be undone stays until it is dismissed.
- * @param {string} text
- * @param {() => Promise<unknown>} [undo]
- */
-export function announce(text, undo) {
-  const shown = { text, undo };
-  notice.value = shown;
-  if (!undo) setTimeout(() => notice.value === shown && dismissNotice(), NOTICE_MILLISECONDS);
-}
-
-const dismissNotice = () => (notice.value = undefined);
 const dismissProblem = () => (state.problem = "");
 
 function noticeView() {
   if (!notice.value) return nothing;
   const { text, undo } = notice.value;
   const takeBack = () => {
-    dismissNotice();
+    announce("Undone."); // in its place, so that the second half of a double click lands on nothing else
     if (undo) attempt(undo);
   };
   return html`<div class="message">

@@ -2,6 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { drawn } from "./drawing.js";
 import { icon } from "./icons.js";
+import { announce } from "./notice.js";
 
 /** @typedef {Record<string, any>} Form */
 /** @typedef {{id?: string, placeholder?: string, help?: string, onChange?: () => unknown}} Look `id` is the key unless given. */
@@ -69,19 +70,21 @@ export function checkField(label, form, key, look = {}) {
  * @typedef {object} ButtonLook
  * @property {keyof typeof import("./icons.js").SHAPES} [icon]
  * @property {"primary" | "quiet" | "danger" | "link" | "icon"} [kind] with "icon", the text is only read aloud
- * @property {boolean} [disabled]
+ * @property {string | false} [disabled] why it cannot be pressed, if it cannot
  * @property {boolean} [expanded]
  */
 
 /**
+ * A disabled one keeps the focus, and says why when it is pressed, since a finger cannot hover.
  * @param {string} text
- * @param {(event: Event) => unknown} act
+ * @param {(event: MouseEvent) => unknown} act
  * @param {ButtonLook} [look]
  */
 export function button(text, act, { icon: shape, kind, disabled = false, expanded } = {}) {
   const label = kind === "icon" ? text : nothing;
-  return html`<button type="button" class=${kind ?? nothing} aria-label=${label} title=${label} ?disabled=${disabled}
-    aria-expanded=${expanded ?? nothing} @click=${act}>${shape ? icon(shape) : nothing}${kind === "icon" ? nothing : text}</button>`;
+  return html`<button type="button" class=${kind ?? nothing} aria-label=${label} title=${disabled || label}
+    aria-disabled=${disabled ? "true" : nothing} aria-expanded=${expanded ?? nothing}
+    @click=${disabled ? () => announce(disabled) : act}>${shape ? icon(shape) : nothing}${kind === "icon" ? nothing : text}</button>`;
 }
 
 /**

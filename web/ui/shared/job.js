@@ -2,8 +2,10 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { markLoading, markSurvived } from "./crash-note.js";
+import { withConsent } from "./download-consent.js";
 import { describeBytes, describeSeconds } from "./format.js";
-import { callWith, messageOf, refreshModels, state } from "./state.js";
+import { messageOf, refreshModels, state } from "./state.js";
+import { keepAwake } from "./wake-lock.js";
 
 /** @import { Call } from "../../calls.js" */
 /** @import { Progress } from "../../embedding.js" */
@@ -38,19 +40,17 @@ export function workOn(project) {
   job.running &&= { ...job.running, project, stop: "Stop" };
 }
 
-export function isBusy() {
-  return Boolean(job.running) || state.isUpdating;
+/** These three give the reason, or "" if there is none. */
+export function whyBusy() {
+  if (state.isUpdating) return "The page is about to update.";
+  return job.running ? "Another job is running. Wait for it, or stop it." : "";
 }
 
 /** Storage can be managed without a GPU. */
-export function canManage() {
-  return !isBusy() && !state.storageProblem;
-}
+export const whyCannotManage = () => state.storageProblem || whyBusy();
 
 /** A job may start before the engine has, and then waits for it. */
-export function canStart() {
-  return canManage() && !state.fatal;
-}
+export const whyCannotStart = () => state.fatal || whyCannotManage();
 
 /**
  * @param {string} activity shown while the GPU works, such as "Speaking"
@@ -59,22 +59,21 @@ export function canStart() {
  * @returns {Promise<boolean>} whether it ran to its end
  */
 export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel", project = "" } = {}) {
-  if (!canManage()) return false;
+  if (whyCannotManage()) return false;
   const abort = new AbortController();
   Object.assign(job, { running: { activity, place, stop, project, abort }, reports: undefined });
   state.problem = "";
-  // A phone stops a page whose screen goes dark.
-  const wakeLock = navigator.wakeLock?.request().catch(() => undefined);
+  const allowSleep = keepAwake();
   const clock = setInterval(() => (job.now = performance.now()), HELD_UP_MILLISECONDS / 4);
   let isDone = false;
   try {
-    await work(callWith({ signal: abort.signal, onProgress }));
+    await withConsent(work, abort, onProgress);
     isDone = true;
   } catch (error) {
     if (!abort.signal.aborted) state.problem = messageOf(error);
   }
   clearInterval(clock);
-  wakeLock?.then((lock) => lock?.release());
+  allowSleep();
   markSurvived();
   job.running = undefined;
   if (!state.isErased) refreshModels().catch(() => {}); // an engine that cannot start has just been reported

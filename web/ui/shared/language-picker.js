@@ -4,6 +4,7 @@ import { reactive, shallowRef } from "../../vendor/reactivity.js";
 import { closeDialog, openDialog } from "./dialog.js";
 import { focusOn, lineField, onSubmitKey } from "./fields.js";
 import { icon } from "./icons.js";
+import { announce } from "./notice.js";
 import { preferences } from "./preferences.js";
 import { attempt, call, modelNamed } from "./state.js";
 
@@ -12,9 +13,14 @@ import { attempt, call, modelNamed } from "./state.js";
 
 const MAX_SHOWN = 60;
 const FEW_HOURS = 20;
+const NO_CHOICE = "This voice has no other language. Choose another voice first.";
 
 /** @type {{value?: Reply<"languages">}} */
 const facts = shallowRef();
+/** Codes, by names such as Farsi. @type {{value?: Record<string, string>}} */
+const otherNames = shallowRef();
+/** @type {Map<string, string[]>} */
+const localNames = new Map();
 
 /**
  * @param {import("./fields.js").Form} form with `language`
@@ -24,6 +30,7 @@ const facts = shallowRef();
 export function languageField(form, model, automatic) {
   const languages = model?.languages ?? [];
   const name = languages.length === 1 ? languages[0][1] : (languageName(form.language, model) ?? automatic);
+  const isFixed = !model || languages.length < 2;
   const choose = (/** @type {string} */ code) => {
     form.language = code;
     closeDialog();
@@ -31,7 +38,8 @@ export function languageField(form, model, automatic) {
   return html`<div class="field">
     <label for="language">Language</label>
     <button type="button" class="picker" id="language" aria-haspopup="dialog" aria-describedby="language-name"
-      ?disabled=${languages.length < 2} @click=${() => model && open(model, automatic, choose)}>
+      aria-disabled=${isFixed ? "true" : nothing} title=${isFixed ? NO_CHOICE : nothing}
+      @click=${() => (isFixed ? announce(NO_CHOICE) : open(model, automatic, choose))}>
       <span id="language-name">${name}</span>${icon("down")}
     </button>
   </div>`;
@@ -54,6 +62,7 @@ export function languageName(code, model) {
 function open(model, automatic, choose) {
   const form = reactive({ search: "" });
   if (model.speaks) attempt(async () => (facts.value ??= await call("languages")));
+  attempt(async () => (otherNames.value ??= await call("other_language_names")));
   openDialog("Language", () => {
     const found = matching(model, form.search);
     /** @type {Language[]} */
@@ -81,16 +90,29 @@ function open(model, automatic, choose) {
 function matching(model, search) {
   const plain = (/** @type {string} */ text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
   const wanted = plain(search);
-  const rank = (/** @type {Language} */ [code, name]) =>
-    [
-      code === wanted || plain(name) === wanted,
-      ` ${plain(name)}`.includes(` ${wanted}`),
-      plain(name).includes(wanted),
+  const rank = (/** @type {Language} */ language) => {
+    const names = (wanted ? namesOf(language) : [""]).map(plain);
+    return [
+      language[0] === wanted || names.includes(wanted),
+      names.some((name) => ` ${name}`.includes(` ${wanted}`)),
+      names.some((name) => name.includes(wanted)),
     ].indexOf(true);
+  };
+  const ranks = new Map(model.languages.map((language) => [language, rank(language)]));
   const hours = (/** @type {Language} */ [code]) => (model.speaks && facts.value?.[code]?.[0]) || 0;
   return model.languages
-    .filter((language) => rank(language) >= 0)
-    .sort((a, b) => rank(a) - rank(b) || hours(b) - hours(a));
+    .filter((language) => ranks.get(language) !== -1)
+    .sort((a, b) => Number(ranks.get(a)) - Number(ranks.get(b)) || hours(b) - hours(a));
+}
+
+/** In English, in the language itself, and in the reader's. @param {Language} language */
+function namesOf([code, name]) {
+  const nameIn = (/** @type {string} */ locale) =>
+    new Intl.DisplayNames([locale], { type: "language", fallback: "none" }).of(code) ?? name;
+  if (!localNames.has(code)) localNames.set(code, [code, navigator.language].map(nameIn));
+  const codes = [code, facts.value?.[code]?.[2]];
+  const others = Object.entries(otherNames.value ?? {}).filter(([, other]) => codes.includes(other));
+  return [name, ...(localNames.get(code) ?? []), ...others.map(([other]) => other)];
 }
 
 /**

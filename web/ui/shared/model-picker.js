@@ -3,7 +3,7 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { effect } from "../../vendor/reactivity.js";
 import { button, pickButton, selectField } from "./fields.js";
 import { describeBytes, describeSeconds } from "./format.js";
-import { canStart, IN_DOCK, runJob } from "./job.js";
+import { IN_DOCK, runJob, whyCannotStart } from "./job.js";
 import { preferences } from "./preferences.js";
 import { attempt, call, modelNamed, refreshModels, state } from "./state.js";
 
@@ -47,12 +47,17 @@ export function modelTerms(name, job = "main") {
   if (!model) return nothing;
   const [isStored, bytes] =
     job === "main" ? [model.isStored, model.bytes] : [model.isCloningStored, model.cloningBytes];
-  return html`<p class="hint">
+  return html`<p class="hint" data-download=${isStored ? nothing : name}>
     ${isStored ? `${name} is stored on this device.` : `${name} is a download of ${describeBytes(bytes)}, once.`}
     ${describeLanguages(model)} ${licenceView(model)}
     ${isStored ? nothing : html`${describeFit(model)} ${speedView(model)} ${folderButton(model, IN_DOCK)}`}
   </p>
   ${acceptanceView(model)}`;
+}
+
+/** The terms of those that are not stored. @param {(string | null | false)[]} names */
+export function missingModelsView(names) {
+  return [...new Set(names)].map((name) => (name && !modelNamed(name)?.isStored ? modelTerms(name) : nothing));
 }
 
 /** @param {ModelInfo} model */
@@ -104,5 +109,5 @@ export function speedView({ operations }) {
 export function folderButton({ name, takesFolder }, place) {
   const importFolder = (/** @type {File[]} */ files) =>
     runJob("Importing", (call) => call("import_folder", { model: name }, files), { place });
-  return takesFolder ? pickButton("Use a folder", importFolder, { folder: true, disabled: !canStart() }) : nothing;
+  return takesFolder ? pickButton("Use a folder", importFolder, { folder: true, disabled: whyCannotStart() }) : nothing;
 }

@@ -3,7 +3,7 @@ import { isOnlyTab } from "../../presence.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button } from "./fields.js";
-import { isBusy } from "./job.js";
+import { whyBusy } from "./job.js";
 import { refreshModels, state } from "./state.js";
 
 const SCRIPT = new URL("../../../service-worker.js", import.meta.url);
@@ -25,7 +25,7 @@ const offline = shallowReactive({
 let registration;
 
 export async function keepOffline() {
-  if (!isSecureContext) return; // the page already says why nothing works
+  if (!isSecureContext || state.isErased) return; // the page already says why nothing works
   offline.status = "saving";
   await register();
   navigator.serviceWorker?.addEventListener("controllerchange", verify);
@@ -49,9 +49,10 @@ async function register() {
 }
 
 export async function removeSavedApp() {
-  if (!registration) return;
-  await registration.unregister();
-  const ours = (await caches.keys()).filter((name) => name.startsWith(`vocoloco ${registration?.scope} `));
+  const scope = new URL(".", SCRIPT).href;
+  const found = await navigator.serviceWorker?.getRegistration(scope);
+  if (found?.scope === scope) await found.unregister();
+  const ours = (await caches.keys()).filter((name) => name.startsWith(`vocoloco ${scope} `));
   await Promise.all(ours.map((name) => caches.delete(name)));
 }
 
@@ -81,7 +82,7 @@ function isWhole(worker) {
 async function update() {
   offline.isHeldUpByTabs = !(await isOnlyTab());
   const waiting = registration?.waiting;
-  if (waiting && !offline.isHeldUpByTabs && !isBusy()) {
+  if (waiting && !offline.isHeldUpByTabs && !whyBusy()) {
     state.isUpdating = true;
     waiting.onstatechange = () => waiting.state === "activating" || location.reload();
     waiting.postMessage("activate");
@@ -95,7 +96,7 @@ export function updateView() {
       A new version is ready. Updating reloads the page. Your models, voices and projects stay.
       ${offline.isHeldUpByTabs ? html`<strong role="alert">Close VocoLoco's other tabs first.</strong>` : nothing}
     </p>
-    ${button("Update", update, { disabled: isBusy() })}
+    ${button("Update", update, { disabled: whyBusy() })}
   </div>`;
 }
 

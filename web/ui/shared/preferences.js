@@ -1,7 +1,7 @@
 /** The last choices and the unsent texts, which the next visit starts from. Each project keeps its own settings. */
 
-import { shallowReactive } from "../../vendor/reactivity.js";
-import { recall, remember } from "./remembered.js";
+import { shallowReactive, watch } from "../../vendor/reactivity.js";
+import { recall, rememberField } from "./remembered.js";
 import { state } from "./state.js";
 
 /** @import { Options } from "../../calls.js" */
@@ -14,6 +14,9 @@ export const DEFAULT_MODELS = {
   transcription: "whisper-base",
   // End of the written part.
 };
+
+// Every tab has the same of these, so that one tab's additions do not replace another's.
+const SHARED = ["blends", "dictionary", "isOfferDeclined"];
 
 export const preferences = shallowReactive({
   voice: `model:${DEFAULT_MODELS.speech}`,
@@ -31,16 +34,22 @@ export const preferences = shallowReactive({
 });
 export const drafts = shallowReactive({ speech: "", narration: "" });
 
+// A tab that is reloaded gets its own back, and a new one gets the latest of any tab.
 for (const [name, notes] of Object.entries({ preferences, drafts })) {
-  Object.assign(notes, recall(name));
-  let saved = JSON.stringify(notes);
-  // Only when changed, or an idle tab would undo what another has noted.
-  const save = () => {
-    if (state.isErased || JSON.stringify(notes) === saved) return;
-    saved = JSON.stringify(notes);
-    remember(name, notes);
-  };
-  addEventListener("pagehide", save);
-  addEventListener("focusout", save);
-  document.addEventListener("visibilitychange", save);
+  Object.assign(notes, recall(name), recall(name, "sessionStorage"));
+  for (const key of Object.keys(notes)) {
+    const save = (/** @type {unknown} */ value) => {
+      if (state.isErased) return;
+      rememberField(name, key, value);
+      if (!SHARED.includes(key)) rememberField(name, key, value, "sessionStorage");
+    };
+    watch(() => Reflect.get(notes, key), save);
+  }
 }
+
+addEventListener("storage", () => {
+  for (const [key, value] of Object.entries(recall("preferences") ?? {})) {
+    const isNews = SHARED.includes(key) && JSON.stringify(value) !== JSON.stringify(Reflect.get(preferences, key));
+    if (isNews) Reflect.set(preferences, key, value);
+  }
+});

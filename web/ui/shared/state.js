@@ -62,11 +62,16 @@ export function show(tab, projectId = "") {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** Whatever has been typed reaches the project before anything else is asked. projects/outbox.js sets this. */
+export const beforeCalls = { sendTyping: async () => {} };
+
 /** The calls of calls.d.ts, each with these controls. @type {(controls: Controls) => Call} */
 export const callWith =
   (controls) =>
   async (name, ...given) => {
     given[0] = { ...given[0], ...controls };
+    if (state.isErased) throw new Error("Everything has been erased. Reload the page.");
+    await beforeCalls.sendTyping();
     return (await createEngine()).internalCall(name, ...given);
   };
 

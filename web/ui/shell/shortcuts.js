@@ -5,10 +5,10 @@ import { openDialog } from "../shared/dialog.js";
 const LISTED = [
   ["Space", "Play or pause"],
   ["Ctrl+Enter", "Speak, start, or save an edit"],
-  ["Esc", "Close an editor without saving"],
+  ["Esc", "Close an editor, and take back what was typed"],
   ["N", "Go to the next flagged segment, or the next doubtful words"],
   ["/", "Find in a transcript"],
-  ["Ctrl+Z, Ctrl+Shift+Z", "Undo and redo in a transcript"],
+  ["Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"],
   ["Alt+1 to Alt+6", "Open a tab"],
   ["?", "Show this list"],
 ];

@@ -4,7 +4,7 @@ import { reactive } from "../../vendor/reactivity.js";
 import { create, renderAndPlay } from "../narrate/actions.js";
 import { narrationView } from "../narrate/project.js";
 import { button, lineField, onSubmitKey, textField } from "../shared/fields.js";
-import { canStart } from "../shared/job.js";
+import { whyCannotStart } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { drafts, preferences } from "../shared/preferences.js";
 import { projectList } from "../shared/projects/list.js";
@@ -36,7 +36,7 @@ function titleOf(text) {
 }
 
 async function speak() {
-  if (!canStart()) return;
+  if (whyCannotStart()) return;
   const project = await create(
     {
       kind: "quick",
@@ -72,7 +72,7 @@ export function speakView() {
         </div>
       </details>
       ${termsView(form, [model])}
-      <div class="row spread">${button("Speak", speak, { kind: "primary", disabled: !canStart() })} ${insertMenu("speech", model)}</div>
+      <div class="row spread">${button("Speak", speak, { kind: "primary", disabled: whyCannotStart() })} ${insertMenu("speech", model)}</div>
     </div>
     ${state.projectId ? html`<section class="stack tight" aria-label="Result">${narrationView()}</section>` : nothing}
     ${projectList("quick", "History", "What you have heard here is kept, to play or save again.")}`;

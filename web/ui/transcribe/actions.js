@@ -1,26 +1,18 @@
 /** Transcribing, correcting and playing the open transcript. */
 
-import { reactive } from "../../vendor/reactivity.js";
 import { player } from "../shared/audio/player.js";
 import { clock } from "../shared/format.js";
-import { canStart, runJob } from "../shared/job.js";
+import { runJob, whyCannotStart } from "../shared/job.js";
 import { follow } from "../shared/projects/long-list.js";
 import { openedTranscript, refreshProjects } from "../shared/projects/mirror.js";
 import { call, state } from "../shared/state.js";
 
-/** @import { Reply } from "../../calls.js" */
-
 // Between two paragraphs, a longer silence is skipped.
 const LONGEST_GAP_SECONDS = 2;
 
-/** How many steps can be undone and redone, in the project that was last corrected. */
-const history = reactive({ project: "", undos: 0, redos: 0 });
-
-export const steps = () => (history.project === state.projectId ? history : { undos: 0, redos: 0 });
-
 /** Goes on for as long as dictation adds to the recording. @param {string} project */
 export async function listen(project) {
-  if (!canStart()) return;
+  if (whyCannotStart()) return;
   const hasMore = () => state.projectId === project && openedTranscript()?.head.is_finished === false;
   await runJob(
     "Transcribing",
@@ -31,13 +23,6 @@ export async function listen(project) {
     { stop: "Stop", project },
   );
   await refreshProjects().catch(() => {}); // an engine that cannot start has just been reported
-}
-
-/** @param {(project: string) => Promise<Reply<"correct">>} edit of the open transcript */
-export async function correct(edit) {
-  const project = state.projectId;
-  const [undos, redos] = await edit(project);
-  Object.assign(history, { project, undos, redos });
 }
 
 /**

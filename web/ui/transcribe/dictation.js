@@ -1,6 +1,10 @@
 /** Dictation: at each pause, what was said is added to the transcript's recording and transcribed. */
+import { watch } from "../../vendor/reactivity.js";
 import { Recorder } from "../shared/audio/microphone.js";
-import { attempt, call } from "../shared/state.js";
+import { isWorkingOn } from "../shared/job.js";
+import { announce } from "../shared/notice.js";
+import { refreshProjects } from "../shared/projects/mirror.js";
+import { attempt, call, show, state } from "../shared/state.js";
 import { listen } from "./actions.js";
 
 // In the level reports of a tenth of a second each.
@@ -20,7 +24,26 @@ export const dictation = new Recorder((peak) => {
   peaks.push(peak);
   const isPause = Math.max(...peaks.slice(-PAUSE)) < QUIET_SHARE_OF_PEAK * Math.max(...peaks);
   if ((isPause && peaks.length >= SHORTEST_PHRASE) || peaks.length >= LONGEST_PHRASE) add(dictation.take());
-}, add);
+}, finish);
+
+/** @param {import("../../embedding.js").Audio} rest */
+function finish(rest) {
+  const target = project;
+  add(rest);
+  attempt(async () => {
+    await stored;
+    while (isWorkingOn(target)) await new Promise((ended) => watch(() => isWorkingOn(target), ended, { once: true }));
+    if (await dropIfEmpty(target)) announce("No words were heard, so the dictation was not kept.");
+  });
+}
+
+/** @param {string} id */
+async function dropIfEmpty(id) {
+  const isDropped = await call("end_dictation", { project: id });
+  if (isDropped && state.projectId === id) show("Transcribe");
+  await refreshProjects();
+  return isDropped;
+}
 
 /** @param {import("../../embedding.js").Audio} audio */
 function add(audio) {
@@ -36,7 +59,10 @@ function add(audio) {
 }
 
 /** @param {string} projectId */
-export function startDictating(projectId) {
+export async function startDictating(projectId) {
   project = projectId;
-  return dictation.start();
+  if (await dictation.start()) return;
+  const { problem } = state;
+  await dropIfEmpty(projectId);
+  state.problem = problem; // which leaving the project has cleared
 }

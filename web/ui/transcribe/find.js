@@ -5,7 +5,6 @@ import { button, lineField, onSubmitKey } from "../shared/fields.js";
 import { revealNext } from "../shared/projects/long-list.js";
 import { panel } from "../shared/projects/parts.js";
 import { attempt, call } from "../shared/state.js";
-import { correct } from "./actions.js";
 
 /** @import { Transcription } from "../shared/projects/mirror.js" */
 
@@ -19,15 +18,16 @@ export function matchesIn(text) {
 }
 
 /** @param {Transcription} project */
-export function findView({ items }) {
+export function findView({ id, items }) {
   const count = items.reduce((sum, { text }) => sum + matchesIn(text).length, 0);
+  const disabled = !count && (form.wanted ? "It is nowhere in the text." : "Type what to find first.");
   const next = () => revealNext(items, ({ text }) => matchesIn(text).length > 0, "");
-  const replaceAll = () => attempt(() => correct((project) => call("replace_all", { project, ...form })));
+  const replaceAll = () => attempt(() => call("replace_all", { project: id, ...form }));
   return html`<div class="row bottom" @keydown=${onSubmitKey(next)}>
     <div class="grow">${lineField("Find", form, "wanted")}</div>
     <div class="grow">${lineField("Replace with", form, "replacement")}</div>
-    ${button("Next", next, { disabled: !count })}
-    ${button("Replace all", replaceAll, { disabled: !count })}
+    ${button("Next", next, { disabled })}
+    ${button("Replace all", replaceAll, { disabled })}
     <p class="hint count" role="status">${form.wanted ? `${count} found` : ""}</p>
   </div>`;
 }

@@ -3,7 +3,7 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, checkField, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
 import { describeBytes } from "../shared/format.js";
-import { canStart, runJob, workOn } from "../shared/job.js";
+import { runJob, whyCannotStart, workOn } from "../shared/job.js";
 import { languageField, languageName } from "../shared/language-picker.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
 import { preferences } from "../shared/preferences.js";
@@ -69,7 +69,7 @@ function sourceView() {
     <p>Drop an interview, a lecture or a video. It is transcribed on this device.</p>
     <div class="row">
       ${pickButton("Choose a recording", ([file]) => chooseRecording(file), { icon: "open" })}
-      ${button("Dictate", dictate, { icon: "microphone", disabled: !canStart() })}
+      ${button("Dictate", dictate, { icon: "microphone", disabled: whyCannotStart() })}
     </div>
   </div>`;
 }
@@ -77,14 +77,14 @@ function sourceView() {
 export function newTranscriptView() {
   const { recording } = form;
   const model = modelNamed(preferences.transcriber);
-  const isReady = canStart() && Boolean(recording);
+  const disabled = whyCannotStart() || (!recording && "Choose a recording first.");
   return html`<h2>Transcribe a recording</h2>
-    <div class="card stack" @keydown=${onSubmitKey(() => isReady && transcribe())}>
+    <div class="card stack" @keydown=${onSubmitKey(() => disabled || transcribe())}>
       ${sourceView()}
       <div class="fields">${modelField("Model", "transcriber")} ${languageField(form, model, "Detect")}</div>
       ${lineField("Names and terms", form, "prompt", { placeholder: "Optional: spelled as they should be written" })}
       ${model?.translates ? checkField("Translate into English", form, "translate") : nothing} ${modelTerms(preferences.transcriber)}
-      <div class="row">${button("Transcribe", transcribe, { kind: "primary", disabled: !isReady })}</div>
+      <div class="row">${button("Transcribe", transcribe, { kind: "primary", disabled })}</div>
     </div>
     ${projectList("transcript", "Your transcripts", "Transcripts are saved in this browser as they are made, and listed here.")}`;
 }

@@ -5,11 +5,12 @@ import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { button, checkField, focusOn, lineField, onSubmitKey, textField } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
-import { canStart, runJob } from "../shared/job.js";
+import { runJob, whyCannotStart } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
+import { closeEditor, editor, formOver, isEditing, isInEditor, openEditor } from "../shared/projects/editor.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
-import { attempt, call, modelNamed, state } from "../shared/state.js";
-import { correct, playFrom } from "./actions.js";
+import { attempt, modelNamed } from "../shared/state.js";
+import { playFrom } from "./actions.js";
 import { matchesIn } from "./find.js";
 
 /** @import { Paragraph, Word } from "../../calls.js" */
@@ -17,61 +18,53 @@ import { matchesIn } from "./find.js";
 
 const DOUBTFUL_PROBABILITY = 0.45;
 
-const form = reactive({
-  project: "",
-  paragraph: 0,
-  text: "",
-  speaker: "",
-  everywhere: false,
-  language: "",
-  count: "1",
-});
+/** What is not in the project. `speaker` is the name that the paragraph had when its editor opened. */
+const aside = reactive({ language: "", count: "1", speaker: "" });
 
 const isDoubtful = (/** @type {Word} */ word) => word.probability < DOUBTFUL_PROBABILITY;
-const isEditing = (/** @type {Paragraph} */ { id }) => form.project === state.projectId && form.paragraph === id;
 export const hasDoubts = (/** @type {Paragraph} */ paragraph) => paragraph.words.some(isDoubtful);
 
-/** What was typed in another paragraph's editor is saved first. @param {Paragraph} paragraph */
-async function startEditing({ id, text, speaker }) {
-  const other = openedTranscript()?.items.find(isEditing);
-  if (other) await save(other, false);
-  if (other && isEditing(other)) return;
-  Object.assign(form, { project: state.projectId, paragraph: id, text, speaker, everywhere: false, count: "1" });
-  focusOn("#paragraph-text");
-}
-
 /** @param {Paragraph} paragraph */
-function close({ id }) {
-  form.paragraph = 0;
-  focusOn(`#item-${id} > button:last-child`);
+async function startEditing(paragraph) {
+  const other = openedTranscript()?.items.find(isEditing);
+  if (other) await close(other, editor.fields);
+  if (other && isEditing(other)) return;
+  Object.assign(aside, { count: "1", speaker: paragraph.speaker });
+  openEditor("edit_paragraph", paragraph);
+  focusOn("#paragraph-text");
 }
 
 /**
  * @param {Paragraph} paragraph
- * @param {boolean} isReviewed saving a paragraph, even unchanged, clears its doubts
+ * @param {Record<string, unknown>} fields
  */
-function save(paragraph, isReviewed = true) {
-  const { text, speaker: name, everywhere } = form;
+function close({ id }, fields) {
+  const items = openedTranscript()?.items ?? [];
+  const index = items.findIndex((item) => item.id === id);
   return attempt(async () => {
-    if (name !== paragraph.speaker)
-      await correct((project) => call("name_speaker", { project, paragraph: paragraph.id, name, everywhere }));
-    if (text !== paragraph.text || (isReviewed && hasDoubts(paragraph)))
-      await correct((project) => call("correct", { project, paragraph: paragraph.id, text }));
-    close(paragraph);
+    await closeEditor(fields);
+    const remaining = openedTranscript()?.items ?? [];
+    const here = remaining[index] ?? remaining.at(-1);
+    focusOn(here ? `#item-${here.id} > button:last-child` : ".toolbar [aria-label=Undo]");
   });
+}
+
+/** Saving a paragraph, even unchanged, clears its doubts. @param {Paragraph} paragraph */
+function save(paragraph) {
+  const isReviewed = hasDoubts(paragraph) || !paragraph.text;
+  return close(paragraph, { ...(isReviewed && { text: paragraph.text }), ...editor.fields });
 }
 
 /**
  * @param {Transcription} project
  * @param {number} index
  */
-function hearAgain({ items }, index) {
-  const last = items[Math.min(items.length, index + Math.max(1, Math.floor(Number(form.count)) || 1)) - 1];
+function hearAgain({ id, items }, index) {
+  const count = Math.max(1, Math.floor(Number(aside.count)) || 1) + items.filter(isInEditor).length - 1;
+  const last = items[Math.min(items.length, index + count) - 1];
   return runJob("Transcribing", async (call) => {
-    await correct((project) =>
-      call("hear_again", { project, first: items[index].id, last: last.id, language: form.language }),
-    );
-    form.paragraph = 0;
+    if (isEditing(items[index])) await closeEditor();
+    await call("hear_again", { project: id, first: items[index].id, last: last.id, language: aside.language });
   });
 }
 
@@ -81,6 +74,7 @@ function hearAgain({ items }, index) {
  * @param {number} index
  */
 export function paragraphView(project, paragraph, index) {
+  if (isInEditor(paragraph) && !isEditing(paragraph)) return nothing;
   const { id, start, speaker } = paragraph;
   return html`<div class=${player.isPlaying(id) ? "item playing" : "item"} id="item-${id}" role="group" aria-label="At ${clock(start)}">
     ${playButton(`from ${clock(start)}`, id, () => playFrom(id))}
@@ -88,7 +82,7 @@ export function paragraphView(project, paragraph, index) {
       <p class="byline">${clock(start)} <bdi>${speaker}</bdi></p>
       ${isEditing(paragraph) ? editorView(project, paragraph, index) : wordsView(project, paragraph)}
     </div>
-    ${button(`Edit at ${clock(start)}`, () => startEditing(paragraph), { kind: "icon", icon: "edit", disabled: isEditing(paragraph) })}
+    ${button(`Edit at ${clock(start)}`, () => startEditing(paragraph), { kind: "icon", icon: "edit", disabled: isEditing(paragraph) && "Its editor is open." })}
   </div>`;
 }
 
@@ -122,21 +116,22 @@ function wordsView({ head }, paragraph) {
  */
 function editorView(project, paragraph, index) {
   const doubts = paragraph.words.filter(isDoubtful).map(({ word }) => word.trim());
+  const form = formOver({ text: paragraph.text, speaker: paragraph.speaker, everywhere: false });
   return html`<div class="editor stack" @keydown=${onSubmitKey(
     () => save(paragraph),
-    () => close(paragraph),
+    () => close(paragraph, {}),
   )}>
     ${textField("Text (a new line divides it)", form, "text", { rows: 3, id: "paragraph-text" })}
     ${doubts.length ? html`<p class="hint">Doubtful: <bdi>${doubts.join(" · ")}</bdi></p>` : nothing}
     <div class="fields">${lineField("Speaker from here on", form, "speaker", { placeholder: "As before" })}</div>
-    ${paragraph.speaker ? checkField(`Rename ${paragraph.speaker} everywhere`, form, "everywhere") : nothing}
+    ${aside.speaker ? checkField(`Rename ${aside.speaker} everywhere`, form, "everywhere") : nothing}
     <details>
       <summary>Is this in another language?</summary>
       <div class="fields bottom">
-        ${languageField(form, modelNamed(project.head.model), "Choose…")} ${lineField("Paragraphs from here", form, "count", { isNumber: true })}
-        ${button("Transcribe it again", () => hearAgain(project, index), { disabled: !canStart() || !form.language })}
+        ${languageField(aside, modelNamed(project.head.model), "Choose…")} ${lineField("Paragraphs from here", aside, "count", { isNumber: true })}
+        ${button("Transcribe it again", () => hearAgain(project, index), { disabled: whyCannotStart() || (!aside.language && "Choose the language first.") })}
       </div>
     </details>
-    <div class="row">${button("Save", () => save(paragraph), { kind: "primary" })} ${button("Cancel", () => close(paragraph))}</div>
+    <div class="row">${button("Save", () => save(paragraph), { kind: "primary" })} ${button("Cancel", () => close(paragraph, {}))}</div>
   </div>`;
 }

@@ -2,17 +2,19 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { chooseSource } from "../narrate/new.js";
-import { announce } from "../shared/dock.js";
 import { button, focusOn, selectField } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
-import { canManage, canStart, isWorkingOn } from "../shared/job.js";
+import { isWorkingOn, whyCannotManage, whyCannotStart } from "../shared/job.js";
 import { languageName } from "../shared/language-picker.js";
+import { missingModelsView } from "../shared/model-picker.js";
+import { announce } from "../shared/notice.js";
 import { exportActions, exportFiles } from "../shared/projects/exporting.js";
+import { historyButtons, historyKeys } from "../shared/projects/history.js";
 import { longList, revealNext } from "../shared/projects/long-list.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
 import { notesView, openingView, panel, panelButton, panelView, titleView } from "../shared/projects/parts.js";
 import { attempt, call, modelNamed } from "../shared/state.js";
-import { correct, listen, playFrom, steps } from "./actions.js";
+import { listen, playFrom } from "./actions.js";
 import { dictation } from "./dictation.js";
 import { findView } from "./find.js";
 import { hasDoubts, paragraphView } from "./paragraph.js";
@@ -20,6 +22,7 @@ import { hasDoubts, paragraphView } from "./paragraph.js";
 /** @import { Options } from "../../calls.js" */
 /** @import { Transcription } from "../shared/projects/mirror.js" */
 
+const NO_TEXT = "There is no text yet.";
 const STYLES = Object.entries({
   txt: "Plain text",
   srt: "SRT subtitles",
@@ -30,8 +33,6 @@ const STYLES = Object.entries({
 /** @type {Pick<Options<"export_transcript">, "style">} */
 const form = reactive({ style: "txt" });
 
-const undo = () => attempt(() => correct((project) => call("undo", { project })));
-const redo = () => attempt(() => correct((project) => call("redo", { project })));
 const nextDoubt = (/** @type {Transcription} */ { items }) => revealNext(items, hasDoubts, "button");
 const playAll = (/** @type {Transcription} */ { items }) => items.length && playFrom(items[0].id);
 
@@ -43,7 +44,7 @@ function find() {
 export function transcriptKeys() {
   const project = openedTranscript();
   if (!project) return {};
-  return { "Ctrl+z": undo, "Ctrl+Shift+z": redo, "/": find, n: () => nextDoubt(project), " ": () => playAll(project) };
+  return { ...historyKeys, "/": find, n: () => nextDoubt(project), " ": () => playAll(project) };
 }
 
 export function transcriptView() {
@@ -54,7 +55,7 @@ export function transcriptView() {
   const isWorking = isWorkingOn(id) || dictation.isOn;
   return html`${titleView(project)} ${toolbar(project)}
     ${panelView({ Find: () => findView(project), Export: () => exportView(project) })}
-    ${notesView(notes)}
+    ${missingModelsView([(dictation.isOn || !head.is_finished) && head.model])} ${notesView(notes)}
     ${items.length ? longList(project, (paragraph, index) => paragraphView(project, paragraph, index)) : nothing}
     ${!items.length && isWorking ? html`<p class="empty">The text appears here as it is recognised.</p>` : nothing}`;
 }
@@ -69,19 +70,18 @@ function toolbar(project) {
   const language = languageName(head.language, modelNamed(head.model));
   const reached = head.is_finished ? "" : `${clock(head.bookmark?.position ?? 0)} of `;
   return html`<div class="row toolbar">
-    ${head.is_finished || isWorkingOn(id) ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: !canStart() })}
-    ${button("Play", () => playAll(project), { icon: "play", disabled: !items.length })}
+    ${head.is_finished || isWorkingOn(id) ? nothing : button("Transcribe the rest", () => listen(id), { kind: "primary", disabled: whyCannotStart() })}
+    ${button("Play", () => playAll(project), { icon: "play", disabled: !items.length && NO_TEXT })}
     ${doubts ? html`<span class="warning-button">${button(`${doubts} to review`, () => nextDoubt(project), { icon: "flag" })}</span>` : nothing}
     <p class="hint grow" id="tally">${language ? `${language} · ` : ""}${reached}${clock(head.duration)}</p>
-    ${button("Undo", undo, { kind: "icon", icon: "undo", disabled: !steps().undos })}
-    ${button("Redo", redo, { kind: "icon", icon: "redo", disabled: !steps().redos })}
+    ${historyButtons(project)}
     ${panelButton("Find", "search")} ${panelButton("Export", "save")}
   </div>`;
 }
 
 /** @param {Transcription} project */
 function exportView({ id, items }) {
-  const disabled = !canManage() || !items.length;
+  const disabled = whyCannotManage() || (!items.length && NO_TEXT);
   const save = () => exportFiles((call, project) => call("export_transcript", { project, style: form.style }));
   const copy = async () => {
     const [{ content }] = await call("export_transcript", { project: id, style: form.style });

@@ -3,12 +3,12 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive, shallowRef } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
-import { announce } from "../shared/dock.js";
 import { button, lineField, onSubmitKey, selectField, textField } from "../shared/fields.js";
 import { capitalised } from "../shared/format.js";
-import { canStart, runJob } from "../shared/job.js";
+import { runJob, whyCannotStart } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { modelTerms } from "../shared/model-picker.js";
+import { announce } from "../shared/notice.js";
 import { preferences } from "../shared/preferences.js";
 import { attempt, call, state } from "../shared/state.js";
 import { refreshVoices } from "../shared/voices/picker.js";
@@ -75,7 +75,7 @@ export function designView() {
       <div class="fields">${Object.entries(model?.attributes ?? {}).map(attribute)} ${languageField(form, model, "Automatic")}</div>
       ${textField("Sample", form, "sample", { placeholder: "A sentence or two in the language that it will speak. Leave this empty for English." })}
       ${modelTerms(model?.name ?? "")}
-      <div class="row">${button(audition.value ? "Audition another" : "Audition", design, { icon: "spark", disabled: !canStart() })}</div>
+      <div class="row">${button(audition.value ? "Audition another" : "Audition", design, { icon: "spark", disabled: whyCannotStart() })}</div>
       ${audition.value ? keepView() : nothing}
     </div>
   </details>`;

@@ -3,8 +3,8 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
-import { announce } from "../shared/dock.js";
 import { button, focusOn, lineField, onSubmitKey, pickButton } from "../shared/fields.js";
+import { announce } from "../shared/notice.js";
 import { preferences } from "../shared/preferences.js";
 import { saveFile } from "../shared/projects/exporting.js";
 import { attempt, call, show } from "../shared/state.js";
@@ -52,8 +52,16 @@ function remove({ name, problem }) {
   attempt(async () => {
     await call("remove_voice", { name, canRestore: !problem });
     await refreshVoices();
-    if (!problem) announce(`Deleted “${name}”.`, () => call("restore_voice", { name }).then(refreshVoices));
+    if (!problem) announce(`Deleted “${name}”.`, () => restore(name));
+    focusOn(problem ? "[aria-label=Library] button" : ".dock .message button");
   });
+}
+
+/** @param {string} name */
+async function restore(name) {
+  const restored = await call("restore_voice", { name });
+  await refreshVoices();
+  focusOn(`[aria-label="${CSS.escape(`Play ${restored}`)}"]`);
 }
 
 /** @param {VoiceInfo} voice */

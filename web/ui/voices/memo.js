@@ -1,15 +1,17 @@
 /** Cloning: a memo or a recording, the excerpt to use, its transcript and the speaker's consent. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { shallowReactive } from "../../vendor/reactivity.js";
+import { shallowReactive, watch } from "../../vendor/reactivity.js";
 import { Recorder } from "../shared/audio/microphone.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
-import { announce } from "../shared/dock.js";
 import { button, checkField, lineField, onSubmitKey, pickButton, textField } from "../shared/fields.js";
-import { canStart, runJob, stopJob } from "../shared/job.js";
+import { describeBytes } from "../shared/format.js";
+import { runJob, stopJob, whyCannotStart } from "../shared/job.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
+import { announce } from "../shared/notice.js";
 import { preferences } from "../shared/preferences.js";
-import { askToPersist, attempt, call, state } from "../shared/state.js";
+import { recall, remember } from "../shared/remembered.js";
+import { askToPersist, attempt, call, modelNamed, state } from "../shared/state.js";
 import { refreshVoices } from "../shared/voices/picker.js";
 import { trimmer } from "./trimmer.js";
 
@@ -22,6 +24,9 @@ const form = shallowReactive({
   /** @type {Memo | undefined} */
   memo: undefined,
   isOpening: false,
+  isRecorded: false,
+  isDrafting: false,
+  wantsDraft: false,
   /** @type {string[]} */
   flaws: [],
   voiceName: "",
@@ -32,7 +37,6 @@ const form = shallowReactive({
   draftedFor: "",
   hasConsent: false,
 });
-let isDrafting = false;
 
 /** @type {Recorder} */
 export const memoRecorder = new Recorder(
@@ -47,34 +51,72 @@ const excerptKey = () => `${form.memo?.start}-${form.memo?.stop}`;
  * @param {string} name
  */
 export async function openMemo(recording, name) {
-  discard();
+  if (form.memo && form.isRecorded && !confirm("Replace the memo that you recorded? It is not saved anywhere else."))
+    return;
   form.isOpening = true;
   await attempt(async () => {
     const memo = shallowReactive(await call("open_memo", {}, recording));
+    player.stop();
     const voiceName = name.replace(/\.\w{2,4}$/, "").slice(0, 60);
-    Object.assign(form, { memo, voiceName, transcript: "", drafted: "", hasConsent: false });
+    const isRecorded = !(recording instanceof Blob);
+    Object.assign(form, {
+      memo,
+      voiceName,
+      isRecorded,
+      transcript: "",
+      drafted: "",
+      draftedFor: "",
+      hasConsent: false,
+    });
+    await excerptChanged();
   });
   form.isOpening = false;
-  await excerptChanged();
 }
 
+/** One that was open when the page was closed. */
+export async function reopenMemo() {
+  const memo = await call("last_memo");
+  if (!memo || form.memo || form.isOpening) return;
+  const { excerpt, ...typed } = recall("memo") ?? {};
+  Object.assign(form, typed, { memo: shallowReactive({ ...memo, ...excerpt }) });
+}
+
+watch(
+  () => {
+    const { memo, voiceName, transcript, drafted, draftedFor, isRecorded } = form;
+    const excerpt = { start: memo?.start, stop: memo?.stop };
+    return memo && { excerpt, voiceName, transcript, drafted, draftedFor, isRecorded };
+  },
+  (note) => remember("memo", note),
+);
+
 function discard() {
-  if (isDrafting) stopJob();
+  if (form.isDrafting) stopJob();
   Object.assign(form, { memo: undefined, flaws: [] });
   player.stop();
+  return attempt(() => call("discard_memo"));
 }
 
 async function excerptChanged() {
   if (!form.memo) return;
   const { start, stop } = form.memo;
   await attempt(async () => (form.flaws = await call("memo_flaws", { start, stop })));
-  // What the user has typed is not replaced unasked.
-  if (!state.problem && form.transcript === form.drafted) await draft();
+  form.wantsDraft = !state.problem;
 }
 
+// As soon as no other job is running. What the user has typed is not replaced unasked, and nothing is downloaded.
+watch(
+  () => form.wantsDraft && !whyCannotStart() && modelNamed(preferences.transcriber)?.isStored,
+  (canDraft) => {
+    if (!canDraft) return;
+    form.wantsDraft = false;
+    if (form.memo && form.transcript === form.drafted && form.draftedFor !== excerptKey()) draft();
+  },
+);
+
 async function draft() {
-  if (isDrafting || !canStart()) return;
-  isDrafting = true;
+  if (whyCannotStart()) return;
+  Object.assign(form, { isDrafting: true, wantsDraft: false });
   await runJob("Writing the transcript", async (call) => {
     for (let asked = ""; form.memo && asked !== excerptKey(); ) {
       asked = excerptKey();
@@ -88,25 +130,28 @@ async function draft() {
       Object.assign(form, { transcript: heard.text, drafted: heard.text, draftedFor: asked });
     }
   });
-  isDrafting = false;
+  form.isDrafting = false;
 }
 
-const canSave = () => form.hasConsent && form.transcript.trim() !== "" && canStart();
+function whyCannotSave() {
+  if (!form.transcript.trim()) return "Type or draft what the excerpt says first.";
+  return form.hasConsent ? whyCannotStart() : "Confirm that the voice's owner has agreed.";
+}
 
 async function save() {
-  if (!form.memo || !canSave()) return;
+  if (!form.memo || whyCannotSave()) return;
   const [name, { start, stop }] = [form.voiceName.trim(), form.memo];
   await attempt(() => call("save_memo", { name, start, stop, text: form.transcript }));
   if (state.problem) return;
-  discard();
+  await discard();
   preferences.voice = `voice:${name}`;
   askToPersist(); // a voice cannot be downloaded again
   await refreshVoices();
   // It is already saved. If this fails or is cancelled, the voice is encoded when it first speaks.
-  const encode = runJob("Encoding the voice", (call) =>
-    call("encode_voice", { name, model: preferences.cloningModel }),
-  );
-  if (await encode) announce(`“${name}” is ready.`);
+  await runJob("Encoding the voice", async (call) => {
+    const nameNow = await call("encode_voice", { name, model: preferences.cloningModel });
+    if (nameNow) announce(`“${nameNow}” is ready.`);
+  });
 }
 
 function sourceView() {
@@ -134,7 +179,10 @@ function excerptView(opened) {
     sampleRate,
   });
   const play = () => player.toggleClip(excerptKey(), "Excerpt", excerpt);
-  const isStale = form.transcript && form.draftedFor !== excerptKey() && form.transcript !== form.drafted;
+  const isStale = form.transcript && form.draftedFor !== excerptKey();
+  const transcriber = modelNamed(preferences.transcriber);
+  const download =
+    transcriber?.isStored === false && `Download ${transcriber.name} (${describeBytes(transcriber.bytes)})`;
   const typed = () => (form.draftedFor = excerptKey());
   return html`${trimmer(opened, playButton("the excerpt", excerptKey(), play), excerptChanged)}
     <div aria-live="polite" class="stack tight">${form.flaws.map((flaw) => html`<p class="note">${flaw}</p>`)}</div>
@@ -143,8 +191,8 @@ function excerptView(opened) {
     <div class="fields">${lineField("Name", form, "voiceName")}</div>
     ${checkField("This is my own voice, or its owner has agreed to have it cloned.", form, "hasConsent")}
     <div class="row">
-      ${button("Save the voice", save, { kind: "primary", disabled: !canSave() })}
-      ${button("Draft the text again", draft, { disabled: !canStart() })} ${button("Discard", discard, { kind: "quiet" })}
+      ${button("Save the voice", save, { kind: "primary", disabled: whyCannotSave() })}
+      ${button(download ? `${download} and draft the text` : "Draft the text again", draft, { disabled: whyCannotStart() })} ${button("Discard", discard, { kind: "quiet" })}
     </div>`;
 }
 

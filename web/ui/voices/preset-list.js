@@ -2,9 +2,9 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
-import { announce } from "../shared/dock.js";
 import { button, lineField, onSubmitKey } from "../shared/fields.js";
-import { canStart, runJob } from "../shared/job.js";
+import { runJob, whyCannotStart } from "../shared/job.js";
+import { announce } from "../shared/notice.js";
 import { preferences } from "../shared/preferences.js";
 import { attempt, call } from "../shared/state.js";
 import { speakWith } from "../shared/voices/picker.js";
@@ -39,7 +39,7 @@ function blendView(blend) {
     announce(`Deleted “${blend}”.`, async () => (preferences.blends = [...preferences.blends, blend]));
   };
   return html`<li>
-    ${button(`Hear ${blend}`, () => hear(blend), { kind: "icon", icon: "play", disabled: !canStart() })}
+    ${button(`Hear ${blend}`, () => hear(blend), { kind: "icon", icon: "play", disabled: whyCannotStart() })}
     <div class="grow"><strong>${blend}</strong> <span class="chip">Blend</span></div>
     <div class="row actions">
       ${button("Choose", () => speakWith(`preset:${blend}`))} ${button(`Delete ${blend}`, remove, { kind: "icon", icon: "trash" })}
@@ -64,7 +64,7 @@ export function presetsView() {
     <div class="stack tight">
       <div class="row bottom" @keydown=${onSubmitKey(addBlend)}>
         <div class="grow">${lineField("Blend", form, "blend", { placeholder: `${all[0].name}*2+${all[1].name}` })}</div>
-        ${button("Add the blend", addBlend, { disabled: !form.blend.trim() })}
+        ${button("Add the blend", addBlend, { disabled: !form.blend.trim() && "Type a blend first." })}
       </div>
       <ul class="entries">${preferences.blends.map(blendView)} ${all.map(presetView)}</ul>
     </div>

@@ -138,7 +138,7 @@ def test_the_first_segment_can_be_played_before_the_rest_is_made(api, name):
                 "speed": [0.2, 5, "1", True, 10**400],
                 "seed": [-1, 1.5],
                 "language": ["Klingon"],
-                "instructions": ["Speak in a cheerful tone."],
+                "instructions": [5],
                 "response_format": ["ogg"],
                 "stream_format": ["websocket"],
             }.items()
@@ -178,7 +178,7 @@ def test_the_models_are_listed(api):
 def test_the_log_has_one_line_of_timings_and_none_of_the_text(api):
     since = len(api.log)
     api.speak(input="Marmalade.")
-    refusal(api.speak, input="Marmalade.", instructions="Marmalade", voice="alloy")
+    refusal(api.speak, input="Marmalade.", language="Marmalade", voice="alloy")
     refusal(api.client.get, "/voices/Marmalade", cast_to=object)
     api.logged("/v1/voices/{id} 404", since)
     spoken, refused, _ = api.log[-3:]
@@ -201,7 +201,7 @@ def test_another_model_speaks_with_a_stored_voice(api, folders, random_model, na
     (folders[0] / name).symlink_to(random_model(shape))
     try:
         natural, fast = (api.speak(model=name, speed=speed, response_format="pcm") for speed in (1, 2))
-        assert refusal(api.speak, model=name, instructions="female")[1] == "invalid_value"
+        assert api.speak(model=name, instructions="female", speed=1, response_format="pcm") == natural
     finally:
         (folders[0] / name).unlink()
     assert np.frombuffer(natural, "<i2").std() > 300

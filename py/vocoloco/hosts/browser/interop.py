@@ -45,13 +45,13 @@ def is_named(error: Any, name: str) -> bool:
 
 
 class ignoring:  # noqa: N801 (named like contextlib.suppress)
-    """Suppresses the JavaScript errors of one name."""
+    """Suppresses the JavaScript errors of some names."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, *names: str) -> None:
+        self._names = names
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, _kind: object, error: Any, _traceback: object) -> bool:
-        return isinstance(error, JsException) and is_named(error, self._name)
+        return isinstance(error, JsException) and any(is_named(error, name) for name in self._names)

@@ -76,4 +76,9 @@ def _of_samples(given: Any) -> AudioStream:
 
 
 def _unreadable(error: Any) -> InputError:
+    if "decode alac" in str(error.message).lower():
+        return InputError(
+            "That recording is lossless (ALAC), which browsers cannot decode here. Use Record in this page, or record "
+            "it again after choosing Compressed in Settings, under Apps, Voice Memos and Audio Quality."
+        )
     return not_audio("That file", str(error.message).rstrip("."))

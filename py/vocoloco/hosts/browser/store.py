@@ -1,8 +1,9 @@
 """The Store protocol on the browser's origin private file system (OPFS)."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import js
@@ -13,8 +14,11 @@ from vocoloco.hosts.browser.interop import ignoring, is_named, translated
 from vocoloco.types.arrays import Bytes
 from vocoloco.types.errors import StorageError
 
+Result = TypeVar("Result")
+
 _ROOTS = ("models", "voices", "projects", "scratch")
-_LOCKED = "NoModificationAllowedError"
+# The standard's name, and WebKit's: see createSyncAccessHandle in its FileSystemStorageHandle.cpp.
+_LOCKED = ("NoModificationAllowedError", "InvalidStateError")
 # A reloaded page's old worker keeps its files locked for a moment.
 _LOCK_WAITS_SECONDS = (0.05, 0.2, 0.5, 1, 2)
 
@@ -35,9 +39,14 @@ class _FullError(StorageError):
         )
 
 
+class _LockedError(StorageError):
+    def __init__(self) -> None:
+        super().__init__("Another tab is using these files. Let it finish or close it, and try again.")
+
+
 def storage_failure(error: Any) -> StorageError:
-    if is_named(error, _LOCKED):
-        return StorageError("Another tab is using these files. Let it finish or close it, and try again.")
+    if is_named(error, _LOCKED[0]):  # once a file is open, WebKit's name means a failed disk
+        return _LockedError()
     if is_named(error, "QuotaExceededError"):
         return _FullError()
     return StorageError(f"The browser's storage failed ({error.message}). Leave private browsing, or free some space.")
@@ -120,8 +129,8 @@ class OpfsStore:
             raise
 
     async def remove(self, folder: str) -> None:
-        with translated(storage_failure), ignoring("NotFoundError"):
-            await (await root_folder(self._root)).removeEntry(folder, recursive=True)
+        with translated(storage_failure):
+            await _remove(await root_folder(self._root), folder)
 
     async def folders(self) -> list[str]:
         with translated(storage_failure):
@@ -152,8 +161,10 @@ class OpfsStore:
     async def _join(self, folder: str, name: str) -> OpfsFile:
         async with self._opening:
             self._open = {path: file for path, file in self._open.items() if file.users}
-            file = self._open.get((folder, name)) or await _open(await self.handle(folder, name))
-            self._open[folder, name] = file
+            if (folder, name) not in self._open:
+                handle = await self.handle(folder, name)
+                self._open[folder, name] = OpfsFile(await _once_unlocked(handle.createSyncAccessHandle))
+            file = self._open[folder, name]
             file.users += 1
             return file
 
@@ -167,11 +178,17 @@ async def root_folder(name: str) -> Any:
     return await (await _origin()).getDirectoryHandle(name, create=True)
 
 
-async def erase_everything() -> None:
-    """Only our own folders, since other apps may share the origin."""
+async def erase_everything() -> list[str]:
+    """Only our own folders, since other apps may share the origin. Gives those that could not be removed."""
+    left = []
     for name in _ROOTS:
-        with translated(storage_failure), ignoring("NotFoundError"):
-            await (await _origin()).removeEntry(name, recursive=True)
+        try:
+            await _remove(await _origin(), name)
+        except _NoStorageError:
+            break
+        except StorageError:
+            left.append(name)
+    return left
 
 
 async def _origin() -> Any:
@@ -181,10 +198,20 @@ async def _origin() -> Any:
         raise _NoStorageError from error
 
 
-async def _open(file: Any) -> OpfsFile:
+async def _remove(folder: Any, name: str) -> None:
+    async def remove() -> None:
+        with ignoring("NotFoundError"):
+            await folder.removeEntry(name, recursive=True)
+
+    await _once_unlocked(remove)
+
+
+async def _once_unlocked(use: Callable[[], Awaitable[Result]]) -> Result:
     with translated(storage_failure):
         for seconds in _LOCK_WAITS_SECONDS:
-            with ignoring(_LOCKED):
-                return OpfsFile(await file.createSyncAccessHandle())
+            with ignoring(*_LOCKED):
+                return await use()
             await asyncio.sleep(seconds)
-        return OpfsFile(await file.createSyncAccessHandle())
+        with ignoring(*_LOCKED):
+            return await use()
+    raise _LockedError

@@ -7,7 +7,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from vocoloco.studio.checking.verdict import Fault
 from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.narrator import next_step
-from vocoloco.studio.narration.project import Kind, Narration, NarrationHead, NarrationSegment, Take
+from vocoloco.studio.narration.project import Kind, Narration, NarrationHead, NarrationSegment
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.projects.store import AnyProject
 from vocoloco.studio.transcription.project import Paragraph, TranscriptionHead
@@ -40,7 +40,7 @@ class FaultView(Fault):
 class TakeView(TypedDict):
     text: str
     seconds: float
-    is_usable: bool
+    obstacle: str
     is_rushed: bool
     overrun: float
     check: Literal["words", "sound"] | None
@@ -64,6 +64,9 @@ class ProjectChange(TypedDict):
     put: Sequence[SegmentView | Paragraph]
     drop: Sequence[int]
     after: int | None
+    revision: int
+    undos: int
+    redos: int
 
 
 def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
@@ -73,11 +76,20 @@ def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
         items = [_segment(project, segment) for segment in (project if head else items)]
     else:
         head = head and TranscriptionHeadView(**vars(head), is_finished=project.is_finished)
-    return {"id": project.id, "head": head, "put": items, "drop": change.drop, "after": change.after}
+    return ProjectChange(
+        id=project.id,
+        head=head,
+        put=items,
+        drop=change.drop,
+        after=change.after,
+        revision=project.revision,
+        undos=len(project.undos),
+        redos=len(project.redos),
+    )
 
 
 def _segment(project: Narration, segment: NarrationSegment) -> SegmentView:
-    takes = [_take(project, segment, take) for take in segment.takes]
+    takes = [_take(project, segment, index) for index in range(len(segment.takes))]
     fields: dict[str, Any] = vars(segment) | {"text": segment.text.strip(), "takes": takes}
     return SegmentView(
         **fields,
@@ -88,12 +100,13 @@ def _segment(project: Narration, segment: NarrationSegment) -> SegmentView:
     )
 
 
-def _take(project: Narration, segment: NarrationSegment, take: Take) -> TakeView:
+def _take(project: Narration, segment: NarrationSegment, index: int) -> TakeView:
+    take = segment.takes[index]
     verdict = take.verdict
     return {
         "text": take.text.strip(),
         "seconds": take.seconds,
-        "is_usable": take.recipe == project.recipe(segment.speaker),
+        "obstacle": project.obstacle(segment, index),
         "is_rushed": bool(segment.slot and take.wanted_seconds),
         "overrun": segment.overrun(take),
         "check": None if verdict is None else "words" if verdict.is_transcribed else "sound",

@@ -1,10 +1,12 @@
 """The Device protocol on wgpu. web/worker/gpu-bridge.js is its twin in the browser."""
 
 import asyncio
+import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import count, islice
 from typing import Any
 
@@ -12,7 +14,7 @@ import wgpu
 
 from vocoloco.gpu.runtime.device import MAX_WORKGROUPS, NEEDED_LIMITS, PARAMS_BYTES, Adapter, Feature, WaitClock
 from vocoloco.types.arrays import Bytes
-from vocoloco.types.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError
+from vocoloco.types.errors import DeviceLostError, GpuError, GpuMemoryError, KernelError, require_unforked
 
 # wgpu would grant the adapter's own limits, and hide a kernel that a browser must refuse.
 _DEFAULT_LIMITS: dict[str, int | None] = {
@@ -41,8 +43,14 @@ class _Program:
     steps: list[tuple[wgpu.GPUComputePipeline, wgpu.GPUBindGroup, tuple[int, ...]]]
 
 
+@cache
+def _first_process() -> int:
+    return os.getpid()
+
+
 class WgpuDevice:
     def __init__(self) -> None:
+        require_unforked(_first_process())
         try:
             adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
             offered = sorted(_FEATURES.keys() & adapter.features)
@@ -126,12 +134,12 @@ class WgpuDevice:
                 compute.set_bind_group(0, group)
                 compute.dispatch_workgroups(*grid)
             compute.end()
-            self._queue([encoder.finish()])
+            self._queue(encoder)
 
     async def wait(self, leave: int) -> None:
         with _explained():
             if leave == 0 and not self._unfinished:
-                self._queue([])  # wgpu holds writes back until the next submit
+                self._queue(self._device.create_command_encoder())  # wgpu holds writes back until the next submit
             self._finish(leave)
             try:
                 await asyncio.sleep(0)
@@ -144,7 +152,9 @@ class WgpuDevice:
             while len(self._unfinished) > leave:
                 self._unfinished.popleft().sync_wait()
 
-    def _queue(self, commands: list[wgpu.GPUCommandBuffer]) -> None:
+    def _queue(self, encoder: wgpu.GPUCommandEncoder) -> None:
+        # A submit on a lost device aborts the process (gfx-rs/wgpu-native#588), but an encoder raises an error first.
+        commands = [encoder.finish()]
         with self.waiting:  # wgpu can block here until the previous submit is done
             self._device.queue.submit(commands)
         self._unfinished.append(self._device.queue.on_submitted_work_done_async())

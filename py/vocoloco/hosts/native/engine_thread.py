@@ -5,6 +5,7 @@ that is slow, or that starts another job meanwhile, cannot keep the GPU from any
 """
 
 import asyncio
+import os
 import queue
 import threading
 import weakref
@@ -14,6 +15,8 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
+
+from vocoloco.types.errors import FileError, InputError, VocoLocoError, require_unforked
 
 Item = TypeVar("Item")
 Report = TypeVar("Report")
@@ -30,6 +33,8 @@ class Relay:
     post: Callable[[Callable[[], object]], None]
 
     def __call__(self, callback: Callable[[Report], object]) -> Callable[[Report], None]:
+        if not callable(callback):
+            raise InputError(f"The callback is a {type(callback).__name__}. Give a function.")
         return lambda report: self.post(partial(callback, report))
 
 
@@ -49,12 +54,15 @@ class EngineThread:
     """Closing one of its generators cancels that job. The thread ends with this object, or with the program."""
 
     def __init__(self) -> None:
+        self._process = os.getpid()
         self._loop = asyncio.new_event_loop()
         thread = threading.Thread(target=_run_until_stopped, args=[self._loop], name="vocoloco", daemon=True)
         thread.start()
         weakref.finalize(self, _stop, self._loop, thread)
 
     def blocking(self, job: Job[Item], cancel: threading.Event | None = None) -> Generator[Item, None, None]:
+        if cancel is not None and not hasattr(cancel, "is_set"):
+            raise InputError(f"The cancel option is a {type(cancel).__name__}. Give a threading.Event.")
         mailbox: queue.SimpleQueue[_Message[Item]] = queue.SimpleQueue()
         running = self._start(job, mailbox.put)
         try:
@@ -85,17 +93,27 @@ class EngineThread:
         _post(self._loop, callback)
 
     def _start(self, job: Job[Item], post: Callable[[_Message[Item]], None]) -> Future[None]:
+        require_unforked(self._process)
+
         async def run() -> None:
             try:
                 async with aclosing(job(Relay(post))) as items:
                     async for item in items:
                         post(_Made(item))
             except Exception as error:
-                post(error)
+                post(_explained(error))
             else:
                 post(None)
 
         return asyncio.run_coroutine_threadsafe(run(), self._loop)
+
+
+def _explained(error: Exception) -> Exception:
+    if isinstance(error, VocoLocoError) or not isinstance(error, OSError):
+        return error
+    explained = FileError(f"{error}. Check the path and the free space.")
+    explained.__cause__ = error
+    return explained
 
 
 def _opened(message: _Made[Item] | Callable[[], object] | Exception) -> list[Item]:

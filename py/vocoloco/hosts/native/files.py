@@ -6,9 +6,9 @@ from pathlib import Path
 
 import platformdirs
 
-from vocoloco.storage.safe_write import replacing
 from vocoloco.studio.voices.library import TakenNameError, VoiceLibrary
 from vocoloco.types.errors import StorageError, explaining
+from vocoloco.types.safe_write import replacing
 from vocoloco.types.voice import MAX_FILE_BYTES
 
 

@@ -11,15 +11,16 @@ from vocoloco.hosts.native.store import DiskStore
 from vocoloco.storage.assets import WEB
 from vocoloco.storage.store import Store
 from vocoloco.types.errors import InputError
+from vocoloco.types.safe_write import checked_path
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
 from vocoloco.weights.origin import Origin
 
 
 def models_directory(given: str | os.PathLike[str] | None) -> Path | None:
     chosen = given or os.environ.get("VOCOLOCO_MODELS")
-    if chosen and not Path(chosen).is_dir():
+    if chosen and not os.path.isdir(checked_path(chosen)):
         raise InputError(f"The models directory {chosen} does not exist. Give one that holds a folder for each model.")
-    return Path(chosen) if chosen else None
+    return checked_path(chosen) if chosen else None
 
 
 class NativeHost:

@@ -7,7 +7,6 @@ from math import ceil
 from pathlib import Path
 from typing import Any, TypedDict
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from vocoloco.audio.downmix import checked_audio
@@ -20,9 +19,10 @@ from vocoloco.hosts.native.store import scratch_pcm_file
 from vocoloco.models.shared.speech_request import Quality, SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.arrays import Ints, as_codes
-from vocoloco.types.audio import Audio
+from vocoloco.types.audio import Audio, well_formed
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress, Progress, ignore
+from vocoloco.types.safe_write import checked_path
 from vocoloco.types.transcript import Transcript, TranscriptSegment
 from vocoloco.types.voice import Voice
 
@@ -110,7 +110,7 @@ class Jobs:
         yield transcript
 
     async def accept_licence(self, model: str, _relay: Relay) -> AsyncGenerator[None]:
-        await self._engine.accept_licence(model)
+        await self._engine.accept_licence(str(model))
         yield None
 
     async def tokenize(self, text: str, options: JobOptions, relay: Relay) -> AsyncGenerator[list[int]]:
@@ -136,7 +136,7 @@ def _request(text: str, options: Mapping[str, Any]) -> SpeechRequest:
 
 
 def _name(model: PathLike | None) -> str | None:
-    return os.path.abspath(model) if isinstance(model, os.PathLike) else model
+    return model if isinstance(model, str | None) else os.path.abspath(checked_path(model))
 
 
 def _stream_of(audio: Recording) -> AbstractContextManager[AudioStream]:
@@ -158,11 +158,9 @@ def _clip(audio: Recording) -> Audio:
 def _path(audio: PathLike) -> Path:
     if not isinstance(audio, str | os.PathLike):
         raise InputError(f"The recording is a {type(audio).__name__}. Give a path, or Audio(samples, sample_rate).")
-    return Path(audio)
+    return checked_path(audio)
 
 
 def _checked(audio: Audio) -> Audio:
-    samples = np.asarray(audio.samples)
-    if samples.ndim != 1 or samples.dtype.kind != "f":
-        raise InputError(f"The samples are {samples.dtype} of shape {samples.shape}. Give one channel of floats.")
-    return checked_audio(samples.astype(np.float32, copy=False), audio.sample_rate)
+    whole = well_formed(audio)
+    return checked_audio(whole.samples, whole.sample_rate)

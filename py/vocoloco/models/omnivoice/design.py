@@ -4,7 +4,6 @@ import difflib
 import re
 
 from vocoloco.models.omnivoice.prompt import CHINESE
-from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.types.errors import InputError
 
 _TRANSLATED = {
@@ -30,6 +29,9 @@ _GROUP_OF = {name: group for group, names in ATTRIBUTES.items() for name in name
 _TO_CHINESE = {english: chinese for names in _TRANSLATED.values() for english, chinese in names.items()}
 _FROM_CHINESE = {chinese: english for english, chinese in _TO_CHINESE.items()}
 
+_NAMED = re.compile(rf"\b({'|'.join([*_GROUP_OF, *_FROM_CHINESE])})(?:ed|ing)?\b")
+_NEGATION = re.compile(r"\b(?:no|not|never|without|avoid)\b|n['’]t\b")
+
 
 def normalise_design(instruct: str | None, text: str) -> str | None:
     """The attributes in the order given, and in the language that the model expects for `text`."""
@@ -50,8 +52,11 @@ def normalise_design(instruct: str | None, text: str) -> str | None:
     return ", ".join(chosen.values()) or None
 
 
-def sample_sentence(request: SpeechRequest) -> str:
-    """What a voice is made up on, when the text begins with too few words for that."""
-    if CHINESE.search(request.text):
-        return "今天天气很好，我们一起去河边走走吧。"
-    return "The weather is fine today, so let us take a walk along the river."
+def design_in(prose: str) -> str | None:
+    """The attributes that free instructions name, the first of each group. A clause that says "not" is passed over."""
+    chosen: dict[str, str] = {}
+    for clause in re.split("[,，.;:!?\n]", prose.lower()):
+        for found in () if _NEGATION.search(clause) else _NAMED.finditer(clause):
+            name = _FROM_CHINESE.get(found[1], found[1])
+            chosen.setdefault(_GROUP_OF[name].replace("dialect", "accent"), name)
+    return ", ".join(chosen.values()) or None

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, cycle, pairwise
 
 import numpy as np
 
 from vocoloco.models.omnivoice import checkpoint, finishing, network, probe
-from vocoloco.models.omnivoice.design import ATTRIBUTES, normalise_design, sample_sentence
+from vocoloco.models.omnivoice.design import ATTRIBUTES, design_in, normalise_design
 from vocoloco.models.omnivoice.duration import Pace, estimate_frames, weight_per_frame
 from vocoloco.models.omnivoice.prompt import TAGS, prompt_ids
 from vocoloco.models.omnivoice.sampler import QUALITIES, Prompt, Unmasking
@@ -19,8 +19,10 @@ from vocoloco.models.shared.higgs_codec.cloner import HiggsCodecCloner, Settings
 from vocoloco.models.shared.higgs_codec.config import Config as CodecConfig
 from vocoloco.models.shared.options import options_of
 from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.text import script
 from vocoloco.text.languages.codes import language_names, require_language, training_hours
 from vocoloco.text.languages.speaking_time import text_weight
+from vocoloco.text.languages.writing import space_after
 from vocoloco.text.script import Reading, Segment
 from vocoloco.text.tokenizers.bpe import QwenTokenizer
 from vocoloco.types.arrays import Floats, Ints
@@ -53,6 +55,10 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
     @classmethod
     def training_hours(cls, language: str) -> float | None:
         return training_hours(language)
+
+    @classmethod
+    def design_in(cls, prose: str) -> str | None:
+        return design_in(prose)
 
     @classmethod
     def natural_reading(cls, request: SpeechRequest) -> Reading:
@@ -93,8 +99,8 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
         voice, codec_name = await self.prepared_voice(request), await self.codec_name()
         # Without a reference each segment would get a new speaker, so the first becomes the others' reference.
         # A word or two is too little for that, and by itself often comes out as noise. So a sentence goes first.
-        is_short = text_weight(segments[0].spoken) < weight_per_frame(None) * finishing.FRAME_RATE * _SHORT_SECONDS
-        unheard = [] if voice or request.raw or not is_short else [Segment("", sample_sentence(request), 0)]
+        needs_sample = not (voice or request.raw) and _is_short(segments[0].spoken)
+        unheard = [Segment("", self._sample(request), 0)] if needs_sample else []
         segments = unheard + segments
         tokenizer, (language, instruct) = (await self.settings()).tokenizer, _style(request)
         ids_of = partial(prompt_ids, tokenizer, language=language, instruct=instruct, raw=request.raw)
@@ -120,6 +126,13 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
             is_heard, voice = bool(voice) or not unheard, speech.voice
             if is_heard:
                 yield speech
+
+    @classmethod
+    def _sample(cls, request: SpeechRequest) -> str:
+        """The text's first words, over again if need be, since a voice keeps the accent of its reference."""
+        said = [part.spoken for part in script.segments(request.text, cls.reading(request)) if part.spoken]
+        samples = accumulate(words + space_after(words) for words in cycle(said))
+        return next(sample for sample in samples if not _is_short(sample)).strip()
 
     async def _generate(
         self,
@@ -158,6 +171,10 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
     async def _embed(self, ids: list[int]) -> Floats:
         part = (await self.settings()).backbone
         return await self.files.table_rows(part, checkpoint.TEXT_EMBEDDING, ids)
+
+
+def _is_short(spoken: str) -> bool:
+    return text_weight(spoken) < weight_per_frame(None) * finishing.FRAME_RATE * _SHORT_SECONDS
 
 
 def _style(request: SpeechRequest) -> tuple[str | None, str | None]:

@@ -56,6 +56,7 @@ class Config:
 
 class Piper(PhonemeModel):
     main_parts = (checkpoint.PART,)
+    usual_sample_rate = 22_050
 
     @classmethod
     def recognises(cls, model_type: str | None, paths: Collection[str]) -> bool:

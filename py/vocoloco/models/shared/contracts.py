@@ -140,6 +140,8 @@ class SpeechModel(Model):
     tags: ClassVar[tuple[str, ...]] = ()
     # Whether it speaks to a length that it is given. If not, it ends when it likes, and is stretched to that.
     fills_length: ClassVar[bool] = True
+    # That of the publisher's checkpoint, for estimates before any download.
+    usual_sample_rate: ClassVar[int] = 24_000
 
     @classmethod
     @abstractmethod
@@ -183,6 +185,11 @@ class SpeechModel(Model):
     def blend(cls, request: SpeechRequest) -> dict[Preset, float]:
         """The presets that would speak, with their shares, the largest first."""
         return {}
+
+    @classmethod
+    def design_in(cls, prose: str) -> str | None:
+        """What it can follow of free instructions, as an `instruct`."""
+        return None
 
     @classmethod
     def training_hours(cls, language: str) -> float | None:

@@ -9,6 +9,8 @@ import numpy as np
 
 from vocoloco.models.shared.options import Range, options_of
 from vocoloco.text.documents import MAX_CHARACTERS
+from vocoloco.text.languages.marks import require_few_marks
+from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import Voice
 
@@ -47,7 +49,7 @@ class SpeechRequest:
             raise InputError("The text is empty. Give some words to speak.")
         if self.speed is not None and self.duration is not None:
             raise InputError("Speed and duration both set the pace. Give one of them.")
-        if not isinstance(self.voice, Voice | None):
+        if self.voice is not None and not (isinstance(self.voice, Voice) and isinstance(self.voice.clip, Audio)):
             raise InputError(
                 "That is not a cloned voice. Pass what clone() returned, a loaded voice file or a preset's name."
             )
@@ -83,3 +85,4 @@ def require_text(text: object, limit: int = MAX_TEXT_CHARACTERS) -> None:
         raise InputError(f"The text has {len(text):,} characters. Give at most {limit:,} at a time.")
     if re.search("[\ud800-\udfff]", text):
         raise InputError("The text is not valid Unicode. Save it as UTF-8 and try again.")
+    require_few_marks(text)

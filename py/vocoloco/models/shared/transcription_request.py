@@ -27,8 +27,8 @@ class TranscriptionRequest:
     temperature: float = 0.0
     start: float = 0.0
     stop: float | None = None
-    # Fills `Evidence.repeats`, which takes about as long again as decoding.
-    weighs_repeats: bool = False
+    # Fills `Evidence.slips`, which takes about as long again as decoding.
+    weighs_slips: bool = False
     # The last passage's, to carry on after it.
     bookmark: Mapping[str, Any] | None = None
 

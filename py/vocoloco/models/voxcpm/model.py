@@ -47,6 +47,7 @@ class Settings:
 class VoxCpm(Streamer):
     model_type = "voxcpm"
     main_parts = (checkpoint.BACKBONE, checkpoint.DECODER)
+    usual_sample_rate = 44_100
     cloning_parts = (checkpoint.ENCODER,)
     options = options_of(QUALITIES["balanced"])
     has_qualities = True

@@ -8,8 +8,8 @@ from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoder, Impression
 from vocoloco.models.whisper.fallback import Attempt, best_attempt
 from vocoloco.models.whisper.prompts import context_after, prompts_for
-from vocoloco.models.whisper.repeats import weigh_repeats
 from vocoloco.models.whisper.settings import Settings
+from vocoloco.models.whisper.slips import weigh_slips
 from vocoloco.models.whisper.windows import Window
 from vocoloco.types.progress import OnFraction, ignore, portion
 from vocoloco.types.transcript import Evidence, Notice, TranscriptSegment
@@ -67,7 +67,7 @@ class WindowTranscriber:
             shorter = seeking.before_text(window, attempt.phrases, attempt.omission)
             if shorter is None or was_skipped:
                 heard = self._written(window, attempt, impression, chosen, remark)
-                return await _weighed(heard, self.decoder, prompts.bare) if self.request.weighs_repeats else heard
+                return await _weighed(heard, self.decoder, prompts.bare) if self.request.weighs_slips else heard
         return await self.hear(shorter, named, bookmark, ignore, was_skipped=True)
 
     async def _first_of_two_languages(
@@ -105,8 +105,8 @@ class WindowTranscriber:
 
 
 async def _weighed(heard: Heard, decoder: Decoder, prompt: list[int]) -> Heard:
-    repeats = await weigh_repeats(decoder, prompt, [word for segment in heard.segments for word in segment.words])
-    return replace(heard, evidence=replace(heard.evidence, repeats=repeats))
+    slips = await weigh_slips(decoder, prompt, [word for segment in heard.segments for word in segment.words])
+    return replace(heard, evidence=replace(heard.evidence, slips=slips))
 
 
 def _nothing(window: Window, position: float, bookmark: Bookmark) -> Heard:

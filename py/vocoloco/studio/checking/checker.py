@@ -21,7 +21,7 @@ from vocoloco.text.pronunciations.overrides import without_overrides
 from vocoloco.text.script import Reading
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnProgress, ignore
-from vocoloco.types.transcript import Word
+from vocoloco.types.transcript import Slips, Word
 from vocoloco.types.voice import Voice
 
 # A finished take has faded by 33 dB or more, and one that is cut inside a word seldom by this much.
@@ -30,6 +30,8 @@ _FADE_DB = 28
 _PITCH_SEMITONES = 7
 # Even when Whisper does not write a doubled word again, it considers that far more than it does in clean speech.
 _REPEAT_LOG_PROBABILITY = -6.5
+# Where it supplies a word, it considers going straight on to the next. In clean speech that stays under about -4.
+_SKIP_LOG_PROBABILITY = -3.5
 # Even a quick "the" is timed at 0.06 s.
 _NO_TIME_SECONDS = 0.05
 
@@ -78,10 +80,10 @@ class Checker:
         audio, end = take.audio, len(take.spoken)
         if heard and not heard.words:
             return Verdict((Fault("no speech", 0, end, 0),))
-        words, repeats = (heard.words, heard.repeats) if heard else ([], [])
+        words, weighed = (heard.words, list(zip(heard.slips, heard.words, strict=True))) if heard else ([], [])
         script = Script(take.spoken, words, take.reading, audio.duration)
         faults = script.faults() if heard else []
-        faults = faults or _doublings(script, audio, list(zip(repeats, words, strict=True))) or _supplied(script, words)
+        faults = faults or _doublings(script, audio, weighed) or _supplied(script, weighed)
         if levels.ends_abruptly(audio, _FADE_DB) or levels.ends_after_vowel(audio):
             faults.append(Fault("cut off", end, end, max(0, audio.duration - 1)))
         if take.voice and self._is_off_pitch(audio, take.voice):
@@ -95,17 +97,19 @@ class Checker:
         return bool(usual and pitch and abs(12 * math.log2(pitch / usual)) > _PITCH_SEMITONES)
 
 
-def _doublings(script: Script, audio: Audio, repeats: list[tuple[float, Word]]) -> list[Fault]:
+def _doublings(script: Script, audio: Audio, weighed: list[tuple[Slips, Word]]) -> list[Fault]:
     if (at := find_echo(audio)) is not None:
         return [script.near("doubled", at)]
-    suspects = [
-        script.near("doubled", word.start, word.word) for chance, word in repeats if chance > _REPEAT_LOG_PROBABILITY
-    ]
+    doubled = (word for slips, word in weighed if slips.repeat > _REPEAT_LOG_PROBABILITY)
+    suspects = [script.near("doubled", word.start, word.word) for word in doubled]
     return [fault for fault in suspects if not script.repeats(fault)]
 
 
-def _supplied(script: Script, words: Sequence[Word]) -> list[Fault]:
-    """Whisper supplies a first word that the grammar calls for, and then finds no sound to time it by."""
-    if not words or words[0].end > _NO_TIME_SECONDS or is_unspaced(words[0].word.strip()[0]):
-        return []
-    return [script.near("missing", 0)]
+def _supplied(script: Script, weighed: list[tuple[Slips, Word]]) -> list[Fault]:
+    """Whisper supplies a word that the grammar calls for. It doubts it, or finds no sound to time a first one by."""
+    return [
+        script.near("missing", word.start, word.word)
+        for index, (slips, word) in enumerate(weighed)
+        if not is_unspaced(word.word.strip()[0])
+        and (slips.skip > _SKIP_LOG_PROBABILITY if index else word.end <= _NO_TIME_SECONDS)
+    ]

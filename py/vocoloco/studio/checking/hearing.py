@@ -12,7 +12,7 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnProgress
-from vocoloco.types.transcript import Word
+from vocoloco.types.transcript import Slips, Word
 
 # Whisper tidies a doubled word away. After a stammer it is readier to write one.
 _STAMMERS = {"en": "So so I went to to the the shop, and and then then she she said said that it was was closed."}
@@ -23,10 +23,10 @@ _FULLEST_SECONDS = 28
 
 @dataclass(frozen=True)
 class Hearing:
-    """A take's words, timed from its own start, and for each the log-probability that it is said again at once."""
+    """A take's words, timed from its own start, and how likely each is to be a slip."""
 
     words: list[Word] = field(default_factory=list)
-    repeats: list[float] = field(default_factory=list)
+    slips: list[Slips] = field(default_factory=list)
 
 
 async def hear(
@@ -36,15 +36,15 @@ async def hear(
     recording, spans, windows = _laid_out(takes)
     # No window crosses the edge of a language range.
     ranges = tuple((start, stop, language) for start, stop in windows if language)
-    request = TranscriptionRequest(language, ranges, _STAMMERS.get(language or ""), weighs_repeats=True)
+    request = TranscriptionRequest(language, ranges, _STAMMERS.get(language or ""), weighs_slips=True)
     hearings, borders = [Hearing() for _ in takes], [stop + _GAP_SECONDS / 2 for _, stop in spans[:-1]]
     async with aclosing(engine.passages(recording, request, transcriber, on_progress)) as passages:
         async for passage in passages:
             words = (word for segment in passage.segments for word in segment.words)
-            for word, repeat in zip(words, passage.evidence.repeats, strict=True):
+            for word, slips in zip(words, passage.evidence.slips, strict=True):
                 index = bisect_right(borders, (word.start + word.end) / 2)
                 hearings[index].words.append(_within(word, *spans[index]))
-                hearings[index].repeats.append(repeat)
+                hearings[index].slips.append(slips)
     return hearings
 
 

@@ -10,13 +10,14 @@ from typing import BinaryIO, Literal
 
 import numpy as np
 
-from vocoloco.audio.encoding import MAX_WAV_SAMPLES, OpenEncoder, Tags
+from vocoloco.audio.encoding import OpenEncoder, Tags
 from vocoloco.audio.loudness import Meter, limited
 from vocoloco.audio.timeline import Placement, mixed
 from vocoloco.studio.export.captions import caption, caption_words
 from vocoloco.studio.narration.project import Narration, NarrationSegment, Take, read_take
 from vocoloco.text.subtitles import Cue, build_cues, write_subtitles
 from vocoloco.types.arrays import Floats
+from vocoloco.types.audio import require_wav_length
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore, portion
 
@@ -24,6 +25,7 @@ LOUDNESS_RANGE = (-31, -14)
 # Limiting takes a little loudness away, so the gain is found by trial.
 _MAX_TRIALS, _TOLERANCE_LU = 4, 0.2
 _MEASURING_SHARE = 0.4
+_NOTHING = "There is nothing to export. Add some text, and render it."
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,20 @@ def whole(project: Narration) -> Timeline:
 
 
 def chapters(project: Narration, only: int | None = None) -> list[Timeline]:
+    parts = chapter_segments(project, only)
+    if not parts:
+        raise InputError(_NOTHING)
+    return [_timeline(project, chapter, segments) for chapter, segments in parts.items()]
+
+
+def chapter_segments(project: Narration, only: int | None = None) -> dict[str, list[NarrationSegment]]:
+    """By each chapter's number and title."""
     width = max(2, len(str(len(project.head.chapters))))
-    return [
-        _timeline(project, f"{index + 1:0{width}} {project.head.chapters[index]}".strip(), list(segments))
+    return {
+        f"{index + 1:0{width}} {project.head.chapters[index]}".strip(): list(segments)
         for index, segments in groupby(project, lambda segment: segment.chapter)
         if only in (None, index)
-    ]
+    }
 
 
 async def write_audio(
@@ -76,8 +86,8 @@ async def write_audio(
 ) -> None:
     """Without a `loudness`, in LUFS, the takes stay as they were made."""
     rate = timeline.sample_rate
-    if audio_format == "wav" and timeline.seconds * rate > MAX_WAV_SAMPLES:
-        raise InputError("This is too long for one WAV file. Export it by chapter, or in a compressed format.")
+    if audio_format == "wav":
+        require_wav_length(timeline.seconds * rate)
     async with project.audio_file() as audio:
         gains = _speaker_gains(timeline, loudness)
 
@@ -126,7 +136,7 @@ def subtitles(project: Narration, timeline: Timeline, style: Literal["srt", "vtt
 
 def _timeline(project: Narration, chapter: str, segments: list[NarrationSegment]) -> Timeline:
     takes = [project.current_take(segment) for segment in segments]
-    missing = [segment for segment, take in zip(segments, takes, strict=True) if segment.spoken and not take]
+    missing = [part for part, take in zip(segments, takes, strict=True) if (part.spoken or part.problem) and not take]
     if missing:
         words = " ".join(missing[0].text.split())[:40]
         count = "1 segment has" if len(missing) == 1 else f"{len(missing):,} segments have"
@@ -141,7 +151,7 @@ def _timeline(project: Narration, chapter: str, segments: list[NarrationSegment]
         clock = start + (take.seconds if take else 0) + pause
         end = max(end, clock, segment.slot.end if segment.slot else 0)
     if not entries:
-        raise InputError("There is nothing to export. Add some text, and render it.")
+        raise InputError(_NOTHING)
     return Timeline(chapter, entries, end)
 
 

@@ -39,7 +39,7 @@ class Performer:
 
     def reviewed(self, segment: NarrationSegment) -> NarrationSegment:
         """With its estimate, and its problem if it has one."""
-        seconds, problem = self.reading.seconds(segment.spoken), ""
+        seconds, problem = self.reading.seconds(segment.spoken), "" if segment.spoken else segment.problem
         try:
             if segment.spoken:
                 self.model.require_speakable(self.request, segment)

@@ -1,22 +1,31 @@
-"""The changes that a user makes to a narration or a dub. Takes are never removed by them."""
+"""The changes that a user makes to a narration or a dub. Each can be undone, and none removes a take."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypedDict
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
 from vocoloco.studio.narration.drafting import new_seed
-from vocoloco.studio.narration.project import Edit, Narration, NarrationSegment
+from vocoloco.studio.narration.project import NARRATOR, Narration, NarrationSegment
 from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.script import Reading, Segment
 from vocoloco.text.script.pacing import paced, pause_at
-from vocoloco.text.script.pauses import PAUSE_SECONDS
+from vocoloco.text.script.pauses import PAUSE_MARKER, PAUSE_SECONDS
 from vocoloco.text.script.records import Ending
 from vocoloco.types.errors import InputError
+
+
+class SegmentFields(TypedDict, total=False):
+    """What has been changed in a segment's editor. An empty `spoken` goes back to what follows from the text."""
+
+    text: str
+    spoken: str
+    speaker: str
+    seed: int
 
 
 class Editor:
@@ -26,54 +35,48 @@ class Editor:
         self._engine = engine
         self._project = project
 
-    async def rewrite(self, segment_id: int, text: str) -> list[int]:
-        """In a narration, several sentences become several segments."""
-        require_text(text)
-        async with self._editing(segment_id) as (segment, cast):
-            if segment.slot:
-                spoken = script.spoken(text, cast[segment.speaker].reading)
-                return self._save(cast, replace(segment, text=text.strip(), spoken=spoken, is_spoken_edited=False))
-            first, *rest = _resegmented(segment, text.strip() + segment.text[len(segment.text.rstrip()) :], cast)
-            added = [self._project.new_segment(part, new_seed(), segment.chapter) for part in rest]
-            return self._save(cast, replace(segment, **vars(first), is_spoken_edited=False), *added)
+    async def edit(self, segment_id: int, fields: SegmentFields, typing: str = "") -> list[int]:
+        """In a narration, several sentences become several segments, unless their spoken form is given too."""
+        project, cast = self._project, await cast_of(self._engine, self._project)
+        require_text(fields.get("text", "") + fields.get("spoken", ""))
+        COMMON_OPTIONS["seed"].require(fields.get("seed"))
+        if fields.get("speaker", NARRATOR) not in cast:
+            raise InputError(f"The cast has no {fields['speaker']!r}. Add that speaker first.")
+        async with project.step(typing):
+            run = [self._segment(segment_id), *project.typed_after(segment_id, typing if "text" in fields else "")]
+            old = replace(run[0], text="".join(part.text for part in run), pause_after=run[-1].pause_after)
+            segment = replace(old, speaker=fields.get("speaker", old.speaker), seed=fields.get("seed", old.seed))
+            first, *rest = [_following(old, cast, segment, cast) if segment.speaker != old.speaker else segment]
+            if "text" in fields:
+                first, *rest = self._rewritten(segment, fields["text"], cast, divides=not fields.get("spoken"))
+            if "spoken" in fields and not rest:
+                first = _respelled(first, fields["spoken"], cast)
+            put = [replace(cast[part.speaker].reviewed(part), typing=typing) for part in (first, *rest)]
+            project.commit(Change(put=put, drop=[part.id for part in run[1:]]) if fields else Change())
+            return [part.id for part in put]
 
-    async def remove(self, segment_id: int) -> Edit:
-        """Gives the change that would bring it back, takes and all."""
-        async with self._project.editing():
-            undo: Edit = Change(put=[self._segment(segment_id)], after=self._project.before(segment_id))
-            self._project.save(Change(drop=[segment_id]))
-        await self._project.save_summary()
-        return undo
+    async def remove(self, segment_ids: Sequence[int]) -> None:
+        """They must follow one another."""
+        async with self._project.step():
+            self._project.commit(Change(drop=[self._segment(segment_id).id for segment_id in segment_ids]))
 
-    async def respell(self, segment_id: int, spoken: str) -> list[int]:
-        """Sets what the model is given. Empty text goes back to what follows from the segment's own."""
-        require_text(spoken)
-        async with self._editing(segment_id) as (segment, cast):
-            if not spoken.strip():
-                return self._save(cast, replace(segment, spoken=_spoken(segment, cast), is_spoken_edited=False))
-            as_typed = replace(cast[segment.speaker].reading, dictionary={})
-            return self._save(cast, replace(segment, spoken=_said(spoken, as_typed, {}), is_spoken_edited=True))
-
-    async def recast(self, segment_id: int, speaker: str) -> list[int]:
-        async with self._editing(segment_id) as (segment, cast):
-            if speaker not in cast:
-                raise InputError(f"The cast has no {speaker!r}. Add that speaker first.")
-            return self._save(cast, _following(segment, cast, replace(segment, speaker=speaker), cast))
-
-    async def retake(self, segment_id: int, seed: int | None = None) -> list[int]:
-        COMMON_OPTIONS["seed"].require(seed)
-        async with self._editing(segment_id) as (segment, cast):
-            return self._save(cast, replace(segment, seed=new_seed() if seed is None else seed))
+    async def retake(self, segment_id: int) -> list[int]:
+        return await self.edit(segment_id, {"seed": new_seed()})
 
     async def choose(self, segment_id: int, take_index: int) -> list[int]:
-        """Goes back to a take, and to the words that it says. A flag on it is thereby dismissed."""
-        async with self._editing(segment_id) as (segment, cast):
+        """Goes back to a take, and if it says other words, to its text and pause. A flag on it is thereby dismissed."""
+        cast = await cast_of(self._engine, self._project)
+        async with self._project.step():
+            segment = self._segment(segment_id)
             take = segment.takes[take_index]
-            if take.recipe != self._project.recipe(segment.speaker):
-                raise InputError("That take has another voice or other settings. Change those back to use it.")
-            chosen = replace(segment, text=take.text, spoken=take.spoken, seed=take.seed, chosen=take_index)
-            is_edited = segment.is_spoken_edited and take.spoken != _spoken(chosen, cast)
-            return self._save(cast, replace(chosen, is_spoken_edited=is_edited))
+            if obstacle := self._project.obstacle(segment, take_index):
+                raise InputError(obstacle)
+            if take.spoken != segment.spoken:
+                (segment,) = self._rewritten(segment, take.text, cast, divides=False)
+                segment = replace(segment, spoken=take.spoken, is_spoken_edited=take.spoken != segment.spoken)
+            chosen = replace(segment, seed=take.seed, chosen=take_index, typing="")
+            self._project.commit(Change(put=[cast[chosen.speaker].reviewed(chosen)]))
+        return [segment_id]
 
     async def configure(self, castings: Mapping[str, Casting], **fields: Any) -> list[int]:
         """Changes or adds roles, and sets fields of the head. Only the segments that this affects lose their takes."""
@@ -88,24 +91,30 @@ class Editor:
         await project.save_voices(project.id)
         is_read_anew = head.options != project.head.options
         faster = (head.options.get("speed") or 1) / (project.head.options.get("speed") or 1)
-        async with project.editing():
+        async with project.step():
             affected = [old for old in project if is_read_anew or old.speaker in roles]
             changed = [cast[old.speaker].reviewed(_following(old, old_cast, old, cast)) for old in affected]
             changed = [replace(new, pause_after=pause_at(faster, new.text, new.pause_after)) for new in changed]
-            project.save(Change(head, [new for new, old in zip(changed, affected, strict=True) if new != old]))
-        await project.save_summary()
+            head = replace(project.head, **fields, cast=project.head.cast | roles)  # with what happened meanwhile
+            put = [new for new, old in zip(changed, affected, strict=True) if new != old]
+            project.commit(Change(None if head == project.head else head, put))
         return []
 
-    @asynccontextmanager
-    async def _editing(self, segment_id: int) -> AsyncIterator[tuple[NarrationSegment, Cast]]:
-        cast = await cast_of(self._engine, self._project)
-        async with self._project.editing():
-            yield self._segment(segment_id), cast
-        await self._project.save_summary()
-
-    def _save(self, cast: Cast, *segments: NarrationSegment) -> list[int]:
-        self._project.save(Change(put=[cast[segment.speaker].reviewed(segment) for segment in segments]))
-        return [segment.id for segment in segments]
+    def _rewritten(self, segment: NarrationSegment, text: str, cast: Cast, *, divides: bool) -> list[NarrationSegment]:
+        """Text that cannot be spoken is kept all the same, with the reason."""
+        text = text.strip() + segment.text[len(segment.text.rstrip()) :]
+        plain = replace(segment, text=text, spoken="", is_spoken_edited=False, problem="")
+        try:
+            if segment.slot or not text.strip():
+                return [replace(plain, spoken=script.spoken(text, cast[segment.speaker].reading))]
+            first, *rest = parts = _resegmented(segment, text, cast)
+        except InputError as error:
+            return [replace(plain, problem=str(error))]
+        if not (divides and rest):
+            return [replace(plain, spoken=_joined(parts), speaker=first.speaker, pause_after=parts[-1].pause_after)]
+        divided = tuple(index for index, take in enumerate(segment.takes) if take.spoken != first.spoken)
+        added = [self._project.new_segment(part, new_seed(), segment.chapter) for part in rest]
+        return [replace(plain, **vars(first), divided_takes=divided), *added]
 
     def _segment(self, segment_id: int) -> NarrationSegment:
         if segment_id not in self._project.by_id:
@@ -116,15 +125,25 @@ class Editor:
 def _resegmented(segment: NarrationSegment, text: str, cast: Cast) -> list[Segment]:
     """The segment keeps its speaker and its pause, unless a label or a pause in its text has changed."""
     reading, named = cast[segment.speaker].reading, named_readings(cast)
-    old = script.segments(segment.text, reading, named) if segment.spoken else [Segment("", "", segment.pause_after)]
+    old = script.segments(segment.text, reading, named) if segment.spoken else [Segment("", "", 0)]
     speed = cast[segment.speaker].request.speed
     *most, last = paced(script.segments(text, reading, named), reading, speed, None)
-    usual = pause_at(speed, "", PAUSE_SECONDS[Ending.SENTENCE])
-    pause = last.pause_after or (usual if old[-1].pause_after else segment.pause_after)
+    ending = Ending.PARAGRAPH if text.endswith("\n\n") else Ending.SENTENCE
+    was_stated = old[-1].pause_after or PAUSE_MARKER.search(segment.text)
+    pause = last.pause_after or (pause_at(speed, "", PAUSE_SECONDS[ending]) if was_stated else segment.pause_after)
     return [
         replace(part, speaker=segment.speaker) if part.speaker in ("", old[0].speaker) else part
         for part in [*most, replace(last, pause_after=pause)]
     ]
+
+
+def _respelled(segment: NarrationSegment, spoken: str, cast: Cast) -> NarrationSegment:
+    as_typed = replace(cast[segment.speaker].reading, dictionary={})
+    try:
+        said = _said(spoken, as_typed, {}) if spoken.strip() else _spoken(segment, cast)
+    except InputError as error:
+        return replace(segment, spoken="", problem=str(error))
+    return replace(segment, spoken=said, is_spoken_edited=bool(spoken.strip()))
 
 
 def _following(old: NarrationSegment, old_cast: Cast, segment: NarrationSegment, cast: Cast) -> NarrationSegment:
@@ -143,4 +162,8 @@ def _spoken(segment: NarrationSegment, cast: Cast) -> str:
 
 
 def _said(text: str, reading: Reading, named: Mapping[str, Reading]) -> str:
-    return " ".join(segment.spoken for segment in script.segments(text, reading, named)).strip()
+    return _joined(script.segments(text, reading, named))
+
+
+def _joined(segments: list[Segment]) -> str:
+    return " ".join(segment.spoken for segment in segments).strip()

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from vocoloco.audio import levels
 from vocoloco.audio.edit import fade_edges
@@ -94,14 +95,11 @@ class Narrator:
             transcriber = await self._engine.transcriber(TranscriptionRequest(), project.head.transcriber)
             await self._engine.download(transcriber.files.origin.name, self._on_progress)
         is_speaking = True
-        try:
-            while steps := self._due_steps():
-                speaking = [(segment, step) for segment, step in steps if isinstance(step, Speak)]
-                checking = [(segment, step) for segment, step in steps if isinstance(step, CheckTake)]
-                is_speaking = bool(speaking) and (is_speaking or not checking)
-                await (self._speak(speaking) if is_speaking else self._check(checking))
-        finally:
-            await project.save_summary()
+        while steps := self._due_steps():
+            speaking = [(segment, step) for segment, step in steps if isinstance(step, Speak)]
+            checking = [(segment, step) for segment, step in steps if isinstance(step, CheckTake)]
+            is_speaking = bool(speaking) and (is_speaking or not checking)
+            await (self._speak(speaking) if is_speaking else self._check(checking))
 
     def _due_steps(self) -> list[tuple[NarrationSegment, Speak | CheckTake]]:
         while True:
@@ -134,7 +132,8 @@ class Narrator:
             due = [pair for pair in due if pair[0].speaker == first.speaker]
             due = due[: 1 if makes_up_voice else max(1, self._spoken_count)]
             seeds = tuple((segment.seed + step.attempt * _SEED_STEP) % 2**53 for segment, step in due)
-            request = replace(performer.request, text=first.spoken, seed=seeds[0], segment_seeds=seeds)
+            text = self._sample_of(first) if makes_up_voice else first.spoken
+            request = replace(performer.request, text=text, seed=seeds[0], segment_seeds=seeds)
             timed = [
                 replace(part, duration=step.seconds if model.fills_length else part.duration) for part, step in due
             ]
@@ -144,6 +143,11 @@ class Narrator:
             self._spoken_count += len(batch)
         for (segment, step), speech in zip(due, speeches, strict=False):
             await self._keep_take(segment, step, performer, recipe, speech)
+
+    def _sample_of(self, first: NarrationSegment) -> str:
+        """A model that makes a voice up may need more of the speaker's words than one short segment has."""
+        others = (segment.spoken for segment in self._project if segment.speaker == first.speaker)
+        return "\n\n".join([first.spoken, *islice(others, _BATCH_SEGMENTS)])
 
     async def _keep_take(
         self, segment: NarrationSegment, step: Speak, performer: Performer, recipe: str, speech: Speech

@@ -2,12 +2,13 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from vocoloco.storage.store import Store, StoredFile
 from vocoloco.studio.checking.verdict import Verdict
-from vocoloco.studio.projects.journal import Change, Head, Project, opened
+from vocoloco.studio.projects.history import UndoableProject
+from vocoloco.studio.projects.journal import Change, Head, opened
 from vocoloco.text.script import Segment
 from vocoloco.types.audio import Audio, from_pcm, to_pcm
 from vocoloco.types.transcript import Word
@@ -19,6 +20,8 @@ Kind = Literal["narration", "quick", "dub"]
 NARRATOR = ""
 # Less than this is not heard, and is within the error of a subtitle's times.
 OVERRUN_TOLERANCE_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS, _LATEST_CUE_SECONDS = 600, 100 * 3600
+_LOST_TAKES = "The saved audio was cut short, perhaps by a crash. The takes that it lost must be rendered again."
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,10 @@ class NarrationSegment(Segment):
     takes: tuple[Take, ...] = ()
     # The index of the take that the user chose, whatever the check says of it.
     chosen: int | None = None
+    # The indices of takes whose words have since been divided among several segments.
+    divided_takes: tuple[int, ...] = ()
+    # The spell of typing that last wrote it. Those that share one are a single text in its editor.
+    typing: str = ""
 
     def overrun(self, take: Take) -> float:
         """The seconds by which a take runs into the next cue."""
@@ -113,7 +120,7 @@ class NarrationSegment(Segment):
 Edit = Change[NarrationHead, NarrationSegment]
 
 
-class Narration(Project[NarrationHead, NarrationSegment]):
+class Narration(UndoableProject[NarrationHead, NarrationSegment]):
     change_type = Edit
 
     def __init__(self, store: Store, folder: str) -> None:
@@ -136,6 +143,15 @@ class Narration(Project[NarrationHead, NarrationSegment]):
         """The indices of the takes that are of its present words, seed and voice."""
         wanted = segment.spoken, segment.seed, self.recipe(segment.speaker)
         return [index for index, take in enumerate(segment.takes) if (take.spoken, take.seed, take.recipe) == wanted]
+
+    def obstacle(self, segment: NarrationSegment, take_index: int) -> str:
+        """Why a segment cannot go back to a take, if it cannot."""
+        take = segment.takes[take_index]
+        if take.recipe != self.recipe(segment.speaker):
+            return "That take has another voice or other settings. Change those back to use it."
+        if take_index in segment.divided_takes and take.spoken != segment.spoken:
+            return "That take was made before its text was divided among several segments. Undo that to use it."
+        return ""
 
     def current(self, segment: NarrationSegment) -> int | None:
         """The index of the take to play: the chosen one, or else the best."""
@@ -161,6 +177,21 @@ class Narration(Project[NarrationHead, NarrationSegment]):
             "seconds": sum(take.seconds for take in takes if take),
         }
 
+    def revived(self, change: Edit) -> Edit:
+        """Takes are never undone. Nor is a role, which another tab may have given lines to."""
+        head = change.head and replace(change.head, title=self.head.title, cast=self.head.cast | change.head.cast)
+        put = [replace(segment, takes=self.by_id.get(segment.id, segment).takes) for segment in change.put]
+        return replace(change, head=head, put=put)
+
+    async def mend(self) -> None:
+        async with self.audio_file() as audio, self.editing():
+            samples, mended = audio.size() // 2, []
+            for segment in self:
+                kept = tuple(take for take in segment.takes if take.offset + take.length <= samples)
+                mended += [replace(segment, takes=kept)] if kept != segment.takes else []
+            if mended:
+                self.save(Change(replace(self.head, notes=(*self.head.notes, _LOST_TAKES)), mended))
+
     def attachments(self) -> list[str]:
         return sorted({role.voice_file for role in self.head.cast.values() if role.voice_file})
 
@@ -172,6 +203,8 @@ class Narration(Project[NarrationHead, NarrationSegment]):
             and all(segment.speaker in self.head.cast for segment in self)
             and all(0 <= segment.chapter < len(self.head.chapters) for segment in self)
             and all(0 <= take.offset <= audio_bytes / 2 - take.length < audio_bytes / 2 for take in takes)
+            and all(0 <= segment.pause_after <= _LONGEST_PAUSE_SECONDS for segment in self)
+            and all(0 <= slot.start <= slot.end <= _LATEST_CUE_SECONDS for segment in self if (slot := segment.slot))
             and all(4000 <= take.sample_rate <= 384_000 for take in takes)
         ):
             raise ValueError("it refers to something that it lacks")

@@ -1,23 +1,33 @@
 """A project as one ZIP file, which opens again in any copy of the studio (docs/reference/formats.md)."""
 
 import asyncio
+import os
 import zipfile
-from typing import IO, Any, BinaryIO
+from types import GenericAlias
+from typing import IO, BinaryIO, get_args
 
 import msgspec
 
 from vocoloco.storage.store import require_room
 from vocoloco.studio.projects.files import as_stream
-from vocoloco.studio.projects.journal import AUDIO, FORMAT_VERSION, opened, to_json
+from vocoloco.studio.projects.journal import AUDIO, FORMAT_VERSION, Head, opened, to_json
 from vocoloco.studio.projects.store import AnyProject, ProjectStore, project_type
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore
-from vocoloco.types.voice import UNREADABLE
+from vocoloco.types.zip_file import PIECE_BYTES, UNREADABLE, open_zip, read_member
 
 SUFFIX = ".vocoloco"
 _RECORD = "project.json"
 _MAX_RECORD_BYTES = 200_000_000
-_PIECE_BYTES = 1 << 21
+_MAX_HEAD_BYTES = 8_000_000
+# Sound hardly compresses, so only the text of a long book that has no takes yet grows much.
+_MAX_GROWTH_BYTES = 50_000_000
+
+
+class _Record(msgspec.Struct):
+    format: int
+    head: msgspec.Raw = msgspec.Raw(b"null")
+    items: msgspec.Raw = msgspec.Raw(b"null")
 
 
 async def write_backup(project: AnyProject, file: BinaryIO, report: OnFraction = ignore) -> None:
@@ -34,7 +44,8 @@ async def write_backup(project: AnyProject, file: BinaryIO, report: OnFraction =
 async def read_backup(projects: ProjectStore, file: BinaryIO, name: str, report: OnFraction = ignore) -> AnyProject:
     """Always a new project, so nothing is overwritten."""
     try:
-        with zipfile.ZipFile(file) as archive:
+        with open_zip(file) as archive:
+            _require_modest(archive, file.seek(0, os.SEEK_END), name)
             draft = _draft(projects, archive, name)
             members = [archive.getinfo(member) for member in [*draft.attachments(), AUDIO]]
             await require_room(projects.store, name, sum(member.file_size for member in members))
@@ -52,19 +63,27 @@ async def read_backup(projects: ProjectStore, file: BinaryIO, name: str, report:
 
 
 async def copy(source: IO[bytes], target: IO[bytes], size: int, report: OnFraction) -> None:
-    for done in range(0, size, _PIECE_BYTES):
-        target.write(source.read(min(_PIECE_BYTES, size - done)))
-        report(min(1, (done + _PIECE_BYTES) / size))
+    for done in range(0, size, PIECE_BYTES):
+        target.write(source.read(min(PIECE_BYTES, size - done)))
+        report(min(1, (done + PIECE_BYTES) / size))
         await asyncio.sleep(0)
 
 
 def _draft(projects: ProjectStore, archive: zipfile.ZipFile, name: str) -> AnyProject:
     """The project in memory only, to be checked before anything is written."""
-    if archive.getinfo(_RECORD).file_size > _MAX_RECORD_BYTES:
-        raise ValueError("its record is too large")
-    record = msgspec.json.decode(archive.read(_RECORD))  # which refuses NaN and infinities
-    if record["format"] > FORMAT_VERSION:
+    # Straight into its types, so that nonsense is refused before it has taken any memory.
+    record = msgspec.json.decode(read_member(archive, archive.getinfo(_RECORD)), type=_Record)
+    if record.format > FORMAT_VERSION:
         raise InputError(f"{name} was saved by a newer VocoLoco. Update this one to open it.")
-    kind = project_type(record["head"]["kind"])
-    whole: Any = msgspec.convert({"head": record["head"], "put": record["items"]}, kind.change_type)
-    return kind.unsaved(projects.store, whole.head, whole.put)
+    if len(record.head) > _MAX_HEAD_BYTES:
+        raise ValueError("its head is too large")
+    kind = project_type(msgspec.json.decode(record.head, type=Head).kind)
+    head_type, item_type = get_args(kind.change_type)
+    items = msgspec.json.decode(record.items, type=GenericAlias(list, item_type))
+    return kind.unsaved(projects.store, msgspec.json.decode(record.head, type=head_type), items)
+
+
+def _require_modest(archive: zipfile.ZipFile, packed_bytes: int, name: str) -> None:
+    unpacked_bytes = sum(member.file_size for member in archive.infolist())
+    if unpacked_bytes > _MAX_GROWTH_BYTES + 3 * packed_bytes or archive.getinfo(_RECORD).file_size > _MAX_RECORD_BYTES:
+        raise InputError(f"{name} unpacks to more than a project's backup may. Export the project again.")

@@ -15,7 +15,7 @@ MAX_NAME_BYTES = 180
 
 def file_stem(title: str, fallback: str) -> str:
     """Safe on Windows, macOS and Linux, with every letter kept."""
-    name = " ".join(FORBIDDEN.sub(" ", unicodedata.normalize("NFC", title)).split())
+    name = " ".join(FORBIDDEN.sub(" ", unicodedata.normalize("NFC", title[:1000])).split())
     name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(". ") or fallback
     return f"_{name}" if _DEVICE.match(name) else name
 

@@ -13,12 +13,12 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import msgspec
 
-from vocoloco.storage.store import Store, StoredFile, write_document
+from vocoloco.storage.store import Store, StoredFile
 from vocoloco.types.errors import StorageError
 from vocoloco.types.progress import ignore
 
 FORMAT_VERSION = 1
-JOURNAL, AUDIO, SUMMARY = "journal", "audio.pcm", "summary.json"
+JOURNAL, AUDIO = "journal", "audio.pcm"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,9 @@ class Head:
 class Identified(Protocol):
     @property
     def id(self) -> int: ...
+
+    @property
+    def typing(self) -> str: ...
 
 
 HeadType = TypeVar("HeadType", bound=Head)
@@ -76,11 +79,15 @@ class Project(Generic[HeadType, Item]):
             journal.write(0, record)
             journal.truncate(len(record))
         self.id, self._read_bytes = folder, len(record)
-        await self.save_summary()
         return self
 
     def __iter__(self) -> Iterator[Item]:
         return (self.by_id[item_id] for item_id in self._order)
+
+    @property
+    def revision(self) -> int:
+        """It grows with every change."""
+        return self._read_bytes
 
     def new_id(self) -> int:
         self._highest_id += 1
@@ -136,7 +143,6 @@ class Project(Generic[HeadType, Item]):
     async def change_head(self, **fields: Any) -> None:
         async with self.editing():
             self.save(Change(replace(self.head, **fields)))
-        await self.save_summary()
 
     def audio_file(self) -> AbstractAsyncContextManager[StoredFile]:
         return opened(self.store, self.id, AUDIO)
@@ -145,8 +151,8 @@ class Project(Generic[HeadType, Item]):
         """What a list of projects shows."""
         return {"id": self.id, "kind": self.head.kind, "title": self.head.title}
 
-    async def save_summary(self) -> None:
-        await write_document(self.store, self.id, SUMMARY, to_json(self.summary()).encode())
+    async def mend(self) -> None:
+        """Brings it into line with what a crash has left of its audio."""
 
     def attachments(self) -> list[str]:
         """The names of its files, besides the journal and the audio."""

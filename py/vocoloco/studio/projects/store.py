@@ -7,14 +7,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from vocoloco.storage.store import Store, read_document
+from vocoloco.storage.store import Store, read_document, write_document
 from vocoloco.studio.narration.project import Narration
-from vocoloco.studio.projects.journal import JOURNAL, SUMMARY, opened, read_records
+from vocoloco.studio.projects.journal import JOURNAL, opened, read_records, to_json
 from vocoloco.studio.transcription.project import Transcription
 from vocoloco.types.errors import StorageError
 
 AnyProject = Narration | Transcription
 
+_SUMMARY = "summary.json"
 # No import or first save takes this long, so a folder without a journal is what a killed one left.
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -47,22 +48,43 @@ class ProjectStore:
             raise StorageError("This project has been deleted, or was never saved. Open another one.")
         project = project_type(head["kind"])(self.store, folder)
         await project.refresh()
+        with suppress(StorageError):  # another tab has its audio open
+            await project.mend()
         return project
+
+    async def latest(self, folder: str) -> AnyProject:
+        return await self.open(folder)
 
     async def summaries(self) -> list[dict[str, Any]]:
         """The newest first."""
         found = []
         for folder in sorted(await self.store.folders(), reverse=True):
             with suppress(StorageError, ValueError):
-                found.append(await self._summary(folder) | {"created": _created(folder)})
+                summary = await self._summary(folder)
+                if summary["kind"] != "transcript" or summary["seconds"]:
+                    found.append(summary | {"created": _created(folder)})
+                elif _is_abandoned(folder):  # a dictation that recorded nothing
+                    await self.store.remove(folder)
         return found
 
     async def _summary(self, folder: str) -> dict[str, Any]:
-        if saved := await read_document(self.store, folder, SUMMARY):
-            return dict(json.loads(saved))
-        if not await self.store.exists(folder, JOURNAL) and time.time() > _created(folder) + _ABANDONED_SECONDS:
+        """Saved, since a book takes seconds to open, and made again whenever the journal has grown since."""
+        if await self.store.exists(folder, JOURNAL):
+            saved = dict(json.loads(await read_document(self.store, folder, _SUMMARY) or "{}"))
+            async with opened(self.store, folder, JOURNAL) as journal:
+                if saved.get("revision") == journal.size():
+                    return saved
+        elif _is_abandoned(folder):
             await self.store.remove(folder)
-        return (await self.open(folder)).summary()
+        project = await self.latest(folder)
+        summary = project.summary() | {"revision": project.revision}
+        with suppress(StorageError):  # on a full disk, the list is needed to delete from
+            await write_document(self.store, folder, _SUMMARY, to_json(summary).encode())
+        return summary
+
+
+def _is_abandoned(folder: str) -> bool:
+    return time.time() > _created(folder) + _ABANDONED_SECONDS
 
 
 def _created(folder: str) -> float:

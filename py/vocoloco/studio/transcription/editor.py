@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import TypedDict
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import require_text
@@ -13,96 +15,84 @@ from vocoloco.text.compare import timed_words
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress, ignore
 
-# How many steps can now be undone, and redone.
-History = tuple[int, int]
-
 _MAX_SPEAKER_CHARACTERS = 60
-_MAX_UNDOS = 200
+
+
+class ParagraphFields(TypedDict, total=False):
+    """What has been changed in a paragraph's editor.
+
+    `speaker` speaks from here on, or with `everywhere`, wherever the present one does.
+    """
+
+    text: str
+    speaker: str
+    everywhere: bool
 
 
 class TranscriptEditor:
     def __init__(self, project: Transcription) -> None:
         self._project = project
-        self._undos: list[Edit] = []
-        self._redos: list[Edit] = []
 
-    async def correct(self, paragraph_id: int, text: str) -> History:
-        """A line break divides the paragraph, and empty text removes it. Its words are no longer doubtful."""
-        require_text(text)
-        async with self._project.editing():
-            old = self._paragraph(paragraph_id)
-            reviewed = replace(old, words=tuple(replace(word, probability=1.0) for word in old.words))
-            return self._commit(self._replacing([old], self._retimed(reviewed, text)))
+    async def edit(
+        self, paragraph_id: int, fields: ParagraphFields, typing: str = "", *, is_open: bool = False
+    ) -> None:
+        """A line break divides the paragraph. Without any text it is removed, once its editor is no longer open."""
+        project = self._project
+        require_text(fields.get("text", ""))
+        require_text(fields.get("speaker", ""), _MAX_SPEAKER_CHARACTERS)
+        async with project.step(typing):
+            if "speaker" in fields:
+                here, name = self._paragraph(paragraph_id), " ".join(fields["speaker"].split())
+                same = [part for part in project if part.speaker == here.speaker]
+                renamed = same if here.speaker and fields.get("everywhere") else [here]
+                project.commit(Change(put=[replace(part, speaker=name) for part in renamed]))
+                project.commit(Change(put=[replace(project.by_id[here.id], typing=typing)]))
+            if "text" in fields:
+                run = [self._paragraph(paragraph_id), *project.typed_after(paragraph_id, typing)]
+                reviewed = tuple(replace(word, probability=1.0) for part in run for word in part.words)
+                new = self._retimed(replace(run[0], end=run[-1].end, words=reviewed), fields["text"])
+                new = [replace(part, typing=typing) for part in new if part.text or is_open]
+                project.commit(self._replacing(run, new))
 
-    async def replace_all(self, wanted: str, replacement: str) -> History:
+    async def replace_all(self, wanted: str, replacement: str) -> None:
         """In any case, and as plain text."""
         require_text(replacement, 1000)
         if not wanted:
             raise InputError("There is nothing to find. Type it first.")
         pattern, plain = re.compile(re.escape(wanted), re.IGNORECASE), replacement.replace("\n", " ")
-        async with self._project.editing():
+        async with self._project.step():
             changed = []
             for old in self._project:
                 text, found = pattern.subn(lambda _: plain, old.text)
-                changed += (self._retimed(old, text) or [replace(old, text="", words=())]) if found else []
-            return self._commit(Change(put=changed))
-
-    async def name_speaker(self, paragraph_id: int, name: str, *, everywhere: bool = False) -> History:
-        """From this paragraph on; or, `everywhere`, in place of the name that it has."""
-        require_text(name, _MAX_SPEAKER_CHARACTERS)
-        async with self._project.editing():
-            here = self._paragraph(paragraph_id)
-            same = [part for part in self._project if part.speaker == here.speaker]
-            renamed = same if here.speaker and everywhere else [here]
-            return self._commit(Change(put=[replace(part, speaker=" ".join(name.split())) for part in renamed]))
+                changed += self._retimed(old, text) if found else []
+            self._project.commit(Change(put=changed))
 
     async def hear_again(
         self, engine: AsyncEngine, first_id: int, last_id: int, language: str, on_progress: OnProgress = ignore
-    ) -> History:
+    ) -> None:
         """Transcribes a range of paragraphs anew, in another language."""
         project, start, stop = self._project, self._paragraph(first_id).start, self._paragraph(last_id).end
         usual = TranscriptionRequest(**project.head.options)
         request = replace(usual, language=language, language_ranges=(), start=start, stop=stop)
         async with project.recording() as recording:
-            heard = project.paragraphs_of(await engine.transcribe(recording, project.head.model, request, on_progress))
-        if not heard:
+            transcript = await engine.transcribe(recording, project.head.model, request, on_progress)
+        if not transcript.segments:
             raise InputError("No words were heard there in that language. The text is left as it was.")
-        async with self._project.editing():
-            old = [part for part in project if start <= part.start and part.end <= stop]
-            new = [replace(heard[0], speaker=old[0].speaker), *heard[1:]] if old else []
-            return self._commit(self._replacing(old, new) if old else Change())
-
-    async def undo(self) -> History:
-        return await self._step(self._undos, self._redos)
-
-    async def redo(self) -> History:
-        return await self._step(self._redos, self._undos)
-
-    async def _step(self, source: list[Edit], target: list[Edit]) -> History:
-        async with self._project.editing():
-            if source:
-                target.append(self._saved(source[-1]))
-                source.pop()
-        return len(self._undos), len(self._redos)
-
-    def _commit(self, change: Edit) -> History:
-        if change.put or change.drop:
-            self._undos, self._redos = [*self._undos[1 - _MAX_UNDOS :], self._saved(change)], []
-        return len(self._undos), len(self._redos)
-
-    def _saved(self, change: Edit) -> Edit:
-        """Saves a change, and gives its opposite."""
-        known = self._project.by_id
-        touched = [key for key in [*(part.id for part in change.put), *change.drop] if key in known]
-        before = [known[key] for key in touched]
-        added = [part.id for part in change.put if part.id not in known]
-        opposite: Edit = Change(put=before, drop=added, after=self._project.before(touched[0]) if touched else None)
-        self._project.save(change)
-        return opposite
+        async with project.step():
+            if old := [part for part in project if start <= part.start and part.end <= stop]:
+                project.commit(self._replacing(old, project.paragraphs_of(transcript)))
 
     def _replacing(self, old: Sequence[Paragraph], new: Sequence[Paragraph]) -> Edit:
+        """A speaker's name marks where a turn starts, so it passes to the first paragraph that remains of the turn."""
+        following = next((after for part, after in pairwise(self._project) if part.id == old[-1].id), None)
+        put = [*new, *filter(None, [following])]
+        for turn in (part for part in old if part.speaker):
+            heir = next((index for index, part in enumerate(put) if part.end > turn.start or part.id == turn.id), None)
+            if heir is not None and not (put[heir] is following and following.speaker):
+                put[heir] = replace(put[heir], speaker=turn.speaker)
         kept = {part.id for part in new}
-        return Change(put=new, drop=[part.id for part in old if part.id not in kept], after=old[-1].id)
+        dropped = [part.id for part in old if part.id not in kept]
+        return Change(put=[part for part in put if part is not following], drop=dropped, after=old[-1].id)
 
     def _retimed(self, old: Paragraph, text: str) -> list[Paragraph]:
         """Words that are left alone keep their times and their doubts. Those that the user typed count as sure."""
@@ -117,7 +107,7 @@ class TranscriptEditor:
             own, words = tuple(words[:count]), words[count:]
             new_id, speaker = (self._project.new_id(), "") if paragraphs else (old.id, old.speaker)
             paragraphs.append(Paragraph(new_id, own[0].start, own[-1].end, line, own, speaker))
-        return paragraphs
+        return paragraphs or [replace(old, text="", words=(), typing="")]
 
     def _paragraph(self, paragraph_id: int) -> Paragraph:
         if paragraph_id not in self._project.by_id:

@@ -11,8 +11,10 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.streams import read_ahead
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store
-from vocoloco.studio.projects.journal import AUDIO, Change, Head, Project, opened
+from vocoloco.studio.projects.history import UndoableProject
+from vocoloco.studio.projects.journal import AUDIO, Change, Head, opened
 from vocoloco.text.subtitles import Cue
+from vocoloco.types.errors import StorageError
 from vocoloco.types.progress import OnProgress, ignore
 from vocoloco.types.transcript import Notice, Passage, Transcript, TranscriptSegment, Word, merge_notices
 
@@ -41,12 +43,14 @@ class Paragraph:
     text: str
     words: tuple[Word, ...] = ()
     speaker: str = ""
+    # The spell of typing that last wrote it. Those that share one are a single text in its editor.
+    typing: str = ""
 
 
 Edit = Change[TranscriptionHead, Paragraph]
 
 
-class Transcription(Project[TranscriptionHead, Paragraph]):
+class Transcription(UndoableProject[TranscriptionHead, Paragraph]):
     change_type = Edit
 
     @classmethod
@@ -83,7 +87,20 @@ class Transcription(Project[TranscriptionHead, Paragraph]):
     @asynccontextmanager
     async def recording(self) -> AsyncIterator[PcmFile]:
         async with self.audio_file() as file:
-            yield PcmFile(file)
+            if (recording := PcmFile(file)).duration < self.head.duration:
+                raise StorageError(
+                    f"The saved recording has been cut short, to {recording.duration:.0f} s of "
+                    f"{self.head.duration:.0f}. Export the text that there is, and transcribe the file again."
+                )
+            yield recording
+
+    async def mend_recording(self, original: AudioStream) -> bool:
+        """Whether it had been cut short."""
+        async with self.audio_file() as file:
+            if is_cut := PcmFile(file).duration < self.head.duration:
+                file.truncate(0)
+                await PcmFile(file).record(original, ignore)
+            return is_cut
 
     def summary(self) -> dict[str, object]:
         return super().summary() | {"seconds": self.head.duration, "isFinished": self.is_finished}

@@ -1,9 +1,12 @@
 """The voice library: a folder of voice files, each named after its voice."""
 
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Protocol
+
+import numpy as np
 
 from vocoloco.models import require_model_of_preset
 from vocoloco.studio.projects.files import MAX_NAME_BYTES, file_stem
@@ -59,8 +62,15 @@ class VoiceLibrary:
         await self.require_free(voice.name)
         await self._folder.write(voice.name + SUFFIX, pack_voice(voice))
 
-    async def update(self, voice: Voice) -> None:
-        await self._folder.write(await self.require(voice.name) + SUFFIX, pack_voice(voice))
+    async def update(self, voice: Voice) -> str | None:
+        """Finds it by its clip, since it may have been renamed or removed meanwhile. Gives the name that it has now."""
+        for name in sorted(await self.names(), key=lambda name: name != voice.name):
+            with suppress(InputError):
+                stored = await self.get(name)
+                if stored.text == voice.text and np.array_equal(stored.clip.samples, voice.clip.samples):
+                    await self._folder.write(name + SUFFIX, pack_voice(replace(voice, name=name)))
+                    return name
+        return None
 
     async def add_beside(self, voice: Voice) -> str:
         """Adds an imported voice under its own name, or a numbered one if that is taken."""
@@ -109,4 +119,4 @@ def _flaw(name: str) -> str | None:
 
 
 def _comparable(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFC", name[:1000]).casefold()

@@ -12,6 +12,7 @@ from vocoloco.text.documents.document import (
     Document,
     chapters_of,
     heading_titles,
+    require_few_tags,
     require_length,
     top_headings,
 )
@@ -57,6 +58,7 @@ def _read_text(content: bytes, name: str, encoding: str | None) -> Document:
         fields, text = split_front_matter(decoded.text)
         blocks = markdown_blocks(text)
     elif _HTML.match(decoded.text):
+        require_few_tags(decoded.text.count("<"), name)
         blocks = read_html(decoded.text).blocks
     else:
         blocks = plain_blocks(decoded.text)

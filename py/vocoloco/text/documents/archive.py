@@ -6,13 +6,16 @@ import posixpath
 import re
 import unicodedata
 import zipfile
-import zlib
 from contextlib import suppress
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import numpy as np
+
+from vocoloco.text.documents.document import require_few_tags, require_length
 from vocoloco.text.encoding import decode
 from vocoloco.types.errors import InputError
+from vocoloco.types.zip_file import UNREADABLE, open_zip, read_member
 
 MAX_EXPANDED_BYTES = 30_000_000
 
@@ -45,10 +48,11 @@ class Archive:
     def __init__(self, content: bytes, name: str) -> None:
         self.name = name
         self._bytes_left = MAX_EXPANDED_BYTES
+        self._tags = self._words = 0
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(content))
-        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-            raise self.damaged("it is cut short, or is not a ZIP archive") from error
+            self._zip = open_zip(io.BytesIO(content))
+        except UNREADABLE as error:
+            raise self.damaged("it is cut short, or is not a ZIP archive of the kind that EPUB allows") from error
         self._entries = {_key(_path_of(entry)): entry for entry in self._zip.infolist()}
 
     def __contains__(self, path: str) -> bool:
@@ -87,16 +91,18 @@ class Archive:
             raise self.damaged(f"{path[-80:]!r} is missing")
         if entry.flag_bits & 1:
             raise self.locked()
-        # EPUB allows only these two, and zipfile cannot stop the others partway.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise self.damaged("it is compressed in a way that EPUB does not allow")
-        try:
-            with self._zip.open(entry) as part:
-                content = part.read(self._bytes_left + 1)
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
-            raise self.damaged(f"{path[-80:]!r} cannot be unpacked") from error
-        self._bytes_left -= len(content)
+        self._bytes_left -= entry.file_size
         if self._bytes_left < 0:
             limit = MAX_EXPANDED_BYTES // 10**6
             raise InputError(f"The text of {self.name} unpacks to over the limit of {limit} MB. Split it into parts.")
+        try:
+            content = read_member(self._zip, entry)
+        except UNREADABLE as error:
+            raise self.damaged(f"{path[-80:]!r} cannot be unpacked") from error
+        self._tags += content.count(b"<")
+        require_few_tags(self._tags, self.name)
+        # Parsing millions of words, attributes or entities would take many seconds, only to find them too many.
+        is_space = np.frombuffer(content, np.uint8) <= ord(" ")
+        self._words += max(content.count(b"&"), int(np.count_nonzero(is_space[:-1] > is_space[1:])))
+        require_length(self._words, self.name)
         return content

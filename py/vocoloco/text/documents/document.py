@@ -8,6 +8,7 @@ from vocoloco.types.errors import InputError
 
 MAX_CHARACTERS = 2_000_000
 MAX_FILE_BYTES = 100_000_000
+_MAX_TAGS = 500_000
 _SCENE_BREAK = "\n\n* * *"
 
 
@@ -47,6 +48,11 @@ def mark_scene_break(blocks: list[Block]) -> None:
 def require_length(characters: int, name: str) -> None:
     if characters > MAX_CHARACTERS:
         raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Split it into parts.")
+
+
+def require_few_tags(count: int, name: str) -> None:
+    if count > _MAX_TAGS:
+        raise InputError(f"{name} is over the limit of {_MAX_TAGS:,} tags. Split it into parts.")
 
 
 def top_headings(levels: Mapping[int, int]) -> list[int]:

@@ -9,9 +9,16 @@ from pathlib import Path
 from vocoloco.types.errors import InputError
 
 # Whisper's codes for languages that OmniVoice lists under another.
-_SYNONYMS = {"ar": "arb", "jw": "jv", "ne": "npi", "tl": "fil"}
+_SYNONYMS = {"ar": "arb", "jw": "jv", "mg": "plt", "ne": "npi", "tl": "fil"}
 # Only standard forms. A transcript of a dialect would differ from its text at every turn.
-_BROADER = {own: whispers for whispers, own in _SYNONYMS.items()} | {"nb": "no", "plt": "mg", "uzn": "uz", "ydd": "yi"}
+_BROADER = {own: whispers for whispers, own in _SYNONYMS.items()} | {"nb": "no", "uzn": "uz", "ydd": "yi"}
+
+# What people call a language that a model lists under another name.
+OTHER_NAMES = {
+    "arabic": "ar", "bangla": "bn", "castilian": "es", "farsi": "fa", "filipino": "tl", "flemish": "nl",
+    "malagasy": "mg", "mandarin": "zh", "oriya": "ory", "pashto": "ps", "punjabi": "pa", "putonghua": "zh",
+    "tagalog": "tl",
+}  # fmt: skip
 
 
 @cache
@@ -37,7 +44,10 @@ def find_language(wanted: str, names: Mapping[str, str]) -> str | None:
     key = wanted.strip().lower()
     by_name = {name.lower(): code for code, name in names.items()}
     tag = re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]{2,4})*", key)
-    return tag[1] if tag and tag[1] in names and (key in names or key not in by_name) else by_name.get(key)
+    if key in by_name and key not in names:
+        return by_name[key]
+    code = tag[1] if tag else OTHER_NAMES.get(key, "")
+    return next((known for known in (code, _SYNONYMS.get(code), _BROADER.get(code)) if known in names), None)
 
 
 def require_language(wanted: str | None, names: Mapping[str, str], model: str) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from vocoloco.text.languages.detect_language import guess_language
+from vocoloco.text.languages.marks import require_few_marks
 from vocoloco.text.languages.word_lists import DIVISIONS
 from vocoloco.text.languages.writing import is_mark
 from vocoloco.text.script.records import NOTHING, Reading, Turn, cover
@@ -25,6 +26,7 @@ _PARAGRAPH_END = re.compile(r"\n[^\S\n]*+\n(?:[^\S\n]*+\n)*+")
 
 def split_turns(text: str, narrator: Reading, cast: Mapping[str, Reading]) -> Iterator[Turn]:
     """Covers the whole text. A turn lasts until a label comes or its paragraph ends; the narrator has the rest."""
+    require_few_marks(text)
     language = guess_language(text) if any(each.language is None for each in (narrator, *cast.values())) else None
     text = _plain_lines(text)
     names = {_key(name): name for name in cast if name.strip()}

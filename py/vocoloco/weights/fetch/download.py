@@ -17,6 +17,8 @@ RETRY_SECONDS = (0.2, 0.2, 0.5, 1)
 # These outlast the hub's five-minute rate limit, whose headers a page may not read.
 PATIENT_SECONDS = (0.2, 0.5, 2, 4, 8, 15, 30, 60, 60, 60, 60, 60)
 _LINGER_SECONDS = 10
+# A browser that does not slow down a response which is read late holds all of it in memory.
+MAX_REQUEST_BYTES = 64_000_000
 
 
 class Response(Protocol):
@@ -92,17 +94,22 @@ class HttpSource:
     async def read(self, path: str, start: int, stop: int | None, on_bytes: OnBytes, until: int | None = None) -> Bytes:
         received = bytearray()
         failures = 0
+        if (self._files[path].size or 0) > MAX_REQUEST_BYTES:
+            stop = stop or self._files[path].size
         while True:
             before = len(received)
+            limit = start + before + MAX_REQUEST_BYTES
+            step_stop, request_stop = (end and min(end, limit) for end in (stop, until or stop))
             try:
-                transfer = self._reuse(path, start + before, stop)
-                transfer = transfer or await self._request(path, start + before, until or stop)
-                await self._receive(transfer, start, stop, received, on_bytes)
+                transfer = self._reuse(path, start + before, step_stop)
+                transfer = transfer or await self._request(path, start + before, request_stop)
+                await self._receive(transfer, start, step_stop, received, on_bytes)
             except ConnectionError as error:
                 failures = 0 if len(received) > before else failures + 1
                 await self._pause(failures, error)
             else:
-                return received
+                if step_stop == stop:
+                    return received
 
     def unreachable(self, reason: str) -> DownloadError:
         return DownloadError(f"Could not download {self._name} ({reason}). Check your connection, or {self._remedy}.")

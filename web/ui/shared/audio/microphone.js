@@ -3,6 +3,7 @@ import { html } from "../../../vendor/lit-html.js";
 import { reactive, shallowRef } from "../../../vendor/reactivity.js";
 import { clock } from "../format.js";
 import { messageOf, state } from "../state.js";
+import { useAudioSession } from "./session.js";
 
 /** @import { Audio } from "../../../embedding.js" */
 
@@ -10,6 +11,9 @@ import { messageOf, state } from "../state.js";
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const METER_SECONDS = 0.1;
 const METER_RANGE_DB = 60;
+
+/** What is being recorded is not yet stored. @param {Event} event */
+const askFirst = (event) => event.preventDefault();
 
 export class Recorder {
   /** Since it started. */
@@ -79,7 +83,14 @@ export class Recorder {
   }
 
   async #open() {
+    useAudioSession(1);
     const context = new AudioContext();
+    addEventListener("beforeunload", askFirst);
+    const close = () => {
+      removeEventListener("beforeunload", askFirst);
+      useAudioSession(-1);
+      return context.close();
+    };
     try {
       await context.audioWorklet.addModule(new URL("microphone-worklet.js", import.meta.url));
       const stream = await navigator.mediaDevices.getUserMedia({ audio: UNPROCESSED });
@@ -96,10 +107,10 @@ export class Recorder {
       return async () => {
         tap.port.onmessage = null;
         for (const track of stream.getTracks()) track.stop();
-        await context.close();
+        await close();
       };
     } catch (error) {
-      await context.close();
+      await close();
       throw error;
     }
   }

@@ -34,7 +34,7 @@ function sliderView({ audio, label }) {
  * @param {string} what
  * @param {unknown} key the clip's
  * @param {() => unknown} play
- * @param {boolean} [disabled]
+ * @param {string | false} [disabled] why
  */
 export function playButton(what, key, play, disabled = false) {
   const isMine = player.isPlaying(key);

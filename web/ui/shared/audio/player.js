@@ -2,6 +2,7 @@
 
 import { shallowReactive } from "../../../vendor/reactivity.js";
 import { messageOf, state } from "../state.js";
+import { useAudioSession } from "./session.js";
 
 /** @import { Audio } from "../../../embedding.js" */
 /**
@@ -22,6 +23,7 @@ let shared;
 
 /** Call it inside a click, before any await, or a browser may keep it silent. */
 export function audioContext() {
+  useAudioSession();
   shared ??= new AudioContext();
   shared.resume();
   return shared;

@@ -4,13 +4,14 @@ import { watch } from "../../../vendor/reactivity.js";
 import { button } from "../fields.js";
 import { describeBytes } from "../format.js";
 import { icon } from "../icons.js";
-import { canManage, runJob } from "../job.js";
+import { runJob, whyCannotManage } from "../job.js";
 import { perProject, state } from "../state.js";
+import { opened } from "./mirror.js";
 
 /** @import { Call, Offer } from "../../../calls.js" */
 
-/** The files of the last export. */
-const exported = perProject(() => ({ files: /** @type {ReturnType<typeof saveFile>[]} */ ([]) }));
+/** The files of the last export, and the revision of the project that they were made from. */
+const exported = perProject(() => ({ revision: 0, files: /** @type {ReturnType<typeof saveFile>[]} */ ([]) }));
 watch(
   () => exported.files,
   (_files, replaced) => {
@@ -33,21 +34,30 @@ export function saveFile({ name, content }) {
  */
 export function exportFiles(make) {
   return runJob("Exporting", async (call) => {
-    exported.files = (await make(call, state.projectId)).map(saveFile);
+    const project = state.projectId;
+    await call("refresh_project", { project });
+    const revision = opened()?.revision;
+    const files = (await make(call, project)).map(saveFile);
+    if (project === state.projectId) Object.assign(exported, { revision, files });
   });
 }
 
 /** A browser may hold back a second download, so each file has a link too. @param {unknown} actions */
 export function exportActions(actions) {
   const backUp = () => exportFiles((call, project) => call("export_backup", { project }));
+  const isStale = exported.files.length > 0 && exported.revision !== opened()?.revision;
   return html`<div class="row">
-      ${actions} ${button("Back up the project", backUp, { kind: "quiet", disabled: !canManage() })}
+      ${actions} ${button("Back up the project", backUp, { kind: "quiet", disabled: whyCannotManage() })}
     </div>
     <div class="row" aria-live="polite">
-      ${exported.files.map(
-        ({ name, url, size }) => html`<a class="file" href=${url} download=${name}>
+      ${
+        isStale
+          ? html`<p class="hint">The project has changed since it was exported. Export it again.</p>`
+          : exported.files.map(
+              ({ name, url, size }) => html`<a class="file" href=${url} download=${name}>
           ${icon("save")}<bdi>${name}</bdi><span class="hint">${describeBytes(size)}</span>
         </a>`,
-      )}
+            )
+      }
     </div>`;
 }

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../../vendor/lit-html.js";
 import { button, pickButton } from "../fields.js";
 import { clock, counted } from "../format.js";
-import { canManage, runJob } from "../job.js";
+import { runJob, whyCannotManage } from "../job.js";
 import { askToPersist, attempt, call, show, state } from "../state.js";
 import { mirror, opening, refreshProjects } from "./mirror.js";
 
@@ -62,12 +62,12 @@ function remove(projects, question) {
  */
 export function projectList(kind, heading, whenEmpty) {
   const found = mirror.summaries?.filter((summary) => summary.kind === kind);
-  const disabled = !canManage();
+  const disabled = whyCannotManage();
   const action =
     kind === "quick"
       ? button("Clear", () => remove(found ?? [], "Delete the whole history?"), {
           kind: "quiet",
-          disabled: disabled || !found?.length,
+          disabled: disabled || (!found?.length && "The history is empty."),
         })
       : pickButton("Import a backup", ([file]) => importBackup(file), { kind: "quiet", icon: "open", disabled });
   return html`<section class="stack tight" aria-label=${heading}>
@@ -90,6 +90,6 @@ function entryView(summary) {
     </a>
     ${progress ? html`<span class="chip">${progress}</span>` : nothing}
     ${flagged ? html`<span class="chip warning">${flagged} flagged</span>` : nothing}
-    ${button(`Delete ${title}`, () => remove([summary], `Delete “${title}”?`), { kind: "icon", icon: "trash", disabled: !canManage() })}
+    ${button(`Delete ${title}`, () => remove([summary], `Delete “${title}”?`), { kind: "icon", icon: "trash", disabled: whyCannotManage() })}
   </li>`;
 }

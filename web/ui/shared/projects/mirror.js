@@ -1,16 +1,20 @@
 /** The page's copy of the open project. Python owns it, and sends each change. */
 
 import { shallowReactive } from "../../../vendor/reactivity.js";
-import { attempt, call, show, state } from "../state.js";
+import { inEveryTab, onNews, tellOtherTabs } from "../other-tabs.js";
+import { attempt, call, messageOf, show, state } from "../state.js";
+import { sendLeftovers } from "./outbox.js";
 
 /** @import { NarrationHead, Paragraph, ProjectChange, SegmentView, Summary, TranscriptionHeadView } from "../../../calls.js" */
 
 /**
  * @template Head, Item
- * @typedef {{id: string, head: Head, items: Item[]}} Project
+ * @typedef {{id: string, head: Head, items: Item[], revision: number, undos: number, redos: number}} Project
  */
 /** @typedef {Project<NarrationHead, SegmentView>} Narration */
 /** @typedef {Project<TranscriptionHeadView, Paragraph>} Transcription */
+
+const REFRESH_MILLISECONDS = 200;
 
 /** Shallow, since a book has tens of thousands of items. A change replaces the project, and shares what it left alone. */
 export const mirror = shallowReactive({
@@ -45,8 +49,9 @@ export function openProject(id) {
   }
   opening = attempt(async () => {
     try {
-      const { head, put } = await call("open_project", { project: id });
-      if (head && state.projectId === id) mirror.project = { id, head, items: put };
+      await sendLeftovers(id);
+      const { head, put, revision, undos, redos } = await call("open_project", { project: id });
+      if (head && state.projectId === id) mirror.project = { id, head, items: put, revision, undos, redos };
     } catch (error) {
       if (state.projectId === id) show(state.tab);
       throw error;
@@ -54,21 +59,28 @@ export function openProject(id) {
   });
 }
 
-export async function refreshProjects() {
-  mirror.summaries = await call("projects");
-}
+export const refreshProjects = inEveryTab("projects", async () => (mirror.summaries = await call("projects")));
 
 export function watchProjects() {
   call("watch_projects", { onEvent: apply });
-  // Another tab may have changed things.
-  document.addEventListener("visibilitychange", () => {
-    const project = mirror.project?.id;
-    if (!document.hidden && project && !state.isErased) attempt(() => call("refresh_project", { project }));
-  });
+  let isDue = false;
+  const refreshSoon = () => {
+    if (isDue) return;
+    isDue = true;
+    setTimeout(() => {
+      isDue = false;
+      const project = mirror.project?.id;
+      if (document.hidden || !project || state.isErased) return;
+      call("refresh_project", { project }).catch((error) => (state.problem = messageOf(error)));
+    }, REFRESH_MILLISECONDS);
+  };
+  onNews("project", (id) => id === state.projectId && refreshSoon());
+  document.addEventListener("visibilitychange", refreshSoon);
 }
 
 /** As Project.apply does in Python. @param {ProjectChange} change */
-function apply({ id, head, put, drop, after }) {
+function apply({ id, head, put, drop, after, ...counts }) {
+  tellOtherTabs("project", id);
   const { project } = mirror;
   if (project?.id !== id) return;
   const known = new Set(project.items.map((item) => item.id));
@@ -79,5 +91,10 @@ function apply({ id, head, put, drop, after }) {
     if (!known.has(item.id)) items.splice(items.findIndex((other) => other.id === previous) + 1, 0, item);
     previous = item.id;
   }
-  mirror.project = { id, head: head ?? project.head, items: items.filter((item) => !drop.includes(item.id)) };
+  mirror.project = {
+    id,
+    head: head ?? project.head,
+    items: items.filter((item) => !drop.includes(item.id)),
+    ...counts,
+  };
 }

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../../vendor/lit-html.js";
 import { button } from "../fields.js";
 import { describeBytes } from "../format.js";
-import { canStart, runJob } from "../job.js";
+import { runJob, whyCannotStart } from "../job.js";
 import { DEFAULT_MODELS, preferences } from "../preferences.js";
 import { askToPersist, modelNamed, state } from "../state.js";
 import { sampleButton } from "./presets.js";
@@ -18,10 +18,10 @@ export function offerView() {
     runJob("Downloading", (call) => call("download", { model: model.name }), { stop: "Pause" });
   };
   const decline = () => (preferences.isOfferDeclined = true);
-  return html`<div class="note offer row">
+  return html`<div class="note offer row" data-download=${model.name}>
     ${sampleButton(best)}
     <p>${model.title} has ${model.presets.length} voices that sound far more natural than the starter voice.</p>
-    ${button(`Use ${model.title} (${describeBytes(model.bytes)})`, accept, { kind: "primary", disabled: !canStart() })}
+    ${button(`Use ${model.title} (${describeBytes(model.bytes)})`, accept, { kind: "primary", disabled: whyCannotStart() })}
     ${button("Not now", decline, { kind: "quiet" })}
   </div>`;
 }

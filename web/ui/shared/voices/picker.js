@@ -3,6 +3,7 @@ import { html, nothing } from "../../../vendor/lit-html.js";
 import { effect, shallowRef } from "../../../vendor/reactivity.js";
 import { selectField } from "../fields.js";
 import { modelField, modelsFor } from "../model-picker.js";
+import { inEveryTab } from "../other-tabs.js";
 import { preferences } from "../preferences.js";
 import { call, modelNamed, show, state } from "../state.js";
 import { describePreset, modelWith, presetOf, presets, sampleButton } from "./presets.js";
@@ -13,9 +14,7 @@ import { describePreset, modelWith, presetOf, presets, sampleButton } from "./pr
 /** The library, once it is known. @type {{value?: VoiceInfo[]}} */
 export const voices = shallowRef();
 
-export async function refreshVoices() {
-  voices.value = await call("voices");
-}
+export const refreshVoices = inEveryTab("voices", async () => (voices.value = await call("voices")));
 
 /** @returns {Choice[]} */
 export function voiceChoices() {

@@ -13,7 +13,7 @@ from vocoloco.hosts.browser.listing import ModelInfo, describe
 from vocoloco.hosts.browser.store import erase_everything
 from vocoloco.hosts.browser.wheels import save_number_rules
 from vocoloco.models.shared.contracts import Diagnosis
-from vocoloco.text.languages.codes import broader_language, language_names, training_hours
+from vocoloco.text.languages.codes import OTHER_NAMES, broader_language, language_names, training_hours
 from vocoloco.text.normalise.numbers import reads_numbers
 from vocoloco.types.errors import CheckpointError, GpuError
 
@@ -38,6 +38,11 @@ class DeviceCalls:
     async def languages(self, _job: Job) -> dict[str, tuple[float | None, bool, str | None]]:
         """For each code, its hours of training, whether numbers are spelled out, and its code for checking."""
         return {code: (training_hours(code), reads_numbers(code), broader_language(code)) for code in language_names()}
+
+    @at_once
+    async def other_language_names(self, _job: Job) -> dict[str, str]:
+        """Codes, by the names that no model lists them under."""
+        return OTHER_NAMES
 
     @beside_other_tabs
     async def models(self, _job: Job) -> list[ModelInfo]:
@@ -64,9 +69,10 @@ class DeviceCalls:
         for folder in _folders_of(model, await self._host.store.sizes()):
             await self._host.store.remove(folder)
 
-    async def erase(self, _job: Job) -> None:
+    async def erase(self, _job: Job) -> list[str]:
+        """Gives the folders that are left."""
         self._engine.forget_models()
-        await erase_everything()
+        return await erase_everything()
 
     @beside_other_tabs
     async def status(self, _job: Job) -> Status:

@@ -13,10 +13,10 @@ from vocoloco.hosts.browser.job import Attachment, AudioReply, Job, audio_reply
 from vocoloco.studio.export.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
 from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, stated_language, subtitle_notes
-from vocoloco.studio.narration.editor import Editor
+from vocoloco.studio.narration.editor import Editor, SegmentFields
 from vocoloco.studio.narration.guesses import Guess, guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.narration.project import NARRATOR, Edit, Kind, Narration, read_take
+from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, read_take
 from vocoloco.studio.transcription.project import Transcription
 from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.text import script
@@ -70,7 +70,6 @@ class NarrationCalls:
         self._projects = projects
         self._library = library
         self._rendering: dict[str, Narrator] = {}
-        self._removed: dict[tuple[str, int], Edit] = {}
 
     @at_once
     async def inspect_source(
@@ -129,30 +128,19 @@ class NarrationCalls:
             del self._rendering[project]
 
     @at_once
-    async def rewrite_segment(self, _job: Job, project: str, segment: int, text: str) -> list[int]:
-        return await self._edit(project, lambda editor: editor.rewrite(segment, text))
+    async def edit_segment(
+        self, _job: Job, project: str, item: int, fields: SegmentFields, typing: str, is_open: bool
+    ) -> list[int]:
+        """While its editor is open, a render does not hurry to speak what is only half typed."""
+        return await self._edit(project, lambda editor: editor.edit(item, fields, typing), hurries=not is_open)
 
     @at_once
-    async def remove_segment(self, _job: Job, project: str, segment: int) -> None:
-        self._removed[project, segment] = await Editor(self._engine, await self._narration(project)).remove(segment)
+    async def remove_segments(self, _job: Job, project: str, segments: list[int]) -> None:
+        await Editor(self._engine, await self._narration(project)).remove(segments)
 
     @at_once
-    async def restore_segment(self, _job: Job, project: str, segment: int) -> None:
-        narration = await self._narration(project)
-        async with narration.editing():
-            narration.save(self._removed.pop((project, segment)))
-
-    @at_once
-    async def respell_segment(self, _job: Job, project: str, segment: int, spoken: str) -> list[int]:
-        return await self._edit(project, lambda editor: editor.respell(segment, spoken))
-
-    @at_once
-    async def recast_segment(self, _job: Job, project: str, segment: int, speaker: str) -> list[int]:
-        return await self._edit(project, lambda editor: editor.recast(segment, speaker))
-
-    @at_once
-    async def retake_segment(self, _job: Job, project: str, segment: int, seed: int | None = None) -> list[int]:
-        return await self._edit(project, lambda editor: editor.retake(segment, seed))
+    async def retake_segment(self, _job: Job, project: str, segment: int) -> list[int]:
+        return await self._edit(project, lambda editor: editor.retake(segment))
 
     @at_once
     async def choose_take(self, _job: Job, project: str, segment: int, take: int) -> list[int]:
@@ -185,10 +173,12 @@ class NarrationCalls:
     async def _narration(self, project: str) -> Narration:
         return await self._projects.get(project, Narration)
 
-    async def _edit(self, project: str, edit: Callable[[Editor], Awaitable[list[int]]]) -> list[int]:
+    async def _edit(
+        self, project: str, edit: Callable[[Editor], Awaitable[list[int]]], *, hurries: bool = True
+    ) -> list[int]:
         """Gives the segments that the page should have rendered: none, if a render under way will see to them."""
         changed = await edit(Editor(self._engine, await self._narration(project)))
-        if project in self._rendering:
+        if project in self._rendering and hurries:
             self._rendering[project].hurry(changed)
             return []
         return changed

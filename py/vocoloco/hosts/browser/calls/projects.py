@@ -35,6 +35,11 @@ class OpenProjects(ProjectStore):
     async def any(self, project_id: str) -> AnyProject:
         return self.keep(self._open.get(project_id) or await self.open(project_id))
 
+    async def latest(self, folder: str) -> AnyProject:
+        project = self._open.get(folder) or await self.open(folder)
+        await project.refresh()
+        return project
+
     def keep(self, project: AnyProject) -> AnyProject:
         """One that is dropped from here while it renders goes on reporting, and the journal keeps the two in step."""
         project = self._open.pop(project.id, project)
@@ -71,12 +76,20 @@ class ProjectCalls:
     async def open_project(self, _job: Job, project: str) -> ProjectChange:
         opened: Any = await self._projects.any(project)
         await opened.refresh()
-        await opened.save_summary()  # a page that was closed in mid-job left an old one
         return change_view(opened, Change(opened.head, list(opened)))
 
     @at_once
     async def refresh_project(self, _job: Job, project: str) -> None:
         await (await self._projects.any(project)).refresh()
+
+    @at_once
+    async def undo(self, _job: Job, project: str) -> int | None:
+        """Gives the id of the first item that it changed."""
+        return await (await self._projects.any(project)).undo()
+
+    @at_once
+    async def redo(self, _job: Job, project: str) -> int | None:
+        return await (await self._projects.any(project)).redo()
 
     @at_once
     async def rename_project(self, _job: Job, project: str, title: str) -> None:

@@ -12,11 +12,11 @@ from vocoloco.studio.voices.library import VoiceLibrary
 
 
 def studio_calls(engine: AsyncEngine, scratch: Scratch) -> tuple[object, ...]:
-    projects, library = OpenProjects(OpfsStore("projects")), VoiceLibrary(OpfsFolder("voices"))
+    projects, voices = OpenProjects(OpfsStore("projects")), OpfsFolder("voices")
     return (
-        VoiceCalls(engine, library),
+        VoiceCalls(engine, voices),
         ProjectCalls(projects, scratch),
-        NarrationCalls(engine, projects, library),
+        NarrationCalls(engine, projects, VoiceLibrary(voices)),
         TranscriptCalls(engine, projects),
         ExportCalls(projects, scratch),
     )

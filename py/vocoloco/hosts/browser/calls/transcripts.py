@@ -8,7 +8,7 @@ from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.job import Attachment, AudioReply, Events, Job, RecordingJob, audio_reply
 from vocoloco.hosts.browser.media import decoding
-from vocoloco.studio.transcription.editor import History, TranscriptEditor
+from vocoloco.studio.transcription.editor import ParagraphFields, TranscriptEditor
 from vocoloco.studio.transcription.project import Transcription, TranscriptionHead
 
 
@@ -22,7 +22,6 @@ class TranscriptCalls:
     def __init__(self, engine: AsyncEngine, projects: OpenProjects) -> None:
         self._engine = engine
         self._projects = projects
-        self._editors: dict[str, TranscriptEditor] = {}
 
     async def transcribe_file(
         self, job: Annotated[Job, Attachment("File"), Events(str)], title: str, model: str, settings: TranscriptSettings
@@ -60,33 +59,26 @@ class TranscriptCalls:
             return audio_reply(recording.excerpt(start, stop))
 
     @at_once
-    async def correct(self, _job: Job, project: str, paragraph: int, text: str) -> History:
-        return await (await self._editor(project)).correct(paragraph, text)
+    async def edit_paragraph(
+        self, _job: Job, project: str, item: int, fields: ParagraphFields, typing: str, is_open: bool
+    ) -> None:
+        await TranscriptEditor(await self._transcription(project)).edit(item, fields, typing, is_open=is_open)
 
     @at_once
-    async def replace_all(self, _job: Job, project: str, wanted: str, replacement: str) -> History:
-        return await (await self._editor(project)).replace_all(wanted, replacement)
+    async def replace_all(self, _job: Job, project: str, wanted: str, replacement: str) -> None:
+        await TranscriptEditor(await self._transcription(project)).replace_all(wanted, replacement)
+
+    async def hear_again(self, job: Job, project: str, first: int, last: int, language: str) -> None:
+        editor = TranscriptEditor(await self._transcription(project))
+        await editor.hear_again(self._engine, first, last, language, job.report)
 
     @at_once
-    async def name_speaker(self, _job: Job, project: str, paragraph: int, name: str, everywhere: bool) -> History:
-        return await (await self._editor(project)).name_speaker(paragraph, name, everywhere=everywhere)
-
-    async def hear_again(self, job: Job, project: str, first: int, last: int, language: str) -> History:
-        return await (await self._editor(project)).hear_again(self._engine, first, last, language, job.report)
-
-    @at_once
-    async def undo(self, _job: Job, project: str) -> History:
-        return await (await self._editor(project)).undo()
-
-    @at_once
-    async def redo(self, _job: Job, project: str) -> History:
-        return await (await self._editor(project)).redo()
+    async def end_dictation(self, _job: Job, project: str) -> bool:
+        """Removes one in which nothing was said, and tells whether it did."""
+        transcription = await self._transcription(project)
+        if is_empty := transcription.is_finished and not transcription.by_id:
+            await self._projects.remove(project)
+        return is_empty
 
     async def _transcription(self, project: str) -> Transcription:
         return await self._projects.get(project, Transcription)
-
-    async def _editor(self, project: str) -> TranscriptEditor:
-        """Only the latest transcript keeps its steps."""
-        if project not in self._editors:
-            self._editors = {project: TranscriptEditor(await self._transcription(project))}
-        return self._editors[project]

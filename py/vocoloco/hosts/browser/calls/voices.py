@@ -1,5 +1,7 @@
 """The voice library, and making a voice from a memo or from attributes."""
 
+import io
+from contextlib import suppress
 from dataclasses import replace
 from typing import NotRequired, TypedDict
 
@@ -13,10 +15,12 @@ from vocoloco.models import require_model_of_preset, speech_models
 from vocoloco.models.shared.presets import parse_blend
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.studio.voices.designing import SAMPLE, design_voice
-from vocoloco.studio.voices.library import VoiceLibrary
-from vocoloco.types.audio import Audio
-from vocoloco.types.errors import InputError
+from vocoloco.studio.voices.library import Folder, VoiceLibrary
+from vocoloco.types.audio import Audio, read_wav, write_wav
+from vocoloco.types.errors import InputError, StorageError
 from vocoloco.types.voice import MAX_FILE_BYTES, SUFFIX, Voice, pack_voice, unpack_voice
+
+_MEMO = "memo.wav"
 
 
 class VoiceInfo(TypedDict):
@@ -42,9 +46,10 @@ class MemoText(TypedDict):
 
 
 class VoiceCalls:
-    def __init__(self, engine: AsyncEngine, library: VoiceLibrary) -> None:
+    def __init__(self, engine: AsyncEngine, folder: Folder) -> None:
         self._engine = engine
-        self._library = library
+        self._folder = folder
+        self._library = VoiceLibrary(folder)
         self._memo: Audio | None = None
         self._designed: Voice | None = None
         self._removed: dict[str, Voice] = {}
@@ -77,8 +82,8 @@ class VoiceCalls:
         await self._library.remove(name)
 
     @at_once
-    async def restore_voice(self, _job: Job, name: str) -> None:
-        await self._library.add_beside(self._removed[name])
+    async def restore_voice(self, _job: Job, name: str) -> str:
+        return await self._library.add_beside(self._removed[name])
 
     @at_once
     async def export_voice(self, _job: Job, name: str) -> Offer:
@@ -100,9 +105,20 @@ class VoiceCalls:
     async def open_memo(self, job: RecordingJob) -> Memo:
         audio = await job.audio()
         require_memo(audio)
-        self._memo = audio
-        start, stop = reference.propose(audio)
-        return {**audio_reply(audio), "start": start, "stop": stop}
+        write_wav(audio, wav := io.BytesIO())
+        with suppress(StorageError):  # it can still be used, and saved once there is room
+            await self._folder.write(_MEMO, wav.getvalue())
+        return self._opened(audio)
+
+    @at_once
+    async def last_memo(self, _job: Job) -> Memo | None:
+        """One that was neither saved nor discarded."""
+        return self._opened(read_wav(await self._folder.read(_MEMO))) if _MEMO in await self._folder.names() else None
+
+    @at_once
+    async def discard_memo(self, _job: Job) -> None:
+        self._memo = None
+        await self._folder.remove(_MEMO)
 
     @at_once
     async def memo_flaws(self, _job: Job, start: float, stop: float) -> list[str]:
@@ -118,12 +134,12 @@ class VoiceCalls:
     @at_once
     async def save_memo(self, _job: Job, name: str, start: float, stop: float, text: str) -> None:
         await self._library.add(replace(exact_voice(closed(self._excerpt(start, stop)), text), name=name.strip()))
-        self._memo = None
 
-    async def encode_voice(self, job: Job, name: str, model: str) -> None:
+    async def encode_voice(self, job: Job, name: str, model: str) -> str | None:
+        """Gives the name that it has by the end, unless it has been removed."""
         voice = await self._library.get(name)
         await self._engine.encode_voice(voice, model, job.report)
-        await self._library.update(replace(voice, model=voice.model or model))
+        return await self._library.update(replace(voice, model=voice.model or model))
 
     async def design_voice(
         self, job: Job, model: str, instruct: str, text: str = "", language: str | None = None
@@ -136,6 +152,11 @@ class VoiceCalls:
     async def save_designed(self, _job: Job, name: str) -> None:
         assert self._designed is not None, "the page auditions a design first"
         await self._library.add(replace(self._designed, name=name.strip()))
+
+    def _opened(self, audio: Audio) -> Memo:
+        self._memo = audio
+        start, stop = reference.propose(audio)
+        return {**audio_reply(audio), "start": start, "stop": stop}
 
     def _excerpt(self, start: float, stop: float) -> Audio:
         assert self._memo is not None, "the page opens a memo first"
