@@ -15,7 +15,7 @@ SAMPLES = DATA / "studio-v1"
 WORDS = "oh ah yes no go up".split()
 BUTTONS = ["Redo", "Save", "Cancel", "New take", "Render"]
 ON_SCREEN = """() => [...document.querySelectorAll(".items .text, #segment-text")]
-    .map((part) => part.value ?? (part.querySelector(".hint") ? "" : part.textContent)).join(" ")"""
+    .map((part) => part.value || (part.querySelector(".hint") ? "" : part.textContent)).join(" ")"""
 
 
 @pytest.fixture
@@ -90,6 +90,7 @@ def test_an_open_editor_is_what_is_spoken_exported_and_undone(page):
     page.get_by_label("Spoken as").fill("Aha")
     button(page, "Save").click()
     button(page, "Ah.").click()
+    expect(page.get_by_label("Spoken as (edited")).to_have_value("Aha.")
     page.get_by_label("Written").fill("Yes.")
     expect(page.get_by_text("replaces the spoken form")).to_contain_text("Aha.")
     assert run(page, "New take") == run(page, "Render the rest") == ""
