@@ -18,11 +18,11 @@ from support.data import DATA
 from support.long_recordings import ENGLISH, assemble
 from vocoloco import Audio
 
-from . import faster_whisper_peer
+from . import faster_whisper_peer, start_up
 
 Costs = dict[str, float]
 
-_WORKLOADS = ("transcribe", "check", "speak", "scaling")
+_WORKLOADS = ("transcribe", "check", "speak", "scaling", "start")
 _CLIPS_SECONDS = 49
 
 
@@ -107,6 +107,11 @@ def measure(given: argparse.Namespace, versions: list[Version], scratch: Path) -
         if workload in wanted:
             costs_by_name = {one.name: one.run(*say, "-f", script(count, scratch), *options) for one in versions}
             show(f"{count} sentences: {workload}", costs_by_name)
+    if "start" in wanted:
+        show(
+            "A return visit",
+            {one.name: start_up.return_visit(one.python, scratch / f"{one.name}-profile") for one in versions},
+        )
     if "scaling" in wanted:
         lengths = (given.minutes, 10 * given.minutes)
         runs: dict[str, tuple[object, ...]] = {
