@@ -156,10 +156,10 @@ def test_after_a_random_walk_the_export_holds_the_text_on_the_screen(page, seed,
         return [f"{chance.choice(WORDS).title()} {chance.choice(WORDS)}." for _ in range(chance.randint(1, 2))]
 
     def edit():
-        if (closed := page.locator("button.text")).count():
+        if (closed := page.locator(".item .text")).count():
             closed.nth(chance.randrange(closed.count())).click()
         page.wait_for_function(
-            "() => document.activeElement.id === 'segment-text' || !document.querySelector('button.text')"
+            "() => document.activeElement.id === 'segment-text' || !document.querySelector('.item .text')"
         )
         page.get_by_label("Written").fill(typed := "\n\n".join(sentences()))
         assert re.sub(r"\s+", " ", typed) in re.sub(r"\s+", " ", page.evaluate(ON_SCREEN))

@@ -100,7 +100,7 @@ def test_the_chosen_language_reads_the_numbers(page):
     page.get_by_label("Text").fill("22 000 км")
     page.get_by_label("Insert a pause or a sound").select_option("laughter")
     assert run(page, "Speak") == ""
-    page.locator("button.text").click()
+    page.locator(".item .text").click()
     expect(page.get_by_label("Spoken as")).to_have_value(re.compile(r"двадцать две тысячи километров \[laughter\]"))
     assert saved_speech(page)[2] == 24000
 

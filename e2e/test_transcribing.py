@@ -72,7 +72,7 @@ def test_transcribe_resume_correct_export_and_send_to_dubbing(shared_tab, tmp_pa
     button(page, "Send to dubbing").click()
     expect(page.get_by_label("Dr Zoë")).to_be_visible()
     button(page, "Create the project").click()
-    expect(page.locator("button.text").first).to_contain_text("The clinic has followed")
+    expect(page.locator(".item .text").first).to_contain_text("The clinic has followed")
     shared_tab.assert_private()
     assert shared_tab.errors == []
 

@@ -103,8 +103,8 @@ def test_the_empty_views_and_the_dialogs(tab, audit):
 @pytest.mark.parametrize(
     ("kind", "editor", "panels"),
     [
-        ("narration", "button.text", ["Settings", "Export"]),
-        ("dub", "button.text", []),
+        ("narration", ".item .text", ["Settings", "Export"]),
+        ("dub", ".item .text", []),
         ("transcript", ".item > :last-child", ["Find", "Export"]),
     ],
 )

@@ -30,6 +30,7 @@ COPIED = {
     "reactivity.js": "@vue/reactivity/dist/reactivity.esm-browser.prod.js",
     "mediabunny.js": "mediabunny/dist/bundles/mediabunny.min.mjs",
     "mp3-encoder.js": "@mediabunny/mp3-encoder/dist/bundles/mediabunny-mp3-encoder.min.mjs",
+    "aac-encoder.js": "@mediabunny/aac-encoder/dist/bundles/mediabunny-aac-encoder.min.mjs",
     "licences/lit-html.txt": "lit-html/LICENSE",
     "licences/reactivity.txt": "@vue/reactivity/LICENSE",
     "licences/mediabunny-and-pyodide.txt": "mediabunny/LICENSE",
@@ -41,6 +42,7 @@ TYPES = {
     "lit-html.d.ts": 'export * from "lit-html";',
     "reactivity.d.ts": 'export * from "@vue/reactivity";',
     "mediabunny.d.ts": 'export * from "mediabunny";',
+    "aac-encoder.d.ts": 'export * from "@mediabunny/aac-encoder";',
     "mp3-encoder.d.ts": 'export * from "@mediabunny/mp3-encoder";',
 }
 # What every start-up unpacks, less the files that it has no use for. MarkupSafe works without its Linux extension.
@@ -87,9 +89,9 @@ def _vendor_modules(scratch: Path) -> None:
     for target, source in COPIED.items():
         (VENDOR / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(scratch / "node_modules" / source, VENDOR / target)
-    # A worker has no import map, so the encoder must name its neighbour by path.
-    encoder = VENDOR / "mp3-encoder.js"
-    encoder.write_bytes(encoder.read_bytes().replace(b'from"mediabunny"', b'from"./mediabunny.js"'))
+    # A worker has no import map, so an encoder must name its neighbour by path.
+    for encoder in VENDOR.glob("*-encoder.js"):
+        encoder.write_bytes(encoder.read_bytes().replace(b'from"mediabunny"', b'from"./mediabunny.js"'))
     for target, declaration in TYPES.items():
         (VENDOR / target).write_text(f"{declaration}\n")
 

@@ -7,7 +7,7 @@ is out of date.
 import re
 from pathlib import Path
 
-from vocoloco.audio.formats import EXPORT_FORMATS
+from vocoloco.audio.formats import BOOK_FORMATS, EXPORT_FORMATS
 from vocoloco.models import defaults, model_options, speech_models
 from vocoloco.models.shared.options import Option
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS
@@ -40,7 +40,7 @@ def _table_row(option: Option) -> str:
 def _regions() -> dict[str, str]:
     options = (COMMON_OPTIONS | model_options()).values()
     jobs = {_camel_case(job): model for job, model in vars(defaults).items() if job.isupper()}
-    formats = sorted(EXPORT_FORMATS.items())
+    formats = [*sorted(EXPORT_FORMATS.items()), *BOOK_FORMATS.items()]
     return {
         "py/vocoloco/hosts/native/jobs.py": "".join(map(_python, options)),
         "web/embedding.d.ts": "".join(map(_typescript, options)),

@@ -34,19 +34,28 @@ export interface Calls {
   tokenize(options?: Controls & { text?: string; model?: string | null }): number[];
   encode_audio(options: Controls & { model?: string | null }, attachment: Public.Recording): number[][];
   decode_audio(options?: Controls & { codes?: number[][]; model?: string | null }): AudioReply;
-  export_audio(options: Controls & { project: string; audioFormat: string; loudness?: number | null; subtitles?: "srt" | "vtt" | null; chapter?: number | null; byChapter?: boolean }): Offer[];
+  /** The files, and what the user should know of them. */
+  export_audio(options: Controls & { project: string; audioFormat: string; loudness?: number | null; subtitles?: "srt" | "vtt" | null; chapter?: number | null; byChapter?: boolean; preset?: "acx" | null }): [Offer[], string[]];
   export_transcript(options: Controls & { project: string; style: "txt" | "json" | "srt" | "vtt" }): Offer[];
   /** What the form for a new project shows, and fills itself in from. */
   inspect_source(options: Controls & { kind: "narration" | "quick" | "dub"; encoding?: string | null; transcript?: string | null }, attachment?: File | string): Inspection;
-  create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null }, attachment?: File | string): string;
+  create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null; author?: string | null; chapters?: number[] | null }, attachment?: File | string): string;
   render(options: Controls & { project: string; segments?: number[] | null }): null;
   /** While its editor is open, a render does not hurry to speak what is only half typed. */
   edit_segment(options: Controls & { project: string; item: number; fields: SegmentFields; typing: string; isOpen: boolean }): number[];
   remove_segments(options: Controls & { project: string; segments: number[] }): null;
+  insert_paragraph(options: Controls & { project: string; segment: number; isBefore: boolean }): number;
+  end_paragraph(options: Controls & { project: string; segment: number; ends: boolean }): null;
+  replace_in_narration(options: Controls & { project: string; wanted: string; replacement: string }): null;
+  give_passage(options: Controls & { project: string; first: [number, number]; last: [number, number]; speaker: string }): null;
+  /** Without a picture, it removes the cover. */
+  set_cover(options: Controls & { project: string }, attachment?: File): null;
+  cover(options: Controls & { project: string }): Offer | null;
   retake_segment(options: Controls & { project: string; segment: number }): number[];
   choose_take(options: Controls & { project: string; segment: number; take: number }): number[];
   configure(options: Controls & { project: string; head: HeadChanges; cast: Record<string, RoleChoice> }): number[];
-  take_audio(options: Controls & { project: string; segment: number; take: number }): TakeAudio;
+  /** At another speed it keeps its pitch, which the browser's own playback would not. */
+  take_audio(options: Controls & { project: string; segment: number; take: number; speed?: number }): TakeAudio;
   guessed_words(options: Controls & { project: string }): Guess[];
   /** An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway. */
   audition(options: Controls & { project: string; written: string; said: string }): AudioReply;
@@ -102,6 +111,13 @@ export interface AudioReply {
   sampleRate: number;
 }
 
+/** One without a title has its first words. */
+export interface ChapterInfo {
+  title: string;
+  words: number;
+  is_matter: boolean;
+}
+
 export interface ClonedVoice {
   text: string;
   model: string;
@@ -142,6 +158,8 @@ export interface HeadChanges {
   options?: Record<string, any>;
   check?: boolean;
   transcriber?: string;
+  author?: string;
+  pauses?: Record<string, number>;
 }
 
 /** `count` is of chapters or cues. `encodings` are to choose from, where the file's is only a guess. */
@@ -154,6 +172,10 @@ export interface Inspection {
   language: string | null;
   encoding: string | null;
   encodings: [string, string][];
+  author: string;
+  has_cover: boolean;
+  chapters: ChapterInfo[];
+  left_out: string[];
 }
 
 /** A recording, and the seconds at which its excerpt starts and stops. */
@@ -209,6 +231,10 @@ export interface NarrationHead {
   check: boolean;
   transcriber: string | null;
   notes: string[];
+  author: string;
+  cover: string | null;
+  epub: string | null;
+  pauses: Record<string, number>;
 }
 
 /** What the reader should know about a stretch of the recording. */
@@ -334,10 +360,12 @@ export interface SegmentView {
   chosen: number | null;
   divided_takes: number[];
   typing: string;
+  is_heading: boolean;
   expected_speed: number;
   current: number | null;
   is_flagged: boolean;
   is_due: boolean;
+  is_last_in_paragraph: boolean;
 }
 
 /** A missing GPU and missing storage are each reported, since a browser may lack both. */

@@ -16,6 +16,7 @@ import pytest
 import safetensors.numpy
 
 from support.data import DATA
+from support.manuscripts import docx_parts, odt_parts, paragraph, pdf, zipped
 from vocoloco import InputError, VocoLocoError
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.models.piper.model import Piper
@@ -40,13 +41,6 @@ EPUB = {
     "a.html": PAGE,
 }
 ODD_VALUES = [b"null", b"-1", b"1e308", b"9" * 30, b'""', b"[]", b"{}", b"true", b'"\\ud800"', b"[" * 2000, b"\xff"]
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def members_of(name):
@@ -104,6 +98,9 @@ CLEAN = {
     "a.md": b"---\ntitle: A\n---\n# One\n\n> It *was* [dark](x)[^1].\n\n1. a\n   - b\n\n| a | b |\n|-|-|\n| 1 | 2 |",
     "a.html": PAGE,
     "a.epub": EPUB,
+    "a.docx": docx_parts(paragraph("One", "Heading1"), paragraph("It rained.")),
+    "a.odt": odt_parts('<text:h text:outline-level="1">One</text:h><text:p>It<text:s text:c="2"/>rained.</text:p>'),
+    "a.pdf": pdf([[(740, 20, "One"), (700, 11, "It rained all"), (686, 11, "day long."), (40, 9, "1")]] * 2),
     "a.srt": b"1\n00:00:01,000 --> 00:00:02,500\nAnna: <i>Hi</i>\n\n2\n00:00:03,000 --> 00:00:04,000\n- Yes.\n- No.\n",
     "a.vtt": b"WEBVTT\n\nNOTE a\n\n00:01.000 --> 00:02.500 line:0\n<v Anna>Hi &amp; bye\n",
     "a.ass": b"[Events]\nFormat: Layer, Start, End, Name, Text\nDialogue: 0,0:00:01.00,0:00:02.00,Mia,{\\i1}Hi\\Nyou\n",
@@ -155,6 +152,8 @@ GREEDY = {
     "members.epub": lambda: zipped(EPUB | {f"{number:0100}": b"" for number in range(15_000)}, zipfile.ZIP_STORED),
     "paragraphs.epub": lambda: zipped(EPUB | {"a.html": b"<p></p>" * 1_000_000 + PAGE}),
     "attributes.epub": lambda: zipped(EPUB | {"a.html": b"<p " + b"a\n" * 3_000_000 + b">" + PAGE}),
+    "lying.docx": lambda: claiming_little("a.docx", "word/document.xml"),
+    "paragraphs.odt": lambda: zipped(odt_parts("<text:p/>" * 1_000_000)),
     "marks.txt": lambda: ("a" + "\u0301\u0323" * 60_000).encode(),
 }
 

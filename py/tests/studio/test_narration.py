@@ -17,6 +17,7 @@ from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.studio.checking.checker import Checker
 from vocoloco.studio.checking.verdict import Fault, Verdict
 from vocoloco.studio.export import voice_track
+from vocoloco.studio.export.mastering import Mastering, write_audio
 from vocoloco.studio.narration.casting import Casting
 from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.narrator import Narrator
@@ -29,10 +30,6 @@ BOOK = (
 )
 
 
-def edit(studio, project, method, *arguments, **named):
-    return asyncio.run(getattr(Editor(studio.engine, project), method)(*arguments, **named))
-
-
 def spoken(project):
     return [line.spoken for line in project]
 
@@ -40,7 +37,7 @@ def spoken(project):
 def test_editing_a_sentence_renders_only_that_one_and_keeps_its_takes(studio, quick_voice):
     project = studio.render(studio.narration(TEXT))
     assert len(quick_voice) == 4
-    assert edit(studio, project, "edit", 2, {"text": "It was 1988 by then."}) == [2]
+    assert studio.edit(project, "edit", 2, {"text": "It was 1988 by then."}) == [2]
     project = studio.render(studio.reopen(project))
     assert len(quick_voice) == 5
     assert [take.spoken[:28] for take in project.by_id[2].takes] == [
@@ -48,14 +45,14 @@ def test_editing_a_sentence_renders_only_that_one_and_keeps_its_takes(studio, qu
         "It was nineteen eighty-eight",
     ]
 
-    edit(studio, project, "choose", 2, 0)
+    studio.edit(project, "choose", 2, 0)
     assert "".join(line.text for line in studio.render(project)) == TEXT
     assert len(quick_voice) == 5
 
 
 def test_an_edit_can_divide_a_line_and_keeps_its_pause(studio):
     project = studio.narration(TEXT)
-    edit(studio, project, "edit", 3, {"text": "She locked the door. Then she went home to bed."})
+    studio.edit(project, "edit", 3, {"text": "She locked the door. Then she went home to bed."})
     assert [(line.spoken, line.pause_after) for line in studio.reopen(project)][2:] == [
         ("She locked the door.", 0.25),
         ("Then she went home to bed.", 0.6),
@@ -65,17 +62,17 @@ def test_an_edit_can_divide_a_line_and_keeps_its_pause(studio):
 
 def test_the_spoken_form_can_be_edited_and_reset(studio):
     project = studio.narration(TEXT)
-    edit(studio, project, "edit", 2, {"spoken": "It was 87 by then"})
-    edit(studio, project, "configure", {}, options={"dictionary": {"then": "than"}})
+    studio.edit(project, "edit", 2, {"spoken": "It was 87 by then"})
+    studio.edit(project, "configure", {}, options={"dictionary": {"then": "than"}})
     assert (project.by_id[2].text, project.by_id[2].spoken) == ("It was 1987 by then. ", "It was eighty-seven by then.")
-    edit(studio, project, "edit", 2, {"spoken": ""})
+    studio.edit(project, "edit", 2, {"spoken": ""})
     assert project.by_id[2].spoken == "It was nineteen eighty-seven by than."
 
 
 def test_a_new_pronunciation_costs_only_the_takes_that_say_it(studio, quick_voice):
     project = studio.render(studio.narration(TEXT + " And then, " + "on and on, " * 40 + "it went."))
     made = len(quick_voice)
-    edit(studio, project, "configure", {}, options={"dictionary": {"Siobhan": "Shivawn"}})
+    studio.edit(project, "configure", {}, options={"dictionary": {"Siobhan": "Shivawn"}})
     assert spoken(studio.render(project))[2] == "Shivawn locked the door."
     assert len(quick_voice) == made + 1
 
@@ -151,7 +148,7 @@ def test_retries_are_bounded_and_the_best_is_kept_and_flagged(studio, verdicts):
     project = studio.render(studio.render(studio.narration(TEXT, check=True)))
     line = project.by_id[1]
     assert (len(line.takes), project.current(line), project.is_flagged(line)) == (3, 1, True)
-    edit(studio, project, "choose", 1, 1)
+    studio.edit(project, "choose", 1, 1)
     assert project.summary()["flagged"] == 0
 
 
@@ -228,7 +225,7 @@ def test_voices_of_different_loudness_and_rate_are_brought_together(studio, rand
     assert [entry.take.sample_rate for entry in timeline.entries] == 4 * [22050] + [24000]
     for name, entries in (("narrator", timeline.entries[:4]), ("anna", timeline.entries[4:])):
         with (tmp_path / "all.wav").open("wb") as file:
-            asyncio.run(voice_track.write_audio(project, timeline, file, "wav", open_encoder, -20))
+            asyncio.run(write_audio(project, timeline, file, Mastering("wav", -20), open_encoder))
         samples, rate = read_wav(tmp_path / "all.wav")
         part = samples[round(entries[0].start * rate) : round((entries[-1].start + entries[-1].take.seconds) * rate)]
         assert loudness(write_wav(tmp_path / f"{name}.wav", part, rate))[0] == pytest.approx(-20, abs=1)

@@ -1,13 +1,18 @@
 """The studio's projects, made as the page makes them."""
 
 import asyncio
+from dataclasses import replace
 
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.studio.narration.casting import Casting
 from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration
+from vocoloco.studio.narration.editor import Editor
 from vocoloco.studio.narration.narrator import Narrator
+from vocoloco.studio.narration.project import Take
+from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.projects.store import ProjectStore
 from vocoloco.text.documents import pasted_document
+from vocoloco.types.audio import to_pcm
 
 
 class Studio:
@@ -24,6 +29,9 @@ class Studio:
         asyncio.run(Narrator(self.engine, project).run(lines))
         return project
 
+    def edit(self, project, method, *arguments, **named):
+        return asyncio.run(getattr(Editor(self.engine, project), method)(*arguments, **named))
+
     def reopen(self, project):
         return asyncio.run(self.project_store.open(project.id))
 
@@ -36,3 +44,19 @@ class Studio:
                 return await (await draft(self.engine, self.project_store.store, *arguments)).save_as(folder)
 
         return asyncio.run(save())
+
+
+def long_book(studio, clip, chapters, takes):
+    """A rendered narration with so many takes in each chapter, all of which are that one recording."""
+    text = "\n\n".join(f"Chapter {number + 1}\n\n" + "The boats came in. " * takes for number in range(chapters))
+    project, length = studio.narration(text), len(clip.samples)
+
+    async def fill():
+        async with project.audio_file() as file, project.editing():
+            file.write(0, to_pcm(clip.samples))
+            sound = 0, 0, length, clip.sample_rate, -20, clip.duration
+            made = [Take(one.text, one.spoken, project.recipe(""), one.seed, *sound) for one in project]
+            project.save(Change(put=[replace(one, takes=(take,)) for one, take in zip(project, made, strict=True)]))
+
+    asyncio.run(fill())
+    return project

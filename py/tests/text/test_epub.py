@@ -1,13 +1,12 @@
-import io
 import struct
 import tracemalloc
-import zipfile
 from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.manuscripts import zipped
 from vocoloco.text.documents import Chapter, archive, read_document
 from vocoloco.types.errors import InputError
 
@@ -27,14 +26,6 @@ def navigation(items):
 
 def link(title, href, within=""):
     return f'<li><a href="{href}">{title}</a><ol>{within}</ol></li>'
-
-
-def zipped(files, folder=""):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
-        for path, text in files.items():
-            file.writestr(folder + path, text)
-    return content.getvalue()
 
 
 def book(pages, nav=None, ncx=None):
@@ -58,7 +49,7 @@ def book(pages, nav=None, ncx=None):
 
 
 def read(files, folder=""):
-    return read_document(zipped(files, folder), "download.bin")
+    return read_document(zipped({folder + path: text for path, text in files.items()}), "download.bin")
 
 
 def encryption(path):
@@ -154,7 +145,7 @@ SMALL = book({"a.html": page("a")})
         ({path: text for path, text in SMALL.items() if path != "OPS/a.html"}, "a.html' is missing"),
         (book({"a.html": page('<img src="scan.png"/>')}), "no text"),
         (book({"a.html": page("a" * 2_000_001)}), "limit of 2,000,000 characters"),
-        ({"word/document.xml": ""}, "a Word .* Save it as plain text"),
+        ({"word/document.xml": ""}, "damaged: its text cannot be read"),
         ({"notes.txt": "a"}, "not an EPUB"),
     ],
     ids=range(8),

@@ -1,7 +1,7 @@
 """Writing audio files. WAV is written here; each host supplies the compressed formats."""
 
 import struct
-from collections.abc import Awaitable, Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import BinaryIO, Protocol
 
@@ -17,6 +17,14 @@ _UNTIL_THE_END = 2**32 - 1
 class Tags:
     title: str = ""
     comment: str = SYNTHETIC
+    author: str = ""
+    # For a file that has one chapter: the book's title, and its own place in that, from 1.
+    album: str = ""
+    track: int = 0
+    cover: bytes | None = None
+    # Each one's start in seconds, and its title.
+    chapters: tuple[tuple[float, str], ...] = ()
+    seconds: float = 0.0
 
 
 class Encoder(Protocol):
@@ -30,8 +38,16 @@ class Encoder(Protocol):
         """Frees what it holds, whether or not it finished. The file stays open."""
 
 
-# Takes a file, the suffix of a format, and a sample rate.
-OpenEncoder = Callable[[BinaryIO, str, int, Tags], Awaitable[Encoder]]
+class OpenEncoder(Protocol):
+    async def __call__(
+        self,
+        file: BinaryIO,
+        audio_format: str,
+        sample_rate: int,
+        comments: Mapping[str, str],
+        bit_rate: int | None = None,
+    ) -> Encoder:
+        """A host's, for a compressed format. `comments` are its tags, by their names in Ogg."""
 
 
 class PcmEncoder:
@@ -62,7 +78,7 @@ class WavEncoder(PcmEncoder):
         if not self._file.seekable():
             return
         # The tags come last, for the sake of readers that expect the samples after 44 bytes.
-        fields = {b"INAM": self._tags.title, b"ICMT": self._tags.comment}
+        fields = {b"INAM": self._tags.title, b"IART": self._tags.author, b"ICMT": self._tags.comment}
         info = b"".join(_chunk(name, text.encode() + b"\0") for name, text in fields.items() if text)
         tag_bytes = self._file.write(_chunk(b"LIST", b"INFO" + info))
         self._file.seek(0)

@@ -24,9 +24,11 @@ EXPORT_FORMATS = {
     "mp3": AudioFormat("MP3", "audio/mpeg", "mp3", "libmp3lame", 96_000, (16000, 22050, 24000, 32000, 44100, 48000)),
     "opus": AudioFormat("Opus", "audio/ogg", "ogg", "libopus", 48_000, (48000,)),
 }
+# Only a whole project becomes one of these: AAC in MP4 with chapters, and an EPUB 3 that is read along with.
+BOOK_FORMATS = {"m4b": AudioFormat("M4B", "audio/mp4"), "epub": AudioFormat("EPUB", "application/epub+zip")}
 # The API writes all that OpenAI's does.
 FORMATS = EXPORT_FORMATS | {
-    "aac": AudioFormat("AAC", "audio/aac", "adts", "aac", 64_000),
+    "aac": AudioFormat("AAC", "audio/aac", "adts", "aac", 64_000, (44100, 48000)),
     "flac": AudioFormat("FLAC", "audio/flac", "flac", "flac"),
     "pcm": AudioFormat("PCM", "audio/pcm"),
 }
@@ -38,11 +40,11 @@ def _either(*titles: str) -> str:
     return f"{', '.join(titles[:-1])} or {titles[-1]}"
 
 
-EXPORT_TITLES = _either(*(known.title for known in EXPORT_FORMATS.values()))
+EXPORT_TITLES = _either(*(known.title for known in (EXPORT_FORMATS | BOOK_FORMATS).values()))
 
 
 def require_export_format(suffix: str) -> None:
-    if suffix not in EXPORT_FORMATS:
+    if suffix not in EXPORT_FORMATS | BOOK_FORMATS:
         raise InputError(f"Speech is written as {EXPORT_TITLES}, not {suffix}. Give a name such as speech.wav.")
 
 

@@ -17,6 +17,7 @@ _OFFSET_DB = -0.691
 _ABSOLUTE_GATE_LUFS, _RELATIVE_GATE_DB = -70, -10
 _STEP_SECONDS, _STEPS_PER_BLOCK = 0.1, 4
 _FFT_SAMPLES = 1 << 16
+_BINS_PER_DB, _BINS = 50, 4000
 
 # Leaves room for the peaks between samples, and for those that lossy coding adds.
 CEILING = 10 ** (-2 / 20)
@@ -30,26 +31,54 @@ class Meter:
         self._step = round(_STEP_SECONDS * sample_rate)
         # What comes before the next step. The filters have forgotten anything older than one step.
         self._held = np.zeros(self._step, np.float32)
-        self._powers: list[float] = []
+        self._recent = np.empty(0)
+        # The count and the total power of the blocks at each level, which takes the same memory at any length.
+        self._counts, self._totals = np.zeros((2, _BINS))
 
     def add(self, samples: Floats) -> None:
         held, step = np.concatenate([self._held, samples]), self._step
         while len(held) >= 2 * step:
             stop = min(len(held), _FFT_SAMPLES) // step * step
             weighted = np.fft.irfft(np.fft.rfft(held[:stop], _FFT_SAMPLES) * _response(self._rate))[step:stop]
-            self._powers += np.square(weighted).reshape(-1, step).mean(axis=1).tolist()
-            held = held[stop - step :]
+            powers = np.concatenate([self._recent, np.square(weighted).reshape(-1, step).mean(axis=1)])
+            if len(powers) >= _STEPS_PER_BLOCK:
+                self._count(sliding_window_view(powers, _STEPS_PER_BLOCK).mean(axis=1))
+            held, self._recent = held[stop - step :], powers[1 - _STEPS_PER_BLOCK :]
         self._held = held
 
     def loudness(self) -> float | None:
         """In LUFS. None for silence."""
-        if not self._powers:
+        if not self._counts.any() and len(self._recent):  # it may be shorter than a block
+            self._count(self._recent.mean(keepdims=True))
+        if not self._counts.any():
             return None
-        blocks = sliding_window_view(self._powers, min(_STEPS_PER_BLOCK, len(self._powers))).mean(axis=1)
+        gate = self._totals.sum() / self._counts.sum() * 10 ** (_RELATIVE_GATE_DB / 10)
+        kept = self._totals > gate * self._counts
+        return float(_OFFSET_DB + 10 * np.log10(self._totals[kept].sum() / self._counts[kept].sum()))
+
+    def _count(self, blocks: np.ndarray) -> None:
         blocks = blocks[blocks > 10 ** ((_ABSOLUTE_GATE_LUFS - _OFFSET_DB) / 10)]
-        if len(blocks) == 0:
-            return None
-        return float(_OFFSET_DB + 10 * np.log10(blocks[blocks > blocks.mean() * 10 ** (_RELATIVE_GATE_DB / 10)].mean()))
+        levels = _OFFSET_DB + 10 * np.log10(blocks) - _ABSOLUTE_GATE_LUFS
+        bins = np.minimum(levels * _BINS_PER_DB, _BINS - 1).astype(int)
+        np.add.at(self._counts, bins, 1)
+        np.add.at(self._totals, bins, blocks)
+
+
+class RmsMeter:
+    """Unweighted and ungated, as audiobook shops measure."""
+
+    def __init__(self) -> None:
+        self.peak = self._energy = 0.0
+        self._count = 0
+
+    def add(self, samples: Floats) -> None:
+        self._energy += float(np.square(samples, dtype=np.float64).sum())
+        self._count += len(samples)
+        self.peak = max(self.peak, float(np.abs(samples).max(initial=0)))
+
+    def loudness(self) -> float | None:
+        """In dB of full scale. None for silence."""
+        return float(10 * np.log10(self._energy / self._count)) if self._energy else None
 
 
 @cache
@@ -60,26 +89,26 @@ def _response(sample_rate: int) -> np.ndarray:
     return response
 
 
-def limited(blocks: Iterable[Floats], sample_rate: int) -> Iterator[Floats]:
-    """The same samples, turned down smoothly around each peak that would pass CEILING."""
+def limited(blocks: Iterable[Floats], sample_rate: int, ceiling: float = CEILING) -> Iterator[Floats]:
+    """The same samples, turned down smoothly around each peak that would pass the ceiling."""
     frame = round(_LIMITER_FRAME_SECONDS * sample_rate)
     context = (2 * _LIMITER_REACH_FRAMES + 2) * frame
     held = np.zeros(context, np.float32)
     for block in blocks:
         held = np.concatenate([held, block])
         if (ready := (len(held) - 2 * context) // frame * frame) > 0:
-            yield _limit(held, frame)[context : context + ready]
+            yield _limit(held, frame, ceiling)[context : context + ready]
             held = held[ready:]
-    yield _limit(held, frame)[context:]
+    yield _limit(held, frame, ceiling)[context:]
 
 
-def _limit(samples: Floats, frame: int) -> Floats:
+def _limit(samples: Floats, frame: int, ceiling: float) -> Floats:
     peaks = np.abs(np.pad(samples, (0, round_up(len(samples), frame) - len(samples)))).reshape(-1, frame).max(axis=1)
-    if peaks.max() <= CEILING:
+    if peaks.max() <= ceiling:
         return samples
     reach = _LIMITER_REACH_FRAMES
     # Held one frame wider than it is smoothed, so that even between frames no gain exceeds what a peak allows.
-    allowed = np.pad(CEILING / np.maximum(peaks, CEILING), 2 * reach + 1, constant_values=1)
+    allowed = np.pad(ceiling / np.maximum(peaks, ceiling), 2 * reach + 1, constant_values=1)
     held = sliding_window_view(allowed, 2 * reach + 3).min(axis=1)
     gains = sliding_window_view(held, 2 * reach + 1).mean(axis=1)
     smooth = np.interp(np.arange(len(samples)), (np.arange(len(gains)) + 0.5) * frame, gains)

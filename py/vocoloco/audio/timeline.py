@@ -20,15 +20,16 @@ class Placement:
 
 
 def mixed(placements: Iterable[Placement], seconds: float, sample_rate: int) -> Iterator[Floats]:
-    """Blocks that add up to `seconds`. Each clip is placed by its own time, so no error builds up."""
-    waiting = sorted(placements, key=lambda placement: -placement.start)
+    """Blocks that add up to `seconds`. The clips come in order, and each is placed by its own time."""
+    waiting = iter(placements)
+    placement = next(waiting, None)
     length, size = round(seconds * sample_rate), _BLOCK_SECONDS * sample_rate
     sounding: list[tuple[int, Floats]] = []
     for first in range(0, length, size):
         block = np.zeros(min(size, length - first), np.float32)
-        while waiting and (start := round(waiting[-1].start * sample_rate)) < first + len(block):
-            placement = waiting.pop()
+        while placement and (start := round(placement.start * sample_rate)) < first + len(block):
             sounding.append((start, np.float32(placement.gain) * resample_quickly(placement.read(), sample_rate)))
+            placement = next(waiting, None)
         for start, samples in sounding:
             part = samples[max(0, first - start) : first + len(block) - start]
             block[max(0, start - first) :][: len(part)] += part

@@ -4,6 +4,7 @@ import io
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import closing
 
+from vocoloco.audio.containers import open_tagged
 from vocoloco.audio.encoding import Tags
 from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.types.arrays import Floats
@@ -14,7 +15,7 @@ async def encoded(
 ) -> AsyncGenerator[bytes]:
     """Streamed, there is a chunk for each piece. Otherwise there is one, whose header can state its length."""
     file = _Pipe() if is_streamed else io.BytesIO()
-    with closing(await open_encoder(file, audio_format, sample_rate, Tags())) as encoder:
+    with closing(await open_tagged(open_encoder, file, audio_format, sample_rate, Tags())) as encoder:
         async for samples in pieces:
             await encoder.write(samples)
             if isinstance(file, _Pipe):

@@ -21,4 +21,4 @@ def dub(file: Path, encoding: str | None, **given: Any) -> None:
     """Speak an SRT, VTT or ASS file, each cue at its time."""
     read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding)
     store, notes = unfinished_projects().store, subtitle_notes(read)
-    narrate(lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, notes), file, **given)
+    narrate(lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, notes), [file], **given)

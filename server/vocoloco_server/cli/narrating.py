@@ -1,7 +1,7 @@
 """What `say` and `dub` run: the studio's narrator, on a project that lasts as long as the command."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.studio.export import voice_track
-from vocoloco.studio.export.narration import ExportOptions, SubtitleFormat, export_narration
+from vocoloco.studio.export.narration import ExportOptions, Preset, SubtitleFormat, export_narration
 from vocoloco.studio.narration.casting import Cast, cast_of
 from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.fitting import expected_speed
@@ -53,7 +53,7 @@ class Outputs:
         """By the estimates, so that a book is not spoken in vain."""
         for segments in self._parts(project).values() if self.options.audio_format == "wav" else ():
             last = segments[-1].slot
-            seconds = last.end if last else sum(segment.estimate + segment.pause_after for segment in segments)
+            seconds = last.end if last else sum(segment.estimate + project.pause_after(segment) for segment in segments)
             require_wav_length(seconds * max(cast[segment.speaker].model.usual_sample_rate for segment in segments))
 
     async def write(self, project: Narration) -> None:
@@ -65,10 +65,11 @@ class Outputs:
         if self.backup:
             with replacing(self.backup) as file:
                 await write_backup(project, file)
-        await export_narration(project, self.options, create_file, open_encoder)
+        for line in await export_narration(project, self.options, create_file, open_encoder):
+            click.echo(line, err=not self.options.preset)
 
     def _parts(self, project: Narration) -> dict[str, list[NarrationSegment]]:
-        return voice_track.chapter_segments(project) if self.options.by_chapter else {"": list(project)}
+        return voice_track.chapter_segments(project) if self.options.is_divided else {"": list(project)}
 
     def _path(self, chapter: str, suffix: str) -> Path:
         name = file_stem(f"{self.audio.stem} {chapter}", "speech") + self.audio.suffix
@@ -78,7 +79,7 @@ class Outputs:
 
 def narrate(
     draft: Draft,
-    source: Path | None,
+    sources: list[Path | None],
     /,
     *,
     output: Path | None,
@@ -89,6 +90,8 @@ def narrate(
     models: str | None,
     accept_licence: bool,
     by_chapter: bool = False,
+    preset: Preset | None = None,
+    chapters: Sequence[object] = (),
     **given: Any,
 ) -> None:
     engine, voicing = AsyncEngine(NativeHost(models)), Voicing.of(given)
@@ -96,15 +99,17 @@ def narrate(
     project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=False))))
     if dry_run:
         _show_notes(project)
-        echo_json(asyncio.run(_dry_run(engine, project, voicing)))
+        echo_json(asyncio.run(_dry_run(engine, project, voicing)) | ({"chapters": chapters} if chapters else {}))
         return
     if output is None:
         raise InputError(f"Name the {EXPORT_TITLES} file to write, as in -o speech.wav.")
     suffix = output.suffix.lower().removeprefix(".")
-    options = ExportOptions(_FORMAT_OF_SUFFIX.get(suffix, suffix), loudness, subtitles, by_chapter=by_chapter)
+    options = ExportOptions(
+        _FORMAT_OF_SUFFIX.get(suffix, suffix), loudness, subtitles, by_chapter=by_chapter, preset=preset
+    )
     outputs = Outputs(output, options, backup)
     model_files = files_of_models([*voicing.named_models(), voicing.transcriber], models)
-    require_outputs(outputs.paths(project), [source, *voicing.files(), *model_files])
+    require_outputs(outputs.paths(project), [*sources, *voicing.files(), *model_files])
     outputs.require_fitting(project, asyncio.run(cast_of(engine, project)))
     accept_licences(engine.host.store, voicing.named_models() if accept_licence else ())
     if voicing.ref_audio:
@@ -146,7 +151,12 @@ async def _dry_run(engine: AsyncEngine, project: Narration, voicing: Voicing) ->
 
     def described(segment: NarrationSegment) -> dict[str, object]:
         voice = project.head.cast[segment.speaker].preset or voicing.label(segment.speaker)
-        fields = {"text": segment.text, "spoken": segment.spoken, "voice": voice, "pause_after": segment.pause_after}
+        fields = {
+            "text": segment.text,
+            "spoken": segment.spoken,
+            "voice": voice,
+            "pause_after": project.pause_after(segment),
+        }
         fields["phonemes"] = pronounced[segment.id].phonemes if segment.id in pronounced else None
         return fields | ({"start": segment.slot.start, "end": segment.slot.end} if segment.slot else {})
 

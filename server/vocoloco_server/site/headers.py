@@ -6,9 +6,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 _POLICY = (
     "default-src 'none'",
     "script-src 'self' 'wasm-unsafe-eval'",
-    "worker-src 'self' blob:",  # the MP3 encoder starts its own
+    "worker-src 'self' blob:",  # the MP3 and AAC encoders start their own
     "style-src 'self'",
-    "img-src 'self'",
+    "img-src 'self' blob:",  # a book's cover
     "manifest-src 'self'",
     "media-src blob:",
     "connect-src 'self' https://huggingface.co https://*.huggingface.co https://*.hf.co",

@@ -1,7 +1,7 @@
 /** Previews a dub against its video. The video stays on the disk, and is not part of the project. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive, watch } from "../../vendor/reactivity.js";
-import { clipOf } from "../narrate/actions.js";
+import { clipOf } from "../narrate/playback.js";
 import { audioContext, player, sourceOf } from "../shared/audio/player.js";
 import { button, pickButton } from "../shared/fields.js";
 import { openedNarration } from "../shared/projects/mirror.js";

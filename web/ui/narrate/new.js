@@ -28,6 +28,8 @@ import {
 } from "../shared/voices/picker.js";
 import { distinctCast } from "../shared/voices/presets.js";
 import { create } from "./actions.js";
+import { contentsView } from "./contents.js";
+import { DIALOGUE } from "./roles.js";
 
 /** @import { Inspection } from "../../calls.js" */
 /** @typedef {"narration" | "dub"} Kind */
@@ -39,6 +41,10 @@ const MAX_SPEAKERS_SHOWN = 24;
 const emptyForm = (check) => ({
   ...defaultOptions(check),
   title: "",
+  author: "",
+  /** Whether each chapter of a file is to be read. @type {boolean[]} */
+  ticks: [],
+  dialogue: "",
   encoding: "",
   /** A file, or the id of a transcript. Without one, a narration has the pasted text. @type {File | string | undefined} */
   source: undefined,
@@ -81,6 +87,8 @@ function inspect(kind) {
       throw error;
     }
     form.title ||= form.inspection?.title ?? "";
+    form.author ||= form.inspection?.author ?? "";
+    form.ticks = form.inspection?.chapters.map(({ is_matter }) => !is_matter) ?? [];
     form.language ||= (form.source && form.inspection?.language) || "";
   });
 }
@@ -101,7 +109,9 @@ async function start(kind) {
     form.title.trim() || [...drafts.narration.trim().split("\n", 1)[0].replace(/^#+ */, "")].slice(0, 50).join("");
   const { check } = form;
   const { transcriber } = preferences;
-  if (!(await create({ ...options, title, cast, settings, check, transcriber }, attachment))) return;
+  const chapters = form.source && form.ticks.flatMap((isTicked, index) => (isTicked ? [index + 1] : []));
+  const book = { author: form.author.trim() || undefined, chapters: chapters || undefined };
+  if (!(await create({ ...options, ...book, title, cast, settings, check, transcriber }, attachment))) return;
   if (kind === "narration" && !form.source) drafts.narration = "";
   forms[kind] = emptyForm(check);
 }
@@ -124,7 +134,7 @@ function castOf(kind) {
 function rolesOf(kind) {
   const cast = castOf(kind);
   const speakers = speakersOf(kind).map((name) => [name, cast[name]]);
-  return [["", preferences.voice], ...speakers].filter(([, choice]) => choice);
+  return [["", preferences.voice], [DIALOGUE, forms[kind].dialogue], ...speakers].filter(([, choice]) => choice);
 }
 
 /** @param {Kind} kind */
@@ -135,7 +145,7 @@ function sourceView(kind) {
     return html`<div class="drop"><p>Drop an SRT, VTT or ASS file. Each cue is spoken at its time.</p>${pick("Choose subtitles")}</div>`;
   }
   if (!source) {
-    const placeholder = "Paste a chapter or a whole book, or drop a TXT, Markdown or EPUB file.";
+    const placeholder = "Paste a chapter or a whole book, or drop a Word, EPUB, PDF, ODT, Markdown or text file.";
     return html`${textField("Text", drafts, "narration", { rows: 8, placeholder, onChange: onTyping })}
       <div class="row spread">${pick("Open a file")} ${insertMenu("narration", modelOf(preferences.voice))}</div>`;
   }
@@ -147,6 +157,7 @@ function sourceView(kind) {
       ${button("Remove the file", () => chooseSource(kind, undefined), { kind: "icon", icon: "close" })}
     </div>
     <p class="preview" dir="auto">${preview}</p>
+    ${contentsView(inspection, forms[kind].ticks)}
     ${
       encodings.length
         ? html`<p class="note">This file does not say how it is encoded. If letters look wrong above, choose another encoding.</p>
@@ -184,17 +195,21 @@ export function newNarrationView(kind) {
   const model = modelOf(preferences.voice);
   const choices = rolesOf(kind).map(([, choice]) => choice);
   const hasSource = form.source ? form.inspection : !isDub && drafts.narration.trim();
+  const hasNoChapter = form.source && form.ticks.length > 0 && !form.ticks.includes(true);
   const disabled =
-    whyCannotManage() || (!hasSource && (isDub ? "Choose subtitles first." : "Give a text or a file first."));
+    whyCannotManage() ||
+    (hasNoChapter && "Tick a chapter first.") ||
+    (!hasSource && (isDub ? "Choose subtitles first." : "Give a text or a file first."));
   return html`<h2>${isDub ? "Dub a subtitle file" : "Narrate a text"}</h2>
     ${offerView()}
     <div class="card stack" @keydown=${onSubmitKey(() => disabled || start(kind))}>
       ${sourceView(kind)}
-      <div class="fields">${lineField("Title", form, "title")} ${voiceField()} ${languageField(form, model, "Automatic")}</div>
+      <div class="fields">${lineField("Title", form, "title")} ${isDub ? nothing : lineField("Author", form, "author")} ${voiceField()} ${languageField(form, model, "Automatic")}</div>
       ${languageNote(kind)} ${castView(kind)} ${checkSwitch(form)}
       <details>
         <summary>More settings</summary>
-        <div class="fields">${paceFields(form, model)} ${cloningModelField(choices)} ${checkerField(form)}</div>
+        <div class="fields">${isDub ? nothing : voiceSelect("Quoted dialogue", form, "dialogue", [["", "The narrator"], ...voiceChoices()])}
+          ${paceFields(form, model)} ${cloningModelField(choices)} ${checkerField(form)}</div>
       </details>
       ${termsView(form, choices.map(modelOf))}
       <div class="row">${button("Create the project", () => start(kind), { kind: "primary", disabled })}</div>

@@ -6,13 +6,22 @@ import { playButton } from "../shared/audio/player-bar.js";
 import { button, focusOn, lineField, onSubmitKey, textField } from "../shared/fields.js";
 import { isWorkingOn, whyCannotStart } from "../shared/job.js";
 import { announce } from "../shared/notice.js";
-import { closeEditor, editor, formOver, isEditing, isInEditor, openEditor, type } from "../shared/projects/editor.js";
+import {
+  closeEditor,
+  editor,
+  formOver,
+  isEditing,
+  openEditor,
+  partsInEditor,
+  type,
+} from "../shared/projects/editor.js";
 import { openedNarration } from "../shared/projects/mirror.js";
 import { insertMenu } from "../shared/speech-options.js";
 import { attempt, beforeCalls, call, modelNamed, state } from "../shared/state.js";
-import { castingOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
-import { addressOf, clipOf, playFrom, render } from "./actions.js";
-import { roleName } from "./settings.js";
+import { voiceSelect } from "../shared/voices/picker.js";
+import { addressOf, render, renderAndPlay } from "./actions.js";
+import { clipOf, playFrom } from "./playback.js";
+import { roleFor, speakerChoices } from "./roles.js";
 
 /** @import { SegmentView } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
@@ -24,7 +33,7 @@ export const whyCannotRetake = () => !isWorkingOn(state.projectId) && whyCannotS
 
 /** @param {SegmentView} segment */
 export async function startEditing(segment) {
-  const other = openedNarration()?.items.find(isEditing);
+  const [other] = partsInEditor(openedNarration()?.items);
   if (other) await save(other);
   if (other && isEditing(other)) return;
   Object.assign(aside, { voice: "", seed: "", spoken: "" });
@@ -48,7 +57,7 @@ function onInput(segment, key, value) {
 
 async function takeInAside() {
   if (aside.seed) throw new Error(`The seed is “${aside.seed}”. Give a whole number.`);
-  if (aside.voice) type({ speaker: await role(aside.voice) });
+  if (aside.voice) type({ speaker: await roleFor(aside.voice) });
   aside.voice = "";
 }
 
@@ -67,7 +76,7 @@ export function retake(segment) {
   return attempt(async () => {
     if (isEditing(segment)) await takeInAside();
     await beforeCalls.sendTyping();
-    const parts = (isEditing(segment) && openedNarration()?.items.filter(isInEditor)) || [];
+    const parts = isEditing(segment) ? partsInEditor(openedNarration()?.items) : [];
     const due = await call("retake_segment", addressOf(segment));
     renderAndHear(segment, due.length ? [...new Set([...due, ...parts.map(({ id }) => id)])] : due);
   });
@@ -76,7 +85,7 @@ export function retake(segment) {
 /** @param {SegmentView} segment */
 function save(segment) {
   audioContext();
-  if (editor.fields.text?.trim() === "") return remove(segment);
+  if ((editor.fields.text ?? segment.text).trim() === "") return remove(segment);
   return attempt(async () => {
     await takeInAside();
     const isChanged = Object.keys(editor.fields).length > 0;
@@ -91,32 +100,91 @@ function save(segment) {
 function cancel(segment) {
   return attempt(async () => {
     await closeEditor({});
+    if (openedNarration()?.items.some(({ id, text }) => id === segment.id && !text))
+      await call("remove_segments", { project: state.projectId, segments: [segment.id] });
     focusOn(`#item-${segment.id} .text`);
   });
 }
 
-/** Adds a voice to the cast, and gives the name of its role. @param {string} choice */
-async function role(choice) {
-  const casting = castingOf(choice);
-  let name = casting.voice ?? casting.preset ?? casting.model ?? "";
-  while (Object.hasOwn(openedNarration()?.head.cast ?? {}, name)) name += "′";
-  await call("configure", { project: state.projectId, head: {}, cast: { [name]: casting } });
-  return name;
-}
-
-/** @param {SegmentView} segment */
-function remove(segment) {
+/**
+ * @param {SegmentView} segment
+ * @param {boolean} [isParagraph] the rest of its paragraph goes too
+ */
+function remove(segment, isParagraph = false) {
   return attempt(async () => {
     // Undo should bring back some words, and not the emptied text.
     const { typing } = editor;
     await closeEditor(editor.fields.text?.trim() === "" ? {} : editor.fields);
     const items = openedNarration()?.items ?? [];
-    const segments = items.filter((one) => one.id === segment.id || one.typing === typing).map(({ id }) => id);
-    const index = items.findIndex(({ id }) => id === segment.id);
-    const neighbour = items[index + segments.length] ?? items[index - 1];
+    let first = items.findIndex(({ id }) => id === segment.id);
+    let last = Math.max(
+      first,
+      items.findLastIndex((one) => one.typing === typing),
+    );
+    while (isParagraph && continues(items[first - 1], items[first])) first--;
+    while (isParagraph && continues(items[last], items[last + 1])) last++;
+    const segments = items.slice(first, last + 1).map(({ id }) => id);
+    const neighbour = items[last + 1] ?? items[first - 1];
     await call("remove_segments", { project: state.projectId, segments });
-    announce("Removed the segment. Undo brings it back.");
+    announce(`Removed the ${isParagraph ? "paragraph" : "segment"}. Undo brings it back.`);
     focusOn(neighbour ? `#item-${neighbour.id} .text` : ".toolbar [aria-label=Undo]");
+  });
+}
+
+/** Whether they are in one paragraph. @type {(one?: SegmentView, next?: SegmentView) => boolean} */
+const continues = (one, next) => one?.chapter === next?.chapter && !one?.is_last_in_paragraph;
+
+/**
+ * Each choice saves what has been typed first.
+ * @param {Narration} project
+ * @param {SegmentView} segment
+ */
+function paragraphMenu({ id: project, items }, segment) {
+  const last = partsInEditor(items).at(-1) ?? segment;
+  const insert = async (/** @type {boolean} */ isBefore) => {
+    await closeEditor();
+    const id = await call("insert_paragraph", { project, segment: isBefore ? segment.id : last.id, isBefore });
+    await startEditing({ ...segment, id });
+  };
+  const end = async (/** @type {boolean} */ ends) => {
+    await closeEditor();
+    await call("end_paragraph", { project, segment: last.id, ends });
+    focusOn(`#item-${segment.id} .text`);
+  };
+  const split = () => {
+    const { value, selectionStart } = /** @type {HTMLTextAreaElement} */ (document.getElementById("segment-text"));
+    const halves = [value.slice(0, selectionStart).trim(), value.slice(selectionStart).trim()];
+    if (!halves.every(Boolean)) return end(true);
+    onInput(segment, "text", halves.join("\n\n"));
+    return save(segment);
+  };
+  const canJoin = last.is_last_in_paragraph && items[items.indexOf(last) + 1]?.chapter === last.chapter;
+  const choices = Object.entries({
+    "Insert a paragraph before": () => insert(true),
+    "Insert a paragraph after": () => insert(false),
+    "Split it at the cursor": split,
+    ...(canJoin && { "Join it to the next": () => end(false) }),
+    "Delete the paragraph": () => remove(segment, true),
+  });
+  const choose = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
+    const [, act] = choices[target.selectedIndex - 1];
+    target.value = "";
+    attempt(act);
+  };
+  return html`<select class="compact" aria-label="Change the paragraph" @change=${choose}>
+    <option value="">Paragraph…</option>
+    ${choices.map(([text]) => html`<option>${text}</option>`)}
+  </select>`;
+}
+
+/** @param {SegmentView} segment */
+function renderOnwards(segment) {
+  audioContext();
+  return attempt(async () => {
+    await takeInAside();
+    await closeEditor();
+    const project = openedNarration();
+    if (project) renderAndPlay(project, project.items.slice(project.items.findIndex(({ id }) => id === segment.id)));
   });
 }
 
@@ -126,16 +194,8 @@ function remove(segment) {
  */
 export function editorView(project, segment) {
   const { cast } = project.head;
-  const inCast = Object.values(cast).map(({ model, voice_name, preset }) =>
-    voice_name ? `${preset ? "preset" : "voice"}:${voice_name}` : `model:${model}`,
-  );
-  /** @type {[string, string][]} */
-  const roles = Object.entries(cast).map(([name, role]) => [
-    `role:${name}`,
-    `${name || "Narrator"}: ${roleName(role)}`,
-  ]);
   const spokenLabel = segment.is_spoken_edited ? "Spoken as (edited; empty it to go back)" : "Spoken as";
-  const spoken = project.items.filter(isInEditor).map((part) => part.spoken);
+  const spoken = partsInEditor(project.items).map((part) => part.spoken);
   const voice = aside.voice || `role:${editor.fields.speaker ?? segment.speaker}`;
   const stored = { text: segment.text, spoken: spoken.join(" "), voice, seed: segment.seed };
   const form = formOver(stored, (key, value) => onInput(segment, key, value));
@@ -148,13 +208,15 @@ export function editorView(project, segment) {
     ${textField(spokenLabel, form, "spoken", { id: "segment-spoken" })}
     ${aside.spoken && !segment.is_spoken_edited ? replacedView() : nothing}
     <div class="fields">
-      ${voiceSelect("Speaker", form, "voice", [...roles, ...voiceChoices().filter(([value]) => !inCast.includes(value))], { id: "speaker" })}
+      ${voiceSelect("Speaker", form, "voice", speakerChoices(project), { id: "speaker" })}
       ${lineField("Seed", form, "seed", { id: "segment-seed", isNumber: true })}
     </div>
     <div class="row">
       ${button("Save", () => save(segment), { kind: "primary" })} ${button("Cancel", () => cancel(segment))}
       ${button("New take", () => retake(segment), { icon: "again", disabled: whyCannotRetake() || unspeakable })}
+      ${project.head.kind === "quick" ? nothing : button("Render from here", () => renderOnwards(segment), { disabled: whyCannotStart() })}
       <span class="grow"></span>
+      ${project.head.kind === "narration" ? paragraphMenu(project, segment) : nothing}
       ${insertMenu("segment-text", modelNamed(cast[segment.speaker].model))} ${button("Remove", () => remove(segment), { kind: "danger" })}
     </div>
     ${segment.takes.length ? html`<ol class="takes" aria-label="Takes">${segment.takes.map((_, index) => takeView(project, segment, index))}</ol>` : nothing}

@@ -6,9 +6,14 @@ import { playButton } from "../shared/audio/player-bar.js";
 import { button } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { whyCannotStart } from "../shared/job.js";
 import { isEditing, isInEditor } from "../shared/projects/editor.js";
+import { matchesIn } from "../shared/projects/find.js";
 import { attempt, call } from "../shared/state.js";
-import { addressOf, playFrom } from "./actions.js";
+import { addressOf, renderAndPlay } from "./actions.js";
+import { chapterTitle } from "./chapters.js";
+import { playFrom } from "./playback.js";
+import { roleTitle } from "./roles.js";
 import { editorView, retake, startEditing, whyCannotRetake } from "./segment-editor.js";
 
 /** @import { FaultView, SegmentView, TakeView } from "../../calls.js" */
@@ -31,13 +36,19 @@ export function segmentView(project, segment, index) {
   const take = segment.current === null ? undefined : segment.takes[segment.current];
   const opensChapter = head.chapters.length > 1 && items[index - 1]?.chapter !== segment.chapter;
   const isPlaying = player.isPlaying(segment.id);
-  const classes = ["item", isPlaying && "playing", !take && "unmade", segment.is_flagged && "flagged"];
+  const classes = [
+    "item",
+    isPlaying && "playing",
+    !take && "unmade",
+    segment.is_flagged && "flagged",
+    segment.is_last_in_paragraph && "last",
+  ];
   const play = () => (segment.slot && previewAt(segment.slot.start)) || playFrom(segment.id);
-  return html`${opensChapter ? html`<h3 class="chapter" dir="auto">${head.chapters[segment.chapter] || `Part ${segment.chapter + 1}`}</h3>` : nothing}
+  return html`${opensChapter ? chapterView(project, segment.chapter) : nothing}
     <div class=${classes.filter(Boolean).join(" ")} id="item-${segment.id}" role="group" aria-label="Segment ${index + 1}">
       ${playButton(`segment ${index + 1}`, segment.id, play, !take && "It has no take yet. Render it first.")}
       <div class="stack body">
-        ${segment.slot || segment.speaker ? html`<p class="byline">${segment.slot ? clock(segment.slot.start) : ""} <bdi>${segment.speaker}</bdi></p>` : nothing}
+        ${segment.slot || segment.speaker ? html`<p class="byline">${segment.slot ? clock(segment.slot.start) : ""} <bdi>${segment.speaker && roleTitle(segment.speaker)}</bdi></p>` : nothing}
         ${isEditing(segment) ? editorView(project, segment) : textView(segment)}
         ${segment.problem ? html`<p class="failed">${segment.problem}</p>` : nothing}
         ${take && segment.is_flagged ? faultsView(segment, take) : nothing}
@@ -46,12 +57,40 @@ export function segmentView(project, segment, index) {
     </div>`;
 }
 
+/**
+ * @param {Narration} project
+ * @param {number} chapter
+ */
+function chapterView(project, chapter) {
+  const due = project.items.filter((segment) => segment.chapter === chapter && segment.is_due);
+  const look = /** @type {const} */ ({ kind: "quiet", icon: "spark", disabled: whyCannotStart() });
+  return html`<div class="row spread chapter">
+    <h3 dir="auto">${chapterTitle(project.head, chapter)}</h3>
+    ${due.length ? button("Render this chapter", () => renderAndPlay(project, due), look) : nothing}
+  </div>`;
+}
+
 /** @param {SegmentView} segment */
 function textView(segment) {
   const words = player.isPlaying(segment.id) ? player.clip?.words : undefined;
   const now = words?.findLastIndex((word) => word.start <= player.position);
-  const text = words?.map(({ word }, index) => wordView(word, index === now)) ?? withParagraphs(segment.text.trim());
-  return html`<button type="button" class="text" dir="auto" title="Edit" @click=${() => startEditing(segment)}>${text || html`<span class="hint">Empty</span>`}</button>`;
+  const text = words?.map(({ word }, index) => wordView(word, index === now)) ?? withMatches(segment.text);
+  // A drag that selects some words ends in a click too.
+  const onClick = () => getSelection()?.isCollapsed !== false && startEditing(segment);
+  const onKey = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    startEditing(segment);
+  };
+  // The text of a real button cannot be selected.
+  return html`<div role="button" tabindex="0" class="text" dir="auto" title="Edit" @click=${onClick} @keydown=${onKey}>${segment.text ? text : html`<span class="hint">Empty</span>`}</div>`;
+}
+
+/** @param {string} text */
+function withMatches(text) {
+  const edges = [0, ...matchesIn(text).flat()];
+  const parts = edges.map((start, index) => withParagraphs(text.slice(start, edges[index + 1])));
+  return parts.map((part, index) => (index % 2 ? html`<mark>${part}</mark>` : part));
 }
 
 /** A heading or a short line shares its segment with the next paragraph. @param {string} text */

@@ -1,5 +1,5 @@
-/** A project's cast, pace, checking and pronunciation dictionary. */
-import { html } from "../../vendor/lit-html.js";
+/** A project's cast, pace, pauses, checking, author and pronunciation dictionary. */
+import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { button, focusOn, lineField, onSubmitKey, selectField } from "../shared/fields.js";
@@ -10,8 +10,9 @@ import { panel } from "../shared/projects/parts.js";
 import { checkerField, checkSwitch, defaultOptions, ownOf, paceFields } from "../shared/speech-options.js";
 import { attempt, call, modelNamed } from "../shared/state.js";
 import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
+import { coverView } from "./cover.js";
+import { DIALOGUE, roleTitle, voiceName } from "./roles.js";
 
-/** @import { Role } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
 /** @typedef {{written: string, said: string, scope?: string}} Entry */
 
@@ -26,12 +27,17 @@ const form = reactive({
   cast: {},
   /** @type {Entry[]} */
   entries: [],
+  author: "",
+  /** @type {Record<string, string>} */
+  pauses: {},
 });
 
-/** @param {Role} role */
-export function roleName({ model, voice_name }) {
-  return voice_name || (modelNamed(model)?.title ?? model);
-}
+const PAUSES = Object.entries({
+  sentence: "After a sentence",
+  paragraph: "After a paragraph",
+  heading: "After a heading",
+  scene: "At a scene break",
+});
 
 /** @param {Narration} project */
 export function fillSettings({ head }) {
@@ -43,6 +49,8 @@ export function fillSettings({ head }) {
   }));
   const own = Object.fromEntries(Object.entries(others).map(([name, value]) => [name, String(value)]));
   Object.assign(form, { language, speed: String(speed), quality, own, check: head.check, cast: {}, entries });
+  form.author = head.author;
+  form.pauses = Object.fromEntries(Object.entries(head.pauses).map(([kind, seconds]) => [kind, `${seconds}`]));
 }
 
 /** The narrator's, once the settings are applied. @param {Narration} project */
@@ -60,6 +68,23 @@ export function share(entries) {
   preferences.dictionary = Object.fromEntries(shared);
 }
 
+/** @param {Record<string, string>} typed */
+function pausesIn(typed) {
+  const filled = Object.entries(typed).filter(([, text]) => text.trim());
+  const wrong = filled.find(([, text]) => !/^\s*(\d+[.,]?|\d*[.,]\d+)\s*$/.test(text));
+  if (wrong) throw new Error(`“${wrong[1]}” is not the length of a pause. Give seconds, as in 0.5.`);
+  return Object.fromEntries(filled.map(([kind, text]) => [kind, Number(text.replace(",", "."))]));
+}
+
+function bookView() {
+  const look = (/** @type {string} */ kind) => ({ id: `pause-${kind}`, placeholder: "As usual", isNumber: true });
+  return html`<fieldset>
+      <legend>Pauses, in seconds</legend>
+      <div class="fields pauses">${PAUSES.map(([kind, label]) => lineField(label, form.pauses, kind, look(kind)))}</div>
+    </fieldset>
+    <div class="row bottom">${lineField("Author", form, "author")} ${coverView()}</div>`;
+}
+
 /** @param {Narration} project */
 function apply(project) {
   const { id, head } = project;
@@ -73,7 +98,9 @@ function apply(project) {
     const options = { ...head.options, ...cleared, ...shared, ...ownOf(form.own, modelIn(project)) };
     const recast = Object.entries(form.cast).filter(([, choice]) => choice);
     const cast = Object.fromEntries(recast.map(([key, choice]) => [key.slice("role:".length), castingOf(choice)]));
-    await call("configure", { project: id, head: { options, check, transcriber: preferences.transcriber }, cast });
+    const book = { author: form.author.trim(), pauses: pausesIn(form.pauses) };
+    const { transcriber } = preferences;
+    await call("configure", { project: id, head: { options, check, transcriber, ...book }, cast });
     share(filled);
     panel.name = "";
   });
@@ -117,13 +144,20 @@ export function settingsView(project) {
   const model = modelIn(project);
   const roles = Object.entries(cast).map(([name, role], index) => {
     /** @type {import("../shared/fields.js").Choice[]} */
-    const choices = [["", `${roleName(role)} (as now)`], ...voiceChoices()];
-    return voiceSelect(name || "Narrator", form.cast, `role:${name}`, choices, { id: `cast-${index}` });
+    const choices = [["", `${voiceName(role)} (as now)`], ...voiceChoices()];
+    return voiceSelect(roleTitle(name), form.cast, `role:${name}`, choices, { id: `cast-${index}` });
   });
+  const isBook = project.head.kind === "narration";
+  if (isBook && !cast[DIALOGUE]) {
+    const look = { id: "cast-dialogue" };
+    roles.push(
+      voiceSelect("Quoted dialogue", form.cast, `role:${DIALOGUE}`, [["", "The narrator"], ...voiceChoices()], look),
+    );
+  }
   return html`<div class="stack" @keydown=${onSubmitKey(() => apply(project))}>
     <fieldset><legend>Cast</legend><div class="fields">${roles} ${cloningModelField(Object.values(form.cast))}</div></fieldset>
     <div class="fields">${languageField(form, model, "Automatic")} ${paceFields(form, model)} ${checkerField(form)}</div>
-    ${checkSwitch(form)}
+    ${checkSwitch(form)} ${isBook ? bookView() : nothing}
     <fieldset>
       <legend>Pronunciations</legend>
       <div class="stack tight">
@@ -131,7 +165,7 @@ export function settingsView(project) {
         <div class="row">${button("Add a word", addEntry)}<span class="hint">${RESPELLING_HINT}</span></div>
       </div>
     </fieldset>
-    <div class="row">
+    <div class="row foot">
       ${button("Apply", () => apply(project), { kind: "primary" })} ${button("Cancel", () => (panel.name = ""))}
       <span class="hint">Only the segments that change will need a new take.</span>
     </div>

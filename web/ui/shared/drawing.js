@@ -16,4 +16,7 @@ export function keepDrawn(draw) {
 }
 
 /** Resolves once the page shows the changes made so far, for what needs their elements. */
-export const drawn = () => pending;
+export async function drawn() {
+  await undefined; // a watcher may hear of a change before the drawing does
+  await pending;
+}

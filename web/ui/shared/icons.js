@@ -10,6 +10,8 @@ export const SHAPES = {
   box: "M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
   play: "M8 5v14l11-7z",
   pause: "M8 5v14M16 5v14",
+  previous: "M6 6v12M18 6v12l-9-6z",
+  next: "M18 6v12M6 6v12l9-6z",
   close: "M6 6l12 12M18 6L6 18",
   back: "M15 5l-7 7 7 7",
   down: "M6 9l6 6 6-6",

@@ -1,4 +1,4 @@
-/** Runs the page's one job at a time, and shows its progress. */
+/** Runs the page's one job at a time, or an export beside it, and shows their progress. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { markLoading, markSurvived } from "./crash-note.js";
@@ -21,16 +21,20 @@ const HELD_UP_MILLISECONDS = 8000;
  * @property {string} [place]
  * @property {string} [stop] the label of the button that ends the job
  * @property {string} [project] the id of the one that it renders or transcribes
+ * @property {boolean} [isExport]
  */
 
-const job = shallowReactive({
-  /** @type {Required<Look> & {activity: string, abort: AbortController} | undefined} */
-  running: undefined,
-  /** The stage's first report and its latest. @type {[first: Timed, latest: Timed] | undefined} */
-  reports: undefined,
-  /** It ticks, so that a silent download is noticed. */
-  now: 0,
-});
+const idle = () =>
+  shallowReactive({
+    /** @type {Required<Omit<Look, "isExport">> & {activity: string, abort: AbortController} | undefined} */
+    running: undefined,
+    /** The stage's first report and its latest. @type {[first: Timed, latest: Timed] | undefined} */
+    reports: undefined,
+    /** It ticks, so that a silent download is noticed. */
+    now: 0,
+  });
+const [job, exportJob] = [idle(), idle()];
+const BUSY = "Another job is running. Wait for it, or stop it.";
 
 /** @param {string} project */
 export const isWorkingOn = (project) => job.running?.project === project;
@@ -40,14 +44,17 @@ export function workOn(project) {
   job.running &&= { ...job.running, project, stop: "Stop" };
 }
 
-/** These three give the reason, or "" if there is none. */
+/** These four give the reason, or "" if there is none. */
 export function whyBusy() {
   if (state.isUpdating) return "The page is about to update.";
-  return job.running ? "Another job is running. Wait for it, or stop it." : "";
+  return job.running || exportJob.running ? BUSY : "";
 }
 
 /** Storage can be managed without a GPU. */
 export const whyCannotManage = () => state.storageProblem || whyBusy();
+
+/** What is finished can be exported while the rest is rendered or transcribed. */
+export const whyCannotExport = () => (job.running?.project && !exportJob.running ? "" : whyCannotManage());
 
 /** A job may start before the engine has, and then waits for it. */
 export const whyCannotStart = () => state.fatal || whyCannotManage();
@@ -58,52 +65,67 @@ export const whyCannotStart = () => state.fatal || whyCannotManage();
  * @param {Look} [look]
  * @returns {Promise<boolean>} whether it ran to its end
  */
-export async function runJob(activity, work, { place = IN_DOCK, stop = "Cancel", project = "" } = {}) {
-  if (whyCannotManage()) return false;
-  const abort = new AbortController();
-  Object.assign(job, { running: { activity, place, stop, project, abort }, reports: undefined });
+export async function runJob(
+  activity,
+  work,
+  { place = IN_DOCK, stop = "Cancel", project = "", isExport = false } = {},
+) {
+  if (isExport ? whyCannotExport() : whyCannotManage()) return false;
+  const [slot, abort] = [isExport ? exportJob : job, new AbortController()];
+  Object.assign(slot, { running: { activity, place, stop, project, abort }, reports: undefined });
   state.problem = "";
   const allowSleep = keepAwake();
-  const clock = setInterval(() => (job.now = performance.now()), HELD_UP_MILLISECONDS / 4);
+  const clock = setInterval(() => (slot.now = performance.now()), HELD_UP_MILLISECONDS / 4);
   let isDone = false;
   try {
-    await withConsent(work, abort, onProgress);
+    await withConsent(work, abort, (progress) => onProgress(slot, progress));
     isDone = true;
   } catch (error) {
     if (!abort.signal.aborted) state.problem = messageOf(error);
   }
   clearInterval(clock);
   allowSleep();
-  markSurvived();
-  job.running = undefined;
+  if (!isExport) markSurvived();
+  slot.running = undefined;
   if (!state.isErased) refreshModels().catch(() => {}); // an engine that cannot start has just been reported
   return isDone;
 }
 
 export function stopJob() {
-  job.running?.abort.abort();
+  for (const { running } of [job, exportJob]) running?.abort.abort();
 }
 
-/** @param {Progress} progress */
-function onProgress(progress) {
-  const [first, latest] = job.reports ?? [];
+/**
+ * @param {typeof job} slot
+ * @param {Progress} progress
+ */
+function onProgress(slot, progress) {
+  const [first, latest] = slot.reports ?? [];
   const timed = { ...progress, at: performance.now() };
   const continues = latest?.stage === progress.stage && latest.total === progress.total && latest.done <= progress.done;
-  job.reports = [first && continues ? first : timed, timed];
+  slot.reports = [first && continues ? first : timed, timed];
   if (!continues && progress.stage === "load") markLoading(progress.model);
 }
 
 /** @param {(place: string) => boolean} isHere */
 export function jobView(isHere) {
-  if (!job.running || !isHere(job.running.place)) return nothing;
-  const { activity, stop } = job.running;
-  const [first, latest] = job.reports ?? [];
+  return [job, exportJob].map(({ running, reports }) =>
+    running && isHere(running.place) ? progressView(running, reports) : nothing,
+  );
+}
+
+/**
+ * @param {NonNullable<typeof job.running>} running
+ * @param {typeof job.reports} reports
+ */
+function progressView({ activity, stop, abort }, reports) {
+  const [first, latest] = reports ?? [];
   // The figures change ten times a second, so a screen reader is told only the activity.
   return html`<div class="job">
     <span class="unseen" role="status">${activity}</span>
     <p>${first && latest ? describe(activity, first, latest) : "Preparing…"}</p>
     <progress aria-label="Progress" value=${latest?.total ? latest.done / latest.total : nothing}></progress>
-    <button type="button" @click=${stopJob}>${stop}</button>
+    <button type="button" @click=${() => abort.abort()}>${stop}</button>
   </div>`;
 }
 

@@ -25,6 +25,7 @@ export const preferences = shallowReactive({
   /** @type {string[]} */
   blends: [],
   isOfferDeclined: false,
+  playbackSpeed: 1,
   audioFormat: "mp3",
   loudness: "-18",
   /** @type {Options<"export_audio">["subtitles"] | ""} */

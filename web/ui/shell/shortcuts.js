@@ -7,7 +7,7 @@ const LISTED = [
   ["Ctrl+Enter", "Speak, start, or save an edit"],
   ["Esc", "Close an editor, and take back what was typed"],
   ["N", "Go to the next flagged segment, or the next doubtful words"],
-  ["/", "Find in a transcript"],
+  ["/", "Find and replace"],
   ["Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"],
   ["Alt+1 to Alt+6", "Open a tab"],
   ["?", "Show this list"],

@@ -8,10 +8,10 @@ import { clock } from "../shared/format.js";
 import { runJob, whyCannotStart } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { closeEditor, editor, formOver, isEditing, isInEditor, openEditor } from "../shared/projects/editor.js";
+import { matchesIn } from "../shared/projects/find.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
 import { attempt, modelNamed } from "../shared/state.js";
 import { playFrom } from "./actions.js";
-import { matchesIn } from "./find.js";
 
 /** @import { Paragraph, Word } from "../../calls.js" */
 /** @import { Transcription } from "../shared/projects/mirror.js" */

@@ -2,21 +2,21 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
 import { chooseSource } from "../narrate/new.js";
-import { button, focusOn, selectField } from "../shared/fields.js";
+import { button, selectField } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { isWorkingOn, whyCannotManage, whyCannotStart } from "../shared/job.js";
 import { languageName } from "../shared/language-picker.js";
 import { missingModelsView } from "../shared/model-picker.js";
 import { announce } from "../shared/notice.js";
 import { exportActions, exportFiles } from "../shared/projects/exporting.js";
+import { findView, openFind } from "../shared/projects/find.js";
 import { historyButtons, historyKeys } from "../shared/projects/history.js";
 import { longList, revealNext } from "../shared/projects/long-list.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
-import { notesView, openingView, panel, panelButton, panelView, titleView } from "../shared/projects/parts.js";
+import { notesView, openingView, panelButton, titleView, toolsView } from "../shared/projects/parts.js";
 import { attempt, call, modelNamed } from "../shared/state.js";
 import { listen, playFrom } from "./actions.js";
 import { dictation } from "./dictation.js";
-import { findView } from "./find.js";
 import { hasDoubts, paragraphView } from "./paragraph.js";
 
 /** @import { Options } from "../../calls.js" */
@@ -36,15 +36,10 @@ const form = reactive({ style: "txt" });
 const nextDoubt = (/** @type {Transcription} */ { items }) => revealNext(items, hasDoubts, "button");
 const playAll = (/** @type {Transcription} */ { items }) => items.length && playFrom(items[0].id);
 
-function find() {
-  panel.name = "Find";
-  focusOn("#wanted");
-}
-
 export function transcriptKeys() {
   const project = openedTranscript();
   if (!project) return {};
-  return { ...historyKeys, "/": find, n: () => nextDoubt(project), " ": () => playAll(project) };
+  return { ...historyKeys, "/": openFind, n: () => nextDoubt(project), " ": () => playAll(project) };
 }
 
 export function transcriptView() {
@@ -53,8 +48,8 @@ export function transcriptView() {
   const { id, head, items } = project;
   const notes = head.notices.map(({ start, end, message }) => `${clock(start)} to ${clock(end)}: ${message}`);
   const isWorking = isWorkingOn(id) || dictation.isOn;
-  return html`${titleView(project)} ${toolbar(project)}
-    ${panelView({ Find: () => findView(project), Export: () => exportView(project) })}
+  return html`${titleView(project)}
+    ${toolsView(toolbar(project), { Find: () => findView("replace_all"), Export: () => exportView(project) })}
     ${missingModelsView([(dictation.isOn || !head.is_finished) && head.model])} ${notesView(notes)}
     ${items.length ? longList(project, (paragraph, index) => paragraphView(project, paragraph, index)) : nothing}
     ${!items.length && isWorking ? html`<p class="empty">The text appears here as it is recognised.</p>` : nothing}`;
@@ -75,7 +70,7 @@ function toolbar(project) {
     ${doubts ? html`<span class="warning-button">${button(`${doubts} to review`, () => nextDoubt(project), { icon: "flag" })}</span>` : nothing}
     <p class="hint grow" id="tally">${language ? `${language} · ` : ""}${reached}${clock(head.duration)}</p>
     ${historyButtons(project)}
-    ${panelButton("Find", "search")} ${panelButton("Export", "save")}
+    ${panelButton("Find", "search", openFind)} ${panelButton("Export", "save")}
   </div>`;
 }
 

@@ -1,25 +1,28 @@
 """Writes compressed audio with Mediabunny. See web/worker/encode-audio.js."""
 
+from collections.abc import Mapping
 from typing import Any, BinaryIO
 
 import numpy as np
 import vocoloco_bridge as bridge
 
-from vocoloco.audio.encoding import Encoder, Tags, WavEncoder
-from vocoloco.audio.formats import EXPORT_FORMATS
+from vocoloco.audio.encoding import Encoder
+from vocoloco.audio.formats import FORMATS
 from vocoloco.audio.resample import Resampler
-from vocoloco.hosts.browser.interop import translated
+from vocoloco.hosts.browser.interop import to_javascript, translated
 from vocoloco.types.arrays import Floats
 from vocoloco.types.errors import VocoLocoError
 
 
-async def open_encoder(file: BinaryIO, audio_format: str, sample_rate: int, tags: Tags) -> Encoder:
-    if audio_format == "wav":
-        return WavEncoder(file, sample_rate, tags)
-    known = EXPORT_FORMATS[audio_format]
+async def open_encoder(
+    file: BinaryIO, audio_format: str, sample_rate: int, comments: Mapping[str, str], bit_rate: int | None = None
+) -> Encoder:
+    known = FORMATS[audio_format]
     rate = next((rate for rate in known.sample_rates if rate >= sample_rate), known.sample_rates[-1])
     with translated(_failure):
-        encoder = await bridge.encodeAudio(audio_format, rate, known.bits_per_second, tags.title, tags.comment)
+        encoder = await bridge.encodeAudio(
+            audio_format, rate, bit_rate or known.bits_per_second, to_javascript(comments), file.seekable()
+        )
     return _MediabunnyEncoder(file, encoder, Resampler(sample_rate, rate))
 
 
@@ -47,7 +50,8 @@ class _MediabunnyEncoder:
 
     def _store(self, chunks: Any) -> None:
         for chunk in chunks:
-            self._file.seek(chunk.position)
+            if self._file.seekable():
+                self._file.seek(chunk.position)
             self._file.write(chunk.data.to_bytes())
 
 

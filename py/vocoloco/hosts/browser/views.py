@@ -1,7 +1,7 @@
 """Projects as the page shows them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NotRequired, TypedDict
 
 from vocoloco.studio.checking.verdict import Fault
@@ -54,6 +54,7 @@ class SegmentView(NarrationSegment):
     current: int | None
     is_flagged: bool
     is_due: bool
+    is_last_in_paragraph: bool
 
 
 class ProjectChange(TypedDict):
@@ -73,7 +74,11 @@ def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
     head, items = change.head, list(change.put)
     if isinstance(project, Narration):
         # The cast and the options decide which takes are current, so a new head can change every segment.
-        items = [_segment(project, segment) for segment in (project if head else items)]
+        before = project.previous_head
+        is_recast = head and not (
+            before and replace(head, title="", chapters=()) == replace(before, title="", chapters=())
+        )
+        items = [_segment(project, segment) for segment in (project if is_recast else items)]
     else:
         head = head and TranscriptionHeadView(**vars(head), is_finished=project.is_finished)
     return ProjectChange(
@@ -90,9 +95,14 @@ def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
 
 def _segment(project: Narration, segment: NarrationSegment) -> SegmentView:
     takes = [_take(project, segment, index) for index in range(len(segment.takes))]
-    fields: dict[str, Any] = vars(segment) | {"text": segment.text.strip(), "takes": takes}
+    fields: dict[str, Any] = vars(segment) | {
+        "text": segment.text.strip(),
+        "takes": takes,
+        "pause_after": project.pause_after(segment),
+    }
     return SegmentView(
         **fields,
+        is_last_in_paragraph=segment.ends_paragraph,
         expected_speed=expected_speed(segment),
         current=project.current(segment),
         is_flagged=project.is_flagged(segment),

@@ -1,34 +1,18 @@
-"""Turns takes into a finished audio file, and subtitles that match it."""
+"""Lays takes out in time, for an audio file and the subtitles that match it."""
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import groupby
-from typing import BinaryIO, Literal
+from typing import Literal
 
-import numpy as np
-
-from vocoloco.audio.encoding import OpenEncoder, Tags
-from vocoloco.audio.loudness import Meter, limited
-from vocoloco.audio.timeline import Placement, mixed
 from vocoloco.studio.export.captions import caption, caption_words
-from vocoloco.studio.narration.project import Narration, NarrationSegment, Take, read_take
+from vocoloco.studio.narration.project import DIALOGUE, Narration, NarrationSegment, Take
 from vocoloco.text.subtitles import Cue, build_cues, write_subtitles
-from vocoloco.types.arrays import Floats
-from vocoloco.types.audio import require_wav_length
 from vocoloco.types.errors import InputError
-from vocoloco.types.progress import OnFraction, ignore, portion
 
-LOUDNESS_RANGE = (-31, -14)
-# Limiting takes a little loudness away, so the gain is found by trial.
-_MAX_TRIALS, _TOLERANCE_LU = 4, 0.2
-_MEASURING_SHARE = 0.4
 _NOTHING = "There is nothing to export. Add some text, and render it."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PlacedTake:
     start: float
     segment: NarrationSegment
@@ -47,11 +31,11 @@ class Timeline:
     def sample_rate(self) -> int:
         return max(entry.take.sample_rate for entry in self.entries)
 
-
-def require_loudness(loudness: float | None) -> None:
-    lowest, highest = LOUDNESS_RANGE
-    if loudness is not None and not lowest <= loudness <= highest:
-        raise InputError(f"The loudness is {loudness} LUFS. Give a number from {lowest} to {highest}.")
+    def padded(self, before: float, after: float) -> "Timeline":
+        """With exactly that much before its first take and after its last."""
+        shift = before - self.entries[0].start
+        entries = [replace(entry, start=entry.start + shift) for entry in self.entries]
+        return Timeline(self.chapter, entries, max(entry.start + entry.take.seconds for entry in entries) + after)
 
 
 def whole(project: Narration) -> Timeline:
@@ -68,55 +52,13 @@ def chapters(project: Narration, only: int | None = None) -> list[Timeline]:
 def chapter_segments(project: Narration, only: int | None = None) -> dict[str, list[NarrationSegment]]:
     """By each chapter's number and title."""
     width = max(2, len(str(len(project.head.chapters))))
+    groups = [(index, list(segments)) for index, segments in groupby(project, lambda segment: segment.chapter)]
+    said = [(index, segments) for index, segments in groups if any(one.spoken or one.problem for one in segments)]
     return {
-        f"{index + 1:0{width}} {project.head.chapters[index]}".strip(): list(segments)
-        for index, segments in groupby(project, lambda segment: segment.chapter)
+        f"{number:0{width}} {project.head.chapters[index]}".strip(): segments
+        for number, (index, segments) in enumerate(said, 1)
         if only in (None, index)
     }
-
-
-async def write_audio(
-    project: Narration,
-    timeline: Timeline,
-    file: BinaryIO,
-    audio_format: str,
-    open_encoder: OpenEncoder,
-    loudness: float | None = None,
-    report: OnFraction = ignore,
-) -> None:
-    """Without a `loudness`, in LUFS, the takes stay as they were made."""
-    rate = timeline.sample_rate
-    if audio_format == "wav":
-        require_wav_length(timeline.seconds * rate)
-    async with project.audio_file() as audio:
-        gains = _speaker_gains(timeline, loudness)
-
-        def blocks(gain_db: float, report: OnFraction) -> Iterator[Floats]:
-            placements = (
-                Placement(entry.start, partial(read_take, audio, entry.take), 10 ** ((gain_db + gain) / 20))
-                for entry, gain in zip(timeline.entries, gains, strict=True)
-            )
-            done, plain = 0, mixed(placements, timeline.seconds, rate)
-            for block in plain if loudness is None else limited(plain, rate):
-                yield block
-                done += len(block)
-                report(min(1, done / (timeline.seconds * rate)))
-
-        gain_db, writing_from = 0.0, 0.0
-        for trial in range(0 if loudness is None else _MAX_TRIALS):
-            assert loudness is not None
-            start, writing_from = writing_from, _MEASURING_SHARE * (1 - 0.5 ** (trial + 1))
-            measured = await _measure(blocks(gain_db, portion(report, start, writing_from)), rate)
-            error = 0 if measured is None else loudness - measured
-            gain_db += error
-            if abs(error) < _TOLERANCE_LU:
-                break
-        tags = Tags(f"{project.head.title} {timeline.chapter}".strip())
-        with closing(await open_encoder(file, audio_format, rate, tags)) as encoder:
-            for block in blocks(gain_db, portion(report, writing_from, 1)):
-                await encoder.write(block)
-                await asyncio.sleep(0)
-            await encoder.finish()
 
 
 def subtitles(project: Narration, timeline: Timeline, style: Literal["srt", "vtt"]) -> str:
@@ -130,7 +72,7 @@ def subtitles(project: Narration, timeline: Timeline, style: Literal["srt", "vtt
         else:
             words = caption_words(text, entry.take)
             moved = [replace(word, start=entry.start + word.start, end=entry.start + word.end) for word in words]
-            cues += build_cues(moved, segment.speaker, until=until)
+            cues += build_cues(moved, "" if segment.speaker == DIALOGUE else segment.speaker, until=until)
     return write_subtitles(cues, style)
 
 
@@ -147,32 +89,10 @@ def _timeline(project: Narration, chapter: str, segments: list[NarrationSegment]
         if take:
             entries.append(PlacedTake(start, segment, take))
         # In whole samples, so that the pieces lie exactly as a stream of them would.
-        pause = round(segment.pause_after * take.sample_rate) / take.sample_rate if take else segment.pause_after
+        pause = project.pause_after(segment)
+        pause = round(pause * take.sample_rate) / take.sample_rate if take else pause
         clock = start + (take.seconds if take else 0) + pause
         end = max(end, clock, segment.slot.end if segment.slot else 0)
     if not entries:
         raise InputError(_NOTHING)
-    return Timeline(chapter, entries, end)
-
-
-def _speaker_gains(timeline: Timeline, loudness: float | None) -> list[float]:
-    """In decibels, for each entry. Voices are brought to one level; a voice's own rise and fall is kept."""
-    if loudness is None:
-        return [0.0] * len(timeline.entries)
-    takes: dict[str, list[tuple[float, float]]] = {}
-    for entry in timeline.entries:
-        if entry.take.loudness is not None:
-            takes.setdefault(entry.segment.speaker, []).append((10 ** (entry.take.loudness / 10), entry.take.seconds))
-    levels = {}
-    for speaker, found in takes.items():
-        powers, seconds = zip(*found, strict=True)
-        levels[speaker] = float(10 * np.log10(np.average(powers, weights=seconds)))
-    return [loudness - levels.get(entry.segment.speaker, loudness) for entry in timeline.entries]
-
-
-async def _measure(blocks: Iterator[Floats], sample_rate: int) -> float | None:
-    meter = Meter(sample_rate)
-    for block in blocks:
-        meter.add(block)
-        await asyncio.sleep(0)
-    return meter.loudness()
+    return Timeline(chapter, sorted(entries, key=lambda entry: entry.start), end)

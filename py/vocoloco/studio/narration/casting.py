@@ -10,7 +10,7 @@ from vocoloco.models.shared.contracts import SpeechModel
 from vocoloco.models.shared.presets import casting_order
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
-from vocoloco.studio.narration.project import NARRATOR, Narration, NarrationHead, NarrationSegment, Role
+from vocoloco.studio.narration.project import DIALOGUE, NARRATOR, Narration, NarrationHead, NarrationSegment, Role
 from vocoloco.text.script import Reading
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import Voice
@@ -95,7 +95,7 @@ async def spare_castings(
 
 
 def named_readings(cast: Cast) -> dict[str, Reading]:
-    return {name: performer.reading for name, performer in cast.items() if name != NARRATOR}
+    return {name: performer.reading for name, performer in cast.items() if name not in (NARRATOR, DIALOGUE)}
 
 
 def _request(options: Mapping[str, Any], voice: Voice | str | None, instruct: str | None) -> SpeechRequest:

@@ -11,7 +11,8 @@ from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.storage.store import Store
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
 from vocoloco.studio.narration.fitting import slots
-from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, NarrationHead
+from vocoloco.studio.narration.passages import with_dialogue
+from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, NarrationHead, PauseKind
 from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
@@ -34,6 +35,7 @@ class Setup:
     duration: float | None = None
     check: bool = False
     transcriber: str | None = None
+    pauses: Mapping[PauseKind, float] = field(default_factory=dict)
 
 
 def new_seed() -> int:
@@ -55,12 +57,25 @@ async def draft_narration(
     plain = paced([segment for part in parts for segment in part], narrator.reading, request.speed, setup.duration)
 
     segments, seed = [], _first_seed(setup)
+    headings = {heading for chapter in document.chapters for heading in chapter.headings}
     for chapter, segment in zip(chapters, plain, strict=True):
-        segments.append(cast[segment.speaker].reviewed(project.new_segment(segment, seed, chapter)))
+        is_heading = " ".join(segment.text.split()) in headings
+        made = replace(project.new_segment(segment, seed, chapter), is_heading=is_heading)
+        segments.append(cast[segment.speaker].reviewed(made))
         seed += bool(segment.spoken)
+    segments = with_dialogue(segments, cast, lambda part: replace(part, id=project.new_id()))
     warnings = script.warnings(segments, narrator.reading, named_readings(cast))
-    notes = [*_guess_note(document.encoding, document.is_guess), *warnings]
-    project.apply(Change(replace(project.head, chapters=tuple(titles), notes=tuple(notes)), segments))
+    left_out = [f"Left out: {'; '.join(document.left_out)}."] if document.left_out else []
+    head = replace(
+        project.head,
+        chapters=tuple(titles),
+        notes=(*_guess_note(document.encoding, document.is_guess), *left_out, *warnings),
+        author=document.author,
+        pauses=dict(setup.pauses),
+        cover=project.attach(document.cover, "cover"),
+        epub=project.attach(document.epub, "epub"),
+    )
+    project.apply(Change(head, segments))
     return project
 
 

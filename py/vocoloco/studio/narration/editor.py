@@ -1,20 +1,22 @@
 """The changes that a user makes to a narration or a dub. Each can be undone, and none removes a take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypedDict
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
-from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of
+from vocoloco.studio.narration.casting import Casting, cast_of, role_of
 from vocoloco.studio.narration.drafting import new_seed
-from vocoloco.studio.narration.project import NARRATOR, Narration, NarrationSegment
+from vocoloco.studio.narration.passages import given, paragraphs, with_dialogue
+from vocoloco.studio.narration.project import DIALOGUE, NARRATOR, Narration, NarrationHead, NarrationSegment
+from vocoloco.studio.narration.rewriting import ended, following, respelled, rewritten, word_edge
 from vocoloco.studio.projects.journal import Change
-from vocoloco.text import script
-from vocoloco.text.script import Reading, Segment
-from vocoloco.text.script.pacing import paced, pause_at
-from vocoloco.text.script.pauses import PAUSE_MARKER, PAUSE_SECONDS
+from vocoloco.studio.projects.replacing import replacer
+from vocoloco.text.script import Segment
+from vocoloco.text.script.pacing import pause_at
+from vocoloco.text.script.pauses import PAUSE_MARKER, PAUSE_SECONDS, require_pause
 from vocoloco.text.script.records import Ending
 from vocoloco.types.errors import InputError
 
@@ -46,19 +48,76 @@ class Editor:
             run = [self._segment(segment_id), *project.typed_after(segment_id, typing if "text" in fields else "")]
             old = replace(run[0], text="".join(part.text for part in run), pause_after=run[-1].pause_after)
             segment = replace(old, speaker=fields.get("speaker", old.speaker), seed=fields.get("seed", old.seed))
-            first, *rest = [_following(old, cast, segment, cast) if segment.speaker != old.speaker else segment]
+            first, *rest = [following(old, cast, segment, cast) if segment.speaker != old.speaker else segment]
             if "text" in fields:
-                first, *rest = self._rewritten(segment, fields["text"], cast, divides=not fields.get("spoken"))
+                first, *rest = rewritten(self._project, segment, fields["text"], cast, divides=not fields.get("spoken"))
             if "spoken" in fields and not rest:
-                first = _respelled(first, fields["spoken"], cast)
-            put = [replace(cast[part.speaker].reviewed(part), typing=typing) for part in (first, *rest)]
-            project.commit(Change(put=put, drop=[part.id for part in run[1:]]) if fields else Change())
+                first = respelled(first, fields["spoken"], cast)
+            parts = [first, *rest]
+            parts = with_dialogue(parts, cast, self._renewed) if fields.keys() == {"text"} else parts
+            put = [replace(cast[part.speaker].reviewed(part), typing=typing) for part in parts]
+            if fields:
+                project.commit(Change(self._retitled([(old, first)]), put, [part.id for part in run[1:]]))
             return [part.id for part in put]
 
     async def remove(self, segment_ids: Sequence[int]) -> None:
         """They must follow one another."""
         async with self._project.step():
-            self._project.commit(Change(drop=[self._segment(segment_id).id for segment_id in segment_ids]))
+            last, before = self._segment(segment_ids[-1]), self._project.before(self._segment(segment_ids[0]).id)
+            heir = self._segment(before) if before else None
+            is_heir = (
+                heir and not heir.slot and heir.chapter == last.chapter and last.ends_paragraph > heir.ends_paragraph
+            )
+            put = [ended(heir, last.ending, last.pause_after)] if heir and is_heir else []
+            self._project.commit(Change(put=put, drop=list(segment_ids)))
+
+    async def insert_paragraph(self, segment_id: int, *, is_before: bool = False) -> int:
+        """An empty one, next to the paragraph that has the segment. Gives the id of its segment."""
+        project, speed = self._project, self._project.head.options.get("speed")
+        async with project.step():
+            here = self._segment(segment_id)
+            first, *_, last = 2 * next(one for one in paragraphs(project) if here in one)
+            usual = pause_at(speed, "", PAUSE_SECONDS[Ending.PARAGRAPH])
+            is_stated = is_before or PAUSE_MARKER.search(last.text)
+            pause = usual if is_stated else max(usual, last.pause_after)
+            new = project.new_segment(Segment("\n\n", "", pause), new_seed(), here.chapter)
+            put = [new] if is_before else [ended(last, "\n\n", usual), new]
+            project.commit(Change(put=put, after=project.before(first.id)))
+        return new.id
+
+    async def end_paragraph(self, segment_id: int, *, ends: bool) -> None:
+        """Splits its paragraph after the segment, or joins that to the next."""
+        pause = PAUSE_SECONDS[Ending.PARAGRAPH if ends else Ending.SENTENCE]
+        async with self._project.step():
+            pause = pause_at(self._project.head.options.get("speed"), "", pause)
+            self._project.commit(Change(put=[ended(self._segment(segment_id), "\n\n" if ends else " ", pause)]))
+
+    async def replace_all(self, wanted: str, replacement: str) -> list[int]:
+        """In any case, as plain text, and within each segment."""
+        replaced, cast = replacer(wanted, replacement), await cast_of(self._engine, self._project)
+        async with self._project.step():
+            put, pairs = [], []
+            for old in self._project:
+                if (text := replaced(old.text)) != old.text:
+                    parts = rewritten(self._project, replace(old, typing=""), text, cast, divides=True)
+                    put += [cast[part.speaker].reviewed(part) for part in parts]
+                    pairs.append((old, parts[0]))
+            self._project.commit(Change(self._retitled(pairs), put))
+        return []
+
+    async def give(self, first: tuple[int, int], last: tuple[int, int], speaker: str) -> list[int]:
+        """Gives a passage to a role. Each end is a segment's id, and how many characters but spaces come before it."""
+        project, cast = self._project, await cast_of(self._engine, self._project)
+        async with project.step():
+            order, put = list(project), []
+            start, stop = (order.index(self._segment(segment_id)) for segment_id, _ in (first, last))
+            for segment in order[start : stop + 1]:
+                low = word_edge(segment.text, first[1], is_start=True) if segment.id == first[0] else 0
+                high = word_edge(segment.text, last[1], is_start=False) if segment.id == last[0] else len(segment.text)
+                span = (0, len(segment.text)) if segment.slot else (low, high)
+                put += given(replace(segment, typing=""), [span], speaker, cast, self._renewed)
+            project.commit(Change(put=put))
+        return []
 
     async def retake(self, segment_id: int) -> list[int]:
         return await self.edit(segment_id, {"seed": new_seed()})
@@ -72,7 +131,7 @@ class Editor:
             if obstacle := self._project.obstacle(segment, take_index):
                 raise InputError(obstacle)
             if take.spoken != segment.spoken:
-                (segment,) = self._rewritten(segment, take.text, cast, divides=False)
+                (segment,) = rewritten(self._project, segment, take.text, cast, divides=False)
                 segment = replace(segment, spoken=take.spoken, is_spoken_edited=take.spoken != segment.spoken)
             chosen = replace(segment, seed=take.seed, chosen=take_index, typing="")
             self._project.commit(Change(put=[cast[chosen.speaker].reviewed(chosen)]))
@@ -82,88 +141,45 @@ class Editor:
         """Changes or adds roles, and sets fields of the head. Only the segments that this affects lose their takes."""
         project, engine = self._project, self._engine
         head = replace(project.head, **fields)
+        for seconds in head.pauses.values():
+            if not (isinstance(seconds, int | float) and seconds >= 0):
+                raise InputError(f"{seconds!r} is not the length of a pause. Give seconds, as in 0.5.")
+            require_pause(seconds)
         roles = {name: await role_of(engine, project, head.options, casting) for name, casting in castings.items()}
         head = replace(head, cast=head.cast | roles)
         cast = await cast_of(engine, project, head)
         old_cast = cast
         with suppress(InputError):  # an imported project may name a model that is not here, until this mends it
             old_cast = await cast_of(engine, project)
-        await project.save_voices(project.id)
+        await project.save_attachments(project.id)
         is_read_anew = head.options != project.head.options
         faster = (head.options.get("speed") or 1) / (project.head.options.get("speed") or 1)
         async with project.step():
             affected = [old for old in project if is_read_anew or old.speaker in roles]
-            changed = [cast[old.speaker].reviewed(_following(old, old_cast, old, cast)) for old in affected]
+            changed = [cast[old.speaker].reviewed(following(old, old_cast, old, cast)) for old in affected]
             changed = [replace(new, pause_after=pause_at(faster, new.text, new.pause_after)) for new in changed]
             head = replace(project.head, **fields, cast=project.head.cast | roles)  # with what happened meanwhile
-            put = [new for new, old in zip(changed, affected, strict=True) if new != old]
+            latest = project.by_id | {segment.id: segment for segment in changed}
+            whole = [latest[segment.id] for segment in project]
+            whole = whole if DIALOGUE in project.head.cast else with_dialogue(whole, cast, self._renewed)
+            put = [segment for segment in whole if segment != project.by_id.get(segment.id)]
             project.commit(Change(None if head == project.head else head, put))
         return []
 
-    def _rewritten(self, segment: NarrationSegment, text: str, cast: Cast, *, divides: bool) -> list[NarrationSegment]:
-        """Text that cannot be spoken is kept all the same, with the reason."""
-        text = text.strip() + segment.text[len(segment.text.rstrip()) :]
-        plain = replace(segment, text=text, spoken="", is_spoken_edited=False, problem="")
-        try:
-            if segment.slot or not text.strip():
-                return [replace(plain, spoken=script.spoken(text, cast[segment.speaker].reading))]
-            first, *rest = parts = _resegmented(segment, text, cast)
-        except InputError as error:
-            return [replace(plain, problem=str(error))]
-        if not (divides and rest):
-            return [replace(plain, spoken=_joined(parts), speaker=first.speaker, pause_after=parts[-1].pause_after)]
-        divided = tuple(index for index, take in enumerate(segment.takes) if take.spoken != first.spoken)
-        added = [self._project.new_segment(part, new_seed(), segment.chapter) for part in rest]
-        return [replace(plain, **vars(first), divided_takes=divided), *added]
+    def _renewed(self, part: NarrationSegment) -> NarrationSegment:
+        return replace(part, id=self._project.new_id(), seed=new_seed(), takes=(), chosen=None, divided_takes=())
+
+    def _retitled(self, edits: Iterable[tuple[NarrationSegment, NarrationSegment]]) -> NarrationHead | None:
+        """A chapter's title follows its heading."""
+        head = self._project.head
+        titles = list(head.chapters)
+        for old, new in edits:
+            before, after = (" ".join(segment.text.split()).strip("# ") for segment in (old, new))
+            if before and (before == titles[old.chapter] or (old.is_heading and titles[old.chapter].endswith(before))):
+                titles[old.chapter] = titles[old.chapter].removesuffix(before) + after
+        return None if tuple(titles) == head.chapters else replace(head, chapters=tuple(titles))
 
     def _segment(self, segment_id: int) -> NarrationSegment:
         if segment_id not in self._project.by_id:
             raise InputError("That segment has been removed, perhaps in another tab. Edit another.")
         return self._project.by_id[segment_id]
-
-
-def _resegmented(segment: NarrationSegment, text: str, cast: Cast) -> list[Segment]:
-    """The segment keeps its speaker and its pause, unless a label or a pause in its text has changed."""
-    reading, named = cast[segment.speaker].reading, named_readings(cast)
-    old = script.segments(segment.text, reading, named) if segment.spoken else [Segment("", "", 0)]
-    speed = cast[segment.speaker].request.speed
-    *most, last = paced(script.segments(text, reading, named), reading, speed, None)
-    ending = Ending.PARAGRAPH if text.endswith("\n\n") else Ending.SENTENCE
-    was_stated = old[-1].pause_after or PAUSE_MARKER.search(segment.text)
-    pause = last.pause_after or (pause_at(speed, "", PAUSE_SECONDS[ending]) if was_stated else segment.pause_after)
-    return [
-        replace(part, speaker=segment.speaker) if part.speaker in ("", old[0].speaker) else part
-        for part in [*most, replace(last, pause_after=pause)]
-    ]
-
-
-def _respelled(segment: NarrationSegment, spoken: str, cast: Cast) -> NarrationSegment:
-    as_typed = replace(cast[segment.speaker].reading, dictionary={})
-    try:
-        said = _said(spoken, as_typed, {}) if spoken.strip() else _spoken(segment, cast)
-    except InputError as error:
-        return replace(segment, spoken="", problem=str(error))
-    return replace(segment, spoken=said, is_spoken_edited=bool(spoken.strip()))
-
-
-def _following(old: NarrationSegment, old_cast: Cast, segment: NarrationSegment, cast: Cast) -> NarrationSegment:
-    """A sentence that was cut ends differently when it is read by itself. That alone must not cost its take."""
-    if segment.is_spoken_edited or not segment.spoken:
-        return segment
-    spoken = _spoken(segment, cast)
-    return segment if spoken == segment.spoken or spoken == _spoken(old, old_cast) else replace(segment, spoken=spoken)
-
-
-def _spoken(segment: NarrationSegment, cast: Cast) -> str:
-    reading = cast[segment.speaker].reading
-    if segment.slot:
-        return script.spoken(segment.text, reading)
-    return _said(segment.text, reading, dict.fromkeys(named_readings(cast), reading))
-
-
-def _said(text: str, reading: Reading, named: Mapping[str, Reading]) -> str:
-    return _joined(script.segments(text, reading, named))
-
-
-def _joined(segments: list[Segment]) -> str:
-    return " ".join(segment.spoken for segment in segments).strip()

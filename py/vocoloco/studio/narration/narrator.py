@@ -183,7 +183,7 @@ class Narrator:
 
     async def _keep_made_up_voice(self, speaker: str, recipe: str, voice: Voice) -> None:
         project, name = self._project, self._project.adopt(voice)
-        await project.save_voices(project.id)
+        await project.save_attachments(project.id)
         async with project.editing():
             if speaker in project.head.cast and project.recipe(speaker) == recipe:
                 role = replace(project.head.cast[speaker], voice_file=name, is_made_up=True)

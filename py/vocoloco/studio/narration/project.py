@@ -10,17 +10,27 @@ from vocoloco.studio.checking.verdict import Verdict
 from vocoloco.studio.projects.history import UndoableProject
 from vocoloco.studio.projects.journal import Change, Head, opened
 from vocoloco.text.script import Segment
+from vocoloco.text.script.pauses import PAUSE_MARKER, PAUSE_SECONDS
+from vocoloco.text.script.records import Ending
 from vocoloco.types.audio import Audio, from_pcm, to_pcm
 from vocoloco.types.transcript import Word
 from vocoloco.types.voice import SUFFIX, Voice, pack_voice, unpack_voice
 from vocoloco.weights.origin import digest
 
 Kind = Literal["narration", "quick", "dub"]
+PauseKind = Literal["sentence", "paragraph", "heading", "scene"]
 
 NARRATOR = ""
+# The role that speaks what the narrator has in quotation marks, if the cast has it.
+DIALOGUE = "(dialogue)"
 # Less than this is not heard, and is within the error of a subtitle's times.
 OVERRUN_TOLERANCE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS, _LATEST_CUE_SECONDS = 600, 100 * 3600
+_PAUSE_KINDS: dict[float, PauseKind] = {
+    PAUSE_SECONDS[Ending.SENTENCE]: "sentence",
+    PAUSE_SECONDS[Ending.PARAGRAPH]: "paragraph",
+    PAUSE_SECONDS[Ending.SCENE]: "scene",
+}
 _LOST_TAKES = "The saved audio was cut short, perhaps by a crash. The takes that it lost must be rendered again."
 
 
@@ -53,6 +63,12 @@ class NarrationHead(Head):
     transcriber: str | None = None
     # What was left out of the source, or guessed about it.
     notes: tuple[str, ...] = ()
+    author: str = ""
+    # The names of attachments: a picture, and the EPUB that the text came from.
+    cover: str | None = None
+    epub: str | None = None
+    # Seconds in place of the usual ones, by what they follow.
+    pauses: dict[PauseKind, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -110,6 +126,16 @@ class NarrationSegment(Segment):
     divided_takes: tuple[int, ...] = ()
     # The spell of typing that last wrote it. Those that share one are a single text in its editor.
     typing: str = ""
+    is_heading: bool = False
+
+    @property
+    def ending(self) -> str:
+        """The white space after its text."""
+        return self.text[len(self.text.rstrip()) :]
+
+    @property
+    def ends_paragraph(self) -> bool:
+        return self.ending.count("\n") > 1
 
     def overrun(self, take: Take) -> float:
         """The seconds by which a take runs into the next cue."""
@@ -126,6 +152,7 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
     def __init__(self, store: Store, folder: str) -> None:
         super().__init__(store, folder)
         self._voices: dict[str, Voice] = {}
+        self._unsaved_files: dict[str, bytes] = {}
         self._recipes: tuple[NarrationHead | None, dict[str, str]] = None, {}
 
     def new_segment(self, plain: Segment, seed: int, chapter: int = 0) -> NarrationSegment:
@@ -168,6 +195,18 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
         index = self.current(segment)
         return index is not None and index != segment.chosen and any(_badness(segment, segment.takes[index]))
 
+    def pause_after(self, segment: NarrationSegment) -> float:
+        """In seconds. One that the text states outranks the settings."""
+        if not segment.text.strip():
+            return 0
+        if not self.head.pauses or PAUSE_MARKER.search(segment.text):
+            return segment.pause_after
+        usual = round(segment.pause_after * (self.head.options.get("speed") or 1), 2)
+        kind = _PAUSE_KINDS.get(usual)
+        is_heading = segment.is_heading or segment.text.strip() == self.head.chapters[segment.chapter]
+        kind = "heading" if is_heading and kind == "paragraph" else kind
+        return self.head.pauses.get(kind, segment.pause_after) if kind else segment.pause_after
+
     def summary(self) -> dict[str, object]:
         takes = [self.current_take(segment) for segment in self if segment.spoken]
         return super().summary() | {
@@ -193,17 +232,19 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
                 self.save(Change(replace(self.head, notes=(*self.head.notes, _LOST_TAKES)), mended))
 
     def attachments(self) -> list[str]:
-        return sorted({role.voice_file for role in self.head.cast.values() if role.voice_file})
+        voices = (role.voice_file for role in self.head.cast.values())
+        return sorted({name for name in (*voices, self.head.cover, self.head.epub) if name})
 
     def require_whole(self, audio_bytes: int) -> None:
         takes = [take for segment in self for take in segment.takes]
         if not (
             NARRATOR in self.head.cast
-            and all(re.fullmatch(rf"\w+{SUFFIX}", name) for name in self.attachments())
+            and all(re.fullmatch(r"\w+\.(voice|cover|epub)", name) for name in self.attachments())
             and all(segment.speaker in self.head.cast for segment in self)
             and all(0 <= segment.chapter < len(self.head.chapters) for segment in self)
             and all(0 <= take.offset <= audio_bytes / 2 - take.length < audio_bytes / 2 for take in takes)
             and all(0 <= segment.pause_after <= _LONGEST_PAUSE_SECONDS for segment in self)
+            and all(0 <= seconds <= _LONGEST_PAUSE_SECONDS for seconds in self.head.pauses.values())
             and all(0 <= slot.start <= slot.end <= _LATEST_CUE_SECONDS for segment in self if (slot := segment.slot))
             and all(4000 <= take.sample_rate <= 384_000 for take in takes)
         ):
@@ -211,26 +252,37 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
 
     async def voice(self, role: Role) -> Voice | None:
         if role.voice_file and role.voice_file not in self._voices:
-            async with opened(self.store, self.id, role.voice_file) as file:
-                self._voices[role.voice_file] = unpack_voice(bytes(file.read(0, file.size())), "This project's voice")
+            self._voices[role.voice_file] = unpack_voice(await self.attachment(role.voice_file), "This project's voice")
         return self._voices.get(role.voice_file or "")
 
+    async def attachment(self, name: str) -> bytes:
+        async with opened(self.store, self.id, name) as file:
+            return bytes(file.read(0, file.size()))
+
     def adopt(self, voice: Voice) -> str:
-        """Names a voice after how it sounds. Call `save_voices` before saving a head that has the name."""
+        """Names a voice after how it sounds. Call `save_attachments` before saving a head that has the name."""
         name = hashlib.sha256(voice.text.encode() + to_pcm(voice.clip.samples)).hexdigest()[:16] + SUFFIX
         self._voices.setdefault(name, voice)
         return name
 
-    async def save_voices(self, folder: str) -> None:
-        for name, voice in list(self._voices.items()):
-            if name not in (self.attachments() if self.id else ()):
-                content = pack_voice(voice)
-                async with opened(self.store, folder, name) as file:
-                    file.write(0, content)
-                    file.truncate(len(content))
+    def attach(self, content: bytes | None, suffix: str) -> str | None:
+        """As `adopt`, for a cover or an EPUB."""
+        if content is None:
+            return None
+        self._unsaved_files[name := f"{hashlib.sha256(content).hexdigest()[:16]}.{suffix}"] = content
+        return name
+
+    async def save_attachments(self, folder: str) -> None:
+        saved = self.attachments() if self.id else ()
+        voices = {name: pack_voice(voice) for name, voice in self._voices.items() if name not in saved}
+        for name, content in (voices | self._unsaved_files).items():
+            async with opened(self.store, folder, name) as file:
+                file.write(0, content)
+                file.truncate(len(content))
+        self._unsaved_files = {}
 
     async def save_as(self, folder: str) -> Self:
-        await self.save_voices(folder)
+        await self.save_attachments(folder)
         return await super().save_as(folder)
 
 

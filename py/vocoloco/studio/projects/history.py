@@ -67,7 +67,7 @@ class UndoableProject(Project[HeadType, Item]):
         async with self.editing():
             if not source:
                 return None
-            touched = [item.id for change in source[-1].opposites if not change.head for item in change.put]
+            touched = [item.id for change in source[-1].opposites for item in change.put]
             target.append(self._take_back(source))
             self.on_change(Change())
             return next((item_id for item_id in touched if item_id in self.by_id), None)

@@ -54,6 +54,7 @@ class Project(Generic[HeadType, Item]):
     # Its kind of Change, which msgspec checks stored records against.
     change_type: ClassVar[Any]
     head: HeadType
+    previous_head: HeadType | None = None
 
     def __init__(self, store: Store, folder: str) -> None:
         self.store = store
@@ -124,7 +125,7 @@ class Project(Generic[HeadType, Item]):
     def apply(self, change: Change[HeadType, Item]) -> None:
         """In memory only."""
         if change.head:
-            self.head = change.head
+            self.previous_head, self.head = getattr(self, "head", None), change.head
         previous = change.after
         for item in change.put:
             if item.id not in self.by_id:

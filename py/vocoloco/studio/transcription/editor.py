@@ -1,6 +1,5 @@
 """Corrections to a transcript, each of which can be undone."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,6 +9,7 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import require_text
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.projects.journal import Change
+from vocoloco.studio.projects.replacing import replacer
 from vocoloco.studio.transcription.project import Edit, Paragraph, Transcription
 from vocoloco.text.compare import timed_words
 from vocoloco.types.errors import InputError
@@ -55,16 +55,11 @@ class TranscriptEditor:
                 project.commit(self._replacing(run, new))
 
     async def replace_all(self, wanted: str, replacement: str) -> None:
-        """In any case, and as plain text."""
-        require_text(replacement, 1000)
-        if not wanted:
-            raise InputError("There is nothing to find. Type it first.")
-        pattern, plain = re.compile(re.escape(wanted), re.IGNORECASE), replacement.replace("\n", " ")
+        replaced = replacer(wanted, replacement)
         async with self._project.step():
             changed = []
             for old in self._project:
-                text, found = pattern.subn(lambda _: plain, old.text)
-                changed += self._retimed(old, text) if found else []
+                changed += self._retimed(old, text) if (text := replaced(old.text)) != old.text else []
             self._project.commit(Change(put=changed))
 
     async def hear_again(

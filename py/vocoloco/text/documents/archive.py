@@ -1,4 +1,4 @@
-"""Reads the parts of an EPUB's ZIP archive, trusting nothing that it says of itself."""
+"""Reads the parts of an EPUB, a DOCX or an ODT, trusting nothing that it says of itself."""
 
 import html
 import io
@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from vocoloco.text.documents.document import require_few_tags, require_length
+from vocoloco.text.documents.document import MAX_TAGS, require_few_tags, require_length
 from vocoloco.text.encoding import decode
 from vocoloco.types.errors import InputError
 from vocoloco.types.zip_file import UNREADABLE, open_zip, read_member
@@ -47,12 +47,13 @@ def _path_of(entry: zipfile.ZipInfo) -> str:
 class Archive:
     def __init__(self, content: bytes, name: str) -> None:
         self.name = name
+        self.max_tags = MAX_TAGS
         self._bytes_left = MAX_EXPANDED_BYTES
         self._tags = self._words = 0
         try:
             self._zip = open_zip(io.BytesIO(content))
         except UNREADABLE as error:
-            raise self.damaged("it is cut short, or is not a ZIP archive of the kind that EPUB allows") from error
+            raise self.damaged("it is cut short, or is not a ZIP archive of the usual kind") from error
         self._entries = {_key(_path_of(entry)): entry for entry in self._zip.infolist()}
 
     def __contains__(self, path: str) -> bool:
@@ -77,30 +78,46 @@ class Archive:
         text = _DOCTYPE.sub("", text, count=1)
         return _REFERENCE.sub(lambda found: values.get(found[1], found[0]), text) if values else text
 
+    def xml_text(self, path: str) -> str:
+        """HTML's entities and bare ampersands are common in these files, and are not XML."""
+        return _REFERENCE.sub(lambda found: html.escape(html.unescape(found[0])), self.text(path)).lstrip()
+
     def xml(self, path: str) -> ElementTree.Element:
-        # HTML's entities and bare ampersands are common in these files, and are not XML.
-        text = _REFERENCE.sub(lambda found: html.escape(html.unescape(found[0])), self.text(path))
         try:
-            return ElementTree.fromstring(text.lstrip())
+            return ElementTree.fromstring(self.xml_text(path))
         except ElementTree.ParseError as error:
             raise self.damaged(f"{path[-80:]!r} is not valid XML") from error
 
-    def _read(self, path: str) -> bytes:
+    def paths(self) -> list[str]:
+        return list(self._entries)
+
+    def size(self, path: str) -> int:
+        return self._entry(path).file_size
+
+    def binary(self, path: str) -> bytes:
+        """Check its size first."""
+        entry = self._entry(path)
+        try:
+            return read_member(self._zip, entry)
+        except UNREADABLE as error:
+            raise self.damaged(f"{path[-80:]!r} cannot be unpacked") from error
+
+    def _entry(self, path: str) -> zipfile.ZipInfo:
         entry = self._entries.get(_key(path))
         if entry is None:
             raise self.damaged(f"{path[-80:]!r} is missing")
         if entry.flag_bits & 1:
             raise self.locked()
-        self._bytes_left -= entry.file_size
+        return entry
+
+    def _read(self, path: str) -> bytes:
+        self._bytes_left -= self.size(path)
         if self._bytes_left < 0:
             limit = MAX_EXPANDED_BYTES // 10**6
             raise InputError(f"The text of {self.name} unpacks to over the limit of {limit} MB. Split it into parts.")
-        try:
-            content = read_member(self._zip, entry)
-        except UNREADABLE as error:
-            raise self.damaged(f"{path[-80:]!r} cannot be unpacked") from error
+        content = self.binary(path)
         self._tags += content.count(b"<")
-        require_few_tags(self._tags, self.name)
+        require_few_tags(self._tags, self.name, self.max_tags)
         # Parsing millions of words, attributes or entities would take many seconds, only to find them too many.
         is_space = np.frombuffer(content, np.uint8) <= ord(" ")
         self._words += max(content.count(b"&"), int(np.count_nonzero(is_space[:-1] > is_space[1:])))

@@ -14,6 +14,7 @@ export function playerView() {
     ${button(isPaused ? "Resume playing" : "Pause playing", () => player.toggle(), { kind: "icon", icon: isPaused ? "play" : "pause" })}
     ${clip ? sliderView(clip) : html`<p class="hint">Waiting for the next segment…</p>`}
     ${button("Stop playing", () => player.stop(), { kind: "icon", icon: "close" })}
+    ${player.moreControls?.()}
   </div>`;
 }
 

@@ -48,6 +48,8 @@ class Player {
   isPaused = false;
   /** In seconds, within the clip. */
   position = 0;
+  /** A view of the controls that go with what is playing. @type {(() => unknown) | undefined} */
+  moreControls;
   /** @private @type {AbortController | undefined} */
   running;
   /** @private @type {AudioBufferSourceNode | undefined} */
@@ -66,9 +68,13 @@ class Player {
     return this.clip !== undefined && this.clip.key === key;
   }
 
-  /** @param {(signal: AbortSignal) => AsyncGenerator<Clip>} programme */
-  async play(programme) {
+  /**
+   * @param {(signal: AbortSignal) => AsyncGenerator<Clip>} programme
+   * @param {() => unknown} [moreControls]
+   */
+  async play(programme, moreControls) {
     this.stop();
+    this.moreControls = moreControls;
     const context = audioContext();
     const running = new AbortController();
     this.running = running;

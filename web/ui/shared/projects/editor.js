@@ -1,6 +1,6 @@
 /** The one open editor, of a segment or a paragraph. It has no copy of its own: what is typed goes into the project. */
 import { shallowReactive, watch } from "../../../vendor/reactivity.js";
-import { beforeCalls, state } from "../state.js";
+import { state } from "../state.js";
 import { opened } from "./mirror.js";
 import { isSending, sendNow, sendSoon } from "./outbox.js";
 
@@ -17,6 +17,16 @@ export const isEditing = (/** @type {Item} */ { id }) => isHere() && editor.item
 
 /** Typing may divide an item. The parts stay one text in the editor, and are not drawn by themselves. */
 export const isInEditor = (/** @type {Item} */ item) => isEditing(item) || (isHere() && item.typing === editor.typing);
+
+/**
+ * Those for which `isInEditor` holds. Asking it of every item would read reactive state too often for a book.
+ * @template {Item} T
+ * @param {T[]} [items]
+ */
+export function partsInEditor(items = []) {
+  const { item, typing } = editor;
+  return isHere() ? items.filter((one) => one.id === item || one.typing === typing) : [];
+}
 
 /**
  * @param {Typed["method"]} method
@@ -51,7 +61,6 @@ export function formOver(stored, onInput = (key, value) => type({ [key]: value }
 /** Gives the segments that now need a take. @param {Typed["fields"]} [fields] none takes back what was typed */
 export async function closeEditor(fields = editor.fields) {
   const { typing } = editor;
-  await beforeCalls.sendTyping();
   const due = await sendNow({ ...editor, fields }, false);
   if (editor.typing === typing) Object.assign(editor, { item: 0, fields: {} });
   return due;
@@ -61,9 +70,7 @@ export async function closeEditor(fields = editor.fields) {
 watch(
   () => {
     const project = isHere() ? opened() : undefined;
-    const items = project?.items
-      .filter(isInEditor)
-      .map((item) => [item.text, item.speaker, Reflect.get(item, "spoken")]);
+    const items = partsInEditor(project?.items).map((item) => [item.text, item.speaker, Reflect.get(item, "spoken")]);
     return JSON.stringify([project?.undos, project?.redos, items]);
   },
   () => isSending() || (Object.keys(editor.fields).length && beginSpell()),

@@ -1,5 +1,5 @@
 /** Saving the files that the worker makes. */
-import { html } from "../../../vendor/lit-html.js";
+import { html, nothing } from "../../../vendor/lit-html.js";
 import { watch } from "../../../vendor/reactivity.js";
 import { button } from "../fields.js";
 import { describeBytes } from "../format.js";
@@ -10,8 +10,12 @@ import { opened } from "./mirror.js";
 
 /** @import { Call, Offer } from "../../../calls.js" */
 
-/** The files of the last export, and the revision of the project that they were made from. */
-const exported = perProject(() => ({ revision: 0, files: /** @type {ReturnType<typeof saveFile>[]} */ ([]) }));
+/** The last export. */
+const exported = perProject(() => ({
+  files: /** @type {ReturnType<typeof saveFile>[]} */ ([]),
+  remarks: /** @type {string[]} */ ([]),
+  isStale: () => false,
+}));
 watch(
   () => exported.files,
   (_files, replaced) => {
@@ -30,22 +34,24 @@ export function saveFile({ name, content }) {
 
 /**
  * Has the worker make files of the open project, and saves them.
- * @param {(call: Call, project: string) => Promise<Offer[]>} make
+ * @param {(call: Call, project: string, remarks: string[]) => Promise<Offer[]>} make it may add to the remarks
+ * @param {() => unknown} [version] it changes when what the files were made from does
  */
-export function exportFiles(make) {
-  return runJob("Exporting", async (call) => {
+export function exportFiles(make, version = () => opened()?.revision) {
+  const work = async (/** @type {Call} */ call) => {
     const project = state.projectId;
     await call("refresh_project", { project });
-    const revision = opened()?.revision;
-    const files = (await make(call, project)).map(saveFile);
-    if (project === state.projectId) Object.assign(exported, { revision, files });
-  });
+    const [before, remarks] = [version(), /** @type {string[]} */ ([])];
+    const files = (await make(call, project, remarks)).map(saveFile);
+    if (project === state.projectId) Object.assign(exported, { files, remarks, isStale: () => version() !== before });
+  };
+  return runJob("Exporting", work, { isExport: true });
 }
 
 /** A browser may hold back a second download, so each file has a link too. @param {unknown} actions */
 export function exportActions(actions) {
   const backUp = () => exportFiles((call, project) => call("export_backup", { project }));
-  const isStale = exported.files.length > 0 && exported.revision !== opened()?.revision;
+  const isStale = exported.isStale();
   return html`<div class="row">
       ${actions} ${button("Back up the project", backUp, { kind: "quiet", disabled: whyCannotManage() })}
     </div>
@@ -59,5 +65,6 @@ export function exportActions(actions) {
         </a>`,
             )
       }
-    </div>`;
+    </div>
+    ${isStale || !exported.remarks.length ? nothing : html`<ul class="hint remarks">${exported.remarks.map((remark) => html`<li dir="auto">${remark}</li>`)}</ul>`}`;
 }

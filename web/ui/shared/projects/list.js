@@ -3,6 +3,7 @@ import { html, nothing } from "../../../vendor/lit-html.js";
 import { button, pickButton } from "../fields.js";
 import { clock, counted } from "../format.js";
 import { runJob, whyCannotManage } from "../job.js";
+import { rememberField } from "../remembered.js";
 import { askToPersist, attempt, call, show, state } from "../state.js";
 import { mirror, opening, refreshProjects } from "./mirror.js";
 
@@ -50,7 +51,10 @@ function remove(projects, question) {
   if (!confirm(`${question} This cannot be undone.`)) return;
   if (projects.some(({ id }) => id === state.projectId)) show(state.tab);
   attempt(async () => {
-    for (const { id } of projects) await call("remove_project", { project: id });
+    for (const { id } of projects) {
+      await call("remove_project", { project: id });
+      rememberField("places", id, undefined);
+    }
     await refreshProjects();
   });
 }

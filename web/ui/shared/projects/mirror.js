@@ -83,12 +83,14 @@ function apply({ id, head, put, drop, after, ...counts }) {
   tellOtherTabs("project", id);
   const { project } = mirror;
   if (project?.id !== id) return;
-  const known = new Set(project.items.map((item) => item.id));
-  const replaced = new Map(put.map((item) => [item.id, item]));
-  const items = project.items.map((item) => replaced.get(item.id) ?? item);
+  const unplaced = new Map(put.map((item) => [item.id, item]));
+  const items = project.items.map((item) => {
+    const changed = unplaced.get(item.id);
+    return changed && unplaced.delete(item.id) ? changed : item;
+  });
   let previous = after;
   for (const item of put) {
-    if (!known.has(item.id)) items.splice(items.findIndex((other) => other.id === previous) + 1, 0, item);
+    if (unplaced.has(item.id)) items.splice(items.findIndex((other) => other.id === previous) + 1, 0, item);
     previous = item.id;
   }
   mirror.project = {

@@ -1,32 +1,39 @@
 /** What the views of all open projects share: the title, the notes, and the panels under the toolbar. */
 import { html, nothing } from "../../../vendor/lit-html.js";
-import { drawn } from "../drawing.js";
+import { watch } from "../../../vendor/reactivity.js";
 import { button } from "../fields.js";
 import { attempt, call, perProject, show, state } from "../state.js";
+import { keepInPlace } from "./long-list.js";
 
 /** The name of the panel that is open under the toolbar, or "". */
 export const panel = perProject(() => ({ name: "" }));
 
-/** @param {Record<string, () => unknown>} views by the names of their panels */
-export function panelView(views) {
+watch(() => panel.name, keepInPlace);
+
+/**
+ * They stay in sight together, so that using a panel does not lose the reader's place.
+ * @param {unknown} toolbar
+ * @param {Record<string, () => unknown>} views by the names of their panels
+ */
+export function toolsView(toolbar, views) {
   const view = views[panel.name];
-  return view ? html`<section class="card stack panel" aria-label=${panel.name}>${view()}</section>` : nothing;
+  return html`<div class="tools stack">
+    ${toolbar} ${view ? html`<section class="card stack panel" aria-label=${panel.name}>${view()}</section>` : nothing}
+  </div>`;
 }
 
 /**
  * @param {string} name
  * @param {keyof typeof import("../icons.js").SHAPES} shape
- * @param {() => void} [prepare] fills the panel's form
+ * @param {() => void} [prepare] fills the panel's form, or focuses it
  */
 export function panelButton(name, shape, prepare) {
   const expanded = panel.name === name;
-  const toggle = async () => {
+  const toggle = () => {
     prepare?.();
     panel.name = expanded ? "" : name;
-    await drawn();
-    document.querySelector(".panel")?.scrollIntoView({ block: "nearest" });
   };
-  return button(name, toggle, { icon: shape, expanded });
+  return button(name, toggle, { icon: shape, expanded, kind: shape === "search" ? "icon" : undefined });
 }
 
 /** @param {{id: string, head: {title: string}}} project */

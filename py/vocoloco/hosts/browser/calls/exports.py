@@ -10,7 +10,7 @@ from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.encoder import open_encoder
 from vocoloco.hosts.browser.files import Offer, Scratch
 from vocoloco.hosts.browser.job import Job
-from vocoloco.studio.export.narration import ExportOptions, SubtitleFormat, export_narration
+from vocoloco.studio.export.narration import ExportOptions, Preset, SubtitleFormat, export_narration
 from vocoloco.studio.export.transcript import TranscriptFormat, write_transcript
 from vocoloco.studio.narration.project import Narration
 from vocoloco.studio.projects.backup import copy
@@ -34,10 +34,12 @@ class ExportCalls:
         subtitles: SubtitleFormat | None = None,
         chapter: int | None = None,
         by_chapter: bool = False,
-    ) -> list[Offer]:
+        preset: Preset | None = None,
+    ) -> tuple[list[Offer], list[str]]:
+        """The files, and what the user should know of them."""
         narration = await self._projects.get(project, Narration)
         await narration.refresh()
-        options = ExportOptions(audio_format, loudness, subtitles, chapter, by_chapter)
+        options = ExportOptions(audio_format, loudness, subtitles, chapter, by_chapter, preset)
         offers: list[Offer] = []
 
         def name(chapter: str, suffix: str) -> str:
@@ -54,13 +56,15 @@ class ExportCalls:
                 with archive.open(name(chapter, suffix), "w", force_zip64=file.size() > 2**30) as member:
                     await copy(as_stream(file), member, file.size(), ignore)
 
-        if by_chapter:
+        if options.is_divided:
             async with create_download("", "zip") as stream:
                 with zipfile.ZipFile(stream, "w") as archive:
-                    await export_narration(narration, options, create_member, open_encoder, job.report_fraction)
+                    remarks = await export_narration(
+                        narration, options, create_member, open_encoder, job.report_fraction
+                    )
         else:
-            await export_narration(narration, options, create_download, open_encoder, job.report_fraction)
-        return offers
+            remarks = await export_narration(narration, options, create_download, open_encoder, job.report_fraction)
+        return offers, remarks
 
     @at_once
     async def export_transcript(self, _job: Job, project: str, style: TranscriptFormat) -> list[Offer]:

@@ -4,26 +4,29 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Annotated, Any, NotRequired, TypedDict
 
+from vocoloco.audio.stretch import stretched
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
-from vocoloco.hosts.browser.files import read_blob
+from vocoloco.hosts.browser.files import Offer, read_blob
 from vocoloco.hosts.browser.interop import is_blob
 from vocoloco.hosts.browser.job import Attachment, AudioReply, Job, audio_reply
 from vocoloco.studio.export.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
 from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, stated_language, subtitle_notes
 from vocoloco.studio.narration.editor import Editor, SegmentFields
-from vocoloco.studio.narration.guesses import Guess, guessed_words, pronunciations
+from vocoloco.studio.narration.guesses import Guess, GuessFinder
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, read_take
 from vocoloco.studio.transcription.project import Transcription
 from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.text import script
-from vocoloco.text.documents import MAX_FILE_BYTES, Document, pasted_document, read_document
+from vocoloco.text.documents import MAX_FILE_BYTES, Chapter, Document, pasted_document, read_document
+from vocoloco.text.documents.selection import usual_chapters, with_only
 from vocoloco.text.encoding import ENCODINGS
 from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.subtitles import Subtitles, read_subtitles
+from vocoloco.types.picture import MAX_COVER_BYTES, require_cover
 from vocoloco.types.transcript import Word
 
 _PREVIEW_CHARACTERS = 400
@@ -31,6 +34,14 @@ _GUESSED_CHARACTERS = 5000
 
 # A source is the attachment, or else the id of a transcript.
 SourceJob = Annotated[Job, Attachment("File | string", is_optional=True)]
+
+
+class ChapterInfo(TypedDict):
+    """One without a title has its first words."""
+
+    title: str
+    words: int
+    is_matter: bool
 
 
 class Inspection(TypedDict):
@@ -44,6 +55,10 @@ class Inspection(TypedDict):
     language: str | None
     encoding: str | None
     encodings: list[tuple[str, str]]
+    author: str
+    has_cover: bool
+    chapters: list[ChapterInfo]
+    left_out: list[str]
 
 
 class RoleChoice(TypedDict):
@@ -58,6 +73,8 @@ class HeadChanges(TypedDict, total=False):
     options: dict[str, Any]
     check: bool
     transcriber: str
+    author: str
+    pauses: dict[str, float]
 
 
 class TakeAudio(AudioReply):
@@ -69,7 +86,9 @@ class NarrationCalls:
         self._engine = engine
         self._projects = projects
         self._library = library
+        self._guess_finder = GuessFinder(engine)
         self._rendering: dict[str, Narrator] = {}
+        self._last_read: tuple[object, Document] | None = None
 
     @at_once
     async def inspect_source(
@@ -77,13 +96,14 @@ class NarrationCalls:
     ) -> Inspection:
         """What the form for a new project shows, and fills itself in from."""
         read: Document | Subtitles
+        book = Document("", [])
         if kind == "dub":
             title, read = await self._subtitles(job, encoding, transcript)
             text, count, stated = "\n".join(cue.text for cue in read.cues), len(read.cues), None
             speakers = list(dict.fromkeys(cue.speaker for cue in read.cues if cue.speaker))
         else:
-            read = await _document(job, encoding)
-            text, stated = "".join(chapter.text for chapter in read.chapters), stated_language(read)
+            read = book = await self._document(job, encoding)
+            text, stated = "\n\n".join(one.text for one in read.chapters if not one.is_matter), stated_language(read)
             title, count, speakers = read.title, len(read.chapters), script.speakers(text)
         return {
             "title": title,
@@ -93,6 +113,10 @@ class NarrationCalls:
             "speakers": speakers,
             "language": stated or guess_language(text[:_GUESSED_CHARACTERS]),
             "encoding": read.encoding,
+            "author": book.author,
+            "has_cover": bool(book.cover),
+            "chapters": [_chapter_info(chapter) for chapter in book.chapters],
+            "left_out": list(book.left_out),
             "encodings": list(ENCODINGS.items()) if read.is_guess or encoding else [],
         }
 
@@ -109,13 +133,20 @@ class NarrationCalls:
         seed: int | None = None,
         check: bool = False,
         transcriber: str | None = None,
+        author: str | None = None,
+        chapters: list[int] | None = None,
     ) -> str:
         setup = Setup(await self._castings(cast), settings, seed, check=check, transcriber=transcriber)
         if kind == "dub":
             _, read = await self._subtitles(job, encoding, transcript)
             draft = await draft_dub(self._engine, self._projects.store, title, read.cues, setup, subtitle_notes(read))
         else:
-            document = replace(await _document(job, encoding), title=title)
+            document = await self._document(job, encoding)
+            document = replace(document, title=title, author=document.author if author is None else author)
+            document, self._last_read = (
+                with_only(document, usual_chapters(document) if chapters is None else chapters),
+                None,
+            )
             draft = await draft_narration(self._engine, self._projects.store, document, setup, kind)
         async with self._projects.new_folder() as folder:
             return self._projects.keep(await draft.save_as(folder)).id
@@ -139,6 +170,37 @@ class NarrationCalls:
         await Editor(self._engine, await self._narration(project)).remove(segments)
 
     @at_once
+    async def insert_paragraph(self, _job: Job, project: str, segment: int, is_before: bool) -> int:
+        return await Editor(self._engine, await self._narration(project)).insert_paragraph(segment, is_before=is_before)
+
+    @at_once
+    async def end_paragraph(self, _job: Job, project: str, segment: int, ends: bool) -> None:
+        await Editor(self._engine, await self._narration(project)).end_paragraph(segment, ends=ends)
+
+    @at_once
+    async def replace_in_narration(self, _job: Job, project: str, wanted: str, replacement: str) -> None:
+        await Editor(self._engine, await self._narration(project)).replace_all(wanted, replacement)
+
+    @at_once
+    async def give_passage(
+        self, _job: Job, project: str, first: tuple[int, int], last: tuple[int, int], speaker: str
+    ) -> None:
+        await Editor(self._engine, await self._narration(project)).give(first, last, speaker)
+
+    @at_once
+    async def set_cover(self, job: Annotated[Job, Attachment("File", is_optional=True)], project: str) -> None:
+        """Without a picture, it removes the cover."""
+        narration, file = await self._narration(project), job.attachment
+        picture = require_cover(await read_blob(file, MAX_COVER_BYTES), file.name) if is_blob(file) else None
+        await Editor(self._engine, narration).configure({}, cover=narration.attach(picture, "cover"))
+
+    @at_once
+    async def cover(self, _job: Job, project: str) -> Offer | None:
+        narration = await self._narration(project)
+        name = narration.head.cover
+        return {"name": name, "content": memoryview(await narration.attachment(name))} if name else None
+
+    @at_once
     async def retake_segment(self, _job: Job, project: str, segment: int) -> list[int]:
         return await self._edit(project, lambda editor: editor.retake(segment))
 
@@ -152,17 +214,19 @@ class NarrationCalls:
         return await self._edit(project, lambda editor: editor.configure(castings, **head))
 
     @at_once
-    async def take_audio(self, _job: Job, project: str, segment: int, take: int) -> TakeAudio:
+    async def take_audio(self, _job: Job, project: str, segment: int, take: int, speed: float = 1) -> TakeAudio:
+        """At another speed it keeps its pitch, which the browser's own playback would not."""
         narration = await self._narration(project)
         chosen = narration.by_id[segment].takes[take]
         async with narration.audio_file() as file:
             audio = read_take(file, chosen)
-        return {**audio_reply(audio), "words": caption_words(narration.by_id[segment].text.strip(), chosen)}
+        words = caption_words(narration.by_id[segment].text.strip(), chosen)
+        timed = [replace(word, start=word.start / speed, end=word.end / speed) for word in words]
+        return {**audio_reply(stretched(audio, audio.duration / speed)), "words": timed}
 
     @at_once
     async def guessed_words(self, _job: Job, project: str) -> list[Guess]:
-        pronounced = await pronunciations(self._engine, await self._narration(project))
-        return guessed_words(pronounced.values())
+        return await self._guess_finder.guesses(await self._narration(project))
 
     async def audition(self, job: Job, project: str, written: str, said: str) -> AudioReply:
         """An entry of the dictionary in the narrator's voice. Without `said`, the word as it is read anyway."""
@@ -195,9 +259,18 @@ class NarrationCalls:
         content = await read_blob(file, MAX_FILE_BYTES)
         return file.name.rpartition(".")[0], read_subtitles(content, file.name, encoding=encoding)
 
+    async def _document(self, job: Job, encoding: str | None) -> Document:
+        """The last file is kept, since it is read to be inspected and again to be drafted, and a PDF takes seconds."""
+        source = job.attachment
+        if not is_blob(source):
+            return pasted_document(source)
+        content = await read_blob(source, MAX_FILE_BYTES)
+        key = source.name, hash(content), encoding
+        if not self._last_read or self._last_read[0] != key:
+            self._last_read = key, read_document(content, source.name, encoding=encoding)
+        return self._last_read[1]
 
-async def _document(job: Job, encoding: str | None) -> Document:
-    source = job.attachment
-    if not is_blob(source):
-        return pasted_document(source)
-    return read_document(await read_blob(source, MAX_FILE_BYTES), source.name, encoding=encoding)
+
+def _chapter_info(chapter: Chapter) -> ChapterInfo:
+    title = chapter.title or f"{' '.join(chapter.text[:200].split())[:40]}…"
+    return {"title": title, "words": len(chapter.text.split()), "is_matter": chapter.is_matter}
