@@ -4,7 +4,7 @@ It counts at wgpu, so it needs to know nothing of that commit.
 """
 
 import json
-import resource
+import re
 import sys
 import time
 from collections import Counter
@@ -38,5 +38,7 @@ if __name__ == "__main__":
     target, started, spent = Path(sys.argv.pop(1)), time.perf_counter(), time.process_time()
     main()
     times = {"Seconds": time.perf_counter() - started, "CPU seconds": time.process_time() - spent}
-    memory = {"Peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000}
+    # Not getrusage, whose peak starts from that of the parent.
+    peaks = re.findall(r"VmHWM:\s*(\d+)", status.read_text()) if (status := Path("/proc/self/status")).exists() else []
+    memory = {"Peak memory, MB": int(peaks[0]) / 1000} if peaks else {}
     target.write_text(json.dumps(dict(+counts) | times | memory))
