@@ -21,6 +21,7 @@ from support.probe import book_of, probe, statistics
 from support.studio import long_book
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.studio.export.narration import ExportOptions
+from vocoloco.studio.projects.backup import read_backup
 from vocoloco_server.cli.narrating import Outputs
 
 pytestmark = pytest.mark.usefixtures("quick_voice", "in_scratch_folder")
@@ -74,6 +75,15 @@ def test_a_book_has_its_chapters_tags_and_cover(say, suffix):
     assert [start for _, start, _ in found["chapters"]] == pytest.approx([0, *ends[:-1]], abs=0.01)
     assert decoded(f"book.{suffix}").duration == pytest.approx(ends[-1], abs=0.1)
     assert "synthetic" in found["tags"]["comment"].lower()
+
+
+def test_a_backup_keeps_the_cover_the_author_the_pauses_and_the_epub(say, studio):
+    say("-o", "a.wav", "--project", "a.vocoloco", "--author", "Zoë", "--pause", "heading=2", source="a.epub")
+    with Path("a.vocoloco").open("rb") as file:
+        project = asyncio.run(read_backup(studio.project_store, file, "a.vocoloco"))
+    files = [asyncio.run(project.attachment(name)) for name in (project.head.cover, project.head.epub)]
+    assert files == [png(), Path("a.epub").read_bytes()]
+    assert (project.head.author, project.head.pauses) == ("Zoë", {"heading": 2})
 
 
 def test_the_acx_preset_meets_the_shops_rules_by_ffmpegs_meters(studio, capsys):
