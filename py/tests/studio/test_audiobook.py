@@ -8,6 +8,7 @@ import tracemalloc
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from xml.dom import minidom
 from xml.etree import ElementTree
 
 import av
@@ -21,6 +22,7 @@ from support.probe import book_of, probe, statistics
 from support.studio import long_book
 from vocoloco.hosts.native.media import read_audio
 from vocoloco.studio.export.narration import ExportOptions
+from vocoloco.studio.export.read_along.upgrading import upgrade
 from vocoloco.studio.projects.backup import read_backup
 from vocoloco_server.cli.narrating import Outputs
 
@@ -142,6 +144,15 @@ def test_a_read_along_book_keeps_the_pages_and_styles_of_its_epub(say):
     assert PAGE[PAGE.index("<body>") :] in re.sub("</?span[^>]*>", "", files["OPS/a.xhtml"].decode())
     assert (
         "".join(text for text, *_ in clips).replace(" ", "") == "LeavingtheharbourTheboatsleftatdawn.Nobodysawthemgo."
+    )
+
+
+def test_a_page_of_epub_2_keeps_its_look_in_the_terms_of_epub_3():
+    old = '<center><big>A</big></center><td valign="top" width="20" summary="" style="top: 0"/><img width="9"/>'
+    upgrade(page := minidom.parseString(f'<body xmlns="http://www.w3.org/1999/xhtml">{old}</body>'))
+    assert "".join(node.toxml() for node in page.documentElement.childNodes) == (
+        '<div style="text-align: center"><span style="font-size: larger">A</span></div>'
+        '<td style="vertical-align: top; width: 20px; top: 0"/><img width="9"/>'
     )
 
 

@@ -10,6 +10,7 @@ from xml.dom import minidom
 
 from vocoloco.audio.encoding import SYNTHETIC
 from vocoloco.studio.export.read_along.book import XHTML, Book, Part, as_xml, page_of
+from vocoloco.studio.export.read_along.upgrading import upgrade
 from vocoloco.studio.narration.project import NarrationHead
 from vocoloco.text.languages.codes import find_language, language_names
 from vocoloco.types.picture import picture_type
@@ -130,10 +131,7 @@ def _navigation(book: Book, path: str, title: str) -> minidom.Document:
 
 
 def _serialised(page: minidom.Document, style: str) -> bytes:
-    """As EPUB 3 wants it, which differs from EPUB 2 in its head."""
-    for meta in page.getElementsByTagName("meta"):
-        if meta.hasAttribute("http-equiv") and meta.parentNode:
-            meta.parentNode.removeChild(meta)
+    upgrade(page)
     for head in page.getElementsByTagName("head") if style else ():
         link = head.appendChild(page.createElement("link"))
         link.setAttribute("rel", "stylesheet")
