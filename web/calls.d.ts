@@ -48,6 +48,7 @@ export interface Calls {
   end_paragraph(options: Controls & { project: string; segment: number; ends: boolean }): null;
   replace_in_narration(options: Controls & { project: string; wanted: string; replacement: string }): null;
   give_passage(options: Controls & { project: string; first: [number, number]; last: [number, number]; speaker: string }): null;
+  end_dialogue(options: Controls & { project: string }): null;
   /** Without a picture, it removes the cover. */
   set_cover(options: Controls & { project: string }, attachment?: File): null;
   cover(options: Controls & { project: string }): Offer | null;

@@ -97,6 +97,17 @@ def test_quoted_dialogue_goes_to_its_own_voice(studio, text, quoted):
         assert text_of(project) == text
 
 
+def test_the_voice_for_dialogue_can_be_taken_back_and_given_again(studio):
+    project = studio.narration("“Come in,” she said.")
+    for take_back in (lambda: asyncio.run(project.undo()), lambda: studio.edit(project, "end_dialogue")):
+        studio.edit(project, "configure", {DIALOGUE: Casting()})
+        assert [segment.speaker for segment in project] == [DIALOGUE, ""]
+        take_back()
+        assert {segment.speaker for segment in project} == set(project.head.cast) == {""}
+    asyncio.run(project.undo())
+    assert [segment.speaker for segment in studio.render(studio.reopen(project))] == [DIALOGUE, ""]
+
+
 def test_a_passage_is_given_to_a_voice_in_whole_words(studio):
     project = studio.narration(BOOK, {"Anna": Casting()})
     first, last = (id_of(project, "boats"), len("Theboatsca")), (id_of(project, "Nobody"), len("Nobodyw"))

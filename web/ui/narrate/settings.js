@@ -32,6 +32,7 @@ const form = reactive({
   pauses: {},
 });
 
+const NO_VOICE = "none";
 const PAUSES = Object.entries({
   sentence: "After a sentence",
   paragraph: "After a paragraph",
@@ -96,11 +97,12 @@ function apply(project) {
     const cleared = Object.fromEntries(ownNames.map((name) => [name, undefined]));
     const shared = { language: language || undefined, speed: Number(speed), quality, dictionary };
     const options = { ...head.options, ...cleared, ...shared, ...ownOf(form.own, modelIn(project)) };
-    const recast = Object.entries(form.cast).filter(([, choice]) => choice);
+    const recast = Object.entries(form.cast).filter(([, choice]) => choice && choice !== NO_VOICE);
     const cast = Object.fromEntries(recast.map(([key, choice]) => [key.slice("role:".length), castingOf(choice)]));
     const book = { author: form.author.trim(), pauses: pausesIn(form.pauses) };
     const { transcriber } = preferences;
     await call("configure", { project: id, head: { options, check, transcriber, ...book }, cast });
+    if (form.cast[`role:${DIALOGUE}`] === NO_VOICE) await call("end_dialogue", { project: id });
     share(filled);
     panel.name = "";
   });
@@ -145,6 +147,7 @@ export function settingsView(project) {
   const roles = Object.entries(cast).map(([name, role], index) => {
     /** @type {import("../shared/fields.js").Choice[]} */
     const choices = [["", `${voiceName(role)} (as now)`], ...voiceChoices()];
+    if (name === DIALOGUE) choices.splice(1, 0, [NO_VOICE, "The narrator"]);
     return voiceSelect(roleTitle(name), form.cast, `role:${name}`, choices, { id: `cast-${index}` });
   });
   const isBook = project.head.kind === "narration";

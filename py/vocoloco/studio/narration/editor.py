@@ -119,6 +119,17 @@ class Editor:
             project.commit(Change(put=put))
         return []
 
+    async def end_dialogue(self) -> None:
+        """The narrator speaks the quotations again."""
+        project, cast = self._project, await cast_of(self._engine, self._project)
+        async with project.step():
+            quoted = [old for old in project if old.speaker == DIALOGUE]
+            put = [
+                cast[NARRATOR].reviewed(following(old, cast, replace(old, speaker=NARRATOR), cast)) for old in quoted
+            ]
+            roles = {name: role for name, role in project.head.cast.items() if name != DIALOGUE}
+            project.commit(Change(replace(project.head, cast=roles), put))
+
     async def retake(self, segment_id: int) -> list[int]:
         return await self.edit(segment_id, {"seed": new_seed()})
 

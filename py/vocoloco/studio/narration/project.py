@@ -219,6 +219,10 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
     def revived(self, change: Edit) -> Edit:
         """Takes are never undone. Nor is a role, which another tab may have given lines to."""
         head = change.head and replace(change.head, title=self.head.title, cast=self.head.cast | change.head.cast)
+        if head and change.head and DIALOGUE not in change.head.cast:
+            left = self.by_id | {segment.id: segment for segment in change.put}
+            if all(segment.speaker != DIALOGUE or segment.id in change.drop for segment in left.values()):
+                head.cast.pop(DIALOGUE, None)  # or it would go on taking every new quotation
         put = [replace(segment, takes=self.by_id.get(segment.id, segment).takes) for segment in change.put]
         return replace(change, head=head, put=put)
 

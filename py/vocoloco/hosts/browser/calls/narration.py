@@ -188,6 +188,10 @@ class NarrationCalls:
         await Editor(self._engine, await self._narration(project)).give(first, last, speaker)
 
     @at_once
+    async def end_dialogue(self, _job: Job, project: str) -> None:
+        await Editor(self._engine, await self._narration(project)).end_dialogue()
+
+    @at_once
     async def set_cover(self, job: Annotated[Job, Attachment("File", is_optional=True)], project: str) -> None:
         """Without a picture, it removes the cover."""
         narration, file = await self._narration(project), job.attachment
