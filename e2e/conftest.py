@@ -8,16 +8,18 @@ from playwright.sync_api import expect, sync_playwright
 
 from support.browser import HAS_LAVAPIPE, PATIENCE_MS, visiting
 from support.server import serving
+from support.speakers import campplus_models
 
 expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, random_model, published):
-    """Serves the real starter voice and Whispers, and the small random checkpoint as `omnivoice`."""
+    """Serves the real starter voice, Whispers and CAM++, and the small random checkpoint as `omnivoice`."""
     published("whisper-tiny")
     models = tmp_path_factory.mktemp("served")
     (models / "omnivoice").symlink_to(random_model("small"))
+    (models / "campplus").symlink_to(campplus_models() / "campplus")
     with serving("--models", models) as url:
         yield url
 

@@ -65,11 +65,11 @@ def test_a_new_cast_has_distinct_voices_and_guessed_words_can_be_corrected(tab):
     expect(page.get_by_label("Bob")).to_have_value("preset:af_bella")
     assert run(page, "Create the project") == ""
 
-    expect(page.locator("#guesses label")).to_have_text(["Zorvath (3 times)", "Quillaby"])
+    expect(page.locator("#guesses label")).to_have_text(["Zorvath (3 times)", "Quillaby", "Use them in"])
     page.get_by_label("Zorvath (3 times)").fill("zor-VATH")
     assert run(page, "Save the corrections") == ""
     page.reload()
-    expect(page.locator("#guesses label")).to_have_text(["Quillaby"])
+    expect(page.locator("#guesses label")).to_have_text(["Quillaby", "Use them in"])
 
 
 @pytest.mark.slow

@@ -50,6 +50,7 @@ LIBRARIES = ("jinja2", "markupsafe", "micropip", "msgspec", "numpy")
 UNUSED = ("*/tests/*", "*.pyi", "*.a", "*.c", "*.h", "*-linux-*.so", "numpy/f2py/*")
 # Each accent's gold lexicon in the misaki wheel. Its silver lexicons are espeak-ng's output, and are left out.
 GOLD_LEXICONS = {"en-us": "misaki/data/us_gold.json", "en-gb": "misaki/data/gb_gold.json"}
+SILERO_FILES = ("*/silero_vad_16k.safetensors", "*/licenses/LICENSE")
 # Kokoro's voice tables, in its makers' own package: those of the languages that we have phonemes for.
 VOICE_PACKAGE = "kokoro-js@1.2.1"
 VOICE_PACKAGE_SHA256 = "1f0d0383ef0349af0bd9440d81dc12abbea3a5392eb645283eda876f537f5860"
@@ -131,6 +132,10 @@ def _vendor_wheels(scratch: Path) -> None:
     _write_zip(VENDOR / "libraries.zip", used)
     _vendor_on_demand(wheels)
     _vendor_english(wheels)
+    (VENDOR / "silero").mkdir()
+    for pattern in SILERO_FILES:
+        name, data = _members(wheels["silero_vad"], pattern).popitem()
+        (VENDOR / "silero" / Path(name).name).write_bytes(data)
 
 
 def _vendor_on_demand(wheels: dict[str, Path]) -> None:

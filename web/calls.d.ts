@@ -30,13 +30,14 @@ export interface Calls {
   speak(options?: Controls & Omit<Public.SpeechOptions, "voice"> & { text: string; voice?: string | { model?: string } } & { model?: string | null }, attachment?: Blob): AudioReply;
   stream(options?: Controls & Omit<Public.SpeechOptions, "voice"> & { text: string; voice?: string | { model?: string } } & { model?: string | null; onEvent?: (event: AudioReply) => void }, attachment?: Blob): null;
   clone(options: Controls & { text?: string | null; model?: string | null; transcriber?: string | null; raw?: boolean }, attachment: Public.Recording): ClonedVoice;
-  transcribe(options: Controls & { model?: string | null; language?: string | null; prompt?: string | null; translate?: boolean; timestamps?: boolean; onEvent?: (event: TranscriptSegment) => void }, attachment: Public.Recording): Transcript;
+  transcribe(options: Controls & { model?: string | null; language?: string | null; prompt?: string | null; translate?: boolean; timestamps?: boolean; speakers?: number | string | null; onEvent?: (event: TranscriptSegment) => void }, attachment: Public.Recording): Transcript;
   tokenize(options?: Controls & { text?: string; model?: string | null }): number[];
   encode_audio(options: Controls & { model?: string | null }, attachment: Public.Recording): number[][];
   decode_audio(options?: Controls & { codes?: number[][]; model?: string | null }): AudioReply;
   /** The files, and what the user should know of them. */
   export_audio(options: Controls & { project: string; audioFormat: string; loudness?: number | null; subtitles?: "srt" | "vtt" | null; chapter?: number | null; byChapter?: boolean; preset?: "acx" | null }): [Offer[], string[]];
-  export_transcript(options: Controls & { project: string; style: "txt" | "json" | "srt" | "vtt" }): Offer[];
+  export_transcript(options: Controls & { project: string; style: "txt" | "md" | "docx" | "json" | "srt" | "vtt"; hasTimes?: boolean }): Offer[];
+  export_clip(options: Controls & { project: string; start: number; stop: number }): Offer[];
   /** What the form for a new project shows, and fills itself in from. */
   inspect_source(options: Controls & { kind: "narration" | "quick" | "dub"; encoding?: string | null; transcript?: string | null }, attachment?: File | string): Inspection;
   create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null; author?: string | null; chapters?: number[] | null }, attachment?: File | string): string;
@@ -46,7 +47,7 @@ export interface Calls {
   remove_segments(options: Controls & { project: string; segments: number[] }): null;
   insert_paragraph(options: Controls & { project: string; segment: number; isBefore: boolean }): number;
   end_paragraph(options: Controls & { project: string; segment: number; ends: boolean }): null;
-  replace_in_narration(options: Controls & { project: string; wanted: string; replacement: string }): null;
+  replace_in_narration(options: Controls & { project: string; wanted: string; replacement: string; wholeWords?: boolean }): null;
   give_passage(options: Controls & { project: string; first: [number, number]; last: [number, number]; speaker: string }): null;
   end_dialogue(options: Controls & { project: string }): null;
   /** Without a picture, it removes the cover. */
@@ -72,14 +73,18 @@ export interface Calls {
   remove_project(options: Controls & { project: string }): null;
   export_backup(options: Controls & { project: string }): Offer[];
   import_backup(options: Controls, attachment: File): string;
+  audio_tracks(options: Controls, attachment: File): Track[];
   /** Its one event is the new project's id, as soon as that is saved. From then on, stopping keeps it. */
-  transcribe_file(options: Controls & { title: string; model: string; settings: TranscriptSettings; onEvent?: (event: string) => void }, attachment: File): null;
+  transcribe_file(options: Controls & { title: string; model: string; settings: TranscriptSettings; track?: number | null; onEvent?: (event: string) => void }, attachment: File): null;
   create_dictation(options: Controls & { title: string; model: string; settings: TranscriptSettings }): string;
   add_dictation(options: Controls & { project: string }, attachment: Public.Recording): null;
   listen(options: Controls & { project: string }): null;
-  recording_audio(options: Controls & { project: string; start: number; stop: number }): AudioReply;
+  recording_audio(options: Controls & { project: string; start: number; stop: number; speed?: number }): AudioReply;
+  find_speakers(options: Controls & { project: string; speakers: number | string }): null;
+  rename_speaker(options: Controls & { project: string; old: string; new: string }): null;
+  give_words(options: Controls & { project: string; first: [number, number]; last: [number, number]; speaker: string }): null;
   edit_paragraph(options: Controls & { project: string; item: number; fields: ParagraphFields; typing: string; isOpen: boolean }): null;
-  replace_all(options: Controls & { project: string; wanted: string; replacement: string }): null;
+  replace_all(options: Controls & { project: string; wanted: string; replacement: string; wholeWords?: boolean }): null;
   hear_again(options: Controls & { project: string; first: number; last: number; language: string }): null;
   /** Removes one in which nothing was said, and tells whether it did. */
   end_dictation(options: Controls & { project: string }): boolean;
@@ -197,6 +202,8 @@ export interface ModelInfo {
   title: string;
   speaks: boolean;
   clones: boolean;
+  transcribes: boolean;
+  tellsSpeakers: boolean;
   attributes: Record<string, string[]>;
   options: OptionInfo[];
   presets: Preset[];
@@ -408,6 +415,11 @@ export interface TakeView {
   faults: FaultView[];
 }
 
+export interface Track {
+  title: string;
+  is_read: boolean;
+}
+
 /** `language` is a code such as "en", or "und" for a silent recording. */
 export interface Transcript {
   text: string;
@@ -417,18 +429,20 @@ export interface Transcript {
   notices: Notice[];
 }
 
-/** `words` is empty where word times were not asked for. Otherwise, joined and stripped, they are `text`. */
+/** `words` is empty where word times were not asked for. Otherwise, joined and stripped, they are `text`. `speaker` is empty unless speakers were told apart. */
 export interface TranscriptSegment {
   start: number;
   end: number;
   text: string;
   words: Word[];
+  speaker: string;
 }
 
 export interface TranscriptSettings {
   language?: string;
   prompt?: string;
   translate?: boolean;
+  speakers?: number | string;
 }
 
 export interface TranscriptionHeadView {

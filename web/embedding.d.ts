@@ -93,7 +93,9 @@ export interface ListeningOptions {
   translate?: boolean;
   /** With false, a segment spans up to 30 s and has no words. */
   timestamps?: boolean;
-  /** Gets each segment as soon as it is heard. */
+  /** Tells speakers apart: however many are found, so many, or one on each channel. */
+  speakers?: "auto" | number | "channels";
+  /** Gets each segment as soon as it is heard, which is before its speaker is known. */
   onSegment?: (segment: Segment) => void;
 }
 
@@ -137,6 +139,8 @@ export interface Segment {
   end: number;
   text: string;
   words: Word[];
+  /** Such as "Speaker 1". It is empty unless `speakers` was given. */
+  speaker: string;
 }
 
 export interface Word {

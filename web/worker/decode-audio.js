@@ -16,9 +16,9 @@ const MOST_TAG_BYTES = 16 << 20;
 /**
  * Opens a file, of which only a few seconds are ever in memory. `seconds` is 0 where the container claims no length.
  * @param {Blob} blob
- * @returns {Promise<{seconds: number, read: () => Promise<Block | undefined>, close: () => void}>}
+ * @param {number} [number] which of its audio tracks, from 1
  */
-export async function decodeAudio(blob) {
+export async function decodeAudio(blob, number) {
   const library = await import("../vendor/mediabunny.js");
   const open = () => new library.Input({ source: new library.BlobSource(blob), formats: library.ALL_FORMATS });
   let input = open();
@@ -43,7 +43,8 @@ export async function decodeAudio(blob) {
   }
 
   try {
-    const track = await input.getPrimaryAudioTrack();
+    const tracks = await input.getAudioTracks();
+    const track = number ? tracks[number - 1] : await input.getPrimaryAudioTrack();
     if (!track) throw new Error("it has no audio track");
     if (!(await track.canDecode())) {
       throw new Error(`this browser cannot decode ${track.codec ?? track.internalCodecId ?? "its codec"}`);
@@ -53,6 +54,7 @@ export async function decodeAudio(blob) {
     const blocks = isMp3 ? inBlocks(mp3Parts(track)) : inBlocks(skippingDamage(library, track), origin);
     return {
       seconds: Math.max(0, ((await track.getDurationFromMetadata({ skipLiveWait: true })) ?? 0) - origin),
+      tracks: tracks.map((one) => ({ title: titleOf(one), isRead: one === track })),
       read: async () => (await blocks.next()).value ?? undefined,
       close: () => input.dispose(),
     };
@@ -61,6 +63,9 @@ export async function decodeAudio(blob) {
     throw error;
   }
 }
+
+const titleOf = (/** @type {Track} */ { name, languageCode }) =>
+  [name?.slice(0, 60), languageCode].filter((part) => part && part !== "und").join(", ");
 
 /**
  * What comes after a packet, which lies at `earliest` but for the tags before it.

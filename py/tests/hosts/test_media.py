@@ -69,6 +69,11 @@ def test_the_command_understands_every_format(tmp_path, command, kind):
     assert (status, "returned to its place amidst the ten" in output) == (0, True)
 
 
+@pytest.mark.parametrize(("container", "codec"), [("flv", "aac"), ("mpeg", "mp2")])
+def test_older_video_containers_are_read(tmp_path, container, codec):
+    assert_heard(recorded(encode(tmp_path / "a", container, codec, 44100)), [0])
+
+
 def test_the_mix_holds_steady_through_a_pause_and_as_speakers_change_sides():
     voice, hush, mixer = signals.noise(16000), 1e-4 * signals.noise(32000, 1).reshape(-1, 2), Downmixer()
     blocks = [np.outer(voice, (1, -1)), hush, np.outer(voice, (0, 1)), np.outer(voice, (1, -1))]

@@ -41,17 +41,17 @@ def assert_neighbours_change_nothing(engine, device, name, texts, readbacks, **o
         assert other.words == one.words
 
 
-def test_the_starter_voice_says_a_segment_alike_among_others(engine, device):
+def test_the_starter_voice_says_a_segment_alike_among_others(engine, device, fast_gpu):
     assert_neighbours_change_nothing(engine, device, "piper-ljspeech", WORDS, readbacks=2)
 
 
 @pytest.mark.slow
-def test_kokoro_does_too(engine, device):
+def test_kokoro_does_too(engine, device, fast_gpu):
     assert_neighbours_change_nothing(engine, device, "kokoro", WORDS, readbacks=2, preset="bf_emma")
 
 
 @pytest.mark.parametrize("quality", ["balanced", "fast"])
-def test_omnivoice_does_too(engine, device, random_model, quality):
+def test_omnivoice_does_too(engine, device, random_model, quality, fast_gpu):
     name, clip = str(random_model("small")), read_audio(clip_path(random_omnivoice.REFERENCE_CLIP), 30)
     voice = asyncio.run(engine.clone(clip, random_omnivoice.REFERENCE_TEXT, name))
     options = dict(voice=voice, quality=quality, model_options={"steps": 4, "class_temperature": 0.5})
@@ -78,7 +78,7 @@ def batches_of(engine, count):
     ids=["a desktop", "a phone", "a slow GPU", "a slow processor"],
 )
 def test_batches_start_at_one_and_grow_to_what_the_device_allows(
-    engine_on, device, quick_voice, is_software, work_per_second, is_small, largest
+    engine_on, device, humming_voice, is_software, work_per_second, is_small, largest
 ):
     engine = engine_on(pretending := WatchedDevice(device), is_small=is_small)
     asyncio.run(engine.gpu_session.tuning())
@@ -88,7 +88,7 @@ def test_batches_start_at_one_and_grow_to_what_the_device_allows(
     assert (sizes[:4], max(sizes), sum(sizes)) == ([min(size, largest) for size in (1, 1, 2, 4)], largest, 30)
 
 
-def test_after_a_lack_of_memory_segments_go_one_by_one(engine_on, device, quick_voice):
+def test_after_a_lack_of_memory_segments_go_one_by_one(engine_on, device, humming_voice, fast_gpu):
     engine = engine_on(device)
     model = asyncio.run(engine.speech_model(SpeechRequest(SENTENCE)))
     hum = model.synthesize

@@ -203,7 +203,7 @@ def test_the_bound_follows_the_text_up_to_upstreams_cap(speak):
     with pytest.raises(InputError, match="up to 60 s in one go"):
         speak(30 * SENTENCE, raw=True)
     with pytest.raises(InputError, match="too long for Higgs"):
-        speak("a" + "\N{COMBINING OGONEK}" * 4000, raw=True)
+        speak(10 * ("a" + "\N{COMBINING OGONEK}" * 400), raw=True)
 
 
 def test_live_speech_begins_before_the_end_is_drawn_and_adds_up_to_the_whole(

@@ -2,12 +2,15 @@
 
 import asyncio
 import re
+import wave
 
+import numpy as np
 import pytest
 
 from support.data import CLIPS
 from support.listening import TIMED, listen, pcm_file_of, text_of, word_errors, words_of
 from support.long_recordings import assemble, hiss, interview, levelled, music
+from support.speakers import conversation, samples_of, turns_of
 from vocoloco import Audio, InputError
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.speech_request import SpeechRequest
@@ -46,6 +49,54 @@ def test_dictation_carries_on_as_the_recording_grows(engine, encoder_passes):
     (spoken,) = listen(engine, pcm_file, bookmark=silent.bookmark)
     assert (text_of([spoken]).lower(), spoken.language) == (CLIPS[SHORT]["transcript"], "en")
     assert (spoken.segments[0].start, spoken.notices, len(encoder_passes)) == (5, (), 1)
+
+
+def test_music_alone_gives_no_text_and_never_reaches_the_model(engine, encoder_passes):
+    (passage,) = listen(engine, pcm_file_of(music(40)))
+    assert (passage.segments, [notice.message for notice in passage.notices], encoder_passes) == (
+        (),
+        ["No speech was heard."],
+        [],
+    )
+
+
+def test_a_call_with_a_person_on_each_channel_is_labelled_and_can_be_exported_again(command, tmp_path):
+    samples, (first, _) = conversation(CONCORD, SHORT)
+    sides = np.outer(samples, (1, 0.05))
+    sides[int(16000 * first[1]) :] = sides[int(16000 * first[1]) :, ::-1]
+    with wave.open(str(call := tmp_path / "call.wav"), "wb") as file:
+        file.setparams((2, 2, 16000, 0, "NONE", ""))
+        file.writeframes((32767 * sides).astype("<i2").tobytes())
+    options = ("--speakers=channels", "--model=whisper-tiny", "--language=en", "--project", tmp_path / "a.vocoloco")
+    status, output, _ = command("transcribe", call, *options)
+    assert status == 0
+    assert re.fullmatch(r"Speaker 1: Concord[^:]*tents\.\n\nSpeaker 2: has never been surpassed\.\n", output, re.I)
+    assert command("transcribe", tmp_path / "a.vocoloco")[1] == output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("gap", [0.6, 1, 2.5])
+def test_no_word_is_timed_far_into_a_pause(engine, gap):
+    four = samples_of("read-four")
+    turns = [four[int(16000 * start) : int(16000 * end)] for start, end, _ in turns_of("read-four")[:14]]
+    pauses = [hiss(gap, level, seed) for seed, level in enumerate(np.resize([0.0003, 0.003], len(turns)))]
+    edges = np.cumsum([len(part) for pair in zip(turns, pauses, strict=True) for part in pair]).reshape(-1, 2) / 16000
+    words = words_of(
+        listen(
+            engine,
+            pcm_file_of(np.concatenate([np.r_[pair] for pair in zip(turns, pauses, strict=True)])),
+            language="en",
+        )
+    )
+    furthest = max(min(word.end, stop) - max(word.start, start) for word in words for start, stop in edges)
+    print(f"{len(words)} words, of which the furthest is {furthest:.2f} s into a pause")
+    assert (len(words) > 150, furthest <= 0.3) == (True, True)
+
+
+@pytest.mark.slow
+def test_a_change_of_language_inside_a_short_clip_is_followed(engine):
+    recording = assemble(PRINTING, np.zeros(16000, np.float32), SPANISH)
+    assert word_errors(recording.text, text_of(listen(engine, pcm_file_of(recording.samples)))) < 0.1
 
 
 @pytest.mark.slow

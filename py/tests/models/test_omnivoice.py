@@ -16,6 +16,7 @@ import vocoloco
 from support import random_omnivoice as random
 from support.audio import read_wav
 from support.data import clip_path
+from support.speakers import campplus_models
 from vocoloco.gpu import ops
 from vocoloco.hosts.native.folders import named_folders
 from vocoloco.hosts.native.host import models_directory
@@ -219,7 +220,7 @@ def test_fast_skips_rows_and_equals_balanced_when_it_refreshes_every_step(speak,
     assert np.array_equal(speak("Hi.", seed=1, quality="fast").samples, balanced)
 
 
-def test_the_next_segments_text_is_prepared_while_the_gpu_works(speak, monkeypatch):
+def test_the_next_segments_text_is_prepared_while_the_gpu_works(speak, monkeypatch, fast_gpu):
     events, embed, codes = [], OmniVoice._embed, sampler.Unmasking.codes
     monkeypatch.setattr(OmniVoice, "_embed", lambda *given: events.append("text") or embed(*given))
     monkeypatch.setattr(sampler.Unmasking, "codes", lambda self: events.append("codes") or codes(self))
@@ -277,8 +278,9 @@ def test_int8_is_another_copy_of_the_same_folder_and_a_phones_default(random_mod
 
 
 def test_the_doctor_rejects_weights_that_are_not_the_published_ones(command, random_model):
-    status, output, _ = command("doctor", "--model", random_model("small"))
-    assert (status, output.count("FAIL")) == (1, 6)
+    status, output, _ = command("doctor", "--model", random_model("small"), "--models", campplus_models())
+    assert (status, output.count("FAIL")) == (1, 8)
+    assert "FAIL  Words" in output
 
 
 @pytest.mark.skipif(

@@ -64,7 +64,7 @@ def test_turbos_layout_in_int8_matches_transformers(model_named, random_model, g
         assert w.matrix("model.encoder.layers.0.fc1").shape.precision == "int8"
         with gpu.workspace() as space:
             batch, recording = Batch(gpu, space, w, settings, 2), PcmFile.of(read_audio(clip_path(random.CLIP), 30))
-            await (decoder := Decoder(batch, 1)).encode(Window.of(recording, 0, recording.duration))
+            await (decoder := Decoder(batch, 1)).encode(Window(recording, 0, recording.duration, [], []))
             batch.put_tokens(1, random.PROMPT)
             for position, wanted in enumerate(expected["logits"]):
                 await batch.step(Stepping(1, position, ops.TokenControls(last_position=position)))

@@ -13,6 +13,7 @@ from support.listening import assert_orderly, collect, listen, pcm_file_of, text
 from support.long_recordings import hiss, levelled
 from vocoloco.audio.activity import active_spans, total_seconds
 from vocoloco.audio.pcm_file import AudioStream
+from vocoloco.models.shared.speech_finder import SpeechFinder
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoded, Impression, is_loop
@@ -51,7 +52,7 @@ class Scripted:
         request = TranscriptionRequest(**options)
         begin = Bookmark.parse(json.loads(json.dumps(bookmark))) if bookmark else Bookmark(request.start)
         self.reports = []
-        job = Transcribing(recording, request, lambda _: nullcontext(self), self.reports.append)
+        job = Transcribing(SpeechFinder(recording), request, lambda _: nullcontext(self), self.reports.append)
         passages = await collect(job.passages(self, begin))
         assert_orderly(passages, recording.duration)
         return passages

@@ -178,7 +178,10 @@ def test_format_1_opens_whole(studio, tmp_path, source):
     assert asyncio.run(narration.voice(narration.head.cast["Anna"])).text == "A sample."
     assert audio_of(narration, narration.by_id[1]).std() > 0.01
     assert [(line.slot.start, dub.current(line)) for line in dub] == [(1.5, 0)]
-    assert (transcript.transcript().text, list(transcript.speakers())) == ("has never been surpassed.", ["Linda"])
+    assert (transcript.transcript().text, [part.speaker for part in transcript.with_speakers()]) == (
+        "has never been surpassed.",
+        ["Linda"],
+    )
     assert json.dumps(transcript.head.bookmark) != "null"
 
 

@@ -6,6 +6,7 @@ import shutil
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from math import inf
 
 import hypothesis
 import pytest
@@ -14,6 +15,7 @@ from huggingface_hub import constants
 from vocoloco.bench import rig, stopwatch
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.engine.gpu_session import GpuSession
+from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.hosts.native.device import WgpuDevice
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.hosts.native.hub import HubSource, cached_files
@@ -61,7 +63,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def quick_voice(monkeypatch):
+def humming_voice(monkeypatch):
     """Puts a hum of the right length in place of the starter voice's network. Gives the seconds of each segment."""
 
     async def synthesize(_self, ids, config, utterances, report):
@@ -77,8 +79,20 @@ def quick_voice(monkeypatch):
 
     made = []
     monkeypatch.setattr(Piper, "synthesize", synthesize)
-    monkeypatch.setattr(Piper, "batch_length", lambda _self, _request, segments: len(segments))  # whatever the GPU
     return made
+
+
+@pytest.fixture
+def quick_voice(humming_voice, monkeypatch):
+    """The same, in batches that depend on no GPU."""
+    monkeypatch.setattr(Piper, "batch_length", lambda _self, _request, segments: len(segments))
+    return humming_voice
+
+
+@pytest.fixture
+def fast_gpu(monkeypatch):
+    """However busy this machine is, only memory limits a batch."""
+    monkeypatch.setattr(Gpu, "largest_dispatch", inf)
 
 
 @pytest.fixture

@@ -62,6 +62,10 @@ def _damaged(path):
     path.write_bytes(data)
 
 
+def _chained(path, *forms):
+    path.write_bytes(b"".join(encode(path, "ogg", *form).read_bytes() for form in forms))
+
+
 FORMATS = {
     "8 kHz mu-law": lambda path: encode(path, "wav", "pcm_mulaw", 8000),
     "96 kHz 24-bit": lambda path: encode(path, "wav", "pcm_s24le", 96000, (1, 1)),
@@ -76,10 +80,12 @@ _SECONDS = 3.505
 # How each file is written, and the times at which the clip must be heard in it.
 RECORDINGS = {name: (write, [0]) for name, write in FORMATS.items()} | {
     "opposite phase": (lambda path: encode(path, "flac", "flac", 48000, (1, -1)), [0]),
+    "opposite phase in 5.1": (lambda path: encode(path, "flac", "flac", 48000, (1, -1, -1, 0, 0, 0)), [0]),
     "5.1": (lambda path: encode(path, "mp4", "aac", 48000, (0, 0, 1, 0, 0, 0)), [0]),
     "late sound": (lambda path: encode(path, "mp4", "aac", 48000, starts=[2], video=True), [2]),
     "gap": (lambda path: encode(path, "matroska", "libopus", 48000, starts=[1, 9], video=True), [1, 9]),
     "change of rate and layout": (_changing, [0, _SECONDS + 0.07]),
+    "chained Ogg": (lambda path: _chained(path, ("libopus", 48000), ("libopus", 16000, (1, 1))), [0, _SECONDS]),
     "truncated WAV": (lambda path: _truncated(path, "wav", "pcm_s24le", 48000, (1, 1)), [0]),
     "truncated WebM": (lambda path: _truncated(path, "webm", "libopus", 48000), [0]),
     "damaged packets": (_damaged, [0, 2 * _SECONDS]),

@@ -52,6 +52,14 @@ def clipped(spans: list[Span], start: float, stop: float) -> list[Span]:
     return [(max(begin, start), min(end, stop)) for begin, end in spans if max(begin, start) < min(end, stop)]
 
 
+def joined(spans: list[Span], gap: float) -> list[Span]:
+    """As one, where less than `gap` parts them."""
+    runs: list[Span] = []
+    for begin, end in spans:
+        runs.append((runs.pop()[0], end) if runs and begin - runs[-1][1] < gap else (begin, end))
+    return runs
+
+
 def total_seconds(spans: list[Span]) -> float:
     return sum(end - begin for begin, end in spans)
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
+from vocoloco.audio.channels import ChannelLevels
 from vocoloco.audio.resample import resample_quickly
 from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import Audio
@@ -20,18 +21,21 @@ _JITTER_SECONDS = 0.1
 _LONGEST_GAP_SECONDS = 3600
 # In 5.1 and 7.1, dialogue is in the third channel. The others still count, in case they are a recorder's microphones.
 _SURROUND_SHARES = {6: (3, 3, 11, 1, 1, 1), 8: (3, 3, 11, 1, 1, 1, 1, 1)}
+# Enough to tell an inverted channel, at little cost.
+_COMPARED_STEP, _COMPARED_CHANNELS = 7, 16
 
 
 class Downmixer:
     """The rate and the number of channels may change from one block to the next."""
 
     def __init__(self) -> None:
+        self.channels = ChannelLevels()
         self._blocks: list[Floats] = []
         self._frames = self._rate = 0
         self._clock = 0.0  # the timestamp that the next block should have
         self._has_begun = False
-        self._agreement = np.zeros(2)  # recent sums of 2 x left x right, and of both squared
-        self._is_inverted = False
+        self._products = np.zeros((0, 0))  # recent sums of each channel times each
+        self._signs: Floats = np.ones(0, np.float32)
 
     def push(self, block: Floats, rate: int, start: float | None = None) -> Iterator[Audio]:
         """`block` is [frames, channels], and `start` is its time in the file, where the container has times."""
@@ -56,6 +60,7 @@ class Downmixer:
     def flush(self) -> Iterator[Audio]:
         if self._blocks:
             frames, self._blocks, self._frames = np.concatenate(self._blocks), [], 0
+            self.channels.add(frames, self._rate)
             yield checked_audio(self._mono(frames), self._rate)
 
     def _add(self, block: Floats) -> Iterator[Audio]:
@@ -69,20 +74,23 @@ class Downmixer:
         count = frames.shape[1]
         shares = np.array(_SURROUND_SHARES.get(count, (1,) * count), np.float32)
         shares /= shares.sum()
-        if count == 2 and self._sides_oppose(*frames.T):
-            shares[1] *= -1
+        shares *= self._polarities(frames)
         mono: Floats = frames[:, 0] * shares[0]
         for channel in range(1, count):
             mono += frames[:, channel] * shares[channel]
         return mono
 
-    def _sides_oppose(self, left: Floats, right: Floats) -> bool:
-        """A miswired cable inverts one side. The verdict stands through pauses, until the sides plainly agree."""
-        sums = [2 * (left * right).sum(), (left * left).sum() + (right * right).sum()]
-        product, power = self._agreement = self._agreement / 2 + sums
-        if abs(product) > 0.7 * power:
-            self._is_inverted = bool(product < 0)
-        return self._is_inverted
+    def _polarities(self, frames: Floats) -> Floats:
+        """A miswired cable inverts a channel. The verdict stands through pauses, until the two plainly agree."""
+        count, some = frames.shape[1], frames[::_COMPARED_STEP, :_COMPARED_CHANNELS]
+        if len(self._signs) != count:
+            self._signs, self._products = np.ones(count, np.float32), np.zeros((some.shape[1],) * 2)
+        products = self._products = self._products / 2 + some.T @ some
+        powers = products.diagonal()
+        for later, earlier in zip(*np.nonzero(2 * abs(products) > 0.7 * (powers[:, None] + powers)), strict=True):
+            if earlier < later:
+                self._signs[later] = self._signs[earlier] * np.sign(products[later, earlier])
+        return self._signs
 
 
 def joined(pieces: Sequence[Audio]) -> Audio:

@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
 
+from vocoloco.audio.channels import ChannelLevels
 from vocoloco.audio.downmix import NO_SOUND
 from vocoloco.audio.resample import Resampler, resample_quickly
 from vocoloco.storage.store import ByteFile, PythonFile
@@ -23,16 +24,27 @@ _TYPICAL_SECONDS = 600
 
 
 @dataclass(frozen=True)
+class Track:
+    title: str
+    is_read: bool
+
+
+@dataclass(frozen=True)
 class AudioStream:
     """A file that a host is decoding. The pieces' rate may change. `seconds` is the container's claim, if any."""
 
     pieces: AsyncIterator[Audio]
     seconds: float | None
+    tracks: tuple[Track, ...] = ()
+    # It grows as the pieces are taken.
+    channels: ChannelLevels = field(default_factory=ChannelLevels)
 
 
 class PcmFile:
     def __init__(self, file: ByteFile) -> None:
         self._file = file
+        # Known only where the file was recorded, since it holds one channel.
+        self.channels = ChannelLevels()
         self._reading: asyncio.Task[None] | None = None
         self._claimed_seconds = 0.0
         self._has_grown = asyncio.Event()
@@ -89,7 +101,7 @@ class PcmFile:
 
     async def record(self, decoding: AudioStream, report: OnFraction) -> None:
         """Appends a whole file, holding only a few seconds of it at a time."""
-        before = self.duration
+        before, self.channels = self.duration, decoding.channels
         _require_within_limit(before + (decoding.seconds or 0))
         rate, resampler = SAMPLE_RATE, Resampler(SAMPLE_RATE, SAMPLE_RATE)
         async for piece in decoding.pieces:

@@ -10,25 +10,38 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from vocoloco.audio.pcm_file import AudioStream, PcmFile
+from vocoloco.audio.pcm_file import SAMPLE_RATE, AudioStream, PcmFile
+from vocoloco.audio.resample import resample_quickly
 from vocoloco.engine.cloning import draft_voice, untranscribed_voice
+from vocoloco.engine.cloning_trial import try_cloning
 from vocoloco.engine.doctor import check_gpu
 from vocoloco.engine.gpu_session import GpuSession
+from vocoloco.engine.speakers.labelling import labelled
+from vocoloco.engine.speakers.turns import find_turns
 from vocoloco.gpu.runtime.device import Device
 from vocoloco.gpu.runtime.gpu import Gpu
 from vocoloco.gpu.runtime.tensor import ShapeError
 from vocoloco.models import FAMILIES, defaults, model_class, require_model_of_preset, speech_models
-from vocoloco.models.shared.contracts import Cloner, CodecCloner, Diagnosis, Model, Speech, SpeechModel, Transcriber
+from vocoloco.models.shared.contracts import (
+    Cloner,
+    CodecCloner,
+    Diagnosis,
+    Model,
+    SpeakerEmbedder,
+    Speech,
+    SpeechModel,
+    Transcriber,
+)
 from vocoloco.models.shared.speech_request import SpeechRequest, require_text
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store
 from vocoloco.text.languages.codes import find_language, require_language
 from vocoloco.text.script import Segment
-from vocoloco.types.arrays import Ints
+from vocoloco.types.arrays import Floats, Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import CheckpointError, GpuError, GpuMemoryError, InputError, VocoLocoError
 from vocoloco.types.progress import OnFraction, OnProgress, Progress, ignore
-from vocoloco.types.transcript import Passage, Transcript, TranscriptSegment
+from vocoloco.types.transcript import Passage, Transcript, TranscriptSegment, Turn
 from vocoloco.types.voice import Voice
 from vocoloco.weights import terms
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
@@ -45,6 +58,7 @@ _PURPOSES: dict[type[Model], tuple[str, str]] = {
     Cloner: ("clone voices", defaults.CLONING),
     CodecCloner: ("turn audio into codes and back", defaults.CLONING),
     Transcriber: ("transcribe", defaults.TRANSCRIPTION),
+    SpeakerEmbedder: ("tell speakers apart", defaults.SPEAKER_EMBEDDING),
 }
 
 
@@ -63,6 +77,9 @@ class Host(Protocol):
 
     async def read_asset(self, path: str) -> bytes:
         """A file under web/."""
+
+    async def read_clip(self, path: str) -> Audio:
+        """A short recording under web/."""
 
 
 class AsyncEngine:
@@ -200,6 +217,10 @@ class AsyncEngine:
 
         async with recording.reading(stream, report):
             await recording.reach(request.start + _READ_FIRST_SECONDS)
+            if request.speakers == "channels":
+                recording.channels.turns()  # which refuses a recording that has none to tell apart
+            elif request.speakers:
+                await self.speaker_embedder(on_progress)  # a refused download should not wait for the transcript
             has_begun = True
             yield
 
@@ -235,7 +256,46 @@ class AsyncEngine:
                 for segment in passage.segments:
                     on_segment(segment)
         await recording.reach(inf)
-        return Transcript.of(heard, recording.duration)
+        transcript = Transcript.of(heard, recording.duration)
+        return await self.with_speakers(transcript, recording, request, on_progress)
+
+    async def with_speakers(
+        self, transcript: Transcript, recording: PcmFile, request: TranscriptionRequest, on_progress: OnProgress
+    ) -> Transcript:
+        """If the request asks for them."""
+        if not (request.speakers and transcript.segments):
+            return transcript
+        turns = await self.speaker_turns(recording, request, on_progress)
+        parts = labelled(transcript.segments, turns, is_exact=request.speakers == "channels")
+        return replace(transcript, segments=tuple(segment for own in parts for segment in own))
+
+    async def speaker_turns(
+        self, recording: PcmFile, request: TranscriptionRequest, on_progress: OnProgress = ignore
+    ) -> list[Turn]:
+        if request.speakers == "channels":
+            return recording.channels.turns()
+        embedder, within = (
+            await self.speaker_embedder(on_progress),
+            (request.start, min(request.stop or inf, recording.duration)),
+        )
+        async with self._job(embedder, on_progress) as report:
+            count = request.speakers if isinstance(request.speakers, int) else None
+            return await find_turns(embedder, recording, within, count, report)
+
+    async def embed_voice(self, audio: Audio) -> Floats:
+        """Of windows that cover a short clip."""
+        embedder, samples = await self.speaker_embedder(), resample_quickly(audio, SAMPLE_RATE)
+        size = embedder.window_samples
+        windows = [np.resize(samples[start:], size) for start in range(0, max(1, len(samples) - size), size // 2)]
+        async with self._job(embedder, ignore):
+            return await self.recovering(partial(embedder.embed, windows))
+
+    async def speaker_embedder(self, on_progress: OnProgress = ignore) -> SpeakerEmbedder:
+        """With its weights stored."""
+        embedder = await self.find(None, SpeakerEmbedder)
+        async with self._job(embedder, on_progress):
+            await embedder.store()
+        return embedder
 
     async def tokenize(self, text: str, model: str | None = None, on_progress: OnProgress = ignore) -> list[int]:
         require_text(text)
@@ -281,6 +341,8 @@ class AsyncEngine:
         if checked:
             async with self._job(checked, on_progress) as report:
                 checks += await self.recovering(partial(checked.check, report))
+        if model and isinstance(checked, Cloner):
+            checks += await try_cloning(self, model, on_progress)
         return checks
 
     async def find(self, name: str | None, kind: type[Kind]) -> Kind:

@@ -6,12 +6,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 from importlib import import_module
 
-from vocoloco.models.shared.contracts import Model, SpeechModel
+from vocoloco.models import defaults
+from vocoloco.models.shared.contracts import Model, Services, SpeechDetector, SpeechModel
 from vocoloco.models.shared.options import Option
 from vocoloco.models.shared.presets import mentions_preset
 from vocoloco.types.arrays import Bytes
 from vocoloco.types.errors import CheckpointError
 from vocoloco.types.voice import UnknownVoiceError
+from vocoloco.weights.bundled import bundled_files
 from vocoloco.weights.catalogue import CATALOGUE
 
 # The folder of each family's code.
@@ -19,8 +21,16 @@ FAMILIES = {entry.family: entry.code or entry.family for entry in CATALOGUE.valu
 
 
 def model_class(family: str) -> type[Model]:
-    found: type[Model] = import_module(f"{__name__}.{FAMILIES[family]}.model").MODEL
+    found: type[Model] = import_module(f"{__name__}.{FAMILIES.get(family, family)}.model").MODEL
     return found
+
+
+def speech_detector(services: Services) -> SpeechDetector:
+    """The one that comes with the app."""
+    name = defaults.SPEECH_DETECTION
+    detector = model_class(name)(bundled_files(name, services.read_asset), services)
+    assert isinstance(detector, SpeechDetector)
+    return detector
 
 
 def speech_models() -> dict[str, type[SpeechModel]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 # Han, kana and their full-width punctuation. Korean has spaces.
 CJK = "\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
@@ -22,12 +22,29 @@ class Word:
 
 @dataclass(frozen=True)
 class TranscriptSegment:
-    """`words` is empty where word times were not asked for. Otherwise, joined and stripped, they are `text`."""
+    """`words` is empty where word times were not asked for. Otherwise, joined and stripped, they are `text`.
+
+    `speaker` is empty unless speakers were told apart.
+    """
 
     start: float
     end: float
     text: str
     words: tuple[Word, ...] = ()
+    speaker: str = ""
+
+    @staticmethod
+    def of(words: Sequence[Word], speaker: str = "") -> "TranscriptSegment":
+        text = "".join(word.word for word in words).strip()
+        return TranscriptSegment(words[0].start, words[-1].end, text, tuple(words), speaker)
+
+
+class Turn(NamedTuple):
+    """A stretch in which one speaker is heard. Only the sameness of their numbers means anything."""
+
+    start: float
+    end: float
+    speaker: int
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,13 @@ class CatalogueEntry:
     # Terms that a user must accept before any download. Such a model is never a default, and never exported.
     terms: str = ""
     gpu_bytes: int = 0  # what its weights take on the GPU, where that may be more than a device has
+    # Where the hub has only an export: the publisher's own file, which a folder may hold instead, and its home.
+    original: str = ""
+    original_home: str = ""
+
+    @property
+    def folder_contents(self) -> str:
+        return f"{self.original}, from {self.original_home}," if self.original else f"the files of {self.repository}"
 
     @property
     def download_bytes(self) -> int:
@@ -250,7 +257,26 @@ _ENTRIES = (
         ),
         gpu_bytes=4_500_000_000,
     ),
+    CatalogueEntry(
+        name="campplus",
+        title="CAM++ (tells speakers apart)",
+        family="campplus",
+        repository="csukuangfj/speaker-embedding-models",
+        revision="0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+        licence="Apache-2.0",
+        licence_files=(),
+        files={
+            "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx": Pin(
+                28_281_164, "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"
+            )
+        },
+        operations=22e9,
+        original="campplus_cn_en_common.pt",
+        original_home="ModelScope's iic/speech_campplus_sv_zh_en_16k-common_advanced",
+    ),
 )
+# Those that are so small that they come with the app, and their files under web/.
+BUNDLED = {"silero": "vendor/silero/silero_vad_16k.safetensors"}
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 
 

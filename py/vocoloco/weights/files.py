@@ -38,6 +38,8 @@ class Part:
     path: str
     precision: Precision
     describe: Callable[[Layout], None]
+    # Whether it is used in the middle of another model's job, and so must unload nothing. It has to be small.
+    is_guest: bool = False
 
 
 class ModelFiles:
@@ -73,7 +75,7 @@ class ModelFiles:
     async def weights(self, part: Part, loaded: LoadedWeights) -> Weights:
         """Puts a part on the GPU. It stays there at least until another part is asked for."""
         key = f"{self.origin.key}/{self.origin.fingerprint}", part.name
-        load = partial(loaded.load, key, report=partial(self._report, "load"))
+        load = partial(loaded.load, key, report=partial(self._report, "load"), is_guest=part.is_guest)
         return loaded.find(key) or await self.with_pack(part, load)
 
     async def table_rows(self, part: Part, name: str, rows: Sequence[int]) -> Floats:

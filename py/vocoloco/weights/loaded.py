@@ -77,12 +77,15 @@ class LoadedWeights:
             self._loaded[key] = self._loaded.pop(key)
         return self._loaded.get(key)
 
-    async def load(self, key: Key, index: Index, file: StoredFile, report: Callable[[int, int], None]) -> Weights:
+    async def load(
+        self, key: Key, index: Index, file: StoredFile, report: Callable[[int, int], None], *, is_guest: bool = False
+    ) -> Weights:
         buffers = {
             name: Buffer(shape.size) for name, shape in index.shapes.items() if not isinstance(shape, TableShape)
         }
         weights = Weights(index, buffers)
-        self._make_room(key[0], weights.size)
+        if not is_guest:
+            self._make_room(key[0], weights.size)
         try:
             await self._upload(weights, file, report)
         except BaseException:

@@ -11,7 +11,7 @@ from vocoloco.weights.catalogue import CATALOGUE, CatalogueEntry
 
 OnBytes = Callable[[int], None]
 
-KNOWN_PATHS = sorted({path for entry in CATALOGUE.values() for path in entry.files})
+KNOWN_PATHS = sorted({path for entry in CATALOGUE.values() for path in (*entry.files, entry.original) if path})
 LICENCE_PATHS = {path for entry in CATALOGUE.values() for path in entry.licence_files}
 
 

@@ -40,6 +40,8 @@ class Fields:
             raise invalid(name, f"The field {name!r} is not text. Give a string.")
         if len(value) > max_characters:
             raise invalid(name, f"The field {name!r} has {len(value):,} characters. Give at most {max_characters:,}.")
+        if any("\ud800" <= character <= "\udfff" for character in value):
+            raise invalid(name, f"The field {name!r} has half of a character. Send valid Unicode.")
         return value
 
     def choice(self, name: str, choices: Collection[str], default: str) -> str:

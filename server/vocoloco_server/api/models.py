@@ -27,7 +27,13 @@ from vocoloco_server.api.exchange import Exchange
 Result = TypeVar("Result")
 
 _STOCK_SPEECH_MODELS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts")
-_STOCK_TRANSCRIBERS = ("whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe")
+_STOCK_TRANSCRIBERS = (
+    "whisper-1",
+    "gpt-transcribe",
+    "gpt-4o-transcribe",
+    "gpt-4o-mini-transcribe",
+    "gpt-4o-transcribe-diarize",
+)
 
 
 class ServedModels(NativeHost):

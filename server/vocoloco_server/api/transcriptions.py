@@ -5,10 +5,13 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import asdict, dataclass
 from itertools import chain, repeat
+from math import inf
+from string import ascii_uppercase
 from typing import BinaryIO
 
 from vocoloco.hosts.native.media import decoding
 from vocoloco.hosts.native.store import scratch_pcm_file
+from vocoloco.models.shared.contracts import SpeakerEmbedder
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.export.transcript import write_transcript
 from vocoloco.text.languages.codes import require_language
@@ -28,6 +31,7 @@ _MEDIA_TYPES = {
     "srt": "text/plain; charset=utf-8",
     "vtt": "text/vtt; charset=utf-8",
     "verbose_json": "application/json",
+    "diarized_json": "application/json",
 }
 
 
@@ -52,12 +56,14 @@ class TranscriptionRoute:
         fields.choice("chunking_strategy", ["auto"], "auto")  # which is what the engine always does
         response_format = fields.choice("response_format", _MEDIA_TYPES, "json")
         is_streamed = fields.choice("stream", ("true", "false", "True", "False"), "false").lower() == "true"
-        if is_streamed and response_format not in ("json", "text"):
+        if is_streamed and response_format not in ("json", "text", "diarized_json"):
             raise invalid("stream", "A stream carries only text. Leave out stream, or response_format.")
         language, prompt = fields.text("language") or None, fields.text("prompt", MAX_PROMPT_CHARACTERS) or None
-        temperature = _temperature(fields)
+        temperature, speakers = _temperature(fields), "auto" if response_format == "diarized_json" else None
         with blaming("prompt"):
-            request = TranscriptionRequest(language, prompt=prompt, translate=translate, temperature=temperature)
+            request = TranscriptionRequest(
+                language, prompt=prompt, translate=translate, temperature=temperature, speakers=speakers
+            )
         model, granularities = self.models.resolve(fields.text("model")), _granularities(fields, response_format)
         order = _Order(fields.file("file"), model, request, response_format, granularities, is_streamed)
         chunks = self.worker.run(exchange, self._listen(exchange, order))
@@ -70,6 +76,9 @@ class TranscriptionRoute:
         record.facts["model"] = order.model
         with blaming("language"):
             require_language(request.language, transcriber.languages(), order.model)
+        if request.speakers:
+            with blaming("response_format"):
+                await engine.find(None, SpeakerEmbedder)
         heard: list[Passage] = []
         last_text = ""
         # Opening the file comes before the turn, so that one that is not audio is refused without a wait.
@@ -85,7 +94,10 @@ class TranscriptionRoute:
                         for segment in passage.segments if order.is_streamed else ():
                             yield event({"type": "transcript.text.delta", "delta": _after(last_text, segment.text)})
                             last_text = segment.text
-            transcript = Transcript.of(heard, pcm_file.duration)
+                await pcm_file.reach(inf)
+                transcript = await engine.with_speakers(
+                    Transcript.of(heard, pcm_file.duration), pcm_file, request, report
+                )
         yield _written(order, transcript, heard, transcriber.languages())
 
 
@@ -114,12 +126,16 @@ def _after(before: str, text: str) -> str:
 
 def _written(order: _Order, transcript: Transcript, heard: list[Passage], languages: Mapping[str, str]) -> bytes:
     if order.is_streamed:
-        return event({"type": "transcript.text.done", "text": transcript.text})
+        turns = _diarized(transcript) if order.request.speakers else []
+        return b"".join(map(event, [*turns, {"type": "transcript.text.done", "text": transcript.text}]))
     match order.response_format:
+        case "diarized_json":
+            whole = {"task": "transcribe", "duration": transcript.duration, "text": transcript.text}
+            return json.dumps(whole | {"segments": _diarized(transcript)}, ensure_ascii=False).encode()
         case "text":
             return f"{transcript.text}\n".encode()
         case "srt" | "vtt" as style:
-            return write_transcript(transcript, style).encode()
+            return write_transcript(transcript, style)
         case "json":
             return json.dumps({"text": transcript.text}, ensure_ascii=False).encode()
     language = "en" if order.request.translate else transcript.language
@@ -136,6 +152,16 @@ def _written(order: _Order, transcript: Transcript, heard: list[Passage], langua
         words = (word for segment in transcript.segments for word in segment.words)
         verbose["words"] = [{"word": word.word.strip(), "start": word.start, "end": word.end} for word in words]
     return json.dumps(verbose, ensure_ascii=False).encode()
+
+
+def _diarized(transcript: Transcript) -> list[dict[str, object]]:
+    """OpenAI calls the speakers A, B and so on."""
+    letters = dict(zip(dict.fromkeys(one.speaker for one in transcript.segments), ascii_uppercase, strict=False))
+    return [
+        {"type": "transcript.text.segment", "id": f"seg_{index}", "speaker": letters[one.speaker]}
+        | {"start": one.start, "end": one.end, "text": one.text}
+        for index, one in enumerate(transcript.segments)
+    ]
 
 
 def _segments(heard: list[Passage]) -> list[dict[str, object]]:

@@ -3,6 +3,7 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { computed, shallowReactive, shallowRef, watch } from "../../vendor/reactivity.js";
 import { tellSystem } from "../shared/audio/media-keys.js";
 import { player } from "../shared/audio/player.js";
+import { speedView } from "../shared/audio/speed.js";
 import { button } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { isWorkingOn } from "../shared/job.js";
@@ -18,7 +19,6 @@ import { chapterTitle, startsOf } from "./chapters.js";
 
 // A dub played without its video skips most of a long silence.
 const LONGEST_GAP_SECONDS = 1;
-const SPEEDS = [0.75, 1, 1.25, 1.5, 2];
 const SKIP_SECONDS = 15;
 // Within so long of a chapter's start, "Previous" goes to the chapter before.
 const JUST_BEGUN_SECONDS = 3;
@@ -116,10 +116,6 @@ function jump(step) {
 function bookView() {
   const [now, seconds] = [held.value ?? position(), starts.value.at(-1) ?? 0];
   const hasChapters = items()[0]?.chapter !== items().at(-1)?.chapter;
-  const setSpeed = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
-    preferences.playbackSpeed = Number(target.value);
-    goTo(position());
-  };
   const hold = (/** @type {{target: HTMLInputElement}} */ { target }) => (held.value = target.valueAsNumber);
   const seek = (/** @type {{target: HTMLInputElement}} */ { target }) => {
     held.value = undefined;
@@ -131,9 +127,7 @@ function bookView() {
       .value=${String(Math.floor(now))} @input=${hold} @change=${seek}>
     ${hasChapters ? button("Next chapter", () => jump(1), { kind: "icon", icon: "next" }) : nothing}
     <p class="hint time">${clock(now)} of ${clock(seconds)}</p>
-    <select aria-label="Listening speed" @change=${setSpeed}>
-      ${SPEEDS.map((speed) => html`<option value=${speed} .selected=${speed === heard.speed}>${speed}×</option>`)}
-    </select>
+    ${speedView(() => goTo(position()))}
   </div>`;
 }
 

@@ -91,9 +91,9 @@ export function button(text, act, { icon: shape, kind, disabled = false, expande
  * A button that opens the file picker.
  * @param {string} text
  * @param {(files: File[]) => void} use
- * @param {ButtonLook & {folder?: boolean}} [look]
+ * @param {ButtonLook & {folder?: boolean, several?: boolean}} [look]
  */
-export function pickButton(text, use, { folder = false, ...look } = {}) {
+export function pickButton(text, use, { folder = false, several = false, ...look } = {}) {
   const open = (/** @type {Event} */ event) =>
     /** @type {HTMLElement} */ (/** @type {HTMLElement} */ (event.currentTarget).nextElementSibling).click();
   const picked = (/** @type {{target: HTMLInputElement}} */ { target }) => {
@@ -101,7 +101,7 @@ export function pickButton(text, use, { folder = false, ...look } = {}) {
     target.value = ""; // so that the same file can be picked again
   };
   return html`${button(text, open, { kind: folder ? "link" : undefined, ...look })}
-    <input type="file" hidden ?webkitdirectory=${folder} @change=${picked}>`;
+    <input type="file" hidden ?webkitdirectory=${folder} ?multiple=${several} @change=${picked}>`;
 }
 
 /**

@@ -11,7 +11,7 @@ import { attempt, call, modelNamed, refreshModels, state } from "./state.js";
 
 /** The preferences that name a model, and which models suit each. */
 const SUITS = {
-  transcriber: (/** @type {ModelInfo} */ model) => !model.speaks,
+  transcriber: (/** @type {ModelInfo} */ model) => model.transcribes,
   cloningModel: (/** @type {ModelInfo} */ model) => model.clones,
 };
 

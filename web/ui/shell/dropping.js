@@ -5,7 +5,7 @@ import { setCover } from "../narrate/cover.js";
 import { chooseSource } from "../narrate/new.js";
 import { importBackup } from "../shared/projects/list.js";
 import { show, state } from "../shared/state.js";
-import { chooseRecording } from "../transcribe/new.js";
+import { chooseRecordings } from "../transcribe/new.js";
 import { importVoices } from "../voices/library.js";
 import { openMemo } from "../voices/memo.js";
 
@@ -20,7 +20,7 @@ function route(files) {
   if (isText) return chooseSource(state.tab === "Dub" ? "dub" : "narration", file);
   if (file.type.startsWith("image/") && state.tab === "Narrate" && state.projectId) return setCover(file);
   if (state.tab === "Dub" && state.projectId) return chooseVideo(file);
-  if (state.tab === "Transcribe") return chooseRecording(file);
+  if (state.tab === "Transcribe") return chooseRecordings(files);
   show("Voices");
   return openMemo(file, file.name);
 }

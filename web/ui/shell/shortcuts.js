@@ -4,6 +4,7 @@ import { openDialog } from "../shared/dialog.js";
 
 const LISTED = [
   ["Space", "Play or pause"],
+  ["F7, F8, F9", "In a transcript, even while typing: back, play or pause, and forward"],
   ["Ctrl+Enter", "Speak, start, or save an edit"],
   ["Esc", "Close an editor, and take back what was typed"],
   ["N", "Go to the next flagged segment, or the next doubtful words"],
@@ -22,7 +23,7 @@ export function showShortcuts() {
 export function listenForKeys(actions) {
   window.addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const isTyping = target.closest("input, textarea, select, dialog, video");
+    const isTyping = !/^F\d/.test(event.key) && target.closest("input, textarea, select, dialog, video");
     if (event.defaultPrevented || isTyping || (event.key === " " && target.closest("button, summary"))) return;
     const name = event.altKey
       ? `Alt+${event.code.replace("Digit", "")}`

@@ -11,7 +11,8 @@ import { closeEditor, editor, formOver, isEditing, isInEditor, openEditor } from
 import { matchesIn } from "../shared/projects/find.js";
 import { openedTranscript } from "../shared/projects/mirror.js";
 import { attempt, modelNamed } from "../shared/state.js";
-import { playFrom } from "./actions.js";
+import { playFrom, position } from "./playback.js";
+import { hueOf, speakerOf } from "./speakers.js";
 
 /** @import { Paragraph, Word } from "../../calls.js" */
 /** @import { Transcription } from "../shared/projects/mirror.js" */
@@ -78,7 +79,7 @@ export function paragraphView(project, paragraph, index) {
   const { id, start, speaker } = paragraph;
   return html`<div class=${player.isPlaying(id) ? "item playing" : "item"} id="item-${id}" role="group" aria-label="At ${clock(start)}">
     ${playButton(`from ${clock(start)}`, id, () => playFrom(id))}
-    <div class="stack body">
+    <div class=${speakerOf(paragraph) ? "stack body speaker" : "stack body"} .style=${`--hue: ${hueOf(speakerOf(paragraph))}`}>
       <p class="byline">${clock(start)} <bdi>${speaker}</bdi></p>
       ${isEditing(paragraph) ? editorView(project, paragraph, index) : wordsView(project, paragraph)}
     </div>
@@ -91,8 +92,8 @@ export function paragraphView(project, paragraph, index) {
  * @param {Paragraph} paragraph
  */
 function wordsView({ head }, paragraph) {
-  const { id, start, words, text } = paragraph;
-  const now = player.isPlaying(id) ? words.findLast((word) => word.start <= start + player.position) : undefined;
+  const { id, words, text } = paragraph;
+  const now = player.isPlaying(id) ? words.findLast((word) => word.start <= position()) : undefined;
   const matches = matchesIn(words.map(({ word }) => word).join(""));
   let stop = 0;
   const spans = words.map((word) => {

@@ -30,6 +30,8 @@ fn activate(x: vec4f, quad: u32) -> vec4f {
     return sigmoid(x);
 #elif activation == "relu"
     return max(x, vec4f());
+#elif activation == "sqrt"
+    return sqrt(max(x, vec4f()));
 #elif activation == "elu"
     return select(exp(min(x, vec4f())) - 1.0, x, x > vec4f());
 #elif activation == "silu"

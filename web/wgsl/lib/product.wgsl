@@ -4,6 +4,7 @@
 //   output = residual + gain * activate(gather(input) * weights + bias)
 //
 // gathers       the input is a convolution's: depth runs over taps, then channels
+// in_images     its rows are the pixels of images, line by line, and its taps a rectangle
 // leaks         it goes through a leaky ReLU first
 // interleaves   the output is a transposed convolution's: each row holds `phases` output rows
 // in_parts      each "group" takes a part of the depth, and writes its own rows for sum_parts.wgsl
@@ -31,6 +32,13 @@ struct Params {
     step: u32,
     dilation: u32,
     padding: u32,
+#endif
+#if in_images
+    height: u32,
+    width: u32,
+    output_width: u32,
+    taps_across: u32,
+    padding_above: u32,
 #endif
 #if leaks
     leak: f32,
@@ -81,13 +89,21 @@ struct Tap {
     row_offset: u32,
     start: u32,
     exists: bool,
+#if in_images
+    line_offset: u32,
+#endif
 }
 
 fn locate(depth_quad: u32, group: u32) -> Tap {
 #if gathers
     let tap = depth_quad / params.input_quads;
     let quad = depth_quad + (group - tap) * params.input_quads;
+  #if in_images
+    let across = tap % params.taps_across * params.dilation - params.padding;
+    return Tap(across, params.input_start + quad, tap < params.taps, tap / params.taps_across - params.padding_above);
+  #else
     return Tap(tap * params.dilation - params.padding, params.input_start + quad, tap < params.taps);
+  #endif
 #else
     let quad = min(depth_quad, params.input_quads - 1u);
     return Tap({{ "4u * group * params.picked_stride + 1u" if picks else "0u" }}, params.input_start + quad, depth_quad < params.input_quads);
@@ -100,7 +116,13 @@ fn input_quad(index: u32) -> vec4f {
 
 // Reads past an edge are clamped and then discarded, so the inner loops hold no branch.
 fn gather(row: u32, tap: Tap) -> vec4f {
-#if gathers
+#if in_images
+    let line = row / params.output_width;
+    let across = row % params.output_width * params.step + tap.row_offset;
+    let is_inside = (across < params.width) & (line % params.height + tap.line_offset < params.height);
+    let source = min((line + tap.line_offset) * params.width + across, params.input_rows - 1u);
+    return select(vec4f(), input_quad(tap.start + source * params.input_stride), tap.exists & is_inside);
+#elif gathers
     let source = row * params.step + tap.row_offset;  // wraps to a huge number left of row 0
     let x = input_quad(tap.start + min(source, params.input_rows - 1u) * params.input_stride);
     return select(vec4f(), {{ "max(x, x * params.leak)" if leaks else "x" }}, tap.exists & (source < params.input_rows));

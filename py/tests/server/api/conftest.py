@@ -3,6 +3,7 @@
 import pytest
 
 from support.api import KEY, api_server
+from support.speakers import campplus_models
 
 
 @pytest.fixture(scope="package")
@@ -10,6 +11,7 @@ def folders(tmp_path_factory, random_model):
     """The server's models and voices."""
     models = tmp_path_factory.mktemp("served")
     (models / "omnivoice").symlink_to(random_model("small"))
+    (models / "campplus").symlink_to(campplus_models() / "campplus")
     (models / "broken").mkdir()
     (models / "broken/config.json").write_text('{"model_type": "omnivoice"}')
     return models, tmp_path_factory.mktemp("voices")

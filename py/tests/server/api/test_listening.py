@@ -4,12 +4,13 @@ import numpy as np
 import pysubs2
 import pytest
 from openai import BadRequestError, NotFoundError
-from openai.types.audio import TranscriptionVerbose, TranslationVerbose
+from openai.types.audio import TranscriptionDiarized, TranscriptionVerbose, TranslationVerbose
 from tokenizers import Tokenizer
 
 from support.api import refusal
 from support.audio import transcode, write_wav
 from support.data import clip_path
+from support.speakers import conversation
 
 # The client marks the route of translations as deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:deprecated:DeprecationWarning")
@@ -40,6 +41,18 @@ def test_subtitles_are_read_by_another_library(api, name):
     (cue,) = subtitles = pysubs2.SSAFile.from_string(transcribe(api, response_format=name))
     assert (subtitles.format, cue.plaintext) == (name, SAID)
     assert 0 <= cue.start < cue.end <= 1790
+
+
+@pytest.mark.slow
+def test_diarized_json_names_the_speakers_whole_and_streamed(api, tmp_path):
+    samples, (first, _) = conversation("en-lj-0001", "en-fleurs-005")
+    fields = dict(model="gpt-4o-transcribe-diarize", response_format="diarized_json", chunking_strategy="auto")
+    fields["file"] = write_wav(tmp_path / "two.wav", samples, 16000)
+    heard = TranscriptionDiarized.model_validate(transcribe(api, **fields).to_dict())
+    assert [one.speaker for one in heard.segments] == ["A" if one.start < first[1] else "B" for one in heard.segments]
+    assert (heard.segments[-1].speaker, " ".join(one.text for one in heard.segments)) == ("B", heard.text)
+    streamed = [event for event in transcribe(api, **fields, stream=True) if event.type == "transcript.text.segment"]
+    assert [event.to_dict() for event in streamed] == [one.to_dict() for one in heard.segments]
 
 
 def test_a_file_is_known_by_its_content_and_a_stream_adds_up_to_its_text(api, tmp_path):
@@ -77,7 +90,7 @@ def test_a_prompt_sets_the_style_of_plain_text(api):
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        (dict(model="gpt-4o-transcribe-diarize"), (NotFoundError, "model_not_found", "model")),
+        (dict(model="gpt-9-transcribe"), (NotFoundError, "model_not_found", "model")),
         (dict(model=""), (BadRequestError, "missing_required_parameter", "model")),
         (dict(include=["logprobs"]), (BadRequestError, "unknown_parameter", "include")),
         (dict(stream=True, response_format="srt"), (BadRequestError, "invalid_value", "stream")),
@@ -89,7 +102,7 @@ def test_a_prompt_sets_the_style_of_plain_text(api):
                 "language": ["Klingon"],
                 "prompt": ["a" * 4097],
                 "temperature": [1.5, "nan", "warm"],
-                "response_format": ["diarized_json"],
+                "response_format": ["docx"],
                 "timestamp_granularities": [["word"], ["letter"]],
             }.items()
             for value in values

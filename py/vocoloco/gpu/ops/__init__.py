@@ -15,7 +15,7 @@ from vocoloco.gpu.ops.attention import (
 )
 from vocoloco.gpu.ops.choices import RowControls, TokenControls, append_row, append_token, argmax, reveal, score_cells
 from vocoloco.gpu.ops.common import constant, constants, empty
-from vocoloco.gpu.ops.norms import layer_norm, rms_norm, time_norm
+from vocoloco.gpu.ops.norms import layer_norm, moments, rms_norm, time_norm
 from vocoloco.gpu.ops.pointwise import (
     activate,
     add,
@@ -29,10 +29,19 @@ from vocoloco.gpu.ops.pointwise import (
     median,
     repeat_rows,
     round_to,
+    scale_runs,
     spread,
     take_rows,
 )
-from vocoloco.gpu.ops.products import conv, conv_transposed, linear, linear_then_norm, linear_where_masked, matvec
+from vocoloco.gpu.ops.products import (
+    conv,
+    conv_2d,
+    conv_transposed,
+    linear,
+    linear_then_norm,
+    linear_where_masked,
+    matvec,
+)
 from vocoloco.gpu.ops.recurrent import lstm
 from vocoloco.gpu.ops.spectral import HarmonicSource, from_log_polar, harmonics, to_polar
 
@@ -54,6 +63,7 @@ __all__ = [
     "constant",
     "constants",
     "conv",
+    "conv_2d",
     "conv_transposed",
     "copy",
     "depthwise_conv",
@@ -72,12 +82,14 @@ __all__ = [
     "lstm",
     "matvec",
     "median",
+    "moments",
     "norm_rope",
     "repeat_rows",
     "reveal",
     "rms_norm",
     "rotation_table",
     "round_to",
+    "scale_runs",
     "score_cells",
     "spread",
     "take_rows",

@@ -11,7 +11,7 @@ from vocoloco.gpu.runtime.segments import Segments
 from vocoloco.gpu.runtime.tensor import LeakyRelu, Snake, Tensor, require
 from vocoloco.types.arrays import ceil_div
 
-Activation = Literal["gelu", "tanh_gelu", "relu", "elu", "silu", "sigmoid", "tanh"] | LeakyRelu | Snake | None
+Activation = Literal["gelu", "tanh_gelu", "relu", "elu", "silu", "sigmoid", "tanh", "sqrt"] | LeakyRelu | Snake | None
 # A gate takes adjacent columns (a, b) to one: silu(a) * b, or tanh(a) * sigmoid(b).
 Gate = Literal["swiglu", "wavenet"]
 

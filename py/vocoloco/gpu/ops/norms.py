@@ -34,10 +34,8 @@ def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, activation: Activation =
     return _norm(x, weight, bias, epsilon, activation)
 
 
-def time_norm(
-    x: Tensor, weight: Tensor, bias: Tensor, activation: Activation = None, *, feeds_product: bool = False
-) -> Tensor:
-    """Normalises each channel over all rows: an InstanceNorm, or a GroupNorm with one group per channel."""
+def moments(x: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean and the biased variance of each channel: [segments, channels], twice."""
     # In runs first: a waveform has tens of thousands of rows, and too few channels to fill a GPU.
     spans = tuple((first, rows, isqrt(rows)) for first, rows in x.sequences.spans)
     most_runs = max(ceil_div(rows, run) for _, rows, run in spans)
@@ -46,7 +44,14 @@ def time_norm(
     each_quad("moments", {"merges": False}, means, input=x, variances=variances, **layout)
     mean, variance = (empty(len(spans), x.channels) for _ in range(2))
     each_quad("moments", {"merges": True}, mean, input=means, input_variances=variances, variances=variance, **layout)
+    return mean, variance
 
+
+def time_norm(
+    x: Tensor, weight: Tensor, bias: Tensor, activation: Activation = None, *, feeds_product: bool = False
+) -> Tensor:
+    """Normalises each channel over all rows: an InstanceNorm, or a GroupNorm with one group per channel."""
+    mean, variance = moments(x)
     name, alpha = unpack_activation(activation, x.channels)
     rows = {"mean": mean, "variance": variance, "weight": _by_segment(weight, x), "bias": _by_segment(bias, x)}
     output = like(x, feeds_product=feeds_product)

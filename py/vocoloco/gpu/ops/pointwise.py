@@ -38,6 +38,14 @@ def add(a: Tensor, b: Tensor, gains: tuple[float, float] = (1.0, 1.0), *, out: T
     return each_quad("elementwise", options, output, input=a, other=b, gain=gains[0], other_gain=gains[1])
 
 
+def scale_runs(x: Tensor, scales: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """Multiplies each of some equal runs of rows by its own row of `scales`."""
+    require(x.rows % scales.rows == 0 and x.channels == scales.channels, f"{scales.rows} scales for {x.rows} rows")
+    return each_quad(
+        "scale_runs", {}, output_for(out, x, x.channels), input=x, scales=scales, run=x.rows // scales.rows
+    )
+
+
 def round_to(x: Tensor, scale: float) -> Tensor:
     """The nearest multiple of 1 / scale. Ties go to the even one."""
     options = {"has_other": False, "rounds": True, "activation": None}

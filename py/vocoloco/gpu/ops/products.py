@@ -1,5 +1,7 @@
 """Linear layers and convolutions: all one matrix product, with different loaders and epilogues."""
 
+from collections.abc import Mapping
+
 from vocoloco.gpu.ops.common import (
     WORK_PER_VALUE,
     Activation,
@@ -138,6 +140,31 @@ def conv(
     return output
 
 
+def conv_2d(
+    x: Tensor,
+    matrix: Matrix,
+    activation: Activation = None,
+    *,
+    size: tuple[int, int],
+    taps_down: int = 1,
+    stride: int = 1,
+    dilation: int = 1,
+    residual: Tensor | None = None,
+) -> Tensor:
+    """Convolves images of `size`, each padded by itself: [images x height x width, inputs] to as many rows / stride.
+
+    The matrix's taps are `taps_down` lines. The stride and the dilation are along the width.
+    """
+    (height, width), taps_across = size, matrix.shape.taps // taps_down
+    require(x.rows % (height * width) == width % stride == 0, f"{x.rows} rows as images of {size} at stride {stride}")
+    output = empty(x.rows // stride, matrix.shape.columns)
+    gather = {"step": stride, "dilation": dilation, "padding": taps_across // 2 * dilation, "leak": 1}
+    gather |= {"height": height, "width": width, "output_width": width // stride}
+    gather |= {"taps_across": taps_across, "padding_above": taps_down // 2}
+    _gemm(x, matrix, output, output.rows, activation, residual, gather=gather)
+    return output
+
+
 def conv_transposed(x: Tensor, matrix: Matrix, *, stride: int, leak: float = 1.0, is_causal: bool = False) -> Tensor:
     """Upsamples [rows, inputs] to [rows x stride, outputs], cropping ceil(stride / 2) rows on the left.
 
@@ -171,7 +198,7 @@ def _gemm(
     *,
     gain: float = 1.0,
     groups: int = 1,
-    gather: dict[str, float] | None = None,
+    gather: Mapping[str, float] | None = None,
     interleave: dict[str, int] | None = None,
 ) -> None:
     shape = matrix.shape
@@ -182,7 +209,7 @@ def _gemm(
     tile = variants.gemm(shape, group_quads)
     options, arguments = product_inputs(x, matrix, output, activation, residual)
     options |= {"gathers": gather is not None, "interleaves": interleave is not None}
-    options["leaks"] = gather is not None and gather["leak"] != 1
+    options |= {"leaks": gather["leak"] != 1, "in_images": "height" in gather} if gather else {}
     arguments |= {"rows": rows, "group_quads": group_quads, "gain": gain, **(gather or {}), **(interleave or {})}
     grid = folded(ceil_div(rows, tile.tile_rows), groups * ceil_div(group_quads, tile.tile_quads))
     work = rows * shape.columns * (2 * shape.depth + WORK_PER_VALUE)
@@ -225,7 +252,7 @@ def product_inputs(
     if residual is not None:
         require_shape(residual, output.rows, shape.columns)
     options: dict[str, object] = {
-        **dict.fromkeys(("gathers", "leaks", "interleaves", "in_parts", "picks", "has_cursors"), False),
+        **dict.fromkeys(("gathers", "in_images", "leaks", "interleaves", "in_parts", "picks", "has_cursors"), False),
         "packed": bool(output.segments),
         "f16_input": x.buffer.holds_f16,
         "f16_output": output.buffer.holds_f16,

@@ -58,6 +58,11 @@ class Tensor(NamedTuple):
         require(start % 4 == 0 and 0 <= start < stop <= self.channels, f"channels {start} to {stop} of {self.channels}")
         return self._replace(channels=stop - start, start=self.start + start // 4)
 
+    def join_rows(self, count: int) -> "Tensor":
+        """Each `count` rows side by side, as one."""
+        require(self.rows % count == 0 and self.channels == 4 * self.stride, f"{self.rows} rows joined by {count}")
+        return Tensor(self.buffer, self.rows // count, self.channels * count, self.start, self.stride * count)
+
     def last_rows(self, count: int) -> "Tensor":
         return self.slice_rows(self.rows - count, self.rows)
 

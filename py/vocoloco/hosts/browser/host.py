@@ -1,16 +1,20 @@
 """The engine's surroundings in a browser."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 from urllib.parse import quote
 
+import js
 import vocoloco_bridge as bridge
 
 from vocoloco.hosts.browser.device import BrowserDevice
-from vocoloco.hosts.browser.interop import translated
+from vocoloco.hosts.browser.interop import to_javascript, translated
+from vocoloco.hosts.browser.media import read_audio
 from vocoloco.hosts.browser.sources import PickedFolder, fetch
 from vocoloco.hosts.browser.store import OpfsStore
 from vocoloco.models import folder_family
+from vocoloco.types.audio import Audio
 from vocoloco.types.errors import CheckpointError, DownloadError
 from vocoloco.types.progress import ignore
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
@@ -38,6 +42,9 @@ class BrowserHost:
         with translated(lambda error: DownloadError(f"Could not load {path} ({error.message}). {remedy}")):
             return bytes((await bridge.fetchAsset(path)).to_bytes())
 
+    async def read_clip(self, path: str) -> Audio:
+        return await read_audio(js.Blob.new(to_javascript([memoryview(await self.read_asset(path))])), inf)
+
     async def refresh(self) -> None:
         """Asks the server what it has. If it is gone, its last answer stands, and stored models still work."""
         self._served = await self._site_models.latest()
@@ -64,9 +71,7 @@ class BrowserHost:
         if picked := await self._picked_earlier(model):
             return picked
         on_hub = {path: RemoteFile(entry.url(path), pin.size) for path, pin in entry.files.items()}
-        remedy = (
-            f'choose a folder with the files of {entry.repository} under "Use a folder", or run: vocoloco pull {model}'
-        )
+        remedy = f'choose a folder with {entry.folder_contents} under "Use a folder", or run: vocoloco pull {model}'
         return Origin.published(entry, HttpSource(model, on_hub | files, fetch, remedy))
 
     async def _picked_earlier(self, model: str) -> Origin | None:
@@ -89,7 +94,7 @@ async def picked_origin(model: str, picked: Mapping[str, Any]) -> Origin:
     config = await source.read("config.json", 0, None, ignore) if "config.json" in files else None
     if folder_family("That folder", files, config) != entry.family:
         raise CheckpointError(
-            f"That folder holds another kind of model. Choose one with the files of {entry.repository}."
+            f"That folder holds another kind of model. Choose one with {entry.folder_contents} in it."
         )
     fingerprint = digest({path: (file.size, file.lastModified) for path, file in files.items()})
     return Origin(model, entry.family, tuple(files), source, _picked_key(model), fingerprint)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from vocoloco.engine.async_engine import Host
-from vocoloco.models.shared.contracts import Cloner, Model, SpeechModel, Transcriber
+from vocoloco.models.shared.contracts import Cloner, Model, SpeakerEmbedder, SpeechModel, Transcriber
 from vocoloco.models.shared.presets import Preset
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS
 from vocoloco.weights import terms
@@ -26,6 +26,8 @@ class ModelInfo(TypedDict):
     title: str
     speaks: bool
     clones: bool
+    transcribes: bool
+    tellsSpeakers: bool
     attributes: dict[str, list[str]]
     options: list[OptionInfo]  # those that it has and some other model does not
     presets: list[Preset]  # the best first
@@ -64,6 +66,8 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> ModelInfo:
         "title": named.title if named and origin.entry else f"{origin.name} (from a folder)",
         "speaks": isinstance(model, SpeechModel),
         "clones": isinstance(model, Cloner),
+        "transcribes": isinstance(model, Transcriber),
+        "tellsSpeakers": isinstance(model, SpeakerEmbedder),
         "attributes": dict(speech.attributes),
         "options": [
             OptionInfo(name=one.name, label=one.label, help=one.description, default=one.default, choices=one.choices)
@@ -76,7 +80,7 @@ async def describe(model: Model, stored_bytes: int, host: Host) -> ModelInfo:
         "languages": sorted(model.languages().items(), key=lambda language: language[1]),
         "licence": named.licence if named else "see the folder",
         "terms": named.terms if named else "",
-        "licenceUrl": named.url(named.licence_files[0]) if named else None,
+        "licenceUrl": named.url(named.licence_files[0]) if named and named.licence_files else None,
         "isAccepted": origin.entry is None or await terms.are_accepted(host.store, origin.entry),
         "gpuBytes": named.gpu_bytes if named else 0,
         "homepage": named.homepage if named else None,

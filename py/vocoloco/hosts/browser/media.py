@@ -2,16 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import js
 import numpy as np
 import vocoloco_bridge as bridge
 
+from vocoloco.audio.containers import ogg
 from vocoloco.audio.downmix import Downmixer, joined
 from vocoloco.audio.formats import not_audio
-from vocoloco.audio.pcm_file import AudioStream
+from vocoloco.audio.pcm_file import AudioStream, Track
+from vocoloco.hosts.browser.files import BlobFile
 from vocoloco.hosts.browser.interop import is_blob, translated
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
@@ -20,14 +22,35 @@ _BLOCK_FRAMES = 1 << 17
 
 
 @asynccontextmanager
-async def decoding(given: Any) -> AsyncIterator[AudioStream]:
+async def decoding(given: Any, track: int | None = None) -> AsyncIterator[AudioStream]:
+    """`track` counts the file's audio tracks from 1."""
     if not is_blob(given):
         yield _of_samples(given)
         return
+    (first, *later), mixer = ogg.links(BlobFile(given)), Downmixer()
+
+    async def pieces() -> AsyncIterator[Audio]:
+        async for piece in _decoded_pieces(decoder, mixer, is_timed=True):
+            yield piece
+        for link in later:
+            with suppress(InputError):  # it may be cut short
+                async with _decoder(given, link, track) as following:
+                    async for piece in _decoded_pieces(following, mixer, is_timed=False):
+                        yield piece
+        for piece in mixer.flush():
+            yield piece
+
+    async with _decoder(given, first, track) as decoder:
+        tracks = tuple(Track(one.title, one.isRead) for one in decoder.tracks)
+        yield AudioStream(pieces(), None if later else decoder.seconds or None, tracks, mixer.channels)
+
+
+@asynccontextmanager
+async def _decoder(blob: Any, part: range, track: int | None) -> AsyncIterator[Any]:
     with translated(_unreadable):
-        decoder = await bridge.decodeAudio(given)
+        decoder = await bridge.decodeAudio(blob.slice(part.start, part.stop), track)
     try:
-        yield AudioStream(_decoded_pieces(decoder), decoder.seconds or None)
+        yield decoder
     finally:
         decoder.close()
 
@@ -43,18 +66,15 @@ async def read_audio(given: Any, max_seconds: float) -> Audio:
     return joined(kept)
 
 
-async def _decoded_pieces(decoder: Any) -> AsyncIterator[Audio]:
-    mixer = Downmixer()
+async def _decoded_pieces(decoder: Any, mixer: Downmixer, *, is_timed: bool) -> AsyncIterator[Audio]:
     while True:
         with translated(_unreadable):
             block = await decoder.read()
         if block is None:
             break
         frames = np.frombuffer(block.samples.to_bytes(), np.float32).reshape(-1, block.channels)
-        for piece in mixer.push(frames, block.sampleRate, block.start):
+        for piece in mixer.push(frames, block.sampleRate, block.start if is_timed else None):
             yield piece
-    for piece in mixer.flush():
-        yield piece
 
 
 def _of_samples(given: Any) -> AudioStream:

@@ -1,15 +1,18 @@
 """The engine's surroundings in CPython."""
 
 import os
+from math import inf
 from pathlib import Path
 
 from vocoloco.hosts.native.device import WgpuDevice
 from vocoloco.hosts.native.files import cache_directory
 from vocoloco.hosts.native.folders import folder_origin, named_folders
 from vocoloco.hosts.native.hub import HubSource
+from vocoloco.hosts.native.media import read_audio
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.storage.assets import WEB
 from vocoloco.storage.store import Store
+from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.safe_write import checked_path
 from vocoloco.weights.catalogue import CATALOGUE, entry_named
@@ -43,3 +46,6 @@ class NativeHost:
 
     async def read_asset(self, path: str) -> bytes:
         return (WEB / path).read_bytes()
+
+    async def read_clip(self, path: str) -> Audio:
+        return read_audio(WEB / path, inf)

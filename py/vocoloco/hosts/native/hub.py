@@ -36,7 +36,7 @@ class HubSource:
 
     def __init__(self, entry: CatalogueEntry) -> None:
         self._entry = entry
-        remedy = f"put the files of {entry.repository} in DIR/{entry.name} and pass --models DIR"
+        remedy = f"put {entry.folder_contents} in DIR/{entry.name} and pass --models DIR"
         url = partial(huggingface_hub.hf_hub_url, entry.repository, revision=entry.revision)
         remote = {path: RemoteFile(url(path), pin.size) for path, pin in entry.files.items()}
         self._ranges = HttpSource(entry.name, remote, _fetch, remedy)

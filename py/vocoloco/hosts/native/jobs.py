@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import AbstractContextManager, aclosing, nullcontext
 from math import ceil
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -69,6 +69,7 @@ class TranscriptionOptions(JobOptions, total=False):
     prompt: str | None
     translate: bool
     timestamps: bool
+    speakers: int | Literal["auto", "channels"] | None
     on_segment: Callable[[TranscriptSegment], object] | None
 
 
@@ -102,6 +103,7 @@ class Jobs:
             prompt=options.get("prompt"),
             translate=options.get("translate", False),
             timestamps=options.get("timestamps", True),
+            speakers=options.get("speakers"),
         )
         with _stream_of(audio) as stream, scratch_pcm_file() as pcm_file:
             on_segment = relay(options.get("on_segment") or ignore)

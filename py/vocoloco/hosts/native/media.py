@@ -11,14 +11,17 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from vocoloco.audio.containers import ogg
 from vocoloco.audio.downmix import Downmixer, joined
 from vocoloco.audio.formats import not_audio
-from vocoloco.audio.pcm_file import AudioStream
+from vocoloco.audio.pcm_file import AudioStream, Track
+from vocoloco.storage.file_part import FilePart
+from vocoloco.storage.store import PythonFile
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 
 # Without playlists and the like, so that a file cannot make FFmpeg open other files or URLs.
-_FORMATS = "wav,w64,aiff,au,caf,flac,mp3,aac,ogg,mov,matroska,amr,asf,avi,mpegts"
+_FORMATS = "wav,w64,aiff,au,caf,flac,mp3,aac,ogg,mov,matroska,amr,asf,avi,mpegts,mpeg,flv"
 # Before version 19, PyAV refused a file whose tags were not UTF-8, as Windows recorders write them.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 # These store no times. FFmpeg makes some up, and they go astray when the rate changes.
@@ -26,8 +29,8 @@ _UNTIMED_FORMATS = ("mp3", "aac")
 
 
 @contextmanager
-def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[AudioStream]:
-    """`name` is what errors call the file."""
+def decoding(source: Path | BinaryIO, name: str | None = None, track: int | None = None) -> Iterator[AudioStream]:
+    """`name` is what errors call the file, and `track` counts its audio tracks from 1."""
 
     async def taking_turns(pieces: Iterator[Audio]) -> AsyncIterator[Audio]:
         """Its turn is as long as the others' was, since a wait for the GPU holds the thread up."""
@@ -38,14 +41,15 @@ def decoding(source: Path | BinaryIO, name: str | None = None) -> Iterator[Audio
                 await asyncio.sleep(0)
                 until = 2 * perf_counter() - paused
 
-    with _opened(source, name) as (pieces, seconds):
-        yield AudioStream(taking_turns(pieces), seconds)
+    mixer = Downmixer()
+    with _opened(source, name, track, mixer) as (pieces, seconds, tracks):
+        yield AudioStream(taking_turns(pieces), seconds, tracks, mixer.channels)
 
 
 def read_audio(source: Path | BinaryIO, max_seconds: float, name: str | None = None) -> Audio:
     """Stops just past `max_seconds`."""
     kept, seconds = [], 0.0
-    with _opened(source, name) as (pieces, _):
+    with _opened(source, name, None, Downmixer()) as (pieces, *_):
         for piece in pieces:
             kept.append(piece)
             if (seconds := seconds + piece.duration) > max_seconds:
@@ -54,33 +58,62 @@ def read_audio(source: Path | BinaryIO, max_seconds: float, name: str | None = N
 
 
 @contextmanager
-def _opened(source: Path | BinaryIO, name: str | None) -> Iterator[tuple[Iterator[Audio], float | None]]:
+def _opened(
+    source: Path | BinaryIO, name: str | None, track: int | None, mixer: Downmixer
+) -> Iterator[tuple[Iterator[Audio], float | None, tuple[Track, ...]]]:
     name = name or (str(source) if isinstance(source, Path) else "That file")
+
+    def pieces() -> Iterator[Audio]:
+        with _explaining(name):
+            yield from _pieces(container, stream, mixer)
+            for part in later:
+                with suppress(av.FFmpegError, InputError), _container(part) as link:  # it may be cut short
+                    yield from _pieces(link, _audio_track(link, name, track), mixer, is_timed=False)
+        yield from mixer.flush()
+
     with ExitStack() as stack:
         with _explaining(name):
             file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
-            if file.seekable():
-                file.seek(0)
-            container = av.open(file, "r", options={"format_whitelist": _FORMATS}, **_LENIENT_TAGS)
-            stack.enter_context(container)
-        stream = container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream):
-            raise not_audio(name, "it has no audio track that can be decoded")
-        yield _pieces(container, stream, name), container.duration / av.time_base if container.duration else None
+            links = ogg.links(PythonFile(file)) if file.seekable() else []
+            parts = [FilePart(PythonFile(file), link) for link in links]
+            container, later = stack.enter_context(_container(parts[0] if parts else file)), parts[1:]
+        stream, seconds = _audio_track(container, name, track), None if later else container.duration
+        tracks = tuple(Track(_title(one), one is stream) for one in container.streams.audio)
+        yield pieces(), seconds / av.time_base if seconds else None, tracks
 
 
-def _pieces(container: InputContainer, stream: av.AudioStream, name: str) -> Iterator[Audio]:
-    mixer, converter, form = Downmixer(), av.AudioResampler(), None
-    is_timed, origin = container.format.name not in _UNTIMED_FORMATS, max(0, container.start_time or 0) / av.time_base
-    with _explaining(name):
-        for frame in _frames(container, stream):
-            if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
-                converter = av.AudioResampler(format="flt")
-            start = frame.time - origin if is_timed and frame.time is not None else None
-            for converted in converter.resample(frame):
-                block = np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
-                yield from mixer.push(block, frame.sample_rate, start)
-    yield from mixer.flush()
+def _container(file: FilePart | BinaryIO) -> InputContainer:
+    opened: InputContainer = av.open(file, "r", options={"format_whitelist": _FORMATS}, **_LENIENT_TAGS)
+    return opened
+
+
+def _audio_track(container: InputContainer, name: str, track: int | None) -> av.AudioStream:
+    streams = container.streams.audio
+    if track and track > len(streams):
+        raise InputError(f"{name} has no audio track {track}. It has {len(streams)}.")
+    stream = streams[track - 1] if track else container.streams.best("audio")
+    if not isinstance(stream, av.AudioStream):
+        raise not_audio(name, "it has no audio track that can be decoded")
+    return stream
+
+
+def _title(stream: av.AudioStream) -> str:
+    names = (stream.metadata.get("title"), stream.language)
+    return ", ".join(" ".join(name.split())[:60] for name in names if name and name != "und")
+
+
+def _pieces(
+    container: InputContainer, stream: av.AudioStream, mixer: Downmixer, *, is_timed: bool = True
+) -> Iterator[Audio]:
+    converter, form, origin = av.AudioResampler(), None, max(0, container.start_time or 0) / av.time_base
+    is_timed &= container.format.name not in _UNTIMED_FORMATS
+    for frame in _frames(container, stream):
+        if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
+            converter = av.AudioResampler(format="flt")
+        start = frame.time - origin if is_timed and frame.time is not None else None
+        for converted in converter.resample(frame):
+            block = np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
+            yield from mixer.push(block, frame.sample_rate, start)
 
 
 def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:

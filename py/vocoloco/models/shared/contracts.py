@@ -18,7 +18,7 @@ from vocoloco.text import script
 from vocoloco.text.pronunciations.dictionary import require_dictionary
 from vocoloco.text.script import Reading, Segment
 from vocoloco.text.script.pacing import paced
-from vocoloco.types.arrays import Codes, Ints
+from vocoloco.types.arrays import Codes, Floats, Ints
 from vocoloco.types.audio import Audio
 from vocoloco.types.progress import OnFraction, ignore
 from vocoloco.types.transcript import Passage, Word
@@ -276,3 +276,21 @@ class Transcriber(Model):
         self, recording: PcmFile, request: TranscriptionRequest, report: OnFraction
     ) -> AsyncGenerator[Passage]:
         """What is heard, in order, as soon as it is final. There is at least one passage, even for silence."""
+
+
+class SpeechDetector(Model):
+    # At 16 kHz.
+    chunk_samples: ClassVar[int] = 512
+
+    @abstractmethod
+    async def chances(self, stretches: Sequence[Floats]) -> list[Floats]:
+        """For each chunk of each stretch, the probability that it holds speech."""
+
+
+class SpeakerEmbedder(Model):
+    # At 16 kHz.
+    window_samples: ClassVar[int]
+
+    @abstractmethod
+    async def embed(self, windows: Iterable[Floats]) -> Floats:
+        """[windows, channels]. Those of one voice point much the same way."""

@@ -10,6 +10,8 @@ from vocoloco.audio.pcm_file import MAX_HOURS
 from vocoloco.models.shared.speech_request import require_text
 from vocoloco.types.errors import InputError
 
+MAX_SPEAKERS = 15
+
 
 @dataclass(frozen=True)
 class TranscriptionRequest:
@@ -29,6 +31,10 @@ class TranscriptionRequest:
     stop: float | None = None
     # Fills `Evidence.slips`, which takes about as long again as decoding.
     weighs_slips: bool = False
+    # "auto", how many there are, or "channels" for one on each.
+    speakers: int | str | None = None
+    # Whether a detector keeps music and noise from the model. What is known to be speech needs none.
+    detects_speech: bool = True
     # The last passage's, to carry on after it.
     bookmark: Mapping[str, Any] | None = None
 
@@ -42,6 +48,13 @@ class TranscriptionRequest:
         if not _is_number(self.temperature, 1):
             raise InputError(f"The temperature is {self.temperature!r}. Give a number from 0 to 1.")
         _require_stretch(self.start, self.stop)
+        is_count = type(self.speakers) is int and 1 <= self.speakers <= MAX_SPEAKERS
+        if not is_count and self.speakers not in (None, "auto", "channels"):
+            raise InputError(
+                f"The speakers are {self.speakers!r}. Give auto, channels, or a number up to {MAX_SPEAKERS}."
+            )
+        if self.speakers and not self.timestamps:
+            raise InputError("Speakers are told apart by the times of their words. Leave timestamps on.")
         if not isinstance(self.bookmark, Mapping | None):
             raise InputError("That is not a bookmark. Pass the last passage's, or none.")
         object.__setattr__(self, "language_ranges", _checked_ranges(self.language_ranges))

@@ -79,7 +79,7 @@ class Batch:
     async def encode(self, slot: int, samples: Floats, report: OnFraction) -> None:
         """Takes up to 30 s at 16 kHz."""
         spectrogram = mel.log_mel(samples, self._mel.rows, self._config.mel_bins)
-        async with self._turn():
+        async with self.turn():
             if slot not in self._encoders:
                 self._encoders[slot] = await self._space.record(partial(self._encoder, slot))
             self._space.write(self._mel, spectrogram)
@@ -93,7 +93,7 @@ class Batch:
     async def step(self, asked: Stepping) -> Ints:
         """Runs a few steps, moves its position on, and gives the slot's tokens."""
         self._waiting.append(asked)
-        async with self._turn():
+        async with self.turn():
             if asked in self._waiting:
                 served, self._waiting = self._waiting, []
                 await self._run_steps(served)
@@ -151,7 +151,7 @@ class Batch:
         return await self._space.read(self._specials.result)
 
     @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[None]:
+    async def turn(self) -> AsyncIterator[None]:
         """A fault is reported to one task, but spoils the work of all."""
         async with self._lock:
             if self._failure:
@@ -165,6 +165,6 @@ class Batch:
     @asynccontextmanager
     async def _aside(self) -> AsyncIterator[Workspace]:
         """For a plan that runs once, whose buffers would otherwise pile up."""
-        async with self._turn():
+        async with self.turn():
             with self._gpu.workspace() as space:
                 yield space

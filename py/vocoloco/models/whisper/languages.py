@@ -65,9 +65,11 @@ def choose(impression: Impression, window: Window, named: str | None, before: Bo
 def may_be_mixed(impression: Impression, window: Window, bookmark: Bookmark) -> bool:
     """Some languages always leave the model in doubt. What counts is much more doubt than the recording allows."""
     main = bookmark.main_language
-    if main is None or impression.no_speech >= _SPEECH_DOUBTED or window.speech_seconds() < 3 * _PLAIN_SPEECH_SECONDS:
+    if main is None or impression.no_speech >= _SPEECH_DOUBTED or window.speech_seconds() < 2 * _PLAIN_SPEECH_SECONDS:
         return False
-    is_doubted = impression.languages.get(main, 0) < _UNMIXED_CHANCE - 2 * (1 - bookmark.languages[main][1])
+    # A recording of one window has nothing else to show how much is usual.
+    is_alone = sum(seconds for seconds, _ in bookmark.languages.values()) < window.speech_seconds() + 0.01
+    is_doubted = is_alone or impression.languages.get(main, 0) < _UNMIXED_CHANCE - 2 * (1 - bookmark.languages[main][1])
     return is_doubted and impression.languages[impression.language] < _UNMIXED_CHANCE
 
 

@@ -1,12 +1,15 @@
 """Whisper as the engine sees it. transcribe.py has the loop over a recording."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.models import speech_detector
 from vocoloco.models.shared.contracts import Transcriber
+from vocoloco.models.shared.speech_finder import SpeechFinder
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import checkpoint, languages, network
 from vocoloco.models.whisper.batch import Batch, slots_that_fit
@@ -16,6 +19,7 @@ from vocoloco.models.whisper.settings import Rules, Settings
 from vocoloco.models.whisper.transcribe import Transcribing
 from vocoloco.text.languages.codes import require_language
 from vocoloco.text.tokenizers.bpe import Tokenizer
+from vocoloco.types.arrays import Floats
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction
 from vocoloco.types.transcript import Passage
@@ -26,6 +30,7 @@ class Whisper(Transcriber):
     model_type = "whisper"
     main_parts = (checkpoint.PART,)
     _settings: Settings | None = None
+    _batch: Batch | None = None
 
     @classmethod
     def languages(cls) -> Mapping[str, str]:
@@ -53,7 +58,8 @@ class Whisper(Transcriber):
         await recording.reach(request.start + 1)
         if request.start and request.start >= recording.duration:
             raise InputError(f"The recording ends at {recording.duration:.1f} s. Start before that.")
-        job = Transcribing(recording, self._checked(request, await self.settings()), self.decoders, report)
+        finder = SpeechFinder(recording, self._detect if request.detects_speech else None)
+        job = Transcribing(finder, self._checked(request, await self.settings()), self.decoders, report)
         bookmark = replace(bookmark, position=max(bookmark.position, round(float(request.start), 3)))
         async with aclosing(job.passages(self.services, bookmark)) as passages:
             async for passage in passages:
@@ -65,7 +71,19 @@ class Whisper(Transcriber):
         settings = await self.settings()
         w, slots = await self.load(checkpoint.part(settings.config)), slots_that_fit(self.gpu, settings.config)
         with self.gpu.workspace(rounds=True) as space:
-            yield Decoders(Batch(self.gpu, space, w, settings, min(slots, windows)))
+            self._batch = Batch(self.gpu, space, w, settings, min(slots, windows))
+            try:
+                yield Decoders(self._batch)
+            finally:
+                self._batch = None
+
+    async def _detect(self, stretches: Sequence[Floats]) -> list[Floats]:
+        """It takes its turn on the GPU with the windows that are being heard."""
+        detect = partial(speech_detector(self.services).chances, stretches)
+        if self._batch:
+            async with self._batch.turn():
+                return await detect()
+        return await self.services.recovering(detect)
 
     def _checked(self, request: TranscriptionRequest, settings: Settings) -> TranscriptionRequest:
         """What only the model's own files can tell. The languages become codes."""

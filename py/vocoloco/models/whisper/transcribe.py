@@ -11,14 +11,15 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import ceil, inf
 
-from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.audio.activity import clipped, joined, total_seconds
 from vocoloco.models.shared.contracts import Services
+from vocoloco.models.shared.speech_finder import SpeechFinder
 from vocoloco.models.shared.streams import in_order, resumed
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.models.whisper import languages
 from vocoloco.models.whisper.bookmark import Bookmark
 from vocoloco.models.whisper.decoding import Decoders, Impression
-from vocoloco.models.whisper.transcribe_window import Heard, WindowTranscriber
+from vocoloco.models.whisper.transcribe_window import NOTABLE_SECONDS, Heard, WindowTranscriber
 from vocoloco.models.whisper.windows import WINDOW_SECONDS, Window, end_by, next_window
 from vocoloco.types.progress import OnFraction
 from vocoloco.types.transcript import Notice, Passage
@@ -42,7 +43,7 @@ class Stretch:
 class Transcribing:
     """`request` names its languages by their codes. `open_decoders` is told about how many windows there are."""
 
-    recording: PcmFile
+    finder: SpeechFinder
     request: TranscriptionRequest
     open_decoders: Callable[[int], AbstractAsyncContextManager[Decoders]]
     report: OnFraction
@@ -51,6 +52,7 @@ class Transcribing:
     _furthest: float = 0.0
 
     def __post_init__(self) -> None:
+        self.recording = self.finder.recording
         # Dictation may add to the recording meanwhile, and that is left to the next job.
         self._stop = min(self.request.stop or inf, inf if self.recording.is_being_read else self.recording.duration)
 
@@ -59,19 +61,30 @@ class Transcribing:
         self._position = bookmark.position
         async with aclosing(resumed(services, lambda: self._hear_from(bookmark))) as windows:
             async for heard in windows:
+                notices = (*await self._passed_over(bookmark.position, heard.bookmark.position), *heard.notices)
                 bookmark = replace(heard.bookmark, has_words=bookmark.has_words or bool(heard.segments))
                 is_last = await self._ends_at(bookmark.position)
                 if bookmark.has_words or heard.notices or not is_last:
                     has_yielded = True
-                    yield self._passage(replace(heard, bookmark=bookmark))
+                    yield self._passage(replace(heard, bookmark=bookmark, notices=notices))
                     if is_last:
                         break
             else:
                 stop = await end_by(self.recording, self._stop)
                 is_silent = not bookmark.has_words and (has_yielded or began_at < stop or not request.bookmark)
-                notices = (Notice(min(request.start, stop), stop, "No speech was heard."),) if is_silent else ()
+                silence = (Notice(min(request.start, stop), stop, "No speech was heard."),)
+                notices = silence if is_silent else await self._passed_over(bookmark.position, stop)
                 yield self._passage(Heard(replace(bookmark, position=max(bookmark.position, stop)), notices=notices))
         self.report(1)
+
+    async def _passed_over(self, start: float, stop: float) -> tuple[Notice, ...]:
+        """The detector may be wrong, as it is about singing, so the reader is told what it kept from the model."""
+        sounds = await self.finder.other_sounds(start, stop, NOTABLE_SECONDS) if start < stop else []
+        return tuple(
+            Notice(round(begin, 3), round(end, 3), "There is sound here, but it does not seem to be speech.")
+            for begin, end in joined(sounds, NOTABLE_SECONDS)
+            if total_seconds(clipped(sounds, begin, end)) >= NOTABLE_SECONDS
+        )
 
     def _passage(self, heard: Heard) -> Passage:
         language = (self.request.language or heard.bookmark.main_language) if heard.bookmark.has_words else None
@@ -107,7 +120,7 @@ class Transcribing:
         """None crosses the edge of a language range."""
         recording, request, position = self.recording, self.request, bookmark.position
         if position < (stop := min(bookmark.stretch_stop, self._stop)):
-            if window := await next_window(recording, position, stop):
+            if window := await next_window(self.finder, position, stop):
                 yield Stretch(window, stop, self._named(window), is_begun=True)
             position = stop
         edges = {round(edge, 3) for span in request.language_ranges for edge in span[:2]}
@@ -115,10 +128,10 @@ class Transcribing:
             [position, *sorted(edge for edge in edges if position < edge < self._stop), self._stop]
         ):
             start = begin
-            while window := await next_window(recording, start, end):
+            while window := await next_window(self.finder, start, end):
                 last = await end_by(recording, min(end, start + 2 * WINDOW_SECONDS))
                 if not request.timestamps and last - start <= WINDOW_SECONDS:  # exactly what upstream would hear
-                    window = Window.of(recording, start, last)
+                    window = await Window.of(self.finder, start, last)
                 yield Stretch(window, window.stop, self._named(window))
                 start = window.stop
 
@@ -163,7 +176,7 @@ class Transcribing:
             while window:
                 heard.append(await transcriber.hear(window, stretch.named, bookmark, report))
                 bookmark = heard[-1].bookmark
-                window = await next_window(self.recording, bookmark.position, stretch.stop)
+                window = await next_window(self.finder, bookmark.position, stretch.stop)
         # Dictation carries on with the text so far.
         ended = replace(bookmark, position=stretch.stop) if await self._ends_at(stretch.stop) else voted.result()
         return [*heard[:-1], replace(heard[-1], bookmark=replace(ended, stretch_stop=0.0))]

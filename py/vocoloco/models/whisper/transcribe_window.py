@@ -16,7 +16,7 @@ from vocoloco.types.transcript import Evidence, Notice, TranscriptSegment
 
 _ENCODER_SHARE = 0.7
 # A briefer sound without words is a cough or a door.
-_NOTABLE_SECONDS = 2
+NOTABLE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,10 @@ class WindowTranscriber:
     ) -> Heard:
         if self.request.timestamps:
             phrases, position = seeking.settle(window, attempt.decoded, attempt.phrases, attempt.omission)
-            segments, tokens = [phrase.segment() for phrase in phrases], [phrase.tokens for phrase in phrases]
+            segments, tokens = (
+                [phrase.segment(window.voiced) for phrase in phrases],
+                [phrase.tokens for phrase in phrases],
+            )
         else:
             segments, position = [TranscriptSegment(window.start, window.stop, attempt.text)], window.stop
             tokens = [[token for token in attempt.decoded.tokens if token < self.settings.rules.end]]
@@ -112,7 +115,7 @@ async def _weighed(heard: Heard, decoder: Decoder, prompt: list[int]) -> Heard:
 def _nothing(window: Window, position: float, bookmark: Bookmark) -> Heard:
     passed = window.until(position)
     notice = Notice(passed.start, passed.stop, "There is sound here, but no words could be made out.")
-    is_notable = passed.speech_seconds() >= _NOTABLE_SECONDS
+    is_notable = passed.speech_seconds() >= NOTABLE_SECONDS
     return Heard(replace(bookmark, position=passed.stop, context=()), notices=(notice,) if is_notable else ())
 
 

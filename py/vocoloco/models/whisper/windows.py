@@ -1,4 +1,4 @@
-"""Chooses the stretches of a recording that the model hears. Silence and steady noise are left out."""
+"""Chooses the stretches of a recording that the model hears. Silence, noise and music are left out."""
 
 import asyncio
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from vocoloco.audio.activity import REACH_SECONDS, Span, active_spans, clipped, quietest_moment, total_seconds
 from vocoloco.audio.pcm_file import PcmFile
+from vocoloco.models.shared.speech_finder import EXACT, GENEROUS, Smoothing, SpeechFinder
 from vocoloco.models.whisper.settings import FRAME_SECONDS
 
 WINDOW_SECONDS = 30
@@ -26,10 +27,20 @@ class Window:
     start: float
     stop: float
     speech: list[Span]
+    # What a detector takes for the words themselves, without the breaths and echoes around them.
+    voiced: list[Span]
 
     @staticmethod
-    def of(recording: PcmFile, start: float, stop: float) -> "Window":
-        return Window(recording, start, stop, active_spans(recording, start, stop))
+    async def of(finder: SpeechFinder, start: float, stop: float) -> "Window":
+        sounds = active_spans(finder.recording, start, stop)
+
+        async def within(smoothing: Smoothing) -> list[Span]:
+            return [part for span in await finder.spans(start, stop, smoothing) for part in clipped(sounds, *span)]
+
+        speech = await within(GENEROUS) if sounds else []
+        return Window(
+            finder.recording, start, stop, speech, await within(EXACT) if speech and finder.has_detector else []
+        )
 
     @property
     def seconds(self) -> float:
@@ -62,21 +73,23 @@ async def end_by(recording: PcmFile, latest: float) -> float:
     return int(1000 * min(recording.duration, latest) + 1e-6) / 1000
 
 
-async def next_window(recording: PcmFile, position: float, latest: float) -> Window | None:
+async def next_window(finder: SpeechFinder, position: float, latest: float) -> Window | None:
     """The first one between two times. A short clip with no long pause is heard whole, as upstream would hear it."""
-    searched = position
+    recording, searched = finder.recording, position
     while True:
         stop = await end_by(recording, min(latest, searched + 2 * WINDOW_SECONDS + 1))
         if searched >= stop:
             return None
-        if speech := _without_slivers(active_spans(recording, searched, min(searched + WINDOW_SECONDS, stop))):
+        window = await Window.of(finder, searched, min(searched + WINDOW_SECONDS, stop))
+        if speech := _without_slivers(window.speech):
             break
         searched += WINDOW_SECONDS
         await asyncio.sleep(0)
     onset = speech[0][0]
     start = position if onset - position < _LONG_PAUSE_SECONDS else round(onset - _MARGIN_SECONDS, 3)
     end = min(round(start + WINDOW_SECONDS, 3), stop)
-    window = Window.of(recording, start, end)
+    if (start, end) != (window.start, window.stop):
+        window = await Window.of(finder, start, end)
 
     for (_, falls_silent), (resumes, _) in pairwise([*window.speech, (end, end)]):
         if resumes - falls_silent >= _LONG_PAUSE_SECONDS:

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from vocoloco.audio.activity import Span, clipped
+from vocoloco.audio.activity import Span, clipped, joined, total_seconds
 from vocoloco.models.whisper.decoding import Decoded
 from vocoloco.models.whisper.settings import FRAME_SECONDS, Settings
 from vocoloco.models.whisper.windows import Window
@@ -22,6 +22,8 @@ _PUNCTUATION = ' .,!?:;"。、，！？'
 _OPENERS = ("Ps", "Pi", "Sc")  # brackets, quotation marks and currency signs
 # A word gives up a pause this long at either end, but for a margin.
 _PAUSE_SECONDS, _MARGIN_SECONDS = 0.5, 0.1
+# In the finished text it keeps no more silence than this, which is longer than any inside a word.
+_SLACK_SECONDS = 0.22
 _SHORTEST_MILLISECONDS = 20
 
 
@@ -41,9 +43,8 @@ class Phrase:
     def first_words(self, count: int) -> "Phrase":
         return Phrase(self.words[:count], self.spellings[:count], self.fades[:count], None)
 
-    def segment(self) -> TranscriptSegment:
-        text = "".join(word.word for word in self.words).strip()
-        return TranscriptSegment(self.words[0].start, self.words[-1].end, text, tuple(self.words))
+    def segment(self, voiced: list[Span]) -> TranscriptSegment:
+        return TranscriptSegment.of([_fitted(*pair, voiced) for pair in zip(self.words, self.fades, strict=True)])
 
 
 def first_frames(affinities: Floats) -> list[int]:
@@ -119,14 +120,23 @@ def timed_phrases(settings: Settings, window: Window, decoded: Decoded, affiniti
 
 def _without_pauses(speech: list[Span], start: float, end: float) -> Span:
     """The alignment gives every frame to some token, silent or not."""
-    sounding = clipped(speech, start, end)
-    runs: list[Span] = []
-    for begin, finish in sounding:
-        runs.append((runs.pop()[0], finish) if runs and begin - runs[-1][1] < _PAUSE_SECONDS else (begin, finish))
+    runs = joined(clipped(speech, start, end), _PAUSE_SECONDS)
     begin, finish = max(runs, key=lambda run: run[1] - run[0], default=(start, end))
     return (
         begin - _MARGIN_SECONDS if begin - start > _PAUSE_SECONDS else start,
         finish + _MARGIN_SECONDS if end - finish > _PAUSE_SECONDS else end,
+    )
+
+
+def _fitted(word: Word, fade: float, voiced: list[Span]) -> Word:
+    """Cut down to the run of sound that has most of its letters."""
+    runs = joined(clipped(voiced, word.start, word.end), _SLACK_SECONDS)
+    letters = word.start, max(fade, word.start + _SLACK_SECONDS)
+    begin, end = max(runs, key=lambda run: total_seconds(clipped([run], *letters)), default=(word.start, word.end))
+    return replace(
+        word,
+        start=round(begin - _MARGIN_SECONDS, 3) if begin - word.start > _SLACK_SECONDS else word.start,
+        end=round(end + _MARGIN_SECONDS, 3) if word.end - end > _SLACK_SECONDS else word.end,
     )
 
 

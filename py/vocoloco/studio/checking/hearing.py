@@ -36,7 +36,9 @@ async def hear(
     recording, spans, windows = _laid_out(takes)
     # No window crosses the edge of a language range.
     ranges = tuple((start, stop, language) for start, stop in windows if language)
-    request = TranscriptionRequest(language, ranges, _STAMMERS.get(language or ""), weighs_slips=True)
+    request = TranscriptionRequest(
+        language, ranges, _STAMMERS.get(language or ""), weighs_slips=True, detects_speech=False
+    )
     hearings, borders = [Hearing() for _ in takes], [stop + _GAP_SECONDS / 2 for _, stop in spans[:-1]]
     async with aclosing(engine.passages(recording, request, transcriber, on_progress)) as passages:
         async for passage in passages:

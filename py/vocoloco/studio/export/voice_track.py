@@ -72,7 +72,7 @@ def subtitles(project: Narration, timeline: Timeline, style: Literal["srt", "vtt
         else:
             words = caption_words(text, entry.take)
             moved = [replace(word, start=entry.start + word.start, end=entry.start + word.end) for word in words]
-            cues += build_cues(moved, "" if segment.speaker == DIALOGUE else segment.speaker, until=until)
+            cues += build_cues(moved, "" if segment.speaker == DIALOGUE else segment.speaker, until=until, style=style)
     return write_subtitles(cues, style)
 
 

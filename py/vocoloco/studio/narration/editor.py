@@ -92,9 +92,12 @@ class Editor:
             pause = pause_at(self._project.head.options.get("speed"), "", pause)
             self._project.commit(Change(put=[ended(self._segment(segment_id), "\n\n" if ends else " ", pause)]))
 
-    async def replace_all(self, wanted: str, replacement: str) -> list[int]:
+    async def replace_all(self, wanted: str, replacement: str, *, whole_words: bool = False) -> list[int]:
         """In any case, as plain text, and within each segment."""
-        replaced, cast = replacer(wanted, replacement), await cast_of(self._engine, self._project)
+        replaced, cast = (
+            replacer(wanted, replacement, whole_words=whole_words),
+            await cast_of(self._engine, self._project),
+        )
         async with self._project.step():
             put, pairs = [], []
             for old in self._project:

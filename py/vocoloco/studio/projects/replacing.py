@@ -7,9 +7,10 @@ from vocoloco.models.shared.speech_request import require_text
 from vocoloco.types.errors import InputError
 
 
-def replacer(wanted: str, replacement: str) -> Callable[[str], str]:
+def replacer(wanted: str, replacement: str, *, whole_words: bool = False) -> Callable[[str], str]:
     require_text(replacement, 1000)
     if not wanted:
         raise InputError("There is nothing to find. Type it first.")
-    pattern, plain = re.compile(re.escape(wanted).replace("\\ ", r"\s"), re.IGNORECASE), replacement.replace("\n", " ")
+    escaped, plain = re.escape(wanted).replace("\\ ", r"\s"), replacement.replace("\n", " ")
+    pattern = re.compile(rf"(?<!\w){escaped}(?!\w)" if whole_words else escaped, re.IGNORECASE)
     return lambda text: pattern.sub(lambda _: plain, text)

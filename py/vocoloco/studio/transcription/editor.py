@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import TypedDict
 
 from vocoloco.engine.async_engine import AsyncEngine
@@ -14,8 +15,13 @@ from vocoloco.studio.transcription.project import Edit, Paragraph, Transcription
 from vocoloco.text.compare import timed_words
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress, ignore
+from vocoloco.types.transcript import TranscriptSegment
 
 _MAX_SPEAKER_CHARACTERS = 60
+_UNNAMED = "Unknown"
+
+# A paragraph's id, and the index of one of its words.
+WordPlace = tuple[int, int]
 
 
 class ParagraphFields(TypedDict, total=False):
@@ -54,8 +60,33 @@ class TranscriptEditor:
                 new = [replace(part, typing=typing) for part in new if part.text or is_open]
                 project.commit(self._replacing(run, new))
 
-    async def replace_all(self, wanted: str, replacement: str) -> None:
-        replaced = replacer(wanted, replacement)
+    async def rename_speaker(self, old: str, new: str) -> None:
+        """Taking another speaker's name merges the two."""
+        project, name = self._project, _speaker_name(new)
+        async with project.step():
+            project.commit_speakers(
+                replace(part, speaker=name) if part.speaker == old else part for part in project.with_speakers()
+            )
+
+    async def give_words(self, first: WordPlace, last: WordPlace, speaker: str) -> None:
+        """From one word to another, and no further. Their paragraphs are divided as need be."""
+        project, name = self._project, _speaker_name(speaker)
+        async with project.step():
+            parts = list(project.with_speakers())
+            order = {part.id: index for index, part in enumerate(parts)}
+            begin, end = ((order[self._paragraph(item).id], word) for item, word in (first, last))
+            before, within, after = parts[: begin[0]], parts[begin[0] : end[0] + 1], parts[end[0] + 1 :]
+            for part in within:
+                given = [begin <= (order[part.id], at) <= end for at in range(len(part.words))]
+                # Speech that has no name would run on in the one before it.
+                names = [name if is_given else part.speaker or _UNNAMED for is_given in given]
+                runs = groupby(zip(names, part.words, strict=True), itemgetter(0))
+                pieces = [TranscriptSegment.of([word for _, word in run], who) for who, run in runs]
+                before += project.divided(part, pieces or [replace(part.segment(), speaker=name)])
+            project.commit_speakers([*before, *(replace(part, speaker=part.speaker or _UNNAMED) for part in after)])
+
+    async def replace_all(self, wanted: str, replacement: str, *, whole_words: bool = False) -> None:
+        replaced = replacer(wanted, replacement, whole_words=whole_words)
         async with self._project.step():
             changed = []
             for old in self._project:
@@ -68,7 +99,7 @@ class TranscriptEditor:
         """Transcribes a range of paragraphs anew, in another language."""
         project, start, stop = self._project, self._paragraph(first_id).start, self._paragraph(last_id).end
         usual = TranscriptionRequest(**project.head.options)
-        request = replace(usual, language=language, language_ranges=(), start=start, stop=stop)
+        request = replace(usual, language=language, language_ranges=(), speakers=None, start=start, stop=stop)
         async with project.recording() as recording:
             transcript = await engine.transcribe(recording, project.head.model, request, on_progress)
         if not transcript.segments:
@@ -108,3 +139,10 @@ class TranscriptEditor:
         if paragraph_id not in self._project.by_id:
             raise InputError("That paragraph has been removed, perhaps in another tab. Edit another.")
         return self._project.by_id[paragraph_id]
+
+
+def _speaker_name(typed: str) -> str:
+    require_text(typed, _MAX_SPEAKER_CHARACTERS)
+    if not typed.strip():
+        raise InputError("A speaker needs a name. Type one.")
+    return " ".join(typed.split())

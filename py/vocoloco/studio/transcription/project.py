@@ -1,22 +1,25 @@
 """What a transcript holds. Its audio file is the recording as PCM, so it plays and resumes without the original."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, Literal, Self
 
+import msgspec
+
 from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.engine.speakers.labelling import is_typed, labelled
 from vocoloco.models.shared.streams import read_ahead
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
-from vocoloco.storage.store import Store
+from vocoloco.storage.store import Store, read_document, write_document
 from vocoloco.studio.projects.history import UndoableProject
-from vocoloco.studio.projects.journal import AUDIO, Change, Head, opened
+from vocoloco.studio.projects.journal import AUDIO, Change, Head, opened, to_json
 from vocoloco.text.subtitles import Cue
 from vocoloco.types.errors import StorageError
 from vocoloco.types.progress import OnProgress, ignore
-from vocoloco.types.transcript import Notice, Passage, Transcript, TranscriptSegment, Word, merge_notices
+from vocoloco.types.transcript import Notice, Passage, Transcript, TranscriptSegment, Turn, Word, merge_notices
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +49,17 @@ class Paragraph:
     # The spell of typing that last wrote it. Those that share one are a single text in its editor.
     typing: str = ""
 
+    def segment(self) -> TranscriptSegment:
+        return TranscriptSegment(self.start, self.end, self.text, self.words, self.speaker)
+
+
+class _ChannelTurns(msgspec.Struct):
+    format: Literal[1]
+    turns: list[Turn]
+
+
+# The audio file has one channel, so who spoke on which is saved beside it.
+_CHANNEL_TURNS = "turns.json"
 
 Edit = Change[TranscriptionHead, Paragraph]
 
@@ -78,6 +92,9 @@ class Transcription(UndoableProject[TranscriptionHead, Paragraph]):
             read_ahead(engine.passages(recording, request, head.model, on_progress)) as passages,
         ):
             await recording.reach(inf)
+            if request.speakers == "channels":
+                content = to_json({"format": 1, "turns": recording.channels.turns()})
+                await write_document(store, folder, _CHANNEL_TURNS, content.encode())
             yield await cls.unsaved(store, replace(head, duration=recording.duration)).save_as(folder), passages
 
     @property
@@ -106,22 +123,61 @@ class Transcription(UndoableProject[TranscriptionHead, Paragraph]):
         return super().summary() | {"seconds": self.head.duration, "isFinished": self.is_finished}
 
     def transcript(self) -> Transcript:
-        segments = tuple(TranscriptSegment(part.start, part.end, part.text, part.words) for part in self)
+        segments = tuple(part.segment() for part in self.with_speakers())
         return Transcript.of([Passage(segments, self.head.language, {}, self.head.notices)], self.head.duration)
 
-    def speakers(self) -> Iterator[str]:
-        """One for each paragraph."""
+    def attachments(self) -> list[str]:
+        return [f"{_CHANNEL_TURNS}.gz"] if self.head.options.get("speakers") == "channels" else []
+
+    def with_speakers(self) -> Iterator[Paragraph]:
+        """Each paragraph with its speaker's name, where only the first of a turn is stored with it."""
         speaker = ""
         for paragraph in self:
             speaker = paragraph.speaker or speaker
-            yield speaker
+            yield replace(paragraph, speaker=speaker)
+
+    def commit_speakers(self, paragraphs: Iterable[Paragraph]) -> None:
+        """The opposite of `with_speakers`, for all of the project's paragraphs and any that were divided off them."""
+        speaker, put = "", []
+        for paragraph in paragraphs:
+            put.append(replace(paragraph, speaker="") if paragraph.speaker == speaker else paragraph)
+            speaker = paragraph.speaker
+        changed = [part != self.by_id.get(part.id) for part in put]
+        # A new one is placed after the one put before it.
+        self.commit(Change(put=[part for at, part in enumerate(put) if any(changed[at : at + 2])]))
+
+    def divided(self, paragraph: Paragraph, parts: Sequence[TranscriptSegment]) -> list[Paragraph]:
+        if len(parts) == 1:
+            return [replace(paragraph, speaker=parts[0].speaker)]
+        ids = [paragraph.id, *(self.new_id() for _ in parts[1:])]
+        return [replace(paragraph, id=own, **vars(part)) for own, part in zip(ids, parts, strict=True)]
+
+    async def find_speakers(self, engine: AsyncEngine, speakers: int | str, on_progress: OnProgress = ignore) -> None:
+        """A name that was typed before goes to whoever is found to speak there."""
+        request = replace(TranscriptionRequest(**self.head.options), speakers=speakers)
+        if speakers == "channels":
+            turns = await self._channel_turns()
+        else:
+            async with self.recording() as recording:
+                turns = await engine.speaker_turns(recording, request, on_progress)
+        async with self.step():
+            found = labelled([part.segment() for part in self], turns, is_exact=speakers == "channels")
+            pairs = list(zip(self, found, strict=True))
+            typed = {parts[0].speaker: old.speaker for old, parts in pairs[::-1] if is_typed(old.speaker)}
+            new = [part for old, parts in pairs for part in self.divided(old, parts)]
+            self.commit_speakers(replace(part, speaker=typed.get(part.speaker, part.speaker)) for part in new)
+
+    async def _channel_turns(self) -> list[Turn]:
+        try:
+            content = await read_document(self.store, self.id, _CHANNEL_TURNS) or b""
+            return msgspec.json.decode(content, type=_ChannelTurns).turns
+        except msgspec.DecodeError as error:
+            raise StorageError("What was on each channel has been lost. Transcribe the file again.") from error
 
     def cues(self) -> list[Cue]:
         """For dubbing: a cue for each paragraph, since a voice needs whole phrases."""
-        pairs = zip(self, self.speakers(), strict=True)
-        return [
-            Cue(part.start, part.end, part.text, speaker, number) for number, (part, speaker) in enumerate(pairs, 1)
-        ]
+        numbered = enumerate(self.with_speakers(), 1)
+        return [Cue(part.start, part.end, part.text, part.speaker, number) for number, part in numbered]
 
     def paragraphs_of(self, heard: Passage | Transcript) -> list[Paragraph]:
         return [Paragraph(self.new_id(), part.start, part.end, part.text, part.words) for part in heard.segments]
@@ -144,4 +200,7 @@ class Transcription(UndoableProject[TranscriptionHead, Paragraph]):
                             self.head, language=passage.language, bookmark=dict(passage.bookmark), notices=notices
                         )
                         self.save(Change(head, self.paragraphs_of(passage), after=self.last_id()))
+        if request.speakers and self.by_id:
+            await self.find_speakers(engine, request.speakers, on_progress)
+        async with self.recording() as recording:
             await self.change_head(duration=recording.duration, finished_at=duration)

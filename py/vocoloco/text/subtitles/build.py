@@ -14,6 +14,7 @@ from typing import Protocol
 from vocoloco.text.languages.line_breaks import is_unspaced, may_part
 from vocoloco.text.subtitles.cue import Cue
 from vocoloco.text.subtitles.measure import LINE_WIDTH, spread_words, timed_pieces, width
+from vocoloco.text.subtitles.write import shown_label
 from vocoloco.types.transcript import Word
 
 MAX_SECONDS = 7.0
@@ -45,9 +46,14 @@ class TimedWord(Protocol):
     def end(self) -> float: ...
 
 
-def build_cues(words: Iterable[TimedWord], speaker: str = "", *, until: float | None = None) -> list[Cue]:
-    """Cues in order and without overlap. None is lengthened past `until`, the start of whatever follows."""
-    layout = _Layout.of(list(_in_order(words)))
+def build_cues(
+    words: Iterable[TimedWord], speaker: str = "", *, until: float | None = None, style: str = ""
+) -> list[Cue]:
+    """Cues in order and without overlap. None is lengthened past `until`, the start of whatever follows.
+
+    They leave room for the speaker's label, if that `style` shows one.
+    """
+    layout = _Layout.of(list(_in_order(words)), width(shown_label(speaker, style)))
     spans = layout.cheapest_cues()
     starts = [layout.words[first].start for first, _ in spans] + [math.inf]
     cues = []
@@ -127,12 +133,13 @@ class _Layout:
     break_costs: list[float]
     lefts: list[int]  # Where a line that starts here begins, after the word's space.
     rights: list[int]  # Where a line that stops here ends.
+    indent: int  # Of every cue's first line.
 
     @staticmethod
-    def of(words: list[Word]) -> "_Layout":
+    def of(words: list[Word], indent: int) -> "_Layout":
         rights = list(accumulate((width(word.word) for word in words), initial=0))
         lefts = [right + width(" ") * word.word.startswith(" ") for right, word in zip(rights, words, strict=False)]
-        return _Layout(words, [0.0, *(_break_cost(*pair) for pair in pairwise(words)), 0.0], lefts, rights)
+        return _Layout(words, [0.0, *(_break_cost(*pair) for pair in pairwise(words)), 0.0], lefts, rights, indent)
 
     def cheapest_cues(self) -> list[tuple[int, int]]:
         """The first word of each cue, and the one after its last."""
@@ -169,11 +176,12 @@ class _Layout:
     def _wrap(self, first: int, stop: int) -> tuple[float, int]:
         """The cost of the best second line, and its first word, which is `stop` if one line is enough."""
         left, right = self.lefts[first], self.rights[stop]
-        if right - left <= LINE_WIDTH:
+        if self.indent + right - left <= LINE_WIDTH:
             return 0.0, stop
-        best = (math.inf, stop)
+        # The writer gives the label a line of its own where it must.
+        best = (_AT_SPACE if right - left <= LINE_WIDTH else math.inf, stop)
         for middle in range(first + 1, stop):
-            upper, lower = self.rights[middle] - left, right - self.lefts[middle]
+            upper, lower = self.indent + self.rights[middle] - left, right - self.lefts[middle]
             if upper > LINE_WIDTH:
                 break
             if lower <= LINE_WIDTH:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from vocoloco.text.subtitles.cue import BRACES, GUARD, Cue
 from vocoloco.text.subtitles.markup import DIRECTION_MARKS
+from vocoloco.text.subtitles.measure import LINE_WIDTH, width
 from vocoloco.text.subtitles.speech import may_open_turn
 from vocoloco.text.subtitles.times import format_time
 
@@ -38,12 +39,17 @@ def write_subtitles(cues: Iterable[Cue], style: Literal["srt", "vtt"]) -> str:
     return "".join(blocks)
 
 
+def shown_label(speaker: str, style: str) -> str:
+    """What a viewer sees before a cue's text. WebVTT has a tag for it, which is not shown."""
+    return f"[{speaker.replace('[', '(').replace(']', ')')}]: " if speaker and style == "srt" else ""
+
+
 def _body(cue: Cue, style: str) -> str:
     # A blank line would end the cue.
     lines = [_escaped(line, style, index == 0) or GUARD for index, line in enumerate(_visible(cue.text).splitlines())]
     speaker = _escaped(" ".join(_visible(cue.speaker).split()), style, is_first=True)
-    if speaker and style == "srt":
-        lines[0] = f"[{speaker.replace('[', '(').replace(']', ')')}]: {lines[0]}"
+    if label := shown_label(speaker, style):
+        lines[:1] = [label + lines[0]] if width(label + lines[0]) <= LINE_WIDTH else [label.rstrip(), lines[0]]
     if _is_right_to_left(cue.text):
         lines = [_RIGHT_TO_LEFT[style].format(line) for line in lines]
     return (f"<v {speaker}>" if speaker and style == "vtt" else "") + "\n".join(lines)

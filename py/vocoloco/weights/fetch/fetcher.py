@@ -29,7 +29,7 @@ class Fetcher:
         source = self.origin.source
         if path.endswith(".onnx"):
             return await self._open_onnx(path)
-        if path.endswith(".pth"):
+        if path.endswith((".pth", ".pt")):
             return await pth.open_checkpoint(source, path, await self._size(path) or 0)
         return await safetensors.read_header(source, path, await self._size(path) or 0), partial(source.read, path)
 

@@ -1,6 +1,7 @@
 """Finds the f32 tensors in an ONNX file by walking its protobuf. Their values are stepped over, and never read."""
 
 from collections.abc import Awaitable, Callable
+from itertools import count
 
 from vocoloco.types.arrays import Bytes
 from vocoloco.weights.readers.header import Header, MalformedError, Span
@@ -19,15 +20,22 @@ Fields = dict[int, list[range]]
 
 
 async def read_header(read: Callable[[int, int], Awaitable[Bytes]], size: int) -> Header:
-    """An exporter drops the name of a weight that it has folded. Such a weight is also named after its bias."""
+    """An exporter drops the name of a weight that it has folded. Such a weight is also named after its bias.
+
+    Where a batch norm was folded in, neither has a name. They are then `folded.0`, `folded.1` and so on, as they run.
+    """
     file = _Protobuf(read, size)
     try:
         graph = await file.fields((await file.fields(range(size)))[_MODEL_GRAPH][0])
         header = dict(filter(None, [await _float_tensor(file, place) for place in graph[_GRAPH_INITIALIZER]]))
+        folded = count()
         for node in graph[_GRAPH_NODE]:
             inputs = [await file.text(place) for place in (await file.fields(node)).get(_NODE_INPUT, [])]
             if len(inputs) == 3 and inputs[1] in header and inputs[2].endswith(".bias"):
                 header.setdefault(inputs[2].removesuffix("bias") + "weight", header[inputs[1]])
+            elif len(inputs) == 3 and all(name.startswith("onnx::Conv") and name in header for name in inputs[1:]):
+                layer = f"folded.{next(folded)}"
+                header |= {f"{layer}.weight": header[inputs[1]], f"{layer}.bias": header[inputs[2]]}
     except (IndexError, KeyError, ValueError) as error:
         raise MalformedError("is truncated, or is not an ONNX model") from error
     return header

@@ -1,7 +1,7 @@
 """Finds the tensors that a PyTorch pickle describes, without running it.
 
 A pickle is a program, and `pickle.loads` would import and call whatever it names. This interpreter knows only the
-opcodes that build plain data, and three names, for which it makes inert records. It never recurses, and never
+opcodes that build plain data, and four names, for which it makes inert records. It never recurses, and never
 allocates by a number that it reads, so its time and memory follow the pickle's length.
 """
 
@@ -17,6 +17,7 @@ from vocoloco.weights.readers.header import MalformedError
 class _Global(Enum):
     DICTIONARY = "collections.OrderedDict"
     FLOATS = "torch.FloatStorage"
+    COUNTERS = "torch.LongStorage"  # of batch norms, which are passed over
     TENSOR = "torch._utils._rebuild_tensor_v2"
 
 
@@ -136,14 +137,18 @@ def _call(function: object, arguments: object) -> object:
     match function, arguments:
         case _Global.DICTIONARY, ():
             return {}
+        case _Global.TENSOR, (_Global.COUNTERS, *_):
+            return None
         case _Global.TENSOR, (Storage() as storage, int(offset), tuple(shape), tuple(strides), *_):
             if len(shape) == len(strides) <= _MAX_AXES and all(type(size) is int for size in shape + strides):
                 return View(storage, offset, shape, strides)
     raise ValueError("not a dictionary or a tensor")
 
 
-def _storage(reference: object) -> Storage:
+def _storage(reference: object) -> Storage | _Global:
     match reference:
+        case ("storage", _Global.COUNTERS, *_):
+            return _Global.COUNTERS
         case ("storage", _Global.FLOATS, str(key), _, int(count)):
             return Storage(key, count)
     raise ValueError("not a storage")

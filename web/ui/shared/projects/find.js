@@ -1,7 +1,7 @@
 /** Finding and replacing in the open project: plain text, in any case. */
 import { html } from "../../../vendor/lit-html.js";
 import { computed, reactive } from "../../../vendor/reactivity.js";
-import { button, focusOn, lineField, onSubmitKey } from "../fields.js";
+import { button, checkField, focusOn, lineField, onSubmitKey } from "../fields.js";
 import { counted } from "../format.js";
 import { announce } from "../notice.js";
 import { attempt, call, state } from "../state.js";
@@ -9,12 +9,15 @@ import { revealNext } from "./long-list.js";
 import { opened } from "./mirror.js";
 import { panel } from "./parts.js";
 
-const form = reactive({ wanted: "", replacement: "" });
+const LETTER = String.raw`[\p{L}\p{N}_]`;
+
+const form = reactive({ wanted: "", replacement: "", wholeWords: false });
 
 /** As `replacer` makes it in Python. */
 const pattern = computed(() => {
   const escaped = form.wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s");
-  return panel.name === "Find" && escaped ? new RegExp(escaped, "giu") : undefined;
+  const source = form.wholeWords ? `(?<!${LETTER})${escaped}(?!${LETTER})` : escaped;
+  return panel.name === "Find" && escaped ? new RegExp(source, "giu") : undefined;
 });
 const items = () => opened()?.items ?? [];
 const count = computed(() => {
@@ -46,6 +49,7 @@ export function findView(method) {
   return html`<div class="row bottom" @keydown=${onSubmitKey(next, () => (panel.name = ""))}>
     <div class="grow">${lineField("Find", form, "wanted")}</div>
     <div class="grow">${lineField("Replace with", form, "replacement")}</div>
+    ${checkField("Whole words", form, "wholeWords")}
     ${button("Next", next, { disabled })}
     ${button("Replace all", replaceAll, { disabled })}
     <p class="hint count" role="status">${form.wanted ? `${found} found` : ""}</p>

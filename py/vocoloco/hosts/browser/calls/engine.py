@@ -74,8 +74,11 @@ class EngineCalls:
         prompt: str | None = None,
         translate: bool = False,
         timestamps: bool = True,
+        speakers: int | str | None = None,
     ) -> Transcript:
-        request = TranscriptionRequest(language, prompt=prompt, translate=translate, timestamps=timestamps)
+        request = TranscriptionRequest(
+            language, prompt=prompt, translate=translate, timestamps=timestamps, speakers=speakers
+        )
 
         def on_segment(segment: TranscriptSegment) -> None:
             job.reply(event=segment)

@@ -1,10 +1,14 @@
 """Finished files, written to storage as they are made, for the page to offer."""
 
+import wave
 import zipfile
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import BinaryIO
 
+import numpy as np
+
+from vocoloco.audio.pcm_file import SAMPLE_RATE
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.encoder import open_encoder
@@ -16,7 +20,10 @@ from vocoloco.studio.narration.project import Narration
 from vocoloco.studio.projects.backup import copy
 from vocoloco.studio.projects.files import as_stream, file_stem
 from vocoloco.studio.transcription.project import Transcription
+from vocoloco.types.audio import to_pcm
 from vocoloco.types.progress import ignore
+
+_CLIP_STEP_SECONDS = 60
 
 
 class ExportCalls:
@@ -67,8 +74,21 @@ class ExportCalls:
         return offers, remarks
 
     @at_once
-    async def export_transcript(self, _job: Job, project: str, style: TranscriptFormat) -> list[Offer]:
+    async def export_transcript(
+        self, _job: Job, project: str, style: TranscriptFormat, has_times: bool = False
+    ) -> list[Offer]:
         source = await self._projects.get(project, Transcription)
         await source.refresh()
-        text = write_transcript(source.transcript(), style, source.speakers())
-        return [{"name": f"{file_stem(source.head.title, 'Transcript')}.{style}", "content": text}]
+        content = write_transcript(source.transcript(), style, has_times=has_times)
+        return [{"name": f"{file_stem(source.head.title, 'Transcript')}.{style}", "content": memoryview(content)}]
+
+    @at_once
+    async def export_clip(self, _job: Job, project: str, start: float, stop: float) -> list[Offer]:
+        source, offers = await self._projects.get(project, Transcription), list[Offer]()
+        name = file_stem(f"{source.head.title[:60]} at {int(start // 60)}m{int(start % 60):02}s", "Clip")
+        async with source.recording() as recording, self._scratch.download(f"{name}.wav", offers) as file:
+            with wave.open(file, "wb") as clip:
+                clip.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+                for begin in np.arange(start, stop, _CLIP_STEP_SECONDS).tolist():
+                    clip.writeframes(to_pcm(recording.excerpt(begin, min(stop, begin + _CLIP_STEP_SECONDS)).samples))
+        return offers

@@ -178,8 +178,12 @@ class NarrationCalls:
         await Editor(self._engine, await self._narration(project)).end_paragraph(segment, ends=ends)
 
     @at_once
-    async def replace_in_narration(self, _job: Job, project: str, wanted: str, replacement: str) -> None:
-        await Editor(self._engine, await self._narration(project)).replace_all(wanted, replacement)
+    async def replace_in_narration(
+        self, _job: Job, project: str, wanted: str, replacement: str, whole_words: bool = False
+    ) -> None:
+        await Editor(self._engine, await self._narration(project)).replace_all(
+            wanted, replacement, whole_words=whole_words
+        )
 
     @at_once
     async def give_passage(

@@ -3,12 +3,14 @@
 from contextlib import AsyncExitStack
 from typing import Annotated, TypedDict
 
+from vocoloco.audio.pcm_file import Track
+from vocoloco.audio.stretch import stretched
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.job import Attachment, AudioReply, Events, Job, RecordingJob, audio_reply
 from vocoloco.hosts.browser.media import decoding
-from vocoloco.studio.transcription.editor import ParagraphFields, TranscriptEditor
+from vocoloco.studio.transcription.editor import ParagraphFields, TranscriptEditor, WordPlace
 from vocoloco.studio.transcription.project import Transcription, TranscriptionHead
 
 
@@ -16,6 +18,7 @@ class TranscriptSettings(TypedDict, total=False):
     language: str
     prompt: str
     translate: bool
+    speakers: int | str
 
 
 class TranscriptCalls:
@@ -23,12 +26,22 @@ class TranscriptCalls:
         self._engine = engine
         self._projects = projects
 
+    @at_once
+    async def audio_tracks(self, job: Annotated[Job, Attachment("File")]) -> list[Track]:
+        async with decoding(job.attachment) as stream:
+            return list(stream.tracks)
+
     async def transcribe_file(
-        self, job: Annotated[Job, Attachment("File"), Events(str)], title: str, model: str, settings: TranscriptSettings
+        self,
+        job: Annotated[Job, Attachment("File"), Events(str)],
+        title: str,
+        model: str,
+        settings: TranscriptSettings,
+        track: int | None = None,
     ) -> None:
         """Its one event is the new project's id, as soon as that is saved. From then on, stopping keeps it."""
         head, store = TranscriptionHead(title=title, model=model, options=dict(settings)), self._projects.store
-        async with decoding(job.attachment) as stream, AsyncExitStack() as stack:
+        async with decoding(job.attachment, track) as stream, AsyncExitStack() as stack:
             async with self._projects.new_folder() as folder:
                 reading = Transcription.of_file(self._engine, store, folder, head, stream, job.report)
                 project, begun = await stack.enter_async_context(reading)
@@ -54,9 +67,21 @@ class TranscriptCalls:
         await (await self._transcription(project)).listen(self._engine, job.report)
 
     @at_once
-    async def recording_audio(self, _job: Job, project: str, start: float, stop: float) -> AudioReply:
+    async def recording_audio(self, _job: Job, project: str, start: float, stop: float, speed: float = 1) -> AudioReply:
         async with (await self._transcription(project)).recording() as recording:
-            return audio_reply(recording.excerpt(start, stop))
+            audio = recording.excerpt(start, stop)
+        return audio_reply(stretched(audio, audio.duration / speed))
+
+    async def find_speakers(self, job: Job, project: str, speakers: int | str) -> None:
+        await (await self._transcription(project)).find_speakers(self._engine, speakers, job.report)
+
+    @at_once
+    async def rename_speaker(self, _job: Job, project: str, old: str, new: str) -> None:
+        await TranscriptEditor(await self._transcription(project)).rename_speaker(old, new)
+
+    @at_once
+    async def give_words(self, _job: Job, project: str, first: WordPlace, last: WordPlace, speaker: str) -> None:
+        await TranscriptEditor(await self._transcription(project)).give_words(first, last, speaker)
 
     @at_once
     async def edit_paragraph(
@@ -65,8 +90,12 @@ class TranscriptCalls:
         await TranscriptEditor(await self._transcription(project)).edit(item, fields, typing, is_open=is_open)
 
     @at_once
-    async def replace_all(self, _job: Job, project: str, wanted: str, replacement: str) -> None:
-        await TranscriptEditor(await self._transcription(project)).replace_all(wanted, replacement)
+    async def replace_all(
+        self, _job: Job, project: str, wanted: str, replacement: str, whole_words: bool = False
+    ) -> None:
+        await TranscriptEditor(await self._transcription(project)).replace_all(
+            wanted, replacement, whole_words=whole_words
+        )
 
     async def hear_again(self, job: Job, project: str, first: int, last: int, language: str) -> None:
         editor = TranscriptEditor(await self._transcription(project))

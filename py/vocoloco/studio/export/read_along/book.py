@@ -6,10 +6,10 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from html import escape
 from xml.dom import minidom
 
 from vocoloco.studio.export.captions import caption
+from vocoloco.studio.export.escaping import as_xml
 from vocoloco.studio.export.voice_track import Timeline
 from vocoloco.studio.narration.passages import paragraphs
 from vocoloco.studio.narration.project import Narration
@@ -53,10 +53,6 @@ class Book:
 def page_of(title: str, body: str) -> minidom.Document:
     spaces = 'xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops"'
     return minidom.parseString(f"<html {spaces}><head><title>{as_xml(title)}</title></head><body>{body}</body></html>")
-
-
-def as_xml(text: str) -> str:
-    return escape(re.sub("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", text))
 
 
 def new_book(project: Narration, timelines: list[Timeline]) -> Book:

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from xml.dom import minidom
 
 from vocoloco.audio.encoding import SYNTHETIC
-from vocoloco.studio.export.read_along.book import XHTML, Book, Part, as_xml, page_of
+from vocoloco.studio.export.escaping import as_xml
+from vocoloco.studio.export.read_along.book import XHTML, Book, Part, page_of
 from vocoloco.studio.export.read_along.upgrading import upgrade
 from vocoloco.studio.narration.project import NarrationHead
 from vocoloco.text.languages.codes import find_language, language_names

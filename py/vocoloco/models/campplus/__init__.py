@@ -1,0 +1,1 @@
+"""CAM++, whose embeddings tell voices apart."""

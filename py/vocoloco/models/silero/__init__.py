@@ -1,0 +1,1 @@
+"""Silero VAD, which finds speech."""
