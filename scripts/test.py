@@ -42,6 +42,7 @@ def main() -> None:
     run(npx, "tsc")
     # Starting Python in a page and compiling kernels each keep one core busy, so two files run at a time.
     # py/tests/support/schedule.py groups and orders them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads spin, and take the other's core
     spread = ("--numprocesses=2", "--dist=loadgroup", "--no-loadscope-reorder")
     run(environment.python, "-m", "pytest", *spread, *sys.argv[1:])
 

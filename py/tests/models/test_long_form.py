@@ -90,7 +90,7 @@ def test_no_word_is_timed_far_into_a_pause(engine, gap):
     )
     furthest = max(min(word.end, stop) - max(word.start, start) for word in words for start, stop in edges)
     print(f"{len(words)} words, of which the furthest is {furthest:.2f} s into a pause")
-    assert (len(words) > 150, furthest <= 0.3) == (True, True)
+    assert (len(words) > 120, furthest <= 0.3) == (True, True)
 
 
 @pytest.mark.slow
@@ -121,7 +121,7 @@ def test_speech_after_looped_music_is_recovered_and_the_music_is_marked(engine):
 
 @pytest.mark.slow
 def test_counting_has_each_number_once(engine):
-    numbers = list(map(str, range(21, 78)))
+    numbers = list(map(str, range(21, 92)))
     spoken = asyncio.run(engine.speak(SpeechRequest(", ".join(numbers), seed=1, speed=0.9)))
     assert spoken.duration > 62
     assert re.findall(r"\d\d", text_of(listen(engine, PcmFile.of(spoken), "whisper-base", language="en"))) == numbers

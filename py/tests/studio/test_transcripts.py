@@ -176,7 +176,7 @@ def test_several_audio_tracks_are_listed_and_one_can_be_chosen(command, heard):
         tracks[1].metadata["title"] = "Guest"
         for track, seconds in zip(tracks, (30, 35), strict=True):
             frame = av.AudioFrame.from_ndarray(noise(8000 * seconds)[None], "flt", "mono")
-            frame.sample_rate = 8000
+            frame.sample_rate, frame.pts = 8000, 0
             file.mux([*track.encode(frame), *track.encode(None)])
     _, output, errors = command("transcribe", "two.mkv", "--format=json")
     assert "2 audio tracks: 1 (untitled), 2 (Guest). This is track 1." in errors

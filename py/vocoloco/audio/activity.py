@@ -17,6 +17,7 @@ _BAND_EDGES_HERTZ = (100, 450, 800, 1200, 1700, 2400, 3400, 5000, 7500)
 _SMOOTHING_FRAMES = 5
 # A level that lasts this long is the background.
 _STEADY_FRAMES = 101
+_NEARBY_FRAMES = 71
 # Smoothing stretches a click over 6 frames.
 _SHORTEST_FRAMES = 7
 # How far the verdict on a frame can depend on others.
@@ -46,6 +47,18 @@ def loud_spans(pcm_file: PcmFile, start: float, stop: float) -> list[Span]:
     powers = _powers(pcm_file.excerpt(start, stop).samples, SAMPLE_RATE // 10)
     tenths = np.flatnonzero(powers > np.percentile(powers, 90) / 50).tolist() if len(powers) else []
     return [(start + tenth / 10, start + (tenth + 1) / 10) for tenth in tenths]
+
+
+def prominent_spans(pcm_file: PcmFile, start: float, stop: float) -> list[Span]:
+    """What stands 6 dB out of the background nearby. That bar is kept 20 to 35 dB under the loudest sound nearby."""
+    powers = _powers(pcm_file.excerpt(start, stop).samples, _HOP_SAMPLES)[:, None]
+    if not len(powers):
+        return []
+    peaks = _around(powers, _NEARBY_FRAMES).max(axis=2)
+    background = _around(_around(powers, _SMOOTHING_FRAMES).mean(axis=2), _NEARBY_FRAMES).min(axis=2)
+    is_prominent = (powers > np.clip(4 * background, peaks / 3000, peaks / 100))[:, 0]
+    edges = start + np.flatnonzero(np.diff(is_prominent, prepend=False, append=False)) / _FRAMES_PER_SECOND
+    return [(begin, end) for begin, end in edges.reshape(-1, 2).tolist()]
 
 
 def clipped(spans: list[Span], start: float, stop: float) -> list[Span]:

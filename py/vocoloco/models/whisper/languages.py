@@ -41,8 +41,12 @@ def names() -> dict[str, str]:
 
 
 def voted(bookmark: Bookmark, impression: Impression, window: Window, named: str | None) -> Bookmark:
-    """Music has a language to the model too, so what may not be speech counts for little."""
+    """Music has a language to the model too, so what may not be speech counts for little.
+
+    Of two languages in a window it names mostly the first, so such a window counts for half.
+    """
     weight = 1 if named or impression.no_speech < _SPEECH_DOUBTED else _DOUBTED_WEIGHT
+    weight /= 2 if not named and may_be_mixed(impression, window) else 1
     return bookmark.counting(Impression({named: 1}, 0) if named else impression, weight * window.speech_seconds())
 
 
@@ -62,15 +66,17 @@ def choose(impression: Impression, window: Window, named: str | None, before: Bo
     return replace(before, context=context, context_language=language), remark
 
 
-def may_be_mixed(impression: Impression, window: Window, bookmark: Bookmark) -> bool:
-    """Some languages always leave the model in doubt. What counts is much more doubt than the recording allows."""
-    main = bookmark.main_language
-    if main is None or impression.no_speech >= _SPEECH_DOUBTED or window.speech_seconds() < 2 * _PLAIN_SPEECH_SECONDS:
-        return False
-    # A recording of one window has nothing else to show how much is usual.
-    is_alone = sum(seconds for seconds, _ in bookmark.languages.values()) < window.speech_seconds() + 0.01
-    is_doubted = is_alone or impression.languages.get(main, 0) < _UNMIXED_CHANCE - 2 * (1 - bookmark.languages[main][1])
-    return is_doubted and impression.languages[impression.language] < _UNMIXED_CHANCE
+def may_be_mixed(impression: Impression, window: Window) -> bool:
+    is_long = window.speech_seconds() >= 2 * _PLAIN_SPEECH_SECONDS
+    return is_long and impression.no_speech < _SPEECH_DOUBTED and max(impression.languages.values()) < _UNMIXED_CHANCE
+
+
+def differ(first: Impression, second: Impression) -> bool:
+    """Some languages always leave the model in doubt between two, so it must be sure of one of these."""
+    return (
+        first.language != second.language
+        and max(*first.languages.values(), *second.languages.values()) >= _PLAIN_CHANCE
+    )
 
 
 def halves(window: Window) -> tuple[Window, Window]:

@@ -50,7 +50,7 @@ class WindowTranscriber:
         `was_skipped` says that the model has jumped over this stretch, or looped on it, in a longer window.
         """
         impression = await self.impression(window, report)
-        if not named and (first := await self._first_of_two_languages(window, impression, bookmark)):
+        if not named and (first := await self._first_of_two_languages(window, impression)):
             return await self.hear(first, named, bookmark, ignore, was_skipped=was_skipped)
 
         chosen, remark = languages.choose(impression, window, named, bookmark)
@@ -70,14 +70,12 @@ class WindowTranscriber:
                 return await _weighed(heard, self.decoder, prompts.bare) if self.request.weighs_slips else heard
         return await self.hear(shorter, named, bookmark, ignore, was_skipped=True)
 
-    async def _first_of_two_languages(
-        self, window: Window, impression: Impression, bookmark: Bookmark
-    ) -> Window | None:
-        if not languages.may_be_mixed(impression, window, bookmark):
+    async def _first_of_two_languages(self, window: Window, impression: Impression) -> Window | None:
+        if not languages.may_be_mixed(impression, window):
             return None
         first, second = languages.halves(window)
         early, late = [await self.decoder.impression(half) for half in (first, second)]
-        return first if early.language != late.language else None
+        return first if languages.differ(early, late) else None
 
     def _written(
         self, window: Window, attempt: Attempt, impression: Impression, bookmark: Bookmark, remark: str | None

@@ -4,7 +4,15 @@ import asyncio
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from vocoloco.audio.activity import REACH_SECONDS, Span, active_spans, clipped, quietest_moment, total_seconds
+from vocoloco.audio.activity import (
+    REACH_SECONDS,
+    Span,
+    active_spans,
+    clipped,
+    prominent_spans,
+    quietest_moment,
+    total_seconds,
+)
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.models.shared.speech_finder import EXACT, GENEROUS, Smoothing, SpeechFinder
 from vocoloco.models.whisper.settings import FRAME_SECONDS
@@ -32,15 +40,13 @@ class Window:
 
     @staticmethod
     async def of(finder: SpeechFinder, start: float, stop: float) -> "Window":
-        sounds = active_spans(finder.recording, start, stop)
+        async def detected(sounds: list[Span], smoothing: Smoothing) -> list[Span]:
+            spans = await finder.spans(start, stop, smoothing) if sounds else []
+            return [part for span in spans for part in clipped(sounds, *span)]
 
-        async def within(smoothing: Smoothing) -> list[Span]:
-            return [part for span in await finder.spans(start, stop, smoothing) for part in clipped(sounds, *span)]
-
-        speech = await within(GENEROUS) if sounds else []
-        return Window(
-            finder.recording, start, stop, speech, await within(EXACT) if speech and finder.has_detector else []
-        )
+        speech = await detected(active_spans(finder.recording, start, stop), GENEROUS)
+        prominent = prominent_spans(finder.recording, start, stop) if speech and finder.has_detector else []
+        return Window(finder.recording, start, stop, speech, await detected(prominent, EXACT))
 
     @property
     def seconds(self) -> float:

@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -24,6 +25,8 @@ _OPENERS = ("Ps", "Pi", "Sc")  # brackets, quotation marks and currency signs
 _PAUSE_SECONDS, _MARGIN_SECONDS = 0.5, 0.1
 # In the finished text it keeps no more silence than this, which is longer than any inside a word.
 _SLACK_SECONDS = 0.22
+# In noise the detector ends a sound up to 0.25 s late, so little is added.
+_TAIL_SECONDS = 0.04
 _SHORTEST_MILLISECONDS = 20
 
 
@@ -44,7 +47,9 @@ class Phrase:
         return Phrase(self.words[:count], self.spellings[:count], self.fades[:count], None)
 
     def segment(self, voiced: list[Span]) -> TranscriptSegment:
-        return TranscriptSegment.of([_fitted(*pair, voiced) for pair in zip(self.words, self.fades, strict=True)])
+        return TranscriptSegment.of(
+            list(map(partial(_fitted, voiced), self.words, self.fades)) if voiced else self.words
+        )
 
 
 def first_frames(affinities: Floats) -> list[int]:
@@ -128,15 +133,16 @@ def _without_pauses(speech: list[Span], start: float, end: float) -> Span:
     )
 
 
-def _fitted(word: Word, fade: float, voiced: list[Span]) -> Word:
-    """Cut down to the run of sound that has most of its letters."""
+def _fitted(voiced: list[Span], word: Word, fade: float) -> Word:
+    """Cut down to the run of sound that has most of its letters. One with no sound moves up to the words beside it."""
+    edge = word.start if word.word[-1] in _PUNCTUATION else word.end
     runs = joined(clipped(voiced, word.start, word.end), _SLACK_SECONDS)
     letters = word.start, max(fade, word.start + _SLACK_SECONDS)
-    begin, end = max(runs, key=lambda run: total_seconds(clipped([run], *letters)), default=(word.start, word.end))
+    begin, end = max(runs, key=lambda run: total_seconds(clipped([run], *letters)), default=(edge, edge))
     return replace(
         word,
         start=round(begin - _MARGIN_SECONDS, 3) if begin - word.start > _SLACK_SECONDS else word.start,
-        end=round(end + _MARGIN_SECONDS, 3) if word.end - end > _SLACK_SECONDS else word.end,
+        end=round(end + _TAIL_SECONDS, 3) if word.end - end > _SLACK_SECONDS else word.end,
     )
 
 
