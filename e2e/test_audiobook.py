@@ -35,7 +35,8 @@ def replace_all(page, wanted, replacement):
     expect(page.get_by_text("0 found")).to_be_visible()
 
 
-@pytest.mark.parametrize("voice", ["model:piper-ljspeech", pytest.param("preset:af_heart", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("voice", ["model:piper-ljspeech", "preset:af_heart"])
 def test_a_manuscript_becomes_an_audiobook(shared_tab, published, tmp_path, voice):
     page = shared_tab.page
     published("kokoro" if voice.startswith("preset") else "piper-ljspeech")
@@ -115,6 +116,7 @@ def test_a_manuscript_becomes_an_audiobook(shared_tab, published, tmp_path, voic
     assert page.evaluate("[navigator.mediaSession.playbackState, mediaKeys.pause]") == ["none", None]
 
 
+@pytest.mark.slow
 def test_the_view_stays_where_the_user_left_it(shared_tab):
     page = shared_tab.page
     drop(page, "long.txt", LONG_BOOK.encode())

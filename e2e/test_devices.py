@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from support.browser import Visit
 from support.faulty_site import SPEAK, faulty_site
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = f"return Array.from({SPEAK}.samples);"
 FAILURE = f"try {{ {SPEAK}; }} catch (error) {{ return error.message; }}"
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 26_0 like Mac OS X) AppleWebKit/605.1.15 Version/26.0 Mobile Safari/604.1"
@@ -71,7 +73,6 @@ def test_cancelling_stops_within_a_submit_and_keeps_the_model_loaded(plain):
     assert plain.run(f"{stages} {SPEAK}; return [...stages];", {}) == ["compute"]
 
 
-@pytest.mark.slow
 def test_a_hundred_generations_leave_the_heap_the_proxies_and_the_buffers_flat(plain):
     def after(count):
         plain.run(
@@ -114,7 +115,6 @@ def test_a_device_that_keeps_being_lost_gets_advice(plain):
     assert plain.run("return engine.internalCall('speed');") > 0
 
 
-@pytest.mark.slow
 def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
     site.start_with()
     with visit(site.url, "phone", user_agent=IPHONE, viewport=dict(width=390, height=800)) as phone:
@@ -147,7 +147,7 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
         assert again.run("return (await engine.internalCall('status')).peakGpuBytes;") < 1e6, "a model was loaded"
 
 
-@pytest.mark.parametrize("wrong", [pytest.param("subgroupBroadcast", marks=pytest.mark.slow), "fn finish"])
+@pytest.mark.parametrize("wrong", ["subgroupBroadcast", "fn finish"])
 def test_wrong_kernels_are_avoided_or_explained_before_any_download(visit, site, wrong):
     site.start_with(wrongKernels=wrong)
     site.hub.sent.clear()
@@ -162,7 +162,6 @@ def test_wrong_kernels_are_avoided_or_explained_before_any_download(visit, site,
             assert "subgroups" not in checks["Kernels"]["detail"]
 
 
-@pytest.mark.slow
 def test_the_search_for_hardware_runs_in_the_page(visit, site):
     """On small problems, with every candidate offered: one whose feature is missing must only fail to compile."""
     site.start_with()
@@ -185,7 +184,6 @@ len(await tuner.failed_trials(gpu))"""
         assert opened.page.workers[0].evaluate("(script) => pyodide.runPythonAsync(script)", script) == 0
 
 
-@pytest.mark.slow
 def test_a_disk_that_is_full_at_the_start_can_still_be_managed(visit, site):
     site.start_with(fullAfterBytes=0)
     with visit(site.url, "full") as opened:
@@ -210,7 +208,6 @@ def test_a_private_window_and_an_insecure_address_each_get_their_explanation(vis
         expect(page.get_by_role("alert")).to_contain_text("only to secure pages")
 
 
-@pytest.mark.slow
 def test_an_ipad_that_calls_itself_a_mac_is_offered_what_fits(visit, site):
     site.start_with()
     with visit(

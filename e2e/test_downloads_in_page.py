@@ -76,6 +76,7 @@ def refresh(page):
     page.evaluate("dispatchEvent(new Event('online'))")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "faults", [["drop"] * 4, ["stall"], [429] * 11, ["drop", "expire", "expire"], ["drop", 503, 500]], ids=str
 )
@@ -84,6 +85,7 @@ def test_a_download_outlasts_faults_and_fetches_nothing_twice(tab, site, faults)
     assert tab.finish() == 0
 
 
+@pytest.mark.slow
 def test_a_server_that_ignores_range_sends_each_file_once(tab, site):
     site.hub.faults += ["ignore range"] * 2
     tab.finish()
@@ -91,11 +93,13 @@ def test_a_server_that_ignores_range_sends_each_file_once(tab, site):
     assert paths.count("model.safetensors") == paths.count("audio_tokenizer/model.safetensors") == 1
 
 
+@pytest.mark.slow
 def test_a_drop_and_then_an_ignored_range_give_the_same_model(tab, site):
     site.hub.faults += [*HEADER, "drop", "ignore range"]
     tab.finish()
 
 
+@pytest.mark.slow
 def test_too_little_space_is_explained_and_loses_a_block_at_most(tab, site):
     page = tab.opened.page
     session, origin = page.context.new_cdp_session(page), {"origin": site.url.rstrip("/")}
@@ -109,6 +113,7 @@ def test_too_little_space_is_explained_and_loses_a_block_at_most(tab, site):
     assert tab.finish() <= BLOCK_BYTES
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_loses_a_block_at_most(tab):
     page = tab.opened.page
     tab.worker(f"faults.fullAfterBytes = {tab.clean_counts['written'] * 0.8}")
@@ -136,7 +141,8 @@ def test_only_a_damaged_block_is_fetched_again(tab, site):
     assert [stop - start for _, start, stop in site.hub.sent[len(HEADER) :]] == [4 * 32]  # the final norm's weights
 
 
-@pytest.mark.parametrize("point", [KILL_POINTS[0], *(pytest.param(p, marks=pytest.mark.slow) for p in KILL_POINTS[1:])])
+@pytest.mark.slow
+@pytest.mark.parametrize("point", KILL_POINTS)
 def test_a_page_killed_in_the_middle_of_a_write_ends_with_the_same_model(tab, point):
     page = tab.opened.page
     tab.worker(f"faults.dieAfterBytes = {int(point * tab.clean_counts['written'])}")
@@ -175,6 +181,7 @@ def test_two_tabs_may_speak_but_only_one_has_the_weights(tab):
     second.page.close()
 
 
+@pytest.mark.slow
 def test_a_file_that_webkit_says_is_held_is_waited_for(tab):
     tab.worker("faults.webkitLocks = 2")
     tab.finish()

@@ -46,6 +46,7 @@ def exported_words(page):
     return " ".join(cue.plaintext for cue in pysubs2.load(path)).split()
 
 
+@pytest.mark.slow
 def test_two_tabs_keep_each_others_drafts_choices_voices_and_edits(page, server):
     other = Visit(page.context, server).page
     open_tab(page, "Speak")

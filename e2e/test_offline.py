@@ -21,9 +21,8 @@ SPEAK = "return Array.from((await engine.speak(given ?? 'Oh.', {seed: 1})).sampl
 TRANSCRIBE = """const options = { model: given.model, language: "en", timestamps: false };
     return (await engine.transcribe(blob(given.clip), options)).text;"""
 # Stops each job once its model is stored, so that the page has not yet asked for all that computing needs.
-STORE = """const beep = (_, at) => (at > 8000 && at < 16000) * Math.sin(at / 5);
-    const sound = { samples: Float32Array.from({ length: 24000 }, beep), sampleRate: 16000 };
-    for (const model of given) {
+STORE = """const sound = blob(given.clip);
+    for (const model of given.models) {
       const stop = new AbortController();
       const options = { model, signal: stop.signal, onProgress: ({ stage }) => stage === "load" && stop.abort() };
       const job = model.startsWith("piper") ? engine.speak("Oh.", options) : engine.transcribe(sound, options);
@@ -50,6 +49,10 @@ def transcribe(opened, model):
     return opened.run(TRANSCRIBE, dict(clip=clip_path(CLIP).read_bytes(), model=model))
 
 
+def store(opened, models):
+    opened.run(STORE, dict(models=models, clip=clip_path(CLIP).read_bytes()))
+
+
 def come_back(page):
     """As when the user returns to the tab, or the network to the device."""
     page.evaluate("dispatchEvent(new Event('online'))")
@@ -64,12 +67,13 @@ def export(site, *models):
     subprocess.run([sys.executable, "-m", "vocoloco_server", "export", site, *options], check=True)
 
 
+@pytest.mark.slow
 def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_model, tmp_path):
     # A small Whisper with random weights, for speed. It is also a model that only this server could name.
     (tmp_path / "narrow").symlink_to(random_model("narrow"))
     with serving("--models", tmp_path) as url, visit(url, "plane", "lavapipe") as home:
         expect(status(home.page)).to_have_text(SAVED)
-        home.run(STORE, ["piper-ljspeech", "narrow"])
+        store(home, ["piper-ljspeech", "narrow"])
         come_back(home.page)
         expect(status(home.page)).to_have_text("Ready offline with piper-ljspeech, narrow.")
         home.page.evaluate(WHEEL_SAVED)
@@ -89,6 +93,7 @@ def test_after_one_visit_it_speaks_and_transcribes_with_no_server(visit, random_
             expect(status(plane.page)).to_contain_text("Ready offline")
 
 
+@pytest.mark.slow
 def test_it_offers_to_install_or_on_safari_says_how(visit, server):
     with visit(server, "install", adapter=None) as opened:
         page, install = opened.page, opened.page.get_by_role("button", name="Install the app")
@@ -161,7 +166,7 @@ def test_an_exported_site_runs_all_of_one_build_and_updates_only_when_idle(visit
         expect(update).to_be_disabled()
         stop.click()
         host.hold(None)
-        opened.run(STORE, ["narrow"])
+        store(opened, ["narrow"])
         assert builds_running(page) == {"A"}
 
         # A page that embeds the engine gets A too, and holds the update up.
@@ -195,7 +200,7 @@ def test_real_models_from_a_static_host_work_once_it_is_gone(visit, tmp_path):
         opened.page.get_by_label("Model").select_option("whisper-tiny")
         expect(opened.page.get_by_text("whisper-tiny is a download of 80 MB")).to_be_visible()
         expect(status(opened.page)).to_have_text(SAVED)
-        opened.run(STORE, models)
+        store(opened, models)
         opened.page.goto(f"{opened.url}embedder.html")
         assert opened.page.evaluate("async () => (await (await createEngine()).speak('Oh.')).sampleRate") == 22050
         clear_http_cache(opened.page)

@@ -20,12 +20,9 @@ def run(page, variants, name):
     return page.evaluate("(given) => ask(given)", [variants, name])
 
 
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(name, marks=pytest.mark.slow) if name.startswith("more_workgroups") else name for name in CASES],
-)
-# The other tests in the page run on the software kernels, and only these reach the ones for hardware.
-@pytest.mark.parametrize("variants", ["hardware", pytest.param("software", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("variants", ["hardware", "software"])
 def test_op_matches_its_reference(page, variants, name):
     assert run(page, variants, name) == "passed"
 

@@ -10,6 +10,8 @@ from support.page import button, downloads, open_tab, run, say
 from support.server import serving
 from vocoloco import Engine
 
+pytestmark = pytest.mark.slow
+
 AS_IF_ON_A_GPU = """async () => {
     const app = document.querySelector("script[type=module]").src;
     const { state } = await import(new URL("shared/state.js", app));
@@ -72,7 +74,6 @@ def test_a_new_cast_has_distinct_voices_and_guessed_words_can_be_corrected(tab):
     expect(page.locator("#guesses label")).to_have_text(["Quillaby", "Use them in"])
 
 
-@pytest.mark.slow
 def test_a_chosen_voice_is_understood_and_again_after_a_restart_with_no_server(
     visit, published, pytestconfig, tmp_path
 ):

@@ -105,6 +105,7 @@ def test_the_chosen_language_reads_the_numbers(page):
     assert saved_speech(page)[2] == 24000
 
 
+@pytest.mark.slow
 def test_design_a_voice_then_rename_export_delete_and_undo(page):
     open_tab(page, "Voices")
     page.get_by_text("Design a voice").click()
@@ -130,6 +131,7 @@ def test_design_a_voice_then_rename_export_delete_and_undo(page):
     expect(page.get_by_role("region", name="Library").locator("strong")).to_have_text(["Zoë", "Zoë 語"])
 
 
+@pytest.mark.slow
 def test_the_library_can_be_listed_while_voices_are_added(shared_tab):
     added, listed = shared_tab.run(
         """const call = (...parts) => engine.internalCall(...parts), file = new File([blob(given)], "a.voice");
@@ -147,6 +149,7 @@ def test_the_library_can_be_listed_while_voices_are_added(shared_tab):
     assert len(set(added) & set(listed)) == 20
 
 
+@pytest.mark.slow
 def test_clone_from_the_microphone(page):
     open_tab(page, "Voices")
     page.get_by_text("Models", exact=True).last.click()
@@ -169,13 +172,14 @@ def test_clone_from_the_microphone(page):
     assert problems(page) == ""
 
 
+@pytest.mark.slow
 def test_the_doctor_rejects_random_weights(page):
     open_tab(page, "Models")
     page.get_by_text("This device:").click()
     page.get_by_label("What to check").select_option("omnivoice")
     assert run(page, "Run the check") == ""
     verdicts = [line.split(".")[0] for line in page.locator(".checks li").all_inner_texts()]
-    assert verdicts == ["Passed"] * 5 + ["Failed"] * 6
+    assert verdicts == ["Passed"] * 5 + ["Failed"] * 8
 
 
 @pytest.mark.slow

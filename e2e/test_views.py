@@ -81,6 +81,7 @@ def audit(tab):
     assert tab.errors == []
 
 
+@pytest.mark.slow
 def test_the_empty_views_and_the_dialogs(tab, audit):
     page = tab.page
     for number, name in enumerate(("Speak", "Narrate", "Dub", "Transcribe", "Voices", "Models"), 1):

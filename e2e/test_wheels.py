@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from support.page import button, drop
@@ -39,6 +40,7 @@ def fetched_wheels(host):
     return sorted(path.rpartition("/")[2].partition("-")[0] for path in host.paths if path.endswith(".whl"))
 
 
+@pytest.mark.slow
 def test_a_wheel_is_fetched_on_first_use_and_then_works_offline(visit, tmp_path):
     site = tmp_path / "www/voice studio"
     deploy(make_build(), site)

@@ -75,6 +75,7 @@ def run(engine, group, **options):
     return {result.name: result for result in report.results if result.group == group}
 
 
+@pytest.mark.slow
 def test_omnivoice_is_measured_and_nothing_is_left(engine, gpu, brief, monkeypatch):
     monkeypatch.setattr(omnivoice, "SIZES", ((30, 20), (40, 25)))
     monkeypatch.setattr(omnivoice, "_TYPICAL", (40, 25))

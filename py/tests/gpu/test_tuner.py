@@ -87,6 +87,7 @@ def test_a_wrong_default_gives_way_or_is_reported(fresh, monkeypatch):
         asyncio.run(tuner.tune(fresh, []))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", TRIALS)
 def test_a_hardware_trial_checks_the_kernels_that_it_times(fresh, field):
     trial = TRIALS[field]

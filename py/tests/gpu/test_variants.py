@@ -23,26 +23,17 @@ from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.models.whisper import checkpoint
 from vocoloco.weights.loaded import LoadedWeights
 
-# A software adapter compiles each of these kernels for seconds, so the other cases are slow checks.
-EVERYDAY = (
-    "linear(rows=65,inputs=2052",
-    "one_op_feeds_a_product(activation=gelu",
-    "attend(segments=[65,1,130]",
-    "matvec(inputs=516",
-    "few_rows(rows=18,inputs=516",
-    "matvec(inputs=2051,columns=35,precision=int8",
-)
 ROUNDING = [name for name in CANDIDATES if name.startswith(("f16", "int8"))]
-slow = partial(pytest.param, marks=pytest.mark.slow)
+# A software adapter compiles each of these kernels for seconds.
+pytestmark = pytest.mark.slow
 
 
 def op_cases():
     for candidate in CANDIDATES:
         for name in cases_for(candidate):
-            is_everyday = name.startswith(EVERYDAY) and "matrix" not in candidate  # which compiles for half a minute
-            yield (pytest.param if is_everyday else slow)("dawn", candidate, name)
+            yield "dawn", candidate, name
             if "matrix" not in candidate:  # wgpu has no subgroup matrices
-                yield slow("wgpu", candidate, name)
+                yield "wgpu", candidate, name
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +73,6 @@ def test_op_matches_its_reference(using, runtime, candidate, name):
     asyncio.run(check(gpu, name, CASES[name], setting.arithmetic))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("candidate", [name for name in CANDIDATES if name not in ROUNDING and "matvec" not in name])
 def test_an_exact_candidate_gives_upstreams_speech(using, engine_with, random_model, candidate):
     exact = dict(raw=True, quality="best", position_temperature=0)
@@ -92,7 +82,6 @@ def test_an_exact_candidate_gives_upstreams_speech(using, engine_with, random_mo
     np.testing.assert_allclose(speech.samples[:: random_omnivoice.SAMPLE_STEP], expected, atol=1e-5)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("candidate", [name for name in ROUNDING if name.startswith("f16") and "128" not in name])
 def test_an_f16_candidate_keeps_a_steps_logits_and_only_where_rounding_is_allowed(
     using, engine_with, random_model, candidate
@@ -113,7 +102,6 @@ def test_an_f16_candidate_keeps_a_steps_logits_and_only_where_rounding_is_allowe
     assert 0 < np.abs(rounded - exact).max() / np.abs(exact).max() < products_in_a_row * TOLERANCES["f16"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("candidate", [name for name in ROUNDING if "128" not in name] + ["matvec: 64 threads"])
 def test_real_whisper_hears_the_same_words(using, engine_with, published, monkeypatch, tmp_path, candidate):
     if candidate.startswith("int8"):

@@ -50,6 +50,7 @@ def test_kokoro_does_too(engine, device, fast_gpu):
     assert_neighbours_change_nothing(engine, device, "kokoro", WORDS, readbacks=2, preset="bf_emma")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quality", ["balanced", "fast"])
 def test_omnivoice_does_too(engine, device, random_model, quality, fast_gpu):
     name, clip = str(random_model("small")), read_audio(clip_path(random_omnivoice.REFERENCE_CLIP), 30)

@@ -169,6 +169,7 @@ def test_say_clones_without_a_transcript_and_takes_the_sampling_options(command,
     np.testing.assert_allclose(samples[:: random.SAMPLE_STEP], expected, atol=2**-15)
 
 
+@pytest.mark.slow
 def test_parity_fails_with_a_wrong_norm_weight(speak_as_upstream, drawn, tmp_path):
     def reverse_one(name, values):
         return values[::-1] if name == "body.layers.1.self_attn.k_norm.weight" else values
@@ -367,6 +368,7 @@ def test_a_config_that_does_not_fit_the_weights_is_refused(speak, random_model, 
         speak("Hi.", model=with_small_files(tmp_path, random_model(SMALL), config))
 
 
+@pytest.mark.slow
 def test_a_backbone_over_the_budget_stays_beside_its_codec_and_makes_way_for_another(
     model_named, random_model, gpu, monkeypatch
 ):

@@ -97,12 +97,14 @@ def test_each_stage_matches_onnx_runtime(ours, theirs, stage):
     assert 20 * np.log10(np.linalg.norm(expected) / np.linalg.norm(actual - expected)) > least_db
 
 
+@pytest.mark.slow
 def test_raw_speech_has_the_length_and_the_spectrum_of_the_onnx_file(engine, gpu, theirs):
     samples = speak_raw(engine)
     assert len(samples) == len(theirs["waveform"]) == SAMPLES
     assert log_mel_gap(samples, theirs["waveform"], vocoder.SAMPLE_RATE) < GAP_DB
 
 
+@pytest.mark.slow
 def test_that_comparison_catches_an_angle_of_minus_pi(engine, gpu, theirs, monkeypatch):
     """Whisper would not: it still understands such speech."""
 

@@ -27,6 +27,7 @@ def assert_nothing_in_silences(passages, recording):
         assert not [word for word in words_of(passages) if word.end > start + 0.6 and word.start < stop - 0.6]
 
 
+@pytest.mark.slow
 def test_hiss_is_skipped_words_cross_a_join_once_and_a_job_resumes(engine, encoder_passes):
     recording = assemble(SHORT, hiss(50), FLOWERS, PRINTING, HOSPITAL)
     pcm_file = pcm_file_of(recording.samples)

@@ -277,6 +277,7 @@ def test_int8_is_another_copy_of_the_same_folder_and_a_phones_default(random_mod
     assert 0 < np.abs(measured - expected)[after_one_layer].max() < 0.1 * np.abs(expected[after_one_layer]).max()
 
 
+@pytest.mark.slow
 def test_the_doctor_rejects_weights_that_are_not_the_published_ones(command, random_model):
     status, output, _ = command("doctor", "--model", random_model("small"), "--models", campplus_models())
     assert (status, output.count("FAIL")) == (1, 8)

@@ -188,6 +188,7 @@ def test_the_frames_follow_the_speed_or_the_duration(durations, speed, seconds):
     assert 0 <= paced.kept.start < paced.kept.stop <= paced.frames.sum()
 
 
+@pytest.mark.slow
 def test_normal_speech_is_seeded_and_two_thirds_as_loud_as_the_onnx_file(speak):
     first, again, other, raw = speak("Oh!", seed=1), speak("Oh!", seed=1), speak("Oh!", seed=2), speak("Oh!", raw=True)
     assert np.array_equal(first.samples, again.samples)
@@ -209,6 +210,7 @@ def test_what_would_clip_is_turned_down(speak):
     assert np.abs(speak("Ciao a tutti, come state oggi?", "im_nicola", raw=True).samples).max() <= 0.99
 
 
+@pytest.mark.slow
 def test_word_times_are_those_that_whisper_hears(studio, engine):
     project = studio.render(studio.narration("The boat is leaving.", {"": Casting(voice="af_heart")}))
     (take,) = project.by_id[1].takes

@@ -49,6 +49,7 @@ def test_a_stretched_tone_stays_pure(speed):
     assert power[127:134].sum() > 0.999 * power.sum()
 
 
+@pytest.mark.slow
 def test_a_saved_voice_is_encoded_again_from_its_clip(command, random_model, model, tmp_path):
     library = ("--voice-dir", tmp_path)
     added = command("voices", "add", "Her", CLIP, "--text", "Hello.", "--model", random_model("small"), *library)

@@ -113,6 +113,7 @@ def test_the_kernels_for_hardware_give_the_same(speak, request_of, random_model,
     assert error_of(speak(request, random_model(WIDER)), WIDER, "clone") < TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

@@ -54,7 +54,8 @@ def int8(monkeypatch):
     monkeypatch.setattr(checkpoint, "_INT8_FROM_WIDTH", 0)
 
 
-@pytest.mark.parametrize("shape", ["narrow", pytest.param("turbo", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", ["narrow", "turbo"])
 def test_turbos_layout_in_int8_matches_transformers(model_named, random_model, gpu, int8, shape):
     model, expected = model_named(random_model(shape)), np.load(random.FIXTURES / f"{shape}.expected.npz")
 

@@ -46,6 +46,7 @@ def test_word_times_are_transformers(engine, ours, clips):
     assert np.mean(errors <= 0.1) >= 0.9
 
 
+@pytest.mark.slow
 def test_a_vocabulary_prompt_has_the_effect_that_it_has_in_transformers(engine, ours):
     expected = TIMED["prompted"]
     errors = errors_of_word_times(engine, ours, expected["clip"], expected, prompt=expected["prompt"])

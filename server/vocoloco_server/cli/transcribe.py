@@ -130,8 +130,8 @@ def _heard(
     engine: AsyncEngine, file: Path, track: int | None, model: str, options: dict[str, Any]
 ) -> Iterator[Transcription]:
     """The work is kept for another try until the block ends well."""
-    job = [_identity(file), model, options, *([track] if track else [])]
-    with decoding(file, track=track) as opened, workplace(job) as place:
+    job = [model, options, *([track] if track else [])]
+    with decoding(file, track=track) as opened, workplace([_identity(file), *job]) as place:
         if len(opened.tracks) > 1 and not track:
             notify(_about_tracks(opened.tracks))
 

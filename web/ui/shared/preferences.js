@@ -12,6 +12,8 @@ export const DEFAULT_MODELS = {
   recommendedSpeech: "kokoro",
   cloning: "omnivoice",
   transcription: "whisper-base",
+  speechDetection: "silero",
+  speakerEmbedding: "campplus",
   // End of the written part.
 };
 

@@ -40,7 +40,11 @@ function finish(rest) {
 /** @param {string} id */
 async function dropIfEmpty(id) {
   const isDropped = await call("end_dictation", { project: id });
-  if (isDropped && state.projectId === id) show("Transcribe");
+  if (isDropped && state.projectId === id) {
+    const { problem } = state;
+    show("Transcribe");
+    state.problem = problem; // which leaving the project has cleared
+  }
   await refreshProjects();
   return isDropped;
 }
@@ -61,8 +65,5 @@ function add(audio) {
 /** @param {string} projectId */
 export async function startDictating(projectId) {
   project = projectId;
-  if (await dictation.start()) return;
-  const { problem } = state;
-  await dropIfEmpty(projectId);
-  state.problem = problem; // which leaving the project has cleared
+  if (!(await dictation.start())) await dropIfEmpty(projectId);
 }

@@ -36,6 +36,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 def test_free_instructions_are_followed_as_far_as_the_model_can(api):
     plain, designed = api.speak(), api.speak(instructions="female, whisper")
     assert api.speak(instructions=AGENTS_SDK_DEFAULT) == api.speak(instructions="Cheerful. Don't whisper.") == plain

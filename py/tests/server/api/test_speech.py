@@ -208,6 +208,7 @@ def test_another_model_speaks_with_a_stored_voice(api, folders, random_model, na
     assert len(natural) / len(fast) == pytest.approx(2, rel=0.01)
 
 
+@pytest.mark.slow
 def test_kokoro_takes_presets_and_blends_and_gives_each_stock_voice_its_own(api, published):
     published("kokoro")
     alloy, heart, blend = (
