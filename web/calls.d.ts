@@ -136,6 +136,7 @@ export interface CueTimes {
   end: number;
   room: number | null;
   source_line: number;
+  runs_on: boolean;
 }
 
 /** One line of `vocoloco doctor`. */

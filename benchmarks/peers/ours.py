@@ -59,7 +59,7 @@ class _HostOn(NativeHost):
 
 
 def device_on(runtime: str) -> AbstractContextManager[Device]:
-    return dawn_device(optimises=True) if runtime == "dawn" else nullcontext(WgpuDevice())
+    return dawn_device() if runtime == "dawn" else nullcontext(WgpuDevice())
 
 
 class Ours:

@@ -37,7 +37,7 @@ def op_cases():
 
 
 @pytest.fixture(scope="module")
-def using(gpu, pytestconfig):
+def using(gpu):
     """Gives a runtime's GPU with a candidate in use, and the candidate's setting."""
 
     def use(runtime, candidate):
@@ -48,7 +48,7 @@ def using(gpu, pytestconfig):
         chosen.variants = setting.variants
         return chosen, setting
 
-    with dawn_device(optimises=pytestconfig.getoption("--slow")) as dawn:
+    with dawn_device() as dawn:
         gpus = {"dawn": Gpu(dawn), "wgpu": Gpu(gpu.device)}
         yield use
 

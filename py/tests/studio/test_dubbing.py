@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pysubs2
@@ -112,3 +114,56 @@ def test_an_hour_on_the_last_cue_is_as_punctual_as_the_first_and_every_overrun_i
     revised = {cue.start: cue.end for cue in pysubs2.load(tmp_path / "dub.srt")}
     assert revised[3_597_000] / 1000 == pytest.approx(len(samples) / rate, abs=0.001)
     assert len(revised) == len(cues)
+
+
+def planned(command, texts, *options, gap=0):
+    blocks = [
+        f"{n + 1}\n{timedelta(seconds=6 * n)},000 --> {timedelta(seconds=6 * n + 6 - gap)},000\n{text}"
+        for n, text in enumerate(texts)
+    ]
+    Path("a.srt").write_text("\n\n".join(blocks), encoding="utf-8")
+    status, output, errors = command("dub", "a.srt", "--dry-run", *options)
+    assert (status, errors) == (0, "")
+    return json.loads(output)["segments"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "gap", "spoken"),
+    [
+        (
+            ["We sent the parcel to\nMargaret in Leeds.", "Yes.\nI know."],
+            0,
+            ["We sent the parcel to Margaret in Leeds.", "Yes. I know."],
+        ),
+        (["They hide and wait until", "Anna comes back"], 0, ["They hide and wait until,", "Anna comes back."]),
+        (
+            ["They hide until", "the tide turns", "Then we left"],
+            2,
+            ["They hide until,", "the tide turns.", "Then we left."],
+        ),
+        (["ANNA: I think", "BEN: no"], 0, ["I think.", "no."]),
+        (
+            ["Bring the ladder\n\n<i>and the rope.</i>", "Wait,\n\nAnna."],
+            0,
+            ["Bring the ladder and the rope.", "Wait, Anna."],
+        ),
+    ],
+)
+def test_a_sentence_ends_where_its_words_do_and_not_where_the_screen_does(command, texts, gap, spoken):
+    assert [segment["spoken"] for segment in planned(command, texts, gap=gap)] == spoken
+
+
+@pytest.mark.parametrize("label", ["Anna: ", "anna: ", "<v\u00a0Anna>", "<v&nbsp;Anna>"])
+def test_a_speaker_who_is_cast_is_never_read_aloud(command, label):
+    first, *_ = planned(command, [f"{label}Come in.", "Thank you.", "Sit down."], "--cast=Anna=bf_emma")
+    assert (first["spoken"], first["voice"]) == ("Come in.", "bf_emma")
+
+
+def test_a_crowd_shares_its_voices(command):
+    assert len(planned(command, [f"[Guest {number}]: Hello." for number in range(150)], "--model=kokoro")) == 150
+
+
+def test_an_edited_cue_still_runs_on(studio):
+    project = studio.dub([Cue(0, 2, "We wait until"), Cue(2, 4, "they come.")])
+    asyncio.run(Editor(studio.engine, project).edit(1, {"text": "We hide\nuntil"}))
+    assert project.by_id[1].spoken == "We hide until,"

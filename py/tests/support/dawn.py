@@ -4,7 +4,6 @@ Unlike Chromium, it can use lavapipe, and so has f16 and subgroup matrices witho
 """
 
 import json
-import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +13,9 @@ from vocoloco.types.errors import GpuError, KernelError
 
 
 @contextmanager
-def dawn_device(*, optimises):
-    """Unless lavapipe `optimises`, kernels compile sooner and run slower, which suits small problems."""
-    variables = os.environ | ({} if optimises else {"GALLIVM_PERF": "nopt"})
+def dawn_device():
     command = ["node", Path(__file__).with_name("dawn-server.js")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables) as node:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as node:
         yield DawnDevice(node)
 
 

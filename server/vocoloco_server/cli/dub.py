@@ -11,7 +11,7 @@ from vocoloco.text.subtitles import read_subtitles
 from vocoloco_server.cli.common import FILE, read_file
 from vocoloco_server.cli.narrating import narrate
 from vocoloco_server.cli.unfinished import unfinished_projects
-from vocoloco_server.cli.voicing import voicing_options
+from vocoloco_server.cli.voicing import Voicing, voicing_options
 
 
 @click.command()
@@ -19,6 +19,7 @@ from vocoloco_server.cli.voicing import voicing_options
 @voicing_options
 def dub(file: Path, encoding: str | None, **given: Any) -> None:
     """Speak an SRT, VTT or ASS file, each cue at its time."""
-    read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding)
+    cast = Voicing.of(given).speakers()
+    read = read_subtitles(read_file(file, MAX_FILE_BYTES), str(file), encoding=encoding, cast=cast)
     store, notes = unfinished_projects().store, subtitle_notes(read)
     narrate(lambda engine, setup: draft_dub(engine, store, file.stem, read.cues, setup, notes), [file], **given)

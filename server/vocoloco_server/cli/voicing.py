@@ -119,6 +119,9 @@ class Voicing:
         narrator = self.voice or (str(self.ref_audio) if self.ref_audio else self.instruct)
         return {name.casefold(): voice for name, voice in self._cast().items()}.get(speaker.casefold(), narrator)
 
+    def speakers(self) -> list[str]:
+        return list(self._cast())
+
     def named_models(self) -> list[str | None]:
         return [self.model, *self._cast().values()]
 

@@ -15,7 +15,7 @@ from vocoloco.text.script import Reading
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import Voice
 
-MAX_ROLES = 100
+MAX_VOICES, MAX_ROLES = 100, 1000
 # These belong to a role or to a segment. Every role shares the other options.
 _UNSHARED_OPTIONS = {"text", "voice", "instruct", "seed", "duration"}
 # A segment that was edited or taken from a cue may be longer than splitting would make it, by this much.
@@ -57,8 +57,10 @@ Cast = Mapping[str, Performer]
 async def cast_of(engine: AsyncEngine, project: Narration, head: NarrationHead | None = None) -> Cast:
     """Refuses a head whose models lack what it asks of them."""
     head = head or project.head
-    if NARRATOR not in head.cast or len(head.cast) > MAX_ROLES:
-        raise InputError(f"A cast has a narrator, and at most {MAX_ROLES} voices. Let some speakers share one.")
+    if NARRATOR not in head.cast or len(set(head.cast.values())) > MAX_VOICES:
+        raise InputError(f"A cast has a narrator, and at most {MAX_VOICES} voices. Let some speakers share one.")
+    if len(head.cast) > MAX_ROLES:
+        raise InputError(f"There are over {MAX_ROLES:,} speakers, which is the limit. Remove some labels.")
     if head.check:
         await engine.transcriber(TranscriptionRequest(), head.transcriber)
     cast = {}

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
@@ -88,21 +89,20 @@ async def draft_dub(
     understudies = dict(zip(uncast, await spare_castings(engine, setup.options, setup.cast), strict=False))
     project, cast = await _empty(engine, store, "dub", title, replace(setup, cast={**setup.cast, **understudies}))
     said, unsaid = [], []
-    for cue in cues:
-        speaker = names.get(cue.speaker.casefold(), cue.speaker)
-        spoken = script.spoken(cue.text, cast[speaker].reading)
-        if any(character.isalnum() for character in spoken):
-            said.append((cue, Segment(cue.text, spoken, 0, speaker)))
+    for cue in (replace(cue, speaker=names.get(cue.speaker.casefold(), cue.speaker)) for cue in cues):
+        if any(map(str.isalnum, spoken := script.spoken_cue(cue.text, cast[cue.speaker].reading, runs_on=False))):
+            said.append((cue, spoken))
         else:
             unsaid.append(Skipped(cue.line, "nothing in it can be spoken", cue.text))
     if not said:
         raise InputError("No cue has anything that can be spoken. Choose another subtitle file.")
 
-    seed = _first_seed(setup)
-    segments = [
-        cast[segment.speaker].reviewed(replace(project.new_segment(segment, seed + index), slot=slot))
-        for index, ((_, segment), slot) in enumerate(zip(said, slots([cue for cue, _ in said]), strict=True))
-    ]
+    segments = []
+    for seed, (cue, spoken), slot in zip(count(_first_seed(setup)), said, slots([cue for cue, _ in said])):
+        performer = cast[cue.speaker]
+        words = script.spoken_cue(cue.text, performer.reading, runs_on=True) if slot.runs_on else spoken
+        segment = project.new_segment(Segment(cue.text, words, 0, cue.speaker), seed)
+        segments.append(performer.reviewed(replace(segment, slot=slot)))
     warnings = script.warnings(segments, cast[NARRATOR].reading, named_readings(cast))
     project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), segments))
     return project

@@ -7,6 +7,7 @@ from vocoloco.studio.narration.project import CueTimes, NarrationSegment, Take
 from vocoloco.text.subtitles import Cue
 
 MAX_SPEED = 1.2
+_LONGEST_BREAK_SECONDS = 0.5
 
 
 def slots(cues: Sequence[Cue]) -> list[CueTimes]:
@@ -16,8 +17,14 @@ def slots(cues: Sequence[Cue]) -> list[CueTimes]:
     for cue in cues:
         following = bisect_right(starts, cue.start)
         room = round(max(cue.end, starts[following]) - cue.start, 3) if following < len(starts) else None
-        found.append(CueTimes(cue.start, cue.end, room, cue.line))
+        runs_on = following < len(cues) and _goes_on(cue, cues[following])
+        found.append(CueTimes(cue.start, cue.end, room, cue.line, runs_on))
     return found
+
+
+def _goes_on(cue: Cue, following: Cue) -> bool:
+    is_prompt = following.start - cue.end <= _LONGEST_BREAK_SECONDS
+    return following.speaker == cue.speaker and (is_prompt or following.text[:1].islower())
 
 
 def fitting_seconds(segment: NarrationSegment, natural: Take) -> float:

@@ -79,6 +79,8 @@ class CueTimes:
     end: float
     room: float | None
     source_line: int = 0
+    # Whether its speaker goes on at once in the next cue. Then only a full stop of its own ends its sentence.
+    runs_on: bool = False
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def rewritten(
     plain = replace(segment, text=text, spoken="", is_spoken_edited=False, problem="")
     try:
         if segment.slot or not text.strip():
-            return [replace(plain, spoken=script.spoken(text, cast[segment.speaker].reading))]
+            return [replace(plain, spoken=_spoken(plain, cast) if text.strip() else "")]
         first, *rest = parts = _resegmented(segment, text, cast)
     except InputError as error:
         return [replace(plain, problem=str(error))]
@@ -89,7 +89,7 @@ def following(old: NarrationSegment, old_cast: Cast, segment: NarrationSegment, 
 def _spoken(segment: NarrationSegment, cast: Cast) -> str:
     reading = cast[segment.speaker].reading
     if segment.slot:
-        return script.spoken(segment.text, reading)
+        return script.spoken_cue(segment.text, reading, runs_on=segment.slot.runs_on)
     return _said(segment.text, reading, dict.fromkeys(named_readings(cast), reading))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import chain
 
-from vocoloco.text.languages.writing import space_after
+from vocoloco.text.languages.writing import closed, space_after
 from vocoloco.text.normalise.spelling import passed_over_in, raw_spoken
 from vocoloco.text.script.cuts import verbalise_within_cap, with_short_start
 from vocoloco.text.script.markup import mask_markup
@@ -13,6 +13,7 @@ from vocoloco.text.script.sentences import split_sentences
 from vocoloco.text.script.turns import split_turns
 from vocoloco.text.script.verbalise import verbalise
 from vocoloco.types.errors import InputError
+from vocoloco.types.transcript import join_texts
 
 
 def segments(text: str, reading: Reading, cast: Mapping[str, Reading] | None = None) -> list[Segment]:
@@ -31,6 +32,12 @@ def spoken(text: str, reading: Reading) -> str:
     masks = map(mask_markup, split_turns(text, reading, {}))
     said = (verbalise(sentence).spoken for mask in masks for sentence in split_sentences(mask))
     return "".join(words + space_after(words) for words in said if words).rstrip()
+
+
+def spoken_cue(text: str, reading: Reading, *, runs_on: bool) -> str:
+    """A subtitle's lines are broken to fit the screen, and its sentence may end only in the next cue."""
+    line = join_texts(text.strip().split("\n"))
+    return spoken(closed(line, is_cut=True) if runs_on and line else line, reading)
 
 
 def raw_segment(text: str, reading: Reading) -> Segment:

@@ -32,7 +32,8 @@ def scan_blocks(lines: list[str]) -> Iterator[Cue | Skipped]:
         body: list[str] = []
         for index, text in paragraphs:
             is_comment = is_vtt and index > anchor + 1 and _NOT_A_CUE.match(text)
-            if is_comment or (body and not is_double_spaced) or index > anchor + 2 + 2 * len(body):
+            is_near = index <= anchor + 2 + sum(part.count("\n") + 2 for part in body)
+            if is_comment or not is_near or (body and not is_double_spaced and not _goes_on(body[-1], text)):
                 yield from _stray(index, text, is_vtt)
             else:
                 body.append(text)
@@ -76,6 +77,12 @@ def _paragraphs(lines: list[str], start: int, stop: int) -> Iterator[tuple[int, 
         if has_text:
             indices = list(run)
             yield indices[0], "\n".join(lines[index] for index in indices)
+
+
+def _goes_on(said: str, text: str) -> bool:
+    """Whether text after a blank line is the rest of a cue's sentence, and not a note or a cue that lost its times."""
+    first = next(filter(str.isalnum, re.sub("<[^<>]*>", "", text)), "")
+    return first.islower() or (said.endswith((",", ";", ":", "、", "，")) and not _NUMBER.match(text))
 
 
 def _stray(index: int, text: str, is_vtt: bool) -> Iterator[Skipped]:

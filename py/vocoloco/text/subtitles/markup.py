@@ -11,7 +11,7 @@ _TAG = re.compile(
 )
 _READING = re.compile(r"<r[tp](?:\.[^\s<>]*+)?>[^<]*+(?:</r[tp]>)?", re.IGNORECASE)
 _BREAK = re.compile(r"(?i:<br ?/?>)|\\N")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]([^<>]*+)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?(?:\s|&nbsp;)([^<>]*+)>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 DIRECTION_MARKS = dict.fromkeys(map(ord, "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"))
 

@@ -1,7 +1,7 @@
 """Reads a subtitle file into cues that can be spoken, and accounts for everything else in it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from vocoloco.text.encoding import decode
@@ -21,7 +21,7 @@ _MAX_LINES = 500_000
 _WORD_TIME = re.compile(r"<[\d:.]{9,12}><c>")
 
 
-def read_subtitles(content: bytes, name: str, *, encoding: str | None = None) -> Subtitles:
+def read_subtitles(content: bytes, name: str, *, encoding: str | None = None, cast: Collection[str] = ()) -> Subtitles:
     """SRT, WebVTT, ASS or SSA, known by its content. A cue with several speakers becomes one cue for each."""
     if len(content) > MAX_SUBTITLE_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_SUBTITLE_BYTES // 10**6} MB for subtitles. Split it.")
@@ -32,7 +32,7 @@ def read_subtitles(content: bytes, name: str, *, encoding: str | None = None) ->
     found = list(scan_substation(lines) if is_substation(lines) else scan_blocks(lines))
     if sum(isinstance(entry, Cue) for entry in found) > MAX_CUES:
         raise InputError(f"{name} is over the limit of {MAX_CUES:,} cues. Split it.")
-    entries = list(_spoken(map(_checked, found), is_rolling=bool(_WORD_TIME.search(decoded.text))))
+    entries = list(_spoken(map(_checked, found), cast, is_rolling=bool(_WORD_TIME.search(decoded.text))))
     cues = sorted((entry for entry in entries if isinstance(entry, Cue)), key=lambda cue: cue.start)
     skipped = sorted((entry for entry in entries if isinstance(entry, Skipped)), key=lambda entry: entry.line)
     if not cues:
@@ -52,7 +52,7 @@ def _checked(cue: Cue | Skipped) -> Cue | Skipped:
     return cue
 
 
-def _spoken(entries: Iterable[Cue | Skipped], is_rolling: bool) -> Iterator[Cue | Skipped]:
+def _spoken(entries: Iterable[Cue | Skipped], cast: Collection[str], is_rolling: bool) -> Iterator[Cue | Skipped]:
     """In rolling captions, such as YouTube's automatic ones, each cue shows the last line of the one before again."""
     plain = []
     for entry in entries:
@@ -62,7 +62,7 @@ def _spoken(entries: Iterable[Cue | Skipped], is_rolling: bool) -> Iterator[Cue 
             plain.append((entry, spans))
         else:
             yield Skipped(entry.line, "it is empty", entry.text)
-    names = names_in([text for _, spans in plain for _, text in spans])
+    names = names_in([text for _, spans in plain for _, text in spans], cast)
     first_lines: dict[object, int] = {}
     shown, shown_at = "", 0
     for cue, spans in plain:

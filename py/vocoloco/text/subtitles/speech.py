@@ -30,14 +30,16 @@ _KEPT_OVERRIDE = re.compile(r"\0(\d+)\0")
 _NOTES = ("♪", "♫", "♬", "♩", "🎵", "🎶")
 
 
-def names_in(texts: Sequence[str]) -> set[str]:
-    """The labels that are speakers. "Anna:" may open a sentence, so it has to recur, or be the file's habit."""
+def names_in(texts: Sequence[str], cast: Collection[str] = ()) -> set[str]:
+    """The labels that are speakers. "Anna:" may open a sentence, so it has to recur, be cast, or be the habit."""
     lines = (_without_turn_mark(line) for text in texts for line in text.split("\n"))
-    labels = Counter(label["bare"] for label in map(_LABEL.match, lines) if label and _is_name(label))
+    found, known = list(filter(None, map(_LABEL.match, lines))), {name.casefold() for name in cast}
+    labels = Counter(label["bare"] for label in found if _is_name(label))
     is_habit = len(labels) > 1 and labels.total() * 2 > len(texts)
     # In a file written in capitals, they say nothing.
     is_shouted = len(texts) > 3 and all(text.upper() == text for text in texts)
-    return {name for name, count in labels.items() if is_habit or count > 1 or (name.isupper() and not is_shouted)}
+    names = {name for name, count in labels.items() if is_habit or count > 1 or (name.isupper() and not is_shouted)}
+    return names | {label["bare"] for label in found if label["bare"] and label["bare"].casefold() in known}
 
 
 def may_open_turn(line: str) -> bool:
