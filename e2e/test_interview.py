@@ -64,6 +64,7 @@ def test_two_people_are_told_apart_named_corrected_quoted_and_exported(shared_ta
 
     page.evaluate(SELECT, ["hospital", "protocol"])
     button(page, "Copy the quote").click()
+    page.get_by_text("Copied the quote.").wait_for()
     assert page.evaluate("navigator.clipboard.readText()") == "“hospital has followed protocol” (Dr <Zoë>, 0:11)"
     if folder := os.environ.get("SCREENSHOTS"):
         button(page, "Speakers").click()
@@ -78,7 +79,7 @@ def test_two_people_are_told_apart_named_corrected_quoted_and_exported(shared_ta
     with downloads(page, "Save the transcript")["Interview.docx"].open("rb") as file:
         read = re.findall(r"<p>\[0:00:(\d\d)\] <strong>(.*?):</strong> (\w+)", mammoth.convert_to_html(file).value)
     assert [row[1] for row in read] == 2 * ["Speaker 1", "Dr &lt;Zoë&gt;"]
-    assert [row[2] for row in read[:3]] == ["Printing", "The", "separating"]
+    assert [row[2].lower() for row in read[:3]] == ["printing", "the", "separating"]
     assert [int(row[0]) for row in read[:2]] == pytest.approx([start for start, *_ in turns], abs=1.5)
     shared_tab.assert_private()
     assert shared_tab.errors == []

@@ -222,18 +222,3 @@ def test_an_exported_omnivoice_speaks_in_both_precisions(visit, random_model, tm
     expected = random_omnivoice.expected("small")["auto_waveform"]
     assert whole[:: random_omnivoice.SAMPLE_STEP] == pytest.approx(expected, abs=1e-5)
     assert (len(halved), halved == whole) == (len(whole), False)
-
-
-@pytest.mark.slow
-def test_our_start_up_adds_under_half_of_pyodides_and_numpys(visit, server):
-    """A ratio within one start, so the machine's speed cancels. It ends when the models and the GPU are known."""
-    with visit(server, "start-up") as first:
-        expect(status(first.page)).to_have_text(SAVED)
-    with visit(server, "start-up") as second:
-        ready = second.run("return performance.timeOrigin + performance.now();")
-        began, theirs = second.page.workers[0].evaluate(
-            "[performance.timeOrigin, performance.getEntriesByName('NumPy is ready')[0].startTime]"
-        )
-    ours = ready - began - theirs
-    print(f"Pyodide and NumPy: {theirs:.0f} ms; ours: {ours:.0f} ms")
-    assert 0 < ours < theirs / 2

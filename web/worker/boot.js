@@ -24,7 +24,6 @@ export async function bootPython() {
   const extractDir = pyodide.pyimport("site").getsitepackages()[0];
   pyodide.unpackArchive(libraries, "zip", { extractDir });
   pyodide.runPython("import numpy");
-  performance.mark("NumPy is ready"); // the rest of the start-up is ours
   pyodide.unpackArchive(engine, "zip", { extractDir });
 
   pyodide.registerJsModule("vocoloco_bridge", {

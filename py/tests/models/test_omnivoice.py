@@ -144,6 +144,7 @@ def test_finished_speech_is_levelled_and_keeps_a_given_length(speak):
     assert len(samples) == 22 * 960
     assert np.sqrt(np.mean(samples**2)) == pytest.approx(0.1, rel=0.05)
     assert speak("Hi.", steps=1, duration=1.0).duration == 1.0
+    assert speak("This is the first one. And this is the next.", steps=1, duration=3).duration == 3
 
 
 @pytest.fixture

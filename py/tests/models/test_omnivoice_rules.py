@@ -82,7 +82,7 @@ def test_a_quiet_reference_is_levelled():
 
 
 def test_finishing_does_not_fade_over_speech_that_reaches_the_end():
-    finished = finish(Audio(signals.noise(24000), 24000), keep_length=False).samples
+    finished = finish(Audio(signals.noise(24000), 24000)).samples
     assert finished[-1200:-100].std() == pytest.approx(finished.std(), rel=0.1)
     assert finished[-1] == 0
 

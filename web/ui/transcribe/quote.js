@@ -13,9 +13,6 @@ import { names, speakerOf } from "./speakers.js";
 /** @import { Transcription } from "../shared/projects/mirror.js" */
 /** @typedef {[paragraph: number, word: number]} Place */
 
-// A word's times can be this much too tight.
-const CLIP_MARGIN_SECONDS = 0.15;
-
 /** The first word and the last. @type {{value?: Place[]}} */
 const selected = shallowRef();
 
@@ -89,10 +86,7 @@ export function quoteView(project) {
     await navigator.clipboard.writeText(lines.join("\n"));
     announce("Copied the quote.");
   };
-  const [start, stop] = [
-    Math.max(0, turns[0].start - CLIP_MARGIN_SECONDS),
-    turns[turns.length - 1].end + CLIP_MARGIN_SECONDS,
-  ];
+  const [start, stop] = [turns[0].start, turns[turns.length - 1].end];
   const saveClip = () => exportFiles((call, project) => call("export_clip", { project, start, stop }));
   const give = () => {
     dismiss();

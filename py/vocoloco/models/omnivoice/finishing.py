@@ -18,7 +18,11 @@ def prepare_reference(audio: Audio, *, raw: bool) -> Audio:
     return clip if raw else edit.shorten_silences(clip, gap_ms=200, lead_ms=100, tail_ms=200)
 
 
-def finish(clip: Audio, *, keep_length: bool) -> Audio:
-    """Each segment by itself, so that it can be played at once, or made again, and still match its neighbours."""
-    trimmed = clip if keep_length else edit.shorten_silences(clip, gap_ms=500, lead_ms=50, tail_ms=100)
-    return edit.fade_edges(edit.levelled(trimmed if trimmed.duration else clip, _MAX_GAIN))
+def finish(clip: Audio, seconds: float | None = None) -> Audio:
+    """Each segment by itself, so that it can be played at once, or made again, and still match its neighbours.
+
+    One that was asked to last some `seconds` is made in whole frames, so silence fills what is left of them.
+    """
+    trimmed = clip if seconds else edit.shorten_silences(clip, gap_ms=500, lead_ms=50, tail_ms=100)
+    faded = edit.fade_edges(edit.levelled(trimmed if trimmed.duration else clip, _MAX_GAIN))
+    return edit.padded(faded, 0, max(0, (seconds or 0) - faded.duration))

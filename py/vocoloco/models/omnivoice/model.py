@@ -116,7 +116,7 @@ class OmniVoice(HiggsCodecCloner[network.Config]):
             shares, speeches = np.linspace(1 - _DECODING_SHARE, 1, len(made) + 1).tolist(), []
             for segment, codes, share in zip(batch, made, pairwise(shares), strict=True):
                 clip = await self.decode_audio(codes, portion(report, *share))
-                clip = clip if request.raw else finishing.finish(clip, keep_length=segment.duration is not None)
+                clip = clip if request.raw else finishing.finish(clip, segment.duration)
                 own = voice or Voice(segment.spoken, clip, design=request.instruct or "", codes={codec_name: codes})
                 speeches.append(Speech(clip, own))
             return speeches

@@ -24,6 +24,8 @@ from vocoloco.types.audio import to_pcm
 from vocoloco.types.progress import ignore
 
 _CLIP_STEP_SECONDS = 60
+# A word's times can be this much too tight.
+_CLIP_MARGIN_SECONDS = 0.15
 
 
 class ExportCalls:
@@ -86,6 +88,7 @@ class ExportCalls:
     async def export_clip(self, _job: Job, project: str, start: float, stop: float) -> list[Offer]:
         source, offers = await self._projects.get(project, Transcription), list[Offer]()
         name = file_stem(f"{source.head.title[:60]} at {int(start // 60)}m{int(start % 60):02}s", "Clip")
+        start, stop = start - _CLIP_MARGIN_SECONDS, stop + _CLIP_MARGIN_SECONDS
         async with source.recording() as recording, self._scratch.download(f"{name}.wav", offers) as file:
             with wave.open(file, "wb") as clip:
                 clip.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
