@@ -20,7 +20,10 @@ export async function openDevice() {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
   if (!adapter) return undefined;
   const offered = /** @type {GPUFeatureName[]} */ (OPTIONAL_FEATURES.filter((name) => adapter.features.has(name)));
-  return new GpuBridge(await adapter.requestDevice({ requiredFeatures: offered }), adapter);
+  // These are WebGPU's defaults, but its compatibility mode gives half unless it is asked.
+  const threads = Math.min(256, adapter.limits.maxComputeInvocationsPerWorkgroup);
+  const requiredLimits = { maxComputeInvocationsPerWorkgroup: threads, maxComputeWorkgroupSizeX: threads };
+  return new GpuBridge(await adapter.requestDevice({ requiredLimits, requiredFeatures: offered }), adapter);
 }
 
 class GpuBridge {

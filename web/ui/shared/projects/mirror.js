@@ -25,6 +25,7 @@ export const mirror = shallowReactive({
 });
 /** Settles when the project in the address has been opened. */
 export let opening = Promise.resolve();
+let isWatching = false;
 
 export function opened() {
   return mirror.project?.id === state.projectId ? mirror.project : undefined;
@@ -47,6 +48,7 @@ export function openProject(id) {
     if (mirror.summaries) refreshProjects();
     return;
   }
+  watchProjects(); // first, or a change that is made at once would be missed
   opening = attempt(async () => {
     try {
       await sendLeftovers(id);
@@ -62,6 +64,8 @@ export function openProject(id) {
 export const refreshProjects = inEveryTab("projects", async () => (mirror.summaries = await call("projects")));
 
 export function watchProjects() {
+  if (isWatching) return;
+  isWatching = true;
   call("watch_projects", { onEvent: apply });
   let isDue = false;
   const refreshSoon = () => {
