@@ -7,11 +7,13 @@ from pathlib import Path
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
 
 from vocoloco.models import defaults, model_of_preset
 from vocoloco.models.shared.contracts import Cloner, Transcriber
 from vocoloco.models.shared.speech_request import SpeechRequest
 from vocoloco.types.voice import Voice
+from vocoloco_server.api import realtime
 from vocoloco_server.api.errors import ApiError
 from vocoloco_server.api.exchange import Exchange, Reply
 from vocoloco_server.api.guard import Guard
@@ -64,12 +66,20 @@ class Api:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await send({"type": "websocket.close"})
+            return await self._open_socket(WebSocket(scope, receive, send))
         exchange = Exchange(scope, receive, send)
         try:
             return await exchange.answer(self._reply(exchange))
         finally:
             log.info("%s", exchange.record.line())
+
+    async def _open_socket(self, socket: WebSocket) -> None:
+        try:
+            self._guard.check(socket.headers)
+        except ApiError:
+            return await socket.close()
+        is_served = socket.scope["path"] == realtime.PATH and self._settings.output_sample_rate == realtime.SAMPLE_RATE
+        return await (realtime.Reader(self, socket).serve() if is_served else socket.close())
 
     async def _reply(self, exchange: Exchange) -> Response | Reply:
         request, path = exchange.request, exchange.request.scope["path"].rstrip("/")

@@ -69,7 +69,12 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         chain, key = (certificate.chain, certificate.key) if certificate else (None, None)
         config = uvicorn.Config(
-            app, log_level="warning", timeout_graceful_shutdown=2, ssl_certfile=chain, ssl_keyfile=key
+            app,
+            log_level="warning",
+            timeout_graceful_shutdown=2,
+            ws_max_size=100_000,
+            ssl_certfile=chain,
+            ssl_keyfile=key,
         )
         uvicorn.Server(config).run(listeners)
 

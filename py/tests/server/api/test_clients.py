@@ -4,8 +4,12 @@ import asyncio
 import os
 import subprocess
 import sys
+from base64 import b64decode
+from itertools import takewhile
 
 import pytest
+from websockets import InvalidStatus
+from websockets.sync.client import connect
 
 from support.api import KEY, QUICK
 from support.data import clip_path
@@ -92,3 +96,22 @@ def test_the_agents_sdk_runs_its_voice_pipeline_unchanged(api, tmp_path):
     from_pcm((tmp_path / "reply.pcm").read_bytes(), 24_000).save(tmp_path / "reply.wav")
     heard = api.client.audio.transcriptions.create(model="whisper-1", file=tmp_path / "reply.wav")
     assert "never been surpassed" in heard.text
+
+
+def test_the_realtime_socket_reads_aloud_and_is_guarded_like_the_rest(api):
+    def read_aloud(text):
+        connection.response.create(response={"input": [{"role": "user", "content": [{"text": text}]}]})
+        return list(takewhile(lambda event: event.type != "response.done", connection))
+
+    with api.client.realtime.connect(model="any") as connection:
+        connection.session.update(session={"type": "realtime", "audio": {"output": {"voice": "ash"}}})
+        assert [connection.recv().type for _ in range(2)] == ["session.created", "session.updated"]
+        speech = from_pcm(b"".join(b64decode(event.delta) for event in read_aloud("Yes.")), 24_000)
+        assert (0.2 < speech.duration < 1.5, speech.samples.max() > 0.05) == (True, True)
+        assert [event.error.param for event in read_aloud("a" * 5000)] == ["input"]
+        connection.input_audio_buffer.commit()
+        assert "only reads text aloud" in connection.recv().error.message
+    url, key = f"{api.url.replace('http', 'ws')}v1/realtime", {"Authorization": f"Bearer {KEY}"}
+    for options in ({}, dict(additional_headers=key, origin="https://other.test")):
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(url, **options)
