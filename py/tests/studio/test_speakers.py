@@ -10,6 +10,7 @@ from support.signals import noise
 from vocoloco.audio.downmix import Downmixer
 from vocoloco.engine.speakers.clustering import speakers_of
 from vocoloco.engine.speakers.labelling import labelled
+from vocoloco.storage.store import write_document
 from vocoloco.studio.projects.backup import read_backup, write_backup
 from vocoloco.studio.transcription.editor import TranscriptEditor
 from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
@@ -127,6 +128,12 @@ def test_speakers_are_found_renamed_given_words_and_merged_and_each_is_undone(st
 def test_words_that_are_given_away_do_not_take_the_unnamed_rest_along(project):
     asyncio.run(TranscriptEditor(project).give_words((2, 0), (2, 2), "Bo"))
     assert script(project) == ": Is it true? Yes it is. | Bo: I saw it. | Unknown: Thank you."
+
+
+def test_the_turns_of_channels_in_format_1_are_read(project):
+    asyncio.run(write_document(project.store, project.id, "turns.json", b'{"format":1,"turns":[[0,2.4,1],[3,6,0]]}'))
+    asyncio.run(project.find_speakers(None, "channels"))
+    assert [part.speaker for part in project] == ["Speaker 1", "Speaker 2", ""]
 
 
 def test_only_whole_words_are_replaced_if_asked(project):

@@ -13,6 +13,7 @@ from op_cases import references
 from support.data import DATA
 from support.fakes import WatchedSource
 from support.sample_store import PART, TENSORS
+from support.speakers import campplus_models
 from vocoloco.gpu import ops
 from vocoloco.hosts.native.folders import folder_origin
 from vocoloco.hosts.native.store import DiskStore
@@ -148,10 +149,13 @@ def test_a_store_of_a_later_format_is_left_alone(folder):
     assert (record.parent / "sample.bin").exists()
 
 
-@pytest.mark.parametrize("name", ["piper-ljspeech", "kokoro", "whisper-tiny", "small", "voxcpm-small", "higgs-small"])
+@pytest.mark.parametrize(
+    "name", ["piper-ljspeech", "kokoro", "whisper-tiny", "small", "voxcpm-small", "higgs-small", "campplus"]
+)
 def test_models_keep_the_tensors_that_format_1_stored(model_named, random_model, name):
     """If this fails, users' stored models no longer fit the code: write a migration, not a new digest."""
-    model = model_named(name if name in CATALOGUE else random_model(name))
+    source = campplus_models() / name if name == "campplus" else name if name in CATALOGUE else random_model(name)
+    model = model_named(source)
     indexes = [json.loads(asyncio.run(model.files.prepare(part)).to_json()) for part in asyncio.run(model.parts())]
     digest = hashlib.sha256(json.dumps([index["tensors"] for index in indexes], sort_keys=True).encode()).hexdigest()
     assert digest == json.loads((DATA / "store-v1/layouts.json").read_text())[name]
