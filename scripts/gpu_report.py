@@ -15,6 +15,10 @@ from environment import ROOT, Environment, run
 from peers import set_up
 
 _MODELS = ("piper-ljspeech", "kokoro", "whisper-tiny", "whisper-base")
+# transformers asks for the main branch, and for more of its files than we use.
+_FETCH_FOR_PEERS = """from huggingface_hub import snapshot_download
+for size in ("tiny", "base"):
+    snapshot_download(f"openai/whisper-{size}", allow_patterns=["*.json", "*.txt", "*.safetensors"])"""
 _BENCH = "bench --only kernels --only kokoro --only omnivoice --only whisper"
 _NETWORKS = "-m benchmarks.peers omnivoice whisper-encoder whisper-token codec --runtime dawn"
 _JOBS = "-m benchmarks.throughput transcribe speak"
@@ -66,6 +70,7 @@ def main() -> None:
     programs = {"tests": tests.python, "vocoloco": str(shutil.which("vocoloco")), "peers": set_up().python}
     if given.set_up:
         run(programs["vocoloco"], "pull", *_MODELS)
+        run(programs["peers"], "-c", _FETCH_FOR_PEERS)
         return
     sections = [
         section(title, [programs[program], *(trial if given.trial else whole).split()], seconds)
