@@ -188,6 +188,7 @@ def test_a_file_that_webkit_says_is_held_is_waited_for(tab):
     assert tab.worker("faults.webkitLocks") < 0
 
 
+@pytest.mark.slow
 def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
     page = tab.opened.page
     page.on("dialog", lambda dialog: dialog.accept())

@@ -96,7 +96,7 @@ def test_dub_see_a_tight_cue_redo_it_preview_and_export(shared_tab, tmp_path):
         window.heardAt = [];
         AudioBufferSourceNode.prototype.start = function (when, offset) {
             const video = document.querySelector("video");
-            if (!video.paused) heardAt.push(video.currentTime + when - this.context.currentTime - offset);
+            if (video?.paused === false) heardAt.push(video.currentTime + when - this.context.currentTime - offset);
             start.call(this, when, offset);
         };
     }""")

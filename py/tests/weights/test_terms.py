@@ -20,6 +20,7 @@ def hub(random_model, publish):
     return publish(NAME, folder)
 
 
+@pytest.mark.slow
 def test_nothing_is_fetched_until_the_terms_are_accepted(command, hub, tmp_path):
     say = ("say", "Oh.", "--model", NAME, "-o", "oh.wav")
     for arguments in (say, ("pull", NAME), ("doctor", "--model", NAME)):

@@ -68,9 +68,10 @@ def transcribe(
     """Transcribe audio or video, or export a saved transcript again."""
     if more and (backup or not (output and output.is_dir())):
         raise InputError("For several recordings, name a folder that exists with -o, and give no --project.")
-    style, files = style or ("txt" if more else _style_of(output)), [file, *more]
-    targets = [output / f"{one.stem}.{style}" for one in files] if more and output else [output]
+    files = [file, *more]
+    targets = [output / f"{one.stem}.{style or 'txt'}" for one in files] if more and output else [output]
     require_outputs([*targets, backup], [*files, *files_of_models([model], models)])
+    style = style or ("txt" if more else _style_of(output))
     if style == "docx" and not output:
         raise InputError("A DOCX cannot be printed. Name a file, as in -o interview.docx.")
     engine, options, refused = AsyncEngine(NativeHost(models)), _request_options(**given), []
