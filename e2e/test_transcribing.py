@@ -1,29 +1,16 @@
-"""An interview to checked subtitles, and subtitles to a voice track, through the real page with real models."""
+"""An interview to checked subtitles, through the real page with real models."""
 
 import json
-import re
 
-import av
 import numpy as np
 import pysubs2
 import pytest
 from playwright.sync_api import expect
 
-from support.audio import read_wav, transcode, write_wav
+from support.audio import transcode, write_wav
 from support.data import clip_path
-from support.page import button, choose, downloads, drop, open_tab, run, settled
+from support.page import button, choose, downloads, open_tab, run, settled
 from vocoloco.hosts.native.media import read_audio
-
-FILM = b"""1\r\n00:00:01,000 --> 00:00:01,200\r\nGood morning to you all.\r\n\r
-2\r\n00:00:01,900 --> 00:00:02,000\r\n<i>Yes.</i>\r\n\r\n3\r\n00:00:03,000 --> 00:00:04,000\r\n[door slams]\r\n"""
-
-
-def silent_film(path):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libvpx", rate=5, width=64, height=48)
-        for frame in [*(av.VideoFrame(64, 48, "yuv420p") for _ in range(20)), None]:
-            container.mux(stream.encode(frame))
-    return path
 
 
 def test_transcribe_resume_correct_export_and_send_to_dubbing(shared_tab, tmp_path):
@@ -75,47 +62,6 @@ def test_transcribe_resume_correct_export_and_send_to_dubbing(shared_tab, tmp_pa
     expect(page.locator(".item .text").first).to_contain_text("The clinic has followed")
     shared_tab.assert_private()
     assert shared_tab.errors == []
-
-
-def test_dub_see_a_tight_cue_redo_it_preview_and_export(shared_tab, tmp_path):
-    page = shared_tab.page
-    drop(page, "Film.srt", FILM)
-    button(page, "Create the project").click()
-    expect(page.get_by_text("Line 10 is skipped")).to_be_visible()
-    expect(page.locator(".item .state")).to_have_text(["Too long", ""])
-    assert run(page, "Render") == ""
-    expect(page.locator(".flagged")).to_contain_text(re.compile(r"It runs 0\.\d\d s into the next cue"))
-    page.keyboard.press("n")
-    page.keyboard.press("Enter")
-    page.get_by_label("Written").fill("Hello.")
-    assert run(page, "Save") == ""
-    expect(page.locator(".flagged")).to_have_count(0)
-
-    page.evaluate("""() => {
-        const start = AudioBufferSourceNode.prototype.start;
-        window.heardAt = [];
-        AudioBufferSourceNode.prototype.start = function (when, offset) {
-            const video = document.querySelector("video");
-            if (video?.paused === false) heardAt.push(video.currentTime + when - this.context.currentTime - offset);
-            start.call(this, when, offset);
-        };
-    }""")
-    choose(page, "Preview with the video", silent_film(tmp_path / "film.webm"))
-    page.evaluate("document.querySelector('video').play()")
-    page.wait_for_function("() => document.querySelector('.caption')?.textContent === 'Hello.'")
-    assert page.wait_for_function("() => heardAt.length > 1 && heardAt").json_value()[:2] == pytest.approx(
-        [1, 1.9], abs=0.1
-    )
-
-    button(page, "Export").click()
-    page.get_by_label("Format").select_option("WAV")
-    page.get_by_label("Subtitles").select_option("VTT")
-    files = downloads(page, "Save the audio", 2)
-    samples, rate = read_wav(files["Film.wav"])
-    for start in (1, 1.9):
-        before = round((start - 0.05) * rate)
-        assert 0.05 <= np.argmax(np.abs(samples[before:]) > 0.001) / rate < 0.1
-    assert [(cue.start, cue.plaintext) for cue in pysubs2.load(files["Film.vtt"])] == [(1000, "Hello."), (1900, "Yes.")]
 
 
 @pytest.mark.slow

@@ -24,6 +24,21 @@ export interface Calls {
   /** Checks the kernels, and gives the operations a second that they reach. */
   speed(options?: Controls): number;
   doctor(options?: Controls & { model?: string | null }): Diagnosis[];
+  inspect_video(options: Controls & { track?: number | null }, attachment: File): VideoView;
+  file_cues(options: Controls & { cast: string[]; encoding?: string | null }, attachment: File): Script;
+  track_cues(options: Controls & { number: number; cast: string[] }, attachment: File): Script;
+  /** Its language is the one that was spoken, even if it is a translation. */
+  transcript_cues(options: Controls & { project: string }): Script;
+  find_cue_speakers(options: Controls & { cues: Cue[]; speakers: number | string; track?: number | null }, attachment: File): Cue[];
+  speaker_lines(options: Controls & { cues: Cue[]; speaker: string; track?: number | null }, attachment: File): AudioReply;
+  sentence_texts(options: Controls & { cues: Cue[] }): string[];
+  translated_cues(options: Controls & { cues: Cue[]; translations: string[] }): Script;
+  /** The attachment is its video. */
+  create_dub(options: Controls & { title: string; cues: Cue[]; originals: Cue[]; notes: string[]; cast: Record<string, RoleChoice>; settings: Record<string, any>; check: boolean; transcriber: string; originalLanguage?: string | null; track?: number | null }, attachment?: File): string;
+  attach_video(options: Controls & { project: string }, attachment: File): VideoView;
+  /** Gives a block, and another after each `more_of_mix`, until it ends or is cancelled. */
+  play_mix(options: Controls & { project: string; start: number; original: "duck" | "mute" | "keep"; loudness?: number | null; onEvent?: (event: MixBlock) => void }, attachment: File): null;
+  more_of_mix(options?: Controls): null;
   /** Answers once Python has started. */
   ready(options?: Controls): null;
   accept_licence(options: Controls & { model: string }): null;
@@ -36,11 +51,12 @@ export interface Calls {
   decode_audio(options?: Controls & { codes?: number[][]; model?: string | null }): AudioReply;
   /** The files, and what the user should know of them. */
   export_audio(options: Controls & { project: string; audioFormat: string; loudness?: number | null; subtitles?: "srt" | "vtt" | null; chapter?: number | null; byChapter?: boolean; preset?: "acx" | null }): [Offer[], string[]];
+  export_video(options: Controls & { project: string; suffix: string; original: "duck" | "mute" | "keep"; hasOriginalTrack: boolean; hasSubtitleTrack: boolean; loudness?: number | null; subtitles?: "srt" | "vtt" | null }, attachment: File): [Offer[], string[]];
   export_transcript(options: Controls & { project: string; style: "txt" | "md" | "docx" | "json" | "srt" | "vtt"; hasTimes?: boolean }): Offer[];
   export_clip(options: Controls & { project: string; start: number; stop: number }): Offer[];
-  /** What the form for a new project shows, and fills itself in from. */
-  inspect_source(options: Controls & { kind: "narration" | "quick" | "dub"; encoding?: string | null; transcript?: string | null }, attachment?: File | string): Inspection;
-  create_narration(options: Controls & { kind: "narration" | "quick" | "dub"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; transcript?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null; author?: string | null; chapters?: number[] | null }, attachment?: File | string): string;
+  /** What the form for a new narration shows, and fills itself in from. */
+  inspect_source(options: Controls & { encoding?: string | null }, attachment: File | string): Inspection;
+  create_narration(options: Controls & { kind: "narration" | "quick"; title: string; cast: Record<string, RoleChoice>; settings: Record<string, any>; encoding?: string | null; seed?: number | null; check?: boolean; transcriber?: string | null; author?: string | null; chapters?: number[] | null }, attachment: File | string): string;
   render(options: Controls & { project: string; segments?: number[] | null }): null;
   /** While its editor is open, a render does not hurry to speak what is only half typed. */
   edit_segment(options: Controls & { project: string; item: number; fields: SegmentFields; typing: string; isOpen: boolean }): number[];
@@ -130,7 +146,16 @@ export interface ClonedVoice {
   file: Uint8Array<ArrayBuffer>;
 }
 
-/** A cue's times. `room` is the seconds that it may take, with the gap after it; the last has no limit. */
+/** `text` is plain, and may have several lines. `line` is where the cue's times are in its file, from 1. */
+export interface Cue {
+  start: number;
+  end: number;
+  text: string;
+  speaker: string;
+  line: number;
+  original: string;
+}
+
 export interface CueTimes {
   start: number;
   end: number;
@@ -169,12 +194,11 @@ export interface HeadChanges {
   pauses?: Record<string, number>;
 }
 
-/** `count` is of chapters or cues. `encodings` are to choose from, where the file's is only a guess. */
+/** `encodings` are to choose from, where the file's is only a guess. */
 export interface Inspection {
   title: string;
   preview: string;
   characters: number;
-  count: number;
   speakers: string[];
   language: string | null;
   encoding: string | null;
@@ -196,6 +220,14 @@ export interface Memo {
 export interface MemoText {
   text: string;
   stop: number;
+}
+
+/** Its channels lie one after the other. */
+export interface MixBlock {
+  samples: Float32Array<ArrayBuffer>;
+  sampleRate: number;
+  channels: number;
+  start: number;
 }
 
 export interface ModelInfo {
@@ -244,6 +276,10 @@ export interface NarrationHead {
   cover: string | null;
   epub: string | null;
   pauses: Record<string, number>;
+  video_name: string;
+  video_seconds: number | null;
+  video_track: number | null;
+  original_language: string | null;
 }
 
 /** What the reader should know about a stretch of the recording. */
@@ -344,12 +380,23 @@ export interface RoleChoice {
   preset?: string;
 }
 
+/** `encodings` are to choose from, where the file's is only a guess. */
+export interface Script {
+  cues: Cue[];
+  notes: string[];
+  language: string | null;
+  encoding: string;
+  encodings: [string, string][];
+}
+
 /** What has been changed in a segment's editor. An empty `spoken` goes back to what follows from the text. */
 export interface SegmentFields {
   text?: string;
   spoken?: string;
   speaker?: string;
   seed?: number;
+  start?: number;
+  end?: number;
 }
 
 export interface SegmentView {
@@ -370,7 +417,9 @@ export interface SegmentView {
   divided_takes: number[];
   typing: string;
   is_heading: boolean;
+  original: string;
   expected_speed: number;
+  speech_start: number;
   current: number | null;
   is_flagged: boolean;
   is_due: boolean;
@@ -457,6 +506,15 @@ export interface TranscriptionHeadView {
   bookmark: Record<string, any> | null;
   finished_at: number | null;
   is_finished: boolean;
+}
+
+/** `formats` are the suffix and the title of those that it can be written in, and whether its sound can too. */
+export interface VideoView {
+  seconds: number;
+  tracks: Track[];
+  subtitle_tracks: string[];
+  usual_subtitle_track: number | null;
+  formats: [string, string, boolean][];
 }
 
 /** One that cannot be read has only a name and a problem. */

@@ -33,3 +33,11 @@ declare const BUILD: {
   wheels: Record<string, string>;
   entrances: string[];
 };
+
+/** The Translator API, which only some browsers have. */
+declare const Translator: {
+  create(options: { sourceLanguage: string; targetLanguage: string; signal?: AbortSignal }): Promise<{
+    translate(text: string, options?: { signal?: AbortSignal }): Promise<string>;
+    destroy(): void;
+  }>;
+};

@@ -1,5 +1,6 @@
 /** The page: six tabs over one engine. It is drawn at once, while Python starts in the worker. */
 import { html, nothing, render } from "../vendor/lit-html.js";
+import { newDubView } from "./dub/new.js";
 import { modelsView } from "./models-and-storage/models.js";
 import { erasedView } from "./models-and-storage/storage.js";
 import { newNarrationView } from "./narrate/new.js";
@@ -29,8 +30,8 @@ import { memoRecorder, reopenMemo } from "./voices/memo.js";
 /** @type {Record<string, [shape: Parameters<typeof icon>[0], view: () => unknown]>} */
 const TABS = {
   Speak: ["speak", speakView],
-  Narrate: ["book", () => (state.projectId ? narrationView() : newNarrationView("narration"))],
-  Dub: ["film", () => (state.projectId ? narrationView() : newNarrationView("dub"))],
+  Narrate: ["book", () => (state.projectId ? narrationView() : newNarrationView())],
+  Dub: ["film", () => (state.projectId ? narrationView() : newDubView())],
   Transcribe: ["lines", () => (state.projectId ? transcriptView() : newTranscriptView())],
   Voices: ["person", voicesView],
   Models: ["box", modelsView],

@@ -6,6 +6,7 @@ import { encodeAudio } from "./encode-audio.js";
 import { startFetch } from "./fetch-bridge.js";
 import { openDevice } from "./gpu-bridge.js";
 import { withBytes } from "./python-bytes.js";
+import { openVideo } from "./video.js";
 import { fetchWheel } from "./wheels.js";
 
 /** @typedef {import("./python-bytes.js").PythonBytes} PythonBytes */
@@ -36,6 +37,7 @@ export async function bootPython() {
     fetchAsset,
     fetchWheel,
     openDevice,
+    openVideo,
     startFetch,
     /** @type {(file: FileSystemSyncAccessHandle, at: number, into: PythonBytes) => number} */
     readFile: (file, at, into) => withBytes(into, (bytes) => file.read(bytes, { at })),

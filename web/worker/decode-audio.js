@@ -64,7 +64,7 @@ export async function decodeAudio(blob, number) {
   }
 }
 
-const titleOf = (/** @type {Track} */ { name, languageCode }) =>
+export const titleOf = (/** @type {Track} */ { name, languageCode }) =>
   [name?.slice(0, 60), languageCode].filter((part) => part && part !== "und").join(", ");
 
 /**
@@ -84,11 +84,12 @@ async function following(blob, packet, earliest) {
  * each time that it fails too.
  * @param {Library} library
  * @param {Track} track
+ * @param {number} [from] the file's own time to start at
  * @returns {AsyncGenerator<Decoded, void>}
  */
-async function* skippingDamage(library, track) {
+export async function* skippingDamage(library, track, from = 0) {
   const [samples, packets] = [new library.AudioSampleSink(track), new library.EncodedPacketSink(track)];
-  let [reached, skip] = [0, 0];
+  let [reached, skip] = [from, 0];
   while (true) {
     const resumedAt = reached;
     try {
@@ -110,7 +111,7 @@ async function* skippingDamage(library, track) {
       if (error instanceof DOMException && ["NotReadableError", "NotFoundError"].includes(error.name)) throw error;
       skip = reached > resumedAt ? 0 : 2 * skip || GAP_SECONDS;
       if (skip <= LONGEST_DAMAGE_SECONDS) continue;
-      if (reached) return;
+      if (reached > from) return;
       throw error;
     }
   }
@@ -122,7 +123,7 @@ async function* skippingDamage(library, track) {
  * @param {number} [origin] the file's first timestamp, if it has real ones
  * @returns {AsyncGenerator<Block, void>}
  */
-async function* inBlocks(decoded, origin) {
+export async function* inBlocks(decoded, origin) {
   /** @type {Block | undefined} */
   let block;
   let [filled, end] = [0, 0];

@@ -1,9 +1,13 @@
 /** Encodes MP3 with LAME, Opus with WebCodecs, and AAC with that or FFmpeg, through Mediabunny. Python stores the bytes as they come. */
 import { withBytes } from "./python-bytes.js";
 
+/** @import * as Mediabunny from "../vendor/mediabunny.js" */
+/** @typedef {{codec: "mp3" | "opus" | "aac", sampleRate: number, numberOfChannels: number, bitrate: number}} Sound */
+
+let hasOwnAac = false;
+
 /**
- * `write` and `finish` resolve to the parts of the file that are ready, each with its position.
- * @param {"mp3" | "opus" | "aac"} codec
+ * @param {Sound["codec"]} codec
  * @param {number} sampleRate
  * @param {number} bitrate
  * @param {Record<string, string>} comments Ogg's
@@ -11,39 +15,59 @@ import { withBytes } from "./python-bytes.js";
  */
 export async function encodeAudio(codec, sampleRate, bitrate, comments, canSeek) {
   const library = await import("../vendor/mediabunny.js");
-  if (codec === "mp3") (await import("../vendor/mp3-encoder.js")).registerMp3Encoder();
-  if (codec === "aac" && !(await library.canEncodeAudio(codec, { numberOfChannels: 1, sampleRate, bitrate })))
-    (await import("../vendor/aac-encoder.js")).registerAacEncoder();
   const formats = {
     mp3: () => new library.Mp3OutputFormat({ xingHeader: canSeek }),
     opus: () => new library.OggOutputFormat(),
     aac: () => new library.AdtsOutputFormat(),
   };
-
-  /** @type {import("../vendor/mediabunny.js").StreamTargetChunk[]} */
-  const ready = [];
-  const sink = new WritableStream({ write: (chunk) => void ready.push(chunk) });
-  const output = new library.Output({
-    format: formats[codec](),
-    target: new library.StreamTarget(sink, { chunked: true, chunkSize: 1 << 20 }),
+  const { output, source, encoder } = await soundFile(formats[codec](), {
+    codec,
+    sampleRate,
+    numberOfChannels: 1,
+    bitrate,
   });
-  const source = new library.AudioSampleSource({ codec, bitrate });
   output.addAudioTrack(source);
   if (codec === "opus") output.setMetadataTags({ raw: comments });
   await output.start();
+  return encoder;
+}
 
-  let frames = 0;
-  return {
-    /** @param {import("./python-bytes.js").PythonBytes} samples mono, f32 */
+/**
+ * A file that has yet to be given its tracks and started. `write` and `finish` resolve to the parts of it that are
+ * ready, each with its position.
+ * @param {Mediabunny.OutputFormat} format
+ * @param {Sound} sound
+ * @param {(seconds: number) => Promise<void>} [keepUp] writes the other tracks as far as the sound has got
+ */
+export async function soundFile(format, { codec, ...form }, keepUp) {
+  const library = await import("../vendor/mediabunny.js");
+  if (codec === "mp3") (await import("../vendor/mp3-encoder.js")).registerMp3Encoder();
+  if (codec === "aac" && !(await library.canEncodeAudio(codec, form))) {
+    (await import("../vendor/aac-encoder.js")).registerAacEncoder();
+    hasOwnAac = true;
+  }
+
+  /** @type {Mediabunny.StreamTargetChunk[]} */
+  const ready = [];
+  const sink = new WritableStream({ write: (chunk) => void ready.push(chunk) });
+  const target = new library.StreamTarget(sink, { chunked: true, chunkSize: 1 << 20 });
+  const output = new library.Output({ format, target });
+  const source = new library.AudioSampleSource({ codec, bitrate: form.bitrate });
+
+  // FFmpeg's encoder begins with a frame of silence, and does not say so. A picture must not wait for it.
+  let frames = keepUp && codec === "aac" && hasOwnAac ? -1024 : 0;
+  const encoder = {
+    /** @param {import("./python-bytes.js").PythonBytes} samples f32, with the channels interleaved */
     async write(samples) {
       const data = withBytes(samples, (bytes) => bytes.slice());
-      const timestamp = frames / sampleRate;
-      const sample = new library.AudioSample({ data, format: "f32", numberOfChannels: 1, sampleRate, timestamp });
+      const sample = new library.AudioSample({ ...form, data, format: "f32", timestamp: frames / form.sampleRate });
       frames += sample.numberOfFrames;
       await source.add(sample).finally(() => sample.close());
+      await keepUp?.(frames / form.sampleRate);
       return ready.splice(0);
     },
     async finish() {
+      await keepUp?.(Infinity);
       await output.finalize();
       return ready.splice(0);
     },
@@ -51,4 +75,5 @@ export async function encodeAudio(codec, sampleRate, bitrate, comments, canSeek)
       if (output.state === "started") output.cancel();
     },
   };
+  return { output, source, encoder };
 }

@@ -19,14 +19,16 @@ def choose(page, label, path):
     chooser.value.set_files(path)
 
 
-def drop(page, name, content):
+def drop(page, name, content, *paths):
+    files = [(name, content), *((path.name, path.read_bytes()) for path in paths)]
     page.evaluate(
-        """([name, text]) => {
+        """(files) => {
             const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([Uint8Array.from(atob(text), (letter) => letter.charCodeAt())], name));
+            for (const [name, text] of files)
+                dataTransfer.items.add(new File([Uint8Array.from(atob(text), (letter) => letter.charCodeAt())], name));
             document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
         }""",
-        [name, b64encode(content).decode()],
+        [[name, b64encode(content).decode()] for name, content in files],
     )
 
 

@@ -5,7 +5,16 @@ import pytest
 # These use `shared_tab`, in this order: the first needs a browser that has stored nothing.
 _IN_THE_SHARED_TAB = [
     f"test_{name}.py"
-    for name in ("studio", "embedding", "narrating", "transcribing", "interview", "losing_nothing", "audiobook")
+    for name in (
+        "studio",
+        "embedding",
+        "narrating",
+        "transcribing",
+        "dubbing",
+        "interview",
+        "losing_nothing",
+        "audiobook",
+    )
 ]
 # These need kernels that the shared tab compiles, and by then find them in Mesa's cache.
 _LAST_IN_THE_BROWSER = ["test_devices.py", "test_offline.py"]

@@ -89,21 +89,34 @@ def _response(sample_rate: int) -> np.ndarray:
     return response
 
 
+class Limiter:
+    """Turns a stream down smoothly around each peak that would pass the ceiling, in all of its channels alike."""
+
+    def __init__(self, sample_rate: int, ceiling: float = CEILING, channels: tuple[int, ...] = ()) -> None:
+        self._frame, self._ceiling = round(_LIMITER_FRAME_SECONDS * sample_rate), ceiling
+        self._context = (2 * _LIMITER_REACH_FRAMES + 2) * self._frame
+        self._held: Floats = np.zeros((self._context, *channels), np.float32)
+
+    def push(self, block: Floats) -> Floats:
+        held, context = np.concatenate([self._held, block]), self._context
+        ready = max(0, (len(held) - 2 * context) // self._frame * self._frame)
+        self._held = held[ready:]
+        return _limit(held, self._frame, self._ceiling)[context : context + ready]
+
+    def flush(self) -> Floats:
+        return _limit(self._held, self._frame, self._ceiling)[self._context :]
+
+
 def limited(blocks: Iterable[Floats], sample_rate: int, ceiling: float = CEILING) -> Iterator[Floats]:
-    """The same samples, turned down smoothly around each peak that would pass the ceiling."""
-    frame = round(_LIMITER_FRAME_SECONDS * sample_rate)
-    context = (2 * _LIMITER_REACH_FRAMES + 2) * frame
-    held = np.zeros(context, np.float32)
-    for block in blocks:
-        held = np.concatenate([held, block])
-        if (ready := (len(held) - 2 * context) // frame * frame) > 0:
-            yield _limit(held, frame, ceiling)[context : context + ready]
-            held = held[ready:]
-    yield _limit(held, frame, ceiling)[context:]
+    limiter = Limiter(sample_rate, ceiling)
+    yield from map(limiter.push, blocks)
+    yield limiter.flush()
 
 
 def _limit(samples: Floats, frame: int, ceiling: float) -> Floats:
-    peaks = np.abs(np.pad(samples, (0, round_up(len(samples), frame) - len(samples)))).reshape(-1, frame).max(axis=1)
+    frames = round_up(len(samples), frame) // frame
+    peaks = np.abs(np.pad(samples.ravel(), (0, frames * frame * samples[0].size - samples.size))).reshape(frames, -1)
+    peaks = peaks.max(axis=1)
     if peaks.max() <= ceiling:
         return samples
     reach = _LIMITER_REACH_FRAMES
@@ -112,5 +125,5 @@ def _limit(samples: Floats, frame: int, ceiling: float) -> Floats:
     held = sliding_window_view(allowed, 2 * reach + 3).min(axis=1)
     gains = sliding_window_view(held, 2 * reach + 1).mean(axis=1)
     smooth = np.interp(np.arange(len(samples)), (np.arange(len(gains)) + 0.5) * frame, gains)
-    result: Floats = samples * smooth.astype(np.float32)
+    result: Floats = (samples.T * smooth.astype(np.float32)).T
     return result

@@ -73,15 +73,19 @@ def excerpt(audio: Audio, start: float, stop: float) -> Audio:
     return levelled(Audio(samples - samples.mean(), rate))
 
 
+def cleanness(clip: Audio) -> float:
+    """By how many decibels its speech stands out from its background. Clipping counts as noise."""
+    heard = levels.frame_levels(clip)
+    return min(levels.speech_level(heard) - levels.noise_level(heard), 2 * _CLEAN_DB) - _CLEAN_DB * _is_distorted(clip)
+
+
 def flaws(clip: Audio) -> list[str]:
     """Of a clip as it was recorded. A clone copies them all."""
     heard = levels.frame_levels(clip)
     found = {
         "The clip is under 3 s, so the voice may not resemble it.": clip.duration < SHORTEST_SECONDS,
         "The clip is over 10 s, which is slower and rarely better.": clip.duration > LONGEST_SECONDS + 0.05,
-        "The clip is distorted by clipping. Record more quietly, or further from the microphone.": (
-            _clipped(clip).mean() > _CLIPPED_SHARE
-        ),
+        "The clip is distorted by clipping. Record more quietly, or further from the microphone.": _is_distorted(clip),
         "The background is noisy, and the voice will copy that. Record in a quieter room.": (
             levels.speech_level(heard) - levels.noise_level(heard) < _CLEAN_DB
         ),
@@ -104,6 +108,10 @@ def _quiet_frames(is_speech: np.ndarray, seconds: float) -> int:
     """How many of the first frames can be taken, staying clear of the next sound."""
     near = is_speech[: round(2 * seconds / FRAME_SECONDS)]
     return (int(near.argmax()) if near.any() else len(near)) // 2
+
+
+def _is_distorted(clip: Audio) -> bool:
+    return bool(_clipped(clip).mean() > _CLIPPED_SHARE)
 
 
 def _clipped(audio: Audio) -> np.ndarray:

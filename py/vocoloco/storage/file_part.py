@@ -17,12 +17,12 @@ class FilePart(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        self._position = max(0, offset + (0, self._position, len(self._part))[whence])
+        self._position = max(0, offset + (0, self._position, self._part.stop - self._part.start)[whence])
         return self._position
 
     def readinto(self, buffer: Any, /) -> int:
-        wanted = self._part[self._position :][: len(buffer)]
-        data = self._file.read(wanted.start, len(wanted))
+        start = self._part.start + self._position  # with no len(), which fails past 2 GB in Pyodide
+        data = self._file.read(start, min(len(buffer), self._part.stop - start)) if start < self._part.stop else b""
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)

@@ -1,34 +1,27 @@
 """What `say` and `dub` run: the studio's narrator, on a project that lasts as long as the command."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
-from vocoloco.audio.formats import EXPORT_TITLES
 from vocoloco.engine.async_engine import AsyncEngine
-from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.hosts.native.host import NativeHost
 from vocoloco.studio.export import voice_track
-from vocoloco.studio.export.narration import ExportOptions, Preset, SubtitleFormat, export_narration
-from vocoloco.studio.narration.casting import Cast, cast_of
+from vocoloco.studio.export.narration import Preset, SubtitleFormat
+from vocoloco.studio.narration.casting import cast_of
 from vocoloco.studio.narration.drafting import Setup
-from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.guesses import guessed_words, pronunciations
 from vocoloco.studio.narration.narrator import Narrator
 from vocoloco.studio.narration.project import Narration, NarrationSegment
-from vocoloco.studio.projects.backup import write_backup
-from vocoloco.studio.projects.files import file_stem
 from vocoloco.studio.projects.journal import to_json
-from vocoloco.types.audio import require_wav_length
 from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnProgress
-from vocoloco.types.safe_write import replacing
 from vocoloco_server.cli.common import accept_licences, clock, echo_json, notify, run
+from vocoloco_server.cli.outputs import Outputs, audio_outputs
 from vocoloco_server.cli.paths import files_of_models, require_outputs
 from vocoloco_server.cli.unfinished import workplace
 from vocoloco_server.cli.voicing import Voicing
@@ -36,45 +29,6 @@ from vocoloco_server.cli.voicing import Voicing
 Draft = Callable[[AsyncEngine, Setup], Coroutine[object, object, Narration]]
 
 _GUESSES_SHOWN = 10
-_FORMAT_OF_SUFFIX = {"": "wav", "ogg": "opus"}
-
-
-@dataclass(frozen=True)
-class Outputs:
-    audio: Path
-    options: ExportOptions
-    backup: Path | None
-
-    def paths(self, project: Narration) -> list[Path | None]:
-        suffixes = [suffix for suffix in (self.options.audio_format, self.options.subtitles) if suffix]
-        return [self.backup, *(self._path(part, suffix) for part in self._parts(project) for suffix in suffixes)]
-
-    def require_fitting(self, project: Narration, cast: Cast) -> None:
-        """By the estimates, so that a book is not spoken in vain."""
-        for segments in self._parts(project).values() if self.options.audio_format == "wav" else ():
-            last = segments[-1].slot
-            seconds = last.end if last else sum(segment.estimate + project.pause_after(segment) for segment in segments)
-            require_wav_length(seconds * max(cast[segment.speaker].model.usual_sample_rate for segment in segments))
-
-    async def write(self, project: Narration) -> None:
-        @asynccontextmanager
-        async def create_file(chapter: str, suffix: str) -> AsyncIterator[BinaryIO]:
-            with replacing(self._path(chapter, suffix)) as file:
-                yield file
-
-        if self.backup:
-            with replacing(self.backup) as file:
-                await write_backup(project, file)
-        for line in await export_narration(project, self.options, create_file, open_encoder):
-            click.echo(line, err=not self.options.preset)
-
-    def _parts(self, project: Narration) -> dict[str, list[NarrationSegment]]:
-        return voice_track.chapter_segments(project) if self.options.is_divided else {"": list(project)}
-
-    def _path(self, chapter: str, suffix: str) -> Path:
-        name = file_stem(f"{self.audio.stem} {chapter}", "speech") + self.audio.suffix
-        path = self.audio.with_name(name) if chapter else self.audio
-        return path if suffix == self.options.audio_format else path.with_suffix(f".{suffix}")
 
 
 def narrate(
@@ -92,6 +46,7 @@ def narrate(
     by_chapter: bool = False,
     preset: Preset | None = None,
     chapters: Sequence[object] = (),
+    outputs: Outputs | None = None,
     **given: Any,
 ) -> None:
     engine, voicing = AsyncEngine(NativeHost(models)), Voicing.of(given)
@@ -101,18 +56,12 @@ def narrate(
         _show_notes(project)
         echo_json(asyncio.run(_dry_run(engine, project, voicing)) | ({"chapters": chapters} if chapters else {}))
         return
-    if output is None:
-        raise InputError(f"Name the {EXPORT_TITLES} file to write, as in -o speech.wav.")
-    suffix = output.suffix.lower().removeprefix(".")
-    options = ExportOptions(
-        _FORMAT_OF_SUFFIX.get(suffix, suffix), loudness, subtitles, by_chapter=by_chapter, preset=preset
-    )
-    outputs = Outputs(output, options, backup)
+    outputs = outputs or audio_outputs(output, backup, loudness, subtitles, by_chapter, preset)
     model_files = files_of_models([*voicing.named_models(), voicing.transcriber], models)
     require_outputs(outputs.paths(project), [*sources, *voicing.files(), *model_files])
     outputs.require_fitting(project, asyncio.run(cast_of(engine, project)))
     accept_licences(engine.host.store, voicing.named_models() if accept_licence else ())
-    if voicing.ref_audio:
+    if voicing.ref_audio or voicing.memos:
         project = _speakable(asyncio.run(draft(engine, voicing.setup(engine, clones=True))))
     _show_notes(project)
     _show_guesses(engine, project)
@@ -124,7 +73,7 @@ def narrate(
             saved = await (place.projects.open if place.is_resumed else project.save_as)(place.folder)
             assert isinstance(saved, Narration)
             await Narrator(engine, saved, show).run()
-            await outputs.write(saved)
+            await outputs.write(saved, show)
             return saved
 
         _list_flags(run(render))
@@ -141,9 +90,9 @@ def _show_notes(project: Narration) -> None:
     for note in project.head.notes:
         notify(note)
     for segment in project:
-        if segment.slot and expected_speed(segment) > 1:
+        if segment.slot and (room := project.room(segment)).speed(segment.estimate) > 1:
             speech = f"about {segment.estimate:.1f} s of speech"
-            notify(f"Line {segment.slot.source_line} is tight: {speech} in {segment.slot.room:.1f} s.")
+            notify(f"Line {segment.slot.source_line} is tight: {speech} in {room.seconds:.1f} s.")
 
 
 async def _dry_run(engine: AsyncEngine, project: Narration, voicing: Voicing) -> dict[str, object]:
@@ -151,14 +100,16 @@ async def _dry_run(engine: AsyncEngine, project: Narration, voicing: Voicing) ->
 
     def described(segment: NarrationSegment) -> dict[str, object]:
         voice = project.head.cast[segment.speaker].preset or voicing.label(segment.speaker)
-        fields = {
+        fields: dict[str, object] = {
             "text": segment.text,
             "spoken": segment.spoken,
             "voice": voice,
             "pause_after": project.pause_after(segment),
         }
         fields["phonemes"] = pronounced[segment.id].phonemes if segment.id in pronounced else None
-        return fields | ({"start": segment.slot.start, "end": segment.slot.end} if segment.slot else {})
+        if slot := segment.slot:
+            fields |= {"start": slot.start, "end": slot.end, "speaker": segment.speaker, "original": segment.original}
+        return fields
 
     return {"segments": list(map(described, project)), "guessed": list(map(vars, guessed_words(pronounced.values())))}
 
@@ -176,7 +127,7 @@ def _list_flags(project: Narration) -> None:
     for entry in entries:
         segment, verdict = entry.segment, entry.take.verdict
         place = f"Line {segment.slot.source_line}" if segment.slot else repr(" ".join(segment.text.split())[:40])
-        if overrun := segment.overrun(entry.take):
+        if overrun := project.room(segment).overrun(entry.take.seconds):
             click.echo(f"{clock(entry.start)}  {place}: it overruns by {overrun:.2f} s")
         for fault in verdict.faults if verdict else ():
             click.echo(f"{clock(entry.start + fault.at)}  {place}: {fault.describe(segment.spoken)}")

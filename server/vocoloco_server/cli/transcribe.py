@@ -2,35 +2,29 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import click
 
-from vocoloco.audio.pcm_file import Track
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.host import NativeHost
-from vocoloco.hosts.native.media import decoding
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.models import defaults
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.export.transcript import TranscriptFormat, write_transcript
 from vocoloco.studio.projects.backup import SUFFIX, read_backup, write_backup
-from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.projects.store import ProjectStore
-from vocoloco.studio.transcription.project import Paragraph, Transcription, TranscriptionHead
+from vocoloco.studio.transcription.project import Transcription
 from vocoloco.types.errors import InputError, explaining
-from vocoloco.types.progress import OnProgress
 from vocoloco.types.safe_write import replacing
-from vocoloco_server.cli.common import FILE, clock, models_option, notify, project_option, run
+from vocoloco_server.cli.common import FILE, clock, models_option, notify, project_option
+from vocoloco_server.cli.listening import speakers_option, track_option, transcribed
 from vocoloco_server.cli.paths import files_of_models, require_outputs
-from vocoloco_server.cli.unfinished import workplace
 
-# A shorter recording's text is there soon enough.
-_LIVE_TEXT_SECONDS = 60
 _FORMATS: tuple[TranscriptFormat, ...] = get_args(TranscriptFormat)
 _TIME = r"(\d+(?::\d+){0,2}(?:\.\d+)?)"
 
@@ -38,7 +32,7 @@ _TIME = r"(\d+(?::\d+){0,2}(?:\.\d+)?)"
 @click.command()
 @click.argument("file", type=FILE)
 @click.argument("more", nargs=-1, type=FILE)
-@click.option("--track", type=click.IntRange(1), metavar="N", help="Which audio track, where there are several.")
+@track_option
 @click.option("--start", metavar="TIME", help="Begin here, as in 90 or 1:30.")
 @click.option("--stop", metavar="TIME", help="End here.")
 @click.option("--model", default=defaults.TRANSCRIPTION, show_default=True, help="A name or a folder.")
@@ -80,7 +74,7 @@ def transcribe(
             notify(f"{source}:")
         is_saved = source.suffix.lower() == SUFFIX
         try:
-            with _saved(source) if is_saved else _heard(engine, source, track, model, options) as project:
+            with _saved(source) if is_saved else transcribed(engine, source, track, model, options) as project:
                 _write(project, style, times, target, backup)
         except InputError as error:
             if not more:
@@ -102,7 +96,7 @@ def _request_options(
     options |= {"language_ranges": list(map(_language_range, language_range)), "timestamps": not no_timestamps}
     options |= {name: _seconds(time) for name, time in (("start", start), ("stop", stop)) if time is not None}
     if speakers is not None:
-        options["speakers"] = int(speakers) if speakers.isdecimal() else speakers
+        options["speakers"] = speakers_option(speakers)
     TranscriptionRequest(**options)  # which refuses bad ones, once for all the files
     return options
 
@@ -126,35 +120,6 @@ def _saved(file: Path) -> Iterator[Transcription]:
         yield project
 
 
-@contextmanager
-def _heard(
-    engine: AsyncEngine, file: Path, track: int | None, model: str, options: dict[str, Any]
-) -> Iterator[Transcription]:
-    """The work is kept for another try until the block ends well."""
-    job = [model, options, *([track] if track else [])]
-    with decoding(file, track=track) as opened, workplace([_identity(file), *job]) as place:
-        if len(opened.tracks) > 1 and not track:
-            notify(_about_tracks(opened.tracks))
-
-        async def listen(show: OnProgress) -> Transcription:
-            async with AsyncExitStack() as stack:
-                if place.is_resumed:
-                    project, begun = await place.projects.open(place.folder), None
-                    assert isinstance(project, Transcription)
-                    if await project.mend_recording(opened):
-                        notify("The saved copy of the recording was cut short, so it has been read again.")
-                else:
-                    head = TranscriptionHead(title=file.stem, model=model, options=options)
-                    reading = Transcription.of_file(engine, place.projects.store, place.folder, head, opened, show)
-                    project, begun = await stack.enter_async_context(reading)
-                if project.head.duration > _LIVE_TEXT_SECONDS:
-                    project.on_change = _show_text
-                await project.listen(engine, show, begun)
-            return project
-
-        yield run(listen)
-
-
 def _write(
     project: Transcription, style: TranscriptFormat, has_times: bool, output: Path | None, backup: Path | None
 ) -> None:
@@ -170,21 +135,6 @@ def _write(
             target.write(content)
     else:
         click.echo(content.decode(), nl=False)
-
-
-def _about_tracks(tracks: Sequence[Track]) -> str:
-    listed = ", ".join(f"{number} ({track.title or 'untitled'})" for number, track in enumerate(tracks, 1))
-    read = next(number for number, track in enumerate(tracks, 1) if track.is_read)
-    return f"The file has {len(tracks)} audio tracks: {listed}. This is track {read}. Choose another with --track."
-
-
-def _identity(file: Path) -> object:
-    return str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns
-
-
-def _show_text(change: Change[TranscriptionHead, Paragraph]) -> None:
-    for paragraph in change.put:
-        notify(f"{clock(paragraph.start)}  {paragraph.text}")
 
 
 def _language_range(given: str) -> list[object]:

@@ -22,6 +22,7 @@ from vocoloco.studio.narration.drafting import Setup
 from vocoloco.studio.narration.project import NARRATOR
 from vocoloco.text.encoding import decode
 from vocoloco.text.pronunciations.dictionary_file import parse_dictionary
+from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 from vocoloco.types.voice import MAX_CLIP_SECONDS, SUFFIX, Voice
 from vocoloco.weights.catalogue import CATALOGUE
@@ -51,7 +52,7 @@ def flag(option: Option) -> Callable[[Command], Command]:
 
 
 _OPTIONS = (
-    click.option("-o", "--output", type=FILE, help=f"The {EXPORT_TITLES} file to write."),
+    click.option("-o", "--output", type=FILE, help=f"The {EXPORT_TITLES} file to write, or for a dub, the video."),
     click.option(
         "--model",
         help="A name or a folder. By default the starter voice, unless the voice or an option calls for another.",
@@ -69,7 +70,7 @@ _OPTIONS = (
     click.option("--dictionary", type=FILE, help='Pronunciations: a file of "written = said" lines.'),
     *(flag(option) for option in (COMMON_OPTIONS | model_options()).values() if option.name not in _ONLY_FOR_SAY),
     click.option("--check", is_flag=True, help="Transcribe each take, redo faulty ones, and list what remains."),
-    click.option("--transcriber", metavar="MODEL", help="What listens, for --check and --ref-audio."),
+    click.option("--transcriber", metavar="MODEL", help="What listens, to check, to clone or to transcribe."),
     click.option("--loudness", type=float, metavar="LUFS", help="Level the result, as in -18."),
     click.option("--subtitles", type=click.Choice(["srt", "vtt"]), help="Also write matching subtitles beside it."),
     click.option("--encoding", help="Of the input file, where it is not Unicode and the guess is wrong."),
@@ -102,9 +103,12 @@ class Voicing:
     voice_dir: Path | None
     # The rest, which are SpeechRequest's.
     options: dict[str, Any]
+    # What to clone each of some speakers from.
+    memos: dict[str, Audio]
 
     @staticmethod
     def of(given: dict[str, Any]) -> "Voicing":
+        given = {"memos": {}} | given
         own = {field.name for field in fields(Voicing)} - {"options"}
         rest = {name: value for name, value in given.items() if name not in own}
         voicing = Voicing(**{name: given[name] for name in own}, options=rest)
@@ -116,6 +120,8 @@ class Voicing:
 
     def label(self, speaker: str) -> str | None:
         """How a dry run names a speaker's voice."""
+        if speaker in self.memos:
+            return "cloned from the video"
         narrator = self.voice or (str(self.ref_audio) if self.ref_audio else self.instruct)
         return {name.casefold(): voice for name, voice in self._cast().items()}.get(speaker.casefold(), narrator)
 
@@ -133,20 +139,20 @@ class Voicing:
     def setup(self, engine: AsyncEngine, *, clones: bool) -> Setup:
         """Without `clones`, no model is loaded, and --ref-audio gives at most its pace."""
         if self.ref_audio:
-            narrator = self._cloned(engine, self.ref_audio, clones)
+            narrator = self._cloned(engine, read_audio(self.ref_audio, MAX_RECORDING_SECONDS), self.ref_text, clones)
         else:
             narrator = Casting(self.model, self._stored(self.voice) if self.voice else None, self.instruct)
         cast = {NARRATOR: narrator} | {name: self._casting(engine, voice) for name, voice in self._cast().items()}
+        cast |= {name: self._cloned(engine, memo, None, clones) for name, memo in self.memos.items()}
         options = dict(self.options)
         if self.dictionary:
             content = read_file(self.dictionary, _MAX_DICTIONARY_BYTES)
             options["dictionary"] = parse_dictionary(decode(content, str(self.dictionary)).text)
         return Setup(cast, options, self.seed, check=self.check, transcriber=self.transcriber)
 
-    def _cloned(self, engine: AsyncEngine, path: Path, clones: bool) -> Casting:
-        model, text, raw = self.model or defaults.CLONING, self.ref_text, self.options.get("raw", False)
+    def _cloned(self, engine: AsyncEngine, audio: Audio, text: str | None, clones: bool) -> Casting:
+        model, raw = self.model or defaults.CLONING, self.options.get("raw", False)
         asyncio.run(engine.find(model, Cloner))
-        audio = read_audio(path, MAX_RECORDING_SECONDS)
         require_memo(audio)
         if clones:
             voice: Voice | None = run(lambda show: engine.clone(audio, text, model, self.transcriber, raw, show))

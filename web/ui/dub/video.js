@@ -1,106 +1,139 @@
-/** Previews a dub against its video. The video stays on the disk, and is not part of the project. */
+/** The open dub's video. While it plays, it has the page's player, so that nothing else sounds beside it. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { reactive, watch } from "../../vendor/reactivity.js";
-import { clipOf } from "../narrate/playback.js";
-import { audioContext, player, sourceOf } from "../shared/audio/player.js";
-import { button, pickButton } from "../shared/fields.js";
+import { shallowReactive, watch } from "../../vendor/reactivity.js";
+import { audioContext, player } from "../shared/audio/player.js";
+import { button, pickButton, selectField } from "../shared/fields.js";
+import { clock } from "../shared/format.js";
+import { isWorkingOn } from "../shared/job.js";
+import { preferences } from "../shared/preferences.js";
+import { follow } from "../shared/projects/long-list.js";
 import { openedNarration } from "../shared/projects/mirror.js";
-import { attempt, state } from "../shared/state.js";
+import { attempt, call, state } from "../shared/state.js";
+import { MixPlayer } from "./mix-player.js";
 
+/** @import { SegmentView, VideoView } from "../../calls.js" */
 /** @import { Narration } from "../shared/projects/mirror.js" */
+/** @typedef {{file: File, about: VideoView}} Video */
 
-const AHEAD_SECONDS = 2;
+const ORIGINALS = Object.entries({ duck: "Lowered under the speech", mute: "Muted", keep: "As it is" });
 
-/** The chosen video, the project that it is for, and the second that it has reached. */
-const preview = reactive({ project: "", url: "", now: 0 });
-/** The takes that are sounding or about to, by segment. @type {Map<number, AudioBufferSourceNode | undefined>} */
-let scheduled = new Map();
+/** By project. They stay on the disk, so after a reload they must be chosen again. @type {Map<string, Video & {url: string}>} */
+const videos = shallowReactive(new Map());
+const screen = shallowReactive({ now: 0, unplayable: "" });
+/** @type {MixPlayer | undefined} */
+let mix;
 
-const video = () => document.querySelector("video");
+const element = () => document.querySelector("video");
+export const openedVideo = () => videos.get(state.projectId);
+export const mixOptions = () => ({ original: preferences.original, loudness: Number(preferences.loudness) || null });
 
-/** @param {File} [file] */
-export function chooseVideo(file) {
-  silence();
-  URL.revokeObjectURL(preview.url);
-  Object.assign(preview, { project: file ? state.projectId : "", url: file ? URL.createObjectURL(file) : "" });
-}
-
-/** @param {number} seconds @returns {boolean} false if there is no video */
-export function previewAt(seconds) {
-  const element = video();
-  if (element) {
-    element.currentTime = seconds;
-    element.play();
-  }
-  return Boolean(element);
-}
-
-function silence() {
-  for (const source of scheduled.values()) source?.stop();
-  scheduled = new Map();
-}
-
-/** Starts the takes that are near on the audio clock, which is steadier than the video's events. */
-function schedule() {
-  const [project, element, mine] = [openedNarration(), video(), scheduled];
-  preview.now = element?.currentTime ?? 0;
-  if (!project || !element || element.paused || element.seeking) return;
-  for (const segment of project.items) {
-    const { slot, current } = segment;
-    if (!slot || current === null || mine.has(segment.id)) continue;
-    const lead = slot.start - element.currentTime;
-    if (lead > AHEAD_SECONDS || lead + segment.takes[current].seconds < 0) continue;
-    mine.set(segment.id, undefined);
-    attempt(async () => {
-      const { audio } = await clipOf(project, segment, current);
-      if (mine !== scheduled) return;
-      const [context, rate] = [audioContext(), element.playbackRate];
-      const [source, wait] = [sourceOf(context, audio), slot.start - element.currentTime];
-      source.playbackRate.value = rate;
-      source.start(context.currentTime + Math.max(0, wait) / rate, Math.max(0, -wait));
-      mine.set(segment.id, source);
-    });
-  }
-}
-
-function restart() {
+/**
+ * @param {string} project
+ * @param {Video} [video]
+ */
+export function showVideo(project, video) {
   player.stop();
-  silence();
-  schedule();
+  closeMix();
+  URL.revokeObjectURL(videos.get(project)?.url ?? "");
+  if (video) videos.set(project, { ...video, url: URL.createObjectURL(video.file) });
+  else videos.delete(project);
 }
 
-/** @param {{target: HTMLVideoElement}} event */
-function onLoad({ target }) {
-  target.muted = true;
-  preview.now = target.currentTime;
+/** @param {File} file */
+export function attachVideo(file) {
+  const project = state.projectId;
+  return attempt(async () => showVideo(project, { file, about: await call("attach_video", { project }, file) }));
 }
 
-function refuse() {
-  state.problem = "This browser cannot play that video. Choose an MP4 or WebM file.";
-  chooseVideo();
+/** @param {SegmentView} cue @returns {boolean} false if there is no video to play */
+export function previewFrom(cue) {
+  const video = element();
+  if (!video) return false;
+  audioContext();
+  player.stop();
+  video.currentTime = cue.speech_start;
+  const started = restartMix();
+  started?.ready.then(() => {
+    if (started === mix && !player.isActive) video.play().catch(() => {}); // it may be paused again at once
+  });
+  return true;
+}
+
+function closeMix() {
+  mix?.close();
+  mix = undefined;
+}
+
+function restartMix() {
+  const [video, opened] = [element(), openedVideo()];
+  closeMix();
+  mix = video && opened ? new MixPlayer(video, opened.file, { project: state.projectId, ...mixOptions() }) : undefined;
+  return mix;
 }
 
 /** @param {Narration} project */
-export function videoView({ id, items }) {
-  if (preview.project !== id) {
-    return html`<div class="row">
-      ${pickButton("Preview with the video", ([file]) => chooseVideo(file), { icon: "film" })}
-      <span class="hint">It stays on your disk.</span>
-    </div>`;
-  }
-  const { url, now } = preview;
-  const shown = items.filter(({ slot, takes, current }) => {
-    const seconds = current === null ? 0 : takes[current].seconds;
-    return slot && slot.start <= now && now < Math.max(slot.end, slot.start + seconds);
+function cuesShown({ items }) {
+  return items.filter(({ slot, speech_start, takes, current }) => {
+    const end = Math.max(slot?.end ?? 0, speech_start + (current === null ? 0 : takes[current].seconds));
+    return speech_start <= screen.now + 0.001 && screen.now < end;
   });
-  return html`<div class="screen">
-    <video controls muted playsinline aria-label="The video" src=${url} @playing=${restart} @seeked=${restart}
-      @ratechange=${restart} @pause=${silence} @seeking=${silence} @waiting=${silence} @timeupdate=${schedule}
-      @loadedmetadata=${onLoad} @error=${refuse}></video>
-    ${shown.length ? html`<p class="caption" dir="auto">${shown.map((segment) => segment.text).join("\n")}</p>` : nothing}
-    ${button("Close the video", () => chooseVideo(), { kind: "icon", icon: "close" })}
-  </div>`;
 }
 
-// Leaving the project takes the video away without a pause event reaching us.
-watch(() => state.projectId, silence);
+/** @param {{type: string, target: HTMLVideoElement}} event */
+function onEvent({ type, target: video }) {
+  video.muted = true; // its own sound is in the mix
+  screen.now = video.currentTime;
+  if (type === "seeking" && mix?.start !== video.currentTime) closeMix();
+  if (type === "play") player.lend(video, controlsView);
+  if (type === "ended" && player.lentTo) player.stop();
+  if (!mix && !video.paused && !video.seeking) restartMix();
+  mix?.follow();
+  const project = openedNarration();
+  if (player.lentTo !== video || !project) return;
+  const [before, cue] = [player.key, cuesShown(project).at(-1)];
+  Object.assign(player, { isPaused: video.paused, key: cue?.id ?? before });
+  if (cue && cue.id !== before) follow(/** @type {number | undefined} */ (before), cue.id);
+}
+
+function controlsView() {
+  const seconds = openedVideo()?.about.seconds ?? 0;
+  const seek = (/** @type {{target: HTMLInputElement}} */ { target }) =>
+    Object.assign(element() ?? {}, { currentTime: target.valueAsNumber });
+  return html`<input class="grow" type="range" aria-label="Position in the video" aria-valuetext=${clock(screen.now)}
+      max=${seconds} step="0.25" .value=${String(screen.now)} @input=${seek}>
+    <p class="hint time">${clock(screen.now)} of ${clock(seconds)}</p>`;
+}
+
+/** @param {Narration} project */
+export function videoView(project) {
+  const [video, { video_name: name }] = [openedVideo(), project.head];
+  if (!video) {
+    return html`<div class="row">
+      ${pickButton(name ? "Choose the video again" : "Add the video", ([file]) => attachVideo(file), { icon: "film" })}
+      <span class="hint">${name ? html`<bdi>${name}</bdi>` : "It"} stays on your disk, and is needed to preview and export the dubbed video.</span>
+    </div>`;
+  }
+  const original = video.about.tracks.length
+    ? selectField("Original sound", preferences, "original", ORIGINALS)
+    : nothing;
+  const close = button("Close the video", () => showVideo(project.id), { kind: "icon", icon: "close" });
+  if (screen.unplayable === video.url)
+    return html`<div class="note row spread"><p>This browser cannot show that video, but it can export it.</p>${close}</div>
+      <div class="fields">${original}</div>`;
+  const shown = cuesShown(project);
+  return html`<div class="screen">
+      <video controls muted playsinline controlslist="noplaybackrate nodownload" aria-label="The video" src=${video.url}
+        @loadedmetadata=${onEvent} @play=${onEvent} @playing=${onEvent} @pause=${onEvent} @waiting=${onEvent}
+        @seeking=${onEvent} @seeked=${onEvent} @timeupdate=${onEvent} @ratechange=${onEvent} @volumechange=${onEvent}
+        @ended=${onEvent} @error=${() => (screen.unplayable = video.url)}></video>
+      ${shown.length ? html`<p class="caption" dir="auto">${shown.map((cue) => cue.text).join("\n")}</p>` : nothing}
+      ${close}
+    </div>
+    <div class="fields">${original}</div>`;
+}
+
+// What has been mixed ahead is out of date. While takes keep arriving, each block has those that there are by then.
+watch(
+  () => JSON.stringify([state.projectId, mixOptions(), isWorkingOn(state.projectId) || openedNarration()?.revision]),
+  closeMix,
+);

@@ -43,7 +43,7 @@ export function renderAndPlay(project, part) {
 
 /**
  * @param {Options<"create_narration">} options
- * @param {File | string | undefined} source
+ * @param {File | string} source
  */
 export async function create(options, source) {
   audioContext(); // while the click lasts

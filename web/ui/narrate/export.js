@@ -1,6 +1,8 @@
 /** Exporting a narration or a dub as audio, with its subtitles. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
+import { videoExportView } from "../dub/export.js";
+import { openedVideo } from "../dub/video.js";
 import { button, selectField } from "../shared/fields.js";
 import { whyCannotExport } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
@@ -73,12 +75,13 @@ export function exportView(project) {
       },
       chapter === undefined ? undefined : () => versionOf(chapter),
     );
-  return html`<div class="fields">
-      ${selectField("Format", preferences, "audioFormat", FORMATS)}
+  return html`${videoExportView()}
+    <div class="fields">
+      ${selectField(openedVideo() ? "Format of the voice track" : "Format", preferences, "audioFormat", FORMATS)}
       ${isAcx ? nothing : selectField("Loudness", preferences, "loudness", LOUDNESSES)}
       ${isEpub ? nothing : selectField("Subtitles", preferences, "subtitles", SUBTITLES)}
       ${chapters.length > 1 ? selectField("Part", form, "part", parts) : nothing}
     </div>
     <p class="hint">${ABOUT[format]} The file's tags say that it is synthetic speech.</p>
-    ${exportActions(button("Save the audio", save, { kind: "primary", icon: "save", disabled: whyCannotExport() }))}`;
+    ${exportActions(button("Save the audio", save, { kind: openedVideo() ? undefined : "primary", icon: "save", disabled: whyCannotExport() }))}`;
 }

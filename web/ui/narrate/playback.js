@@ -70,9 +70,9 @@ export function playFrom(segmentId, { from = 0, isAlone = false } = {}) {
           continue;
         }
         if (segment.current !== null) {
-          const [before, end] = [previous, (segment.slot?.start ?? 0) + segment.takes[segment.current].seconds];
+          const [before, end] = [previous, segment.speech_start + segment.takes[segment.current].seconds];
           const gap = next?.slot
-            ? Math.max(0, Math.min(next.slot.start - end, LONGEST_GAP_SECONDS))
+            ? Math.max(0, Math.min(next.speech_start - end, LONGEST_GAP_SECONDS))
             : segment.pause_after;
           const onStart = () => {
             heard.id = segment.id;

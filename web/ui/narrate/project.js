@@ -1,6 +1,6 @@
 /** An open narration, dub or quick result. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { videoView } from "../dub/video.js";
+import { previewFrom, videoView } from "../dub/video.js";
 import { button } from "../shared/fields.js";
 import { clock, counted } from "../shared/format.js";
 import { isWorkingOn, whyCannotStart } from "../shared/job.js";
@@ -33,7 +33,7 @@ function playAll({ items }) {
   const rendered = (/** @type {SegmentView} */ segment) => segment.current !== null;
   const top = items.findIndex(({ id }) => id === firstInSight());
   const first = items.slice(Math.max(0, top)).find(rendered) ?? items.find(rendered);
-  if (first) playFrom(first.id);
+  if (first && !previewFrom(first)) playFrom(first.id);
 }
 
 export function narrationKeys() {

@@ -1,6 +1,7 @@
 /** Editing one segment: its text, its spoken form, its voice and seed, and its takes. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
+import { requireTimes, timeFields } from "../dub/times.js";
 import { audioContext, player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { button, focusOn, lineField, onSubmitKey, textField } from "../shared/fields.js";
@@ -57,6 +58,7 @@ function onInput(segment, key, value) {
 
 async function takeInAside() {
   if (aside.seed) throw new Error(`The seed is “${aside.seed}”. Give a whole number.`);
+  requireTimes();
   if (aside.voice) type({ speaker: await roleFor(aside.voice) });
   aside.voice = "";
 }
@@ -209,6 +211,7 @@ export function editorView(project, segment) {
     ${aside.spoken && !segment.is_spoken_edited ? replacedView() : nothing}
     <div class="fields">
       ${voiceSelect("Speaker", form, "voice", speakerChoices(project), { id: "speaker" })}
+      ${segment.slot ? timeFields(segment.slot) : nothing}
       ${lineField("Seed", form, "seed", { id: "segment-seed", isNumber: true })}
     </div>
     <div class="row">

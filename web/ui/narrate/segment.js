@@ -1,6 +1,6 @@
 /** One segment: its text, which is read along with, and what is wrong with its take. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { previewAt } from "../dub/video.js";
+import { previewFrom } from "../dub/video.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { button } from "../shared/fields.js";
@@ -43,13 +43,14 @@ export function segmentView(project, segment, index) {
     segment.is_flagged && "flagged",
     segment.is_last_in_paragraph && "last",
   ];
-  const play = () => (segment.slot && previewAt(segment.slot.start)) || playFrom(segment.id);
+  const play = () => previewFrom(segment) || playFrom(segment.id);
   return html`${opensChapter ? chapterView(project, segment.chapter) : nothing}
     <div class=${classes.filter(Boolean).join(" ")} id="item-${segment.id}" role="group" aria-label="Segment ${index + 1}">
       ${playButton(`segment ${index + 1}`, segment.id, play, !take && "It has no take yet. Render it first.")}
       <div class="stack body">
         ${segment.slot || segment.speaker ? html`<p class="byline">${segment.slot ? clock(segment.slot.start) : ""} <bdi>${segment.speaker && roleTitle(segment.speaker)}</bdi></p>` : nothing}
         ${isEditing(segment) ? editorView(project, segment) : textView(segment)}
+        ${segment.original ? html`<p class="hint original" dir="auto">${segment.original}</p>` : nothing}
         ${segment.problem ? html`<p class="failed">${segment.problem}</p>` : nothing}
         ${take && segment.is_flagged ? faultsView(segment, take) : nothing}
       </div>
@@ -132,7 +133,7 @@ function faultsView(segment, take) {
   const keep = () => attempt(() => call("choose_take", { ...addressOf(segment), take: segment.takes.indexOf(take) }));
   return html`<div class="stack tight faults">
     ${take.faults.length ? html`<p dir="auto">${marked(segment.spoken, take.faults)}</p>` : nothing}
-    ${take.overrun ? html`<p>It runs ${take.overrun.toFixed(2)} s into the next cue, even when sped up. Shorten the text.</p>` : nothing}
+    ${take.overrun ? html`<p>It runs ${take.overrun.toFixed(2)} s over, even when sped up. Shorten the text, or change the times.</p>` : nothing}
     <div class="row">
       ${take.faults.map(({ at, message }) => button(message, jump(at), { icon: "play" }))}
       <span class="grow"></span>

@@ -29,3 +29,7 @@ export function counted(count, noun) {
 }
 
 export const capitalised = (/** @type {string} */ text) => text[0].toUpperCase() + text.slice(1);
+
+/** @type {(titles: string[]) => [number: string, text: string][]} */
+export const trackChoices = (titles) =>
+  titles.map((title, index) => [String(index + 1), `Track ${index + 1}${title && ` (${title})`}`]);

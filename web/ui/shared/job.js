@@ -61,7 +61,8 @@ export const whyCannotStart = () => state.fatal || whyCannotManage();
 
 /**
  * @param {string} activity shown while the GPU works, such as "Speaking"
- * @param {(call: Call) => Promise<unknown>} work its calls show their progress, and can be stopped
+ * @param {(call: Call, own: {signal: AbortSignal, report: (done: number) => void}) => Promise<unknown>} work its calls
+ *   show their progress, and can be stopped. `own` does the same for what the page does itself.
  * @param {Look} [look]
  * @returns {Promise<boolean>} whether it ran to its end
  */
@@ -78,7 +79,9 @@ export async function runJob(
   const clock = setInterval(() => (slot.now = performance.now()), HELD_UP_MILLISECONDS / 4);
   let isDone = false;
   try {
-    await withConsent(work, abort, (progress) => onProgress(slot, progress));
+    const report = (/** @type {number} */ done) => onProgress(slot, { stage: "compute", model: "", done, total: 1 });
+    const withOwn = (/** @type {Call} */ call) => work(call, { signal: abort.signal, report });
+    await withConsent(withOwn, abort, (progress) => onProgress(slot, progress));
     isDone = true;
   } catch (error) {
     if (!abort.signal.aborted) state.problem = messageOf(error);

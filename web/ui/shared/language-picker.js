@@ -27,8 +27,8 @@ const localNames = new Map();
  * @param {ModelInfo | undefined} model
  * @param {string} automatic what it means to choose none
  */
-export function languageField(form, model, automatic) {
-  const languages = model?.languages ?? [];
+export function languageField(form, model, automatic, label = "Language") {
+  const [languages, id] = [model?.languages ?? [], label.toLowerCase().replace(" ", "-")];
   const name = languages.length === 1 ? languages[0][1] : (languageName(form.language, model) ?? automatic);
   const isFixed = !model || languages.length < 2;
   const choose = (/** @type {string} */ code) => {
@@ -36,11 +36,11 @@ export function languageField(form, model, automatic) {
     closeDialog();
   };
   return html`<div class="field">
-    <label for="language">Language</label>
-    <button type="button" class="picker" id="language" aria-haspopup="dialog" aria-describedby="language-name"
+    <label for=${id}>${label}</label>
+    <button type="button" class="picker" id=${id} aria-haspopup="dialog" aria-describedby="${id}-name"
       aria-disabled=${isFixed ? "true" : nothing} title=${isFixed ? NO_CHOICE : nothing}
       @click=${() => (isFixed ? announce(NO_CHOICE) : open(model, automatic, choose))}>
-      <span id="language-name">${name}</span>${icon("down")}
+      <span id="${id}-name">${name}</span>${icon("down")}
     </button>
   </div>`;
 }

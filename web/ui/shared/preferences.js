@@ -30,6 +30,8 @@ export const preferences = shallowReactive({
   playbackSpeed: 1,
   audioFormat: "mp3",
   loudness: "-18",
+  /** @type {Options<"play_mix">["original"]} */
+  original: "duck",
   /** @type {Options<"export_audio">["subtitles"] | ""} */
   subtitles: "",
   /** @type {Record<string, string>} */

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, checkField, lineField, onSubmitKey, pickButton, selectField } from "../shared/fields.js";
-import { describeBytes } from "../shared/format.js";
+import { describeBytes, trackChoices } from "../shared/format.js";
 import { runJob, whyCannotStart, workOn } from "../shared/job.js";
 import { languageField, languageName } from "../shared/language-picker.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
@@ -95,11 +95,7 @@ function sourceView() {
 }
 
 function recordingFields() {
-  /** @type {[string, string][]} */
-  const tracks = form.tracks.map(({ title }, index) => [
-    String(index + 1),
-    `Track ${index + 1}${title && ` (${title})`}`,
-  ]);
+  const tracks = trackChoices(form.tracks.map(({ title }) => title));
   return html`<div class="fields">
       ${selectField("Speakers", form, "speakers", [["", "Do not tell them apart"], ...COUNTS, ["channels", "One on each channel"]])}
       ${tracks.length ? selectField(`It has ${tracks.length} audio tracks`, form, "track", tracks) : nothing}

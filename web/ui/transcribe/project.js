@@ -1,7 +1,7 @@
 /** An open transcript. */
 import { html, nothing } from "../../vendor/lit-html.js";
 import { reactive } from "../../vendor/reactivity.js";
-import { chooseSource } from "../narrate/new.js";
+import { addTranscript } from "../dub/sources.js";
 import { button, checkField, selectField } from "../shared/fields.js";
 import { clock } from "../shared/format.js";
 import { isWorkingOn, whyCannotManage, whyCannotStart } from "../shared/job.js";
@@ -81,7 +81,7 @@ function toolbar(project) {
 }
 
 /** @param {Transcription} project */
-function exportView({ id, items }) {
+function exportView({ id, head, items }) {
   const disabled = whyCannotManage() || (!items.length && NO_TEXT);
   const save = () => exportFiles((call, project) => call("export_transcript", { project, ...form }));
   const copy = async () => {
@@ -95,5 +95,5 @@ function exportView({ id, items }) {
     ${exportActions(html`
       ${button("Save the transcript", save, { kind: "primary", icon: "save", disabled })}
       ${button("Copy", () => attempt(copy), { disabled })}
-      ${button("Send to dubbing", () => chooseSource("dub", id), { icon: "film", disabled })}`)}`;
+      ${button("Send to dubbing", () => addTranscript(id, head.title), { icon: "film", disabled })}`)}`;
 }

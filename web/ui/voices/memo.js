@@ -20,6 +20,11 @@ import { trimmer } from "./trimmer.js";
 
 const MAX_RECORDING_SECONDS = 120;
 
+/** @param {string} choice */
+function speakWithIt(choice) {
+  preferences.voice = choice;
+}
+
 const form = shallowReactive({
   /** @type {Memo | undefined} */
   memo: undefined,
@@ -36,6 +41,7 @@ const form = shallowReactive({
   /** The excerpt that `transcript` belongs to. */
   draftedFor: "",
   hasConsent: false,
+  onSaved: speakWithIt,
 });
 
 /** @type {Recorder} */
@@ -49,8 +55,9 @@ const excerptKey = () => `${form.memo?.start}-${form.memo?.stop}`;
 /**
  * @param {Blob | Audio} recording
  * @param {string} name
+ * @param {typeof form.onSaved} [onSaved]
  */
-export async function openMemo(recording, name) {
+export async function openMemo(recording, name, onSaved = speakWithIt) {
   if (form.memo && form.isRecorded && !confirm("Replace the memo that you recorded? It is not saved anywhere else."))
     return;
   form.isOpening = true;
@@ -67,6 +74,7 @@ export async function openMemo(recording, name) {
       drafted: "",
       draftedFor: "",
       hasConsent: false,
+      onSaved,
     });
     await excerptChanged();
   });
@@ -144,9 +152,9 @@ async function save() {
   await attempt(() => call("save_memo", { name, start, stop, text: form.transcript }));
   if (state.problem) return;
   await discard();
-  preferences.voice = `voice:${name}`;
   askToPersist(); // a voice cannot be downloaded again
   await refreshVoices();
+  form.onSaved(`voice:${name}`);
   // It is already saved. If this fails or is cancelled, the voice is encoded when it first speaks.
   await runJob("Encoding the voice", async (call) => {
     const nameNow = await call("encode_voice", { name, model: preferences.cloningModel });

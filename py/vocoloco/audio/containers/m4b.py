@@ -2,13 +2,13 @@
 
 import io
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 from struct import pack
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from vocoloco.audio.containers.mp4 import IDENTITY, box, media, table, text_tables, track_header
 from vocoloco.audio.encoding import Encoder, Tags
 from vocoloco.types.arrays import Floats
 from vocoloco.types.picture import picture_type
@@ -16,8 +16,7 @@ from vocoloco.types.picture import picture_type
 _RATES = (96000, 88200, 64000, 48000, 44100, 32000, 24000, 22050, 16000, 12000, 11025, 8000)
 _FRAME_SAMPLES, _CHUNK_FRAMES = 1024, 1024
 _ADTS_HEADER_BYTES = 7
-_IDENTITY = pack(">9I", 1 << 16, 0, 0, 0, 1 << 16, 0, 0, 0, 1 << 30)
-_UNDETERMINED_LANGUAGE, _AUDIOBOOK = 0x55C4, 2
+_AUDIOBOOK = 2
 _FILE_TYPE = b"M4B " + bytes(4) + b"M4B M4A mp42isom"
 # QuickTime's description of text samples, with the defaults that players expect of a chapter track.
 _TEXT_FORMAT = pack(">6xHI", 1, 1) + bytes(26) + pack(">I4sHHB", 13, b"ftab", 1, 1, 0)
@@ -28,7 +27,7 @@ class M4bFile(io.RawIOBase):
 
     def __init__(self, file: BinaryIO, tags: Tags) -> None:
         self._file, self._tags = file, tags
-        self._data_start = file.write(_box(b"ftyp", _FILE_TYPE))
+        self._data_start = file.write(box(b"ftyp", _FILE_TYPE))
         self._position = self._data_start + file.write(bytes(16))
         self._unread, self._frames = bytearray(), list[bytes]()
         self._chunk_starts, self._table_starts = array("Q"), array("Q")
@@ -51,16 +50,16 @@ class M4bFile(io.RawIOBase):
     def finish(self) -> None:
         self._write_chunk()
         file, tags = self._file, self._tags
-        titles = [pack(">H", len(text)) + text + _box(b"encd", pack(">I", 256)) for text in _titles(tags)]
+        titles = [pack(">H", len(text)) + text + box(b"encd", pack(">I", 256)) for text in _titles(tags)]
         titles_start = self._append(b"".join(titles))
         file.seek(self._data_start)
         file.write(pack(">I4sQ", 1, b"mdat", self._position - self._data_start))
 
         # The table of sizes is the last thing in the file, so the boxes around it only need to know its length.
         table_bytes, milliseconds = 4 * self._count, round(1000 * tags.seconds)
-        header = pack(">B3x16xIQIH10x", 1, 1000, milliseconds, 1 << 16, 1 << 8) + _IDENTITY + bytes(24) + pack(">I", 3)
+        header = pack(">B3x16xIQIH10x", 1, 1000, milliseconds, 1 << 16, 1 << 8) + IDENTITY + bytes(24) + pack(">I", 3)
         chapters = _chapter_track(tags, titles, titles_start) if titles else b""
-        self._append(_box(b"moov", _box(b"mvhd", header), _metadata(tags), chapters, self._sound(), more=table_bytes))
+        self._append(box(b"moov", box(b"mvhd", header), _metadata(tags), chapters, self._sound(), more=table_bytes))
         for index, start in enumerate(self._table_starts):
             file.seek(start)
             sizes = file.read(2 * min(_CHUNK_FRAMES, self._count - index * _CHUNK_FRAMES))
@@ -82,20 +81,21 @@ class M4bFile(io.RawIOBase):
         # AAC's low-complexity profile, in mono.
         config = pack(">BBH", 5, 2, 2 << 11 | self._rate_index << 7 | 1 << 3)
         stream = pack(">BBHB", 3, 25, 1, 0) + pack(">BBBB11x", 4, 17, 0x40, 0x15) + config + pack(">3B", 6, 1, 2)
-        entry = _box(b"mp4a", pack(">6xH8xHH4xH2x", 1, 1, 16, rate), _box(b"esds", bytes(4), stream))
+        entry = box(b"mp4a", pack(">6xH8xHH4xH2x", 1, 1, 16, rate), box(b"esds", bytes(4), stream))
         last = (chunks, self._count - (chunks - 1) * _CHUNK_FRAMES, 1)
         tables = (
-            _box(b"stsd", pack(">4xI", 1), entry),
-            _table(b"stts", ">2I", [(self._count, _FRAME_SAMPLES)]),
-            _table(b"stsc", ">3I", [(1, _CHUNK_FRAMES, 1), last][chunks < 2 :]),
-            _box(b"co64", pack(">4xI", chunks), np.array(self._chunk_starts, ">u8").tobytes()),
-            _box(b"stsz", pack(">8xI", self._count), more=more),
+            box(b"stsd", pack(">4xI", 1), entry),
+            table(b"stts", ">2I", [(self._count, _FRAME_SAMPLES)]),
+            table(b"stsc", ">3I", [(1, _CHUNK_FRAMES, 1), last][chunks < 2 :]),
+            box(b"co64", pack(">4xI", chunks), np.array(self._chunk_starts, ">u8").tobytes()),
+            box(b"stsz", pack(">8xI", self._count), more=more),
         )
         # An encoder begins with a frame of silence, which the edit list skips.
-        edits = _box(b"edts", _table(b"elst", ">3I", [(round(1000 * self._tags.seconds), _FRAME_SAMPLES, 1 << 16)]))
-        reference = _box(b"tref", _box(b"chap", pack(">I", 2))) if self._tags.chapters else b""
-        media = _media(b"soun", _box(b"smhd", bytes(8)), rate, self._count * _FRAME_SAMPLES, tables, more)
-        return _box(b"trak", _track_header(1, self._tags.seconds), edits, reference, media, more=more)
+        edits = box(b"edts", table(b"elst", ">3I", [(round(1000 * self._tags.seconds), _FRAME_SAMPLES, 1 << 16)]))
+        reference = box(b"tref", box(b"chap", pack(">I", 2))) if self._tags.chapters else b""
+        content = media(b"soun", box(b"smhd", bytes(8)), rate, self._count * _FRAME_SAMPLES, tables, more)
+        header = track_header(1, round(1000 * self._tags.seconds), is_sound=True)
+        return box(b"trak", header, edits, reference, content, more=more)
 
 
 class M4bEncoder:
@@ -120,28 +120,9 @@ def _titles(tags: Tags) -> Iterator[bytes]:
 def _chapter_track(tags: Tags, titles: list[bytes], start: int) -> bytes:
     """A text track with a sample for each title, which is the form that Apple's players need."""
     edges = [round(1000 * seconds) for seconds in (*(start for start, _ in tags.chapters), tags.seconds)]
-    tables = (
-        _box(b"stsd", pack(">4xI", 1), _box(b"text", _TEXT_FORMAT)),
-        _table(b"stts", ">2I", [(1, stop - begin) for begin, stop in pairwise(edges)]),
-        _table(b"stsc", ">3I", [(1, len(titles), 1)]),
-        _table(b"co64", ">Q", [(start,)]),
-        _box(b"stsz", pack(f">8xI{len(titles)}I", len(titles), *map(len, titles))),
-    )
-    header = _box(b"gmhd", _box(b"gmin", pack(">4x4H4x", 0x40, *[0x8000] * 3)), _box(b"text", _IDENTITY))
-    return _box(b"trak", _track_header(2, tags.seconds), _media(b"text", header, 1000, edges[-1], tables))
-
-
-def _track_header(number: int, seconds: float) -> bytes:
-    is_sound = number == 1
-    fields = pack(">B2xB16xI4xQ12xH2x", 1, 2 + is_sound, number, round(1000 * seconds), is_sound << 8)
-    return _box(b"tkhd", fields, _IDENTITY, bytes(8))
-
-
-def _media(kind: bytes, header: bytes, rate: int, length: int, tables: Iterable[bytes], more: int = 0) -> bytes:
-    in_this_file = _box(b"dinf", _box(b"dref", pack(">4xI", 1), _box(b"url ", pack(">I", 1))))
-    information = _box(b"minf", header, in_this_file, _box(b"stbl", *tables, more=more), more=more)
-    clock = _box(b"mdhd", pack(">B3x16xIQH2x", 1, rate, length, _UNDETERMINED_LANGUAGE))
-    return _box(b"mdia", clock, _box(b"hdlr", pack(">8x4s13x", kind)), information, more=more)
+    tables = text_tables(box(b"text", _TEXT_FORMAT), titles, edges, start)
+    header = box(b"gmhd", box(b"gmin", pack(">4x4H4x", 0x40, *[0x8000] * 3)), box(b"text", IDENTITY))
+    return box(b"trak", track_header(2, edges[-1]), media(b"text", header, 1000, edges[-1], tables))
 
 
 def _metadata(tags: Tags) -> bytes:
@@ -149,15 +130,5 @@ def _metadata(tags: Tags) -> bytes:
     items = [(name, 1, text.encode()) for name, text in texts.items() if text] + [("stik", 21, bytes([_AUDIOBOOK]))]
     items += [("trkn", 0, pack(">2xH4x", tags.track))] if tags.track else []
     items += [("covr", 14 if picture_type(tags.cover) == "image/png" else 13, tags.cover)] if tags.cover else []
-    listed = (_box(name.encode("latin-1"), _box(b"data", pack(">I4x", kind), value)) for name, kind, value in items)
-    return _box(b"udta", _box(b"meta", bytes(4), _box(b"hdlr", pack(">8x8s9x", b"mdirappl")), _box(b"ilst", *listed)))
-
-
-def _table(name: bytes, row_format: str, rows: Sequence[tuple[int, ...]]) -> bytes:
-    return _box(name, pack(">4xI", len(rows)), *(pack(row_format, *row) for row in rows))
-
-
-def _box(name: bytes, *parts: bytes, more: int = 0) -> bytes:
-    """`more` bytes of it are still to be written."""
-    content = b"".join(parts)
-    return pack(">I4s", 8 + len(content) + more, name) + content
+    listed = (box(name.encode("latin-1"), box(b"data", pack(">I4x", kind), value)) for name, kind, value in items)
+    return box(b"udta", box(b"meta", bytes(4), box(b"hdlr", pack(">8x8s9x", b"mdirappl")), box(b"ilst", *listed)))

@@ -19,14 +19,14 @@ async def open_encoder(
 ) -> Encoder:
     known = FORMATS[audio_format]
     rate = next((rate for rate in known.sample_rates if rate >= sample_rate), known.sample_rates[-1])
-    with translated(_failure):
+    with translated(encoding_failure):
         encoder = await bridge.encodeAudio(
             audio_format, rate, bit_rate or known.bits_per_second, to_javascript(comments), file.seekable()
         )
-    return _MediabunnyEncoder(file, encoder, Resampler(sample_rate, rate))
+    return MediabunnyEncoder(file, encoder, Resampler(sample_rate, rate))
 
 
-class _MediabunnyEncoder:
+class MediabunnyEncoder:
     def __init__(self, file: BinaryIO, encoder: Any, resampler: Resampler) -> None:
         self._file = file
         self._encoder = encoder
@@ -37,7 +37,7 @@ class _MediabunnyEncoder:
 
     async def finish(self) -> None:
         await self._encode(self._resampler.flush())
-        with translated(_failure):
+        with translated(encoding_failure):
             self._store(await self._encoder.finish())
 
     def close(self) -> None:
@@ -45,8 +45,10 @@ class _MediabunnyEncoder:
 
     async def _encode(self, samples: Floats) -> None:
         if len(samples):
-            with translated(_failure):
-                self._store(await self._encoder.write(np.clip(samples, -1, 1).astype(np.float32).data.cast("B")))
+            with translated(encoding_failure):
+                self._store(
+                    await self._encoder.write(np.clip(samples, -1, 1).astype(np.float32, order="C").data.cast("B"))
+                )
 
     def _store(self, chunks: Any) -> None:
         for chunk in chunks:
@@ -55,5 +57,5 @@ class _MediabunnyEncoder:
             self._file.write(chunk.data.to_bytes())
 
 
-def _failure(error: Any) -> VocoLocoError:
-    return VocoLocoError(f"This browser could not encode the audio ({error.message}). Export another format.")
+def encoding_failure(error: Any) -> VocoLocoError:
+    return VocoLocoError(f"This browser could not write the file ({error.message}). Export another format.")

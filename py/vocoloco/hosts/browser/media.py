@@ -15,6 +15,7 @@ from vocoloco.audio.formats import not_audio
 from vocoloco.audio.pcm_file import AudioStream, Track
 from vocoloco.hosts.browser.files import BlobFile
 from vocoloco.hosts.browser.interop import is_blob, translated
+from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 
@@ -72,9 +73,12 @@ async def _decoded_pieces(decoder: Any, mixer: Downmixer, *, is_timed: bool) -> 
             block = await decoder.read()
         if block is None:
             break
-        frames = np.frombuffer(block.samples.to_bytes(), np.float32).reshape(-1, block.channels)
-        for piece in mixer.push(frames, block.sampleRate, block.start if is_timed else None):
+        for piece in mixer.push(frames_of(block), block.sampleRate, block.start if is_timed else None):
             yield piece
+
+
+def frames_of(block: Any) -> Floats:
+    return np.frombuffer(block.samples.to_bytes(), np.float32).reshape(-1, block.channels)
 
 
 def _of_samples(given: Any) -> AudioStream:

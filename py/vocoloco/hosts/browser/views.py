@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NotRequired, TypedDict
 
 from vocoloco.studio.checking.verdict import Fault
-from vocoloco.studio.narration.fitting import expected_speed
 from vocoloco.studio.narration.narrator import next_step
 from vocoloco.studio.narration.project import Kind, Narration, NarrationHead, NarrationSegment
 from vocoloco.studio.projects.journal import Change
@@ -51,6 +50,8 @@ class TakeView(TypedDict):
 class SegmentView(NarrationSegment):
     takes: list[TakeView]  # type: ignore[assignment]  # in brief, without the time of every word
     expected_speed: float
+    # When a cue's speech begins, which may be a little before or after its time.
+    speech_start: float
     current: int | None
     is_flagged: bool
     is_due: bool
@@ -78,7 +79,9 @@ def change_view(project: AnyProject, change: Change[Any, Any]) -> ProjectChange:
         is_recast = head and not (
             before and replace(head, title="", chapters=()) == replace(before, title="", chapters=())
         )
-        items = [_segment(project, segment) for segment in (project if is_recast else items)]
+        moved = set(project.refit()) - {segment.id for segment in items}
+        items = list(project) if is_recast else [*items, *(project.by_id[key] for key in moved)]
+        items = [_segment(project, segment) for segment in items]
     else:
         head = head and TranscriptionHeadView(**vars(head), is_finished=project.is_finished)
     return ProjectChange(
@@ -100,10 +103,12 @@ def _segment(project: Narration, segment: NarrationSegment) -> SegmentView:
         "takes": takes,
         "pause_after": project.pause_after(segment),
     }
+    room, take = project.room(segment), project.current_take(segment)
     return SegmentView(
         **fields,
         is_last_in_paragraph=segment.ends_paragraph,
-        expected_speed=expected_speed(segment),
+        expected_speed=room.speed(segment.estimate),
+        speech_start=room.start(take.seconds if take else 0),
         current=project.current(segment),
         is_flagged=project.is_flagged(segment),
         is_due=next_step(project, segment) is not None,
@@ -118,7 +123,7 @@ def _take(project: Narration, segment: NarrationSegment, index: int) -> TakeView
         "seconds": take.seconds,
         "obstacle": project.obstacle(segment, index),
         "is_rushed": bool(segment.slot and take.wanted_seconds),
-        "overrun": segment.overrun(take),
+        "overrun": project.room(segment).overrun(take.seconds),
         "check": None if verdict is None else "words" if verdict.is_transcribed else "sound",
         "faults": [
             FaultView(**vars(fault), message=fault.describe(take.spoken))

@@ -17,6 +17,7 @@ from vocoloco.audio.formats import not_audio
 from vocoloco.audio.pcm_file import AudioStream, Track
 from vocoloco.storage.file_part import FilePart
 from vocoloco.storage.store import PythonFile
+from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import Audio
 from vocoloco.types.errors import InputError
 
@@ -67,8 +68,8 @@ def _opened(
         with _explaining(name):
             yield from _pieces(container, stream, mixer)
             for part in later:
-                with suppress(av.FFmpegError, InputError), _container(part) as link:  # it may be cut short
-                    yield from _pieces(link, _audio_track(link, name, track), mixer, is_timed=False)
+                with suppress(av.FFmpegError, InputError), open_container(part) as link:  # it may be cut short
+                    yield from _pieces(link, audio_track(link, name, track), mixer, is_timed=False)
         yield from mixer.flush()
 
     with ExitStack() as stack:
@@ -76,18 +77,17 @@ def _opened(
             file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
             links = ogg.links(PythonFile(file)) if file.seekable() else []
             parts = [FilePart(PythonFile(file), link) for link in links]
-            container, later = stack.enter_context(_container(parts[0] if parts else file)), parts[1:]
-        stream, seconds = _audio_track(container, name, track), None if later else container.duration
-        tracks = tuple(Track(_title(one), one is stream) for one in container.streams.audio)
-        yield pieces(), seconds / av.time_base if seconds else None, tracks
+            container, later = stack.enter_context(open_container(parts[0] if parts else file)), parts[1:]
+        stream, seconds = audio_track(container, name, track), None if later else container.duration
+        yield pieces(), seconds / av.time_base if seconds else None, audio_tracks(container, stream)
 
 
-def _container(file: FilePart | BinaryIO) -> InputContainer:
+def open_container(file: FilePart | BinaryIO) -> InputContainer:
     opened: InputContainer = av.open(file, "r", options={"format_whitelist": _FORMATS}, **_LENIENT_TAGS)
     return opened
 
 
-def _audio_track(container: InputContainer, name: str, track: int | None) -> av.AudioStream:
+def audio_track(container: InputContainer, name: str, track: int | None) -> av.AudioStream:
     streams = container.streams.audio
     if track and track > len(streams):
         raise InputError(f"{name} has no audio track {track}. It has {len(streams)}.")
@@ -95,6 +95,14 @@ def _audio_track(container: InputContainer, name: str, track: int | None) -> av.
     if not isinstance(stream, av.AudioStream):
         raise not_audio(name, "it has no audio track that can be decoded")
     return stream
+
+
+def audio_tracks(container: InputContainer, read: av.AudioStream) -> tuple[Track, ...]:
+    return tuple(Track(_title(stream), stream is read) for stream in container.streams.audio)
+
+
+def origin_of(container: InputContainer) -> float:
+    return max(0, container.start_time or 0) / av.time_base
 
 
 def _title(stream: av.AudioStream) -> str:
@@ -105,15 +113,21 @@ def _title(stream: av.AudioStream) -> str:
 def _pieces(
     container: InputContainer, stream: av.AudioStream, mixer: Downmixer, *, is_timed: bool = True
 ) -> Iterator[Audio]:
-    converter, form, origin = av.AudioResampler(), None, max(0, container.start_time or 0) / av.time_base
     is_timed &= container.format.name not in _UNTIMED_FORMATS
+    for block, rate, start in sound_blocks(container, stream):
+        yield from mixer.push(block, rate, start if is_timed else None)
+
+
+def sound_blocks(container: InputContainer, stream: av.AudioStream) -> Iterator[tuple[Floats, int, float | None]]:
+    """[frames, channels], their rate, and their time in the file."""
+    converter, form, origin = av.AudioResampler(), None, origin_of(container)
     for frame in _frames(container, stream):
         if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
             converter = av.AudioResampler(format="flt")
-        start = frame.time - origin if is_timed and frame.time is not None else None
+        start = None if frame.time is None else frame.time - origin
         for converted in converter.resample(frame):
             block = np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
-            yield from mixer.push(block, frame.sample_rate, start)
+            yield block, frame.sample_rate, start
 
 
 def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:

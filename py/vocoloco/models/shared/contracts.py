@@ -104,6 +104,12 @@ class Speech:
     # From a model that knows when it says each.
     words: tuple[Word, ...] = ()
 
+    def between(self, start: float, stop: float) -> "Speech":
+        """With the words that are mostly within those seconds."""
+        inside = (word for word in self.words if start <= (word.start + word.end) / 2 < stop)
+        words = (replace(word, start=max(0, word.start - start), end=min(word.end, stop) - start) for word in inside)
+        return Speech(self.audio.between(start, stop), self.voice, tuple(words))
+
 
 @dataclass(frozen=True)
 class PassCost:

@@ -1,7 +1,7 @@
 """Mixes a timeline, brings it to a level, and writes it as a tagged file."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,8 @@ from vocoloco.audio.containers import open_tagged
 from vocoloco.audio.encoding import OpenEncoder, Tags
 from vocoloco.audio.loudness import CEILING, Meter, RmsMeter, limited
 from vocoloco.audio.timeline import Placement, mixed
-from vocoloco.studio.export.voice_track import Timeline
+from vocoloco.storage.store import StoredFile
+from vocoloco.studio.export.voice_track import PlacedTake, Timeline
 from vocoloco.studio.narration.project import Narration, read_take
 from vocoloco.types.arrays import Floats
 from vocoloco.types.audio import require_wav_length
@@ -39,9 +40,13 @@ class Mastering:
     bit_rate: int | None = None
 
     def __post_init__(self) -> None:
-        lowest, highest = LOUDNESS_RANGE
-        if self.level is not None and not lowest <= self.level <= highest:
-            raise InputError(f"The loudness is {self.level} LUFS. Give a number from {lowest} to {highest}.")
+        require_loudness(self.level)
+
+
+def require_loudness(level: float | None) -> None:
+    lowest, highest = LOUDNESS_RANGE
+    if level is not None and not lowest <= level <= highest:
+        raise InputError(f"The loudness is {level} LUFS. Give a number from {lowest} to {highest}.")
 
 
 async def write_audio(
@@ -56,18 +61,11 @@ async def write_audio(
     rate, level = mastering.sample_rate or timeline.sample_rate, mastering.level
     if mastering.audio_format == "wav":
         require_wav_length(timeline.seconds * rate)
-    tags, gains = await _tags(project, timeline), _speaker_gains(timeline, level)
+    tags, gains = await _tags(project, timeline), speaker_gains(timeline, level)
     async with project.audio_file() as audio:
 
         def blocks(gain_db: float, report: OnFraction) -> Iterator[Floats]:
-            placements = (
-                Placement(
-                    entry.start,
-                    partial(read_take, audio, entry.take),
-                    10 ** ((gain_db + gains.get(entry.segment.speaker, 0)) / 20),
-                )
-                for entry in timeline.entries
-            )
+            placements = placed(audio, timeline.entries, gains, gain_db)
             done, plain = 0, mixed(placements, timeline.seconds, rate)
             for block in plain if level is None else limited(plain, rate, mastering.ceiling):
                 yield block
@@ -97,6 +95,14 @@ async def write_audio(
     return written
 
 
+def placed(
+    audio: StoredFile, entries: Iterable[PlacedTake], gains: Mapping[str, float], gain_db: float = 0
+) -> Iterator[Placement]:
+    for entry in entries:
+        gain = 10 ** ((gain_db + gains.get(entry.segment.speaker, 0)) / 20)
+        yield Placement(entry.start, partial(read_take, audio, entry.take), gain)
+
+
 async def _tags(project: Narration, timeline: Timeline) -> Tags:
     head, chapters = project.head, list[tuple[float, str]]()
     for index, entries in groupby(timeline.entries, lambda entry: entry.segment.chapter):
@@ -112,7 +118,7 @@ async def _tags(project: Narration, timeline: Timeline) -> Tags:
     )
 
 
-def _speaker_gains(timeline: Timeline, level: float | None) -> dict[str, float]:
+def speaker_gains(timeline: Timeline, level: float | None) -> dict[str, float]:
     """In decibels. Voices are brought to one level; a voice's own rise and fall is kept."""
     totals: dict[str, tuple[float, float]] = {}
     for entry in timeline.entries:

@@ -4,14 +4,14 @@ import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.storage.store import Store
 from vocoloco.studio.narration.casting import Cast, Casting, cast_of, named_readings, role_of, spare_castings
-from vocoloco.studio.narration.fitting import slots
+from vocoloco.studio.narration.fitting import CueTimes
 from vocoloco.studio.narration.passages import with_dialogue
 from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, NarrationHead, PauseKind
 from vocoloco.studio.projects.journal import Change
@@ -22,8 +22,9 @@ from vocoloco.text.script import Segment
 from vocoloco.text.script.pacing import paced
 from vocoloco.text.script.pauses import PAUSE_SECONDS
 from vocoloco.text.script.records import Ending
-from vocoloco.text.subtitles import Cue, Skipped, Subtitles
+from vocoloco.text.subtitles import Cue, Skipped, Subtitles, goes_on
 from vocoloco.types.errors import InputError
+from vocoloco.video.source import VideoInfo
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,14 @@ async def draft_narration(
 
 
 async def draft_dub(
-    engine: AsyncEngine, store: Store, title: str, cues: Sequence[Cue], setup: Setup, notes: Sequence[str] = ()
+    engine: AsyncEngine,
+    store: Store,
+    title: str,
+    cues: Sequence[Cue],
+    setup: Setup,
+    notes: Sequence[str] = (),
+    video: VideoInfo | None = None,
+    original_language: str | None = None,
 ) -> Narration:
     """`notes` are what reading the file left out."""
     names = {name.casefold(): name for name in setup.cast}
@@ -90,21 +98,26 @@ async def draft_dub(
     project, cast = await _empty(engine, store, "dub", title, replace(setup, cast={**setup.cast, **understudies}))
     said, unsaid = [], []
     for cue in (replace(cue, speaker=names.get(cue.speaker.casefold(), cue.speaker)) for cue in cues):
-        if any(map(str.isalnum, spoken := script.spoken_cue(cue.text, cast[cue.speaker].reading, runs_on=False))):
+        if video and cue.start >= video.seconds:
+            unsaid.append(Skipped(cue.line, "it starts after the video has ended", cue.text))
+        elif any(map(str.isalnum, spoken := script.spoken_cue(cue.text, cast[cue.speaker].reading, runs_on=False))):
             said.append((cue, spoken))
         else:
             unsaid.append(Skipped(cue.line, "nothing in it can be spoken", cue.text))
     if not said:
-        raise InputError("No cue has anything that can be spoken. Choose another subtitle file.")
+        within = " before the video ends" if video else ""
+        raise InputError(f"No cue has anything that can be spoken{within}. Choose another subtitle file.")
 
     segments = []
-    for seed, (cue, spoken), slot in zip(count(_first_seed(setup)), said, slots([cue for cue, _ in said])):
-        performer = cast[cue.speaker]
-        words = script.spoken_cue(cue.text, performer.reading, runs_on=True) if slot.runs_on else spoken
+    going_on = [*(goes_on(cue, following) for (cue, _), (following, _) in pairwise(said)), False]
+    for seed, (cue, spoken), runs_on in zip(count(_first_seed(setup)), said, going_on):
+        performer, slot = cast[cue.speaker], CueTimes(cue.start, cue.end, None, cue.line, runs_on)
+        words = script.spoken_cue(cue.text, performer.reading, runs_on=True) if runs_on else spoken
         segment = project.new_segment(Segment(cue.text, words, 0, cue.speaker), seed)
-        segments.append(performer.reviewed(replace(segment, slot=slot)))
+        segments.append(performer.reviewed(replace(segment, slot=slot, original=cue.original)))
     warnings = script.warnings(segments, cast[NARRATOR].reading, named_readings(cast))
-    project.apply(Change(replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings)), segments))
+    head = replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings), original_language=original_language)
+    project.apply(Change(replace(head, **video.facts) if video else head, segments))
     return project
 
 

@@ -9,8 +9,16 @@ from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.models.shared.speech_request import COMMON_OPTIONS, require_text
 from vocoloco.studio.narration.casting import Casting, cast_of, role_of
 from vocoloco.studio.narration.drafting import new_seed
+from vocoloco.studio.narration.fitting import CueTimes
 from vocoloco.studio.narration.passages import given, paragraphs, with_dialogue
-from vocoloco.studio.narration.project import DIALOGUE, NARRATOR, Narration, NarrationHead, NarrationSegment
+from vocoloco.studio.narration.project import (
+    DIALOGUE,
+    LATEST_CUE_SECONDS,
+    NARRATOR,
+    Narration,
+    NarrationHead,
+    NarrationSegment,
+)
 from vocoloco.studio.narration.rewriting import ended, following, respelled, rewritten, word_edge
 from vocoloco.studio.projects.journal import Change
 from vocoloco.studio.projects.replacing import replacer
@@ -28,6 +36,9 @@ class SegmentFields(TypedDict, total=False):
     spoken: str
     speaker: str
     seed: int
+    # A cue's times, in seconds.
+    start: float
+    end: float
 
 
 class Editor:
@@ -48,6 +59,7 @@ class Editor:
             run = [self._segment(segment_id), *project.typed_after(segment_id, typing if "text" in fields else "")]
             old = replace(run[0], text="".join(part.text for part in run), pause_after=run[-1].pause_after)
             segment = replace(old, speaker=fields.get("speaker", old.speaker), seed=fields.get("seed", old.seed))
+            segment = replace(segment, slot=_retimed(old.slot, fields) if old.slot else None)
             first, *rest = [following(old, cast, segment, cast) if segment.speaker != old.speaker else segment]
             if "text" in fields:
                 first, *rest = rewritten(self._project, segment, fields["text"], cast, divides=not fields.get("spoken"))
@@ -197,3 +209,10 @@ class Editor:
         if segment_id not in self._project.by_id:
             raise InputError("That segment has been removed, perhaps in another tab. Edit another.")
         return self._project.by_id[segment_id]
+
+
+def _retimed(slot: CueTimes, fields: SegmentFields) -> CueTimes:
+    start, end = fields.get("start", slot.start), fields.get("end", slot.end)
+    if fields.keys() & {"start", "end"} and not 0 <= start < end <= LATEST_CUE_SECONDS:
+        raise InputError(f"A cue cannot last from {start} s to {end} s. Let it end after it starts, within 100 hours.")
+    return replace(slot, start=start, end=end)

@@ -1,39 +1,87 @@
-"""Fits speech to a subtitle's cue: into the gap after it first, then faster, and never by cutting it."""
+"""Fits speech to a subtitle's cue: into the gaps around it first, then faster, and never by cutting it."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-
-from vocoloco.studio.narration.project import CueTimes, NarrationSegment, Take
-from vocoloco.text.subtitles import Cue
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from math import inf
 
 MAX_SPEED = 1.2
-_LONGEST_BREAK_SECONDS = 0.5
+# How much a line that does not fit may start before its cue, and by how much it may hold the next line up.
+EARLY_SECONDS, PUSH_SECONDS = 0.2, 0.3
+# Less than this is not heard, and is within the error of a subtitle's times.
+_OVERRUN_TOLERANCE_SECONDS = 0.05
 
 
-def slots(cues: Sequence[Cue]) -> list[CueTimes]:
-    """For cues in order. One that overlaps the next in the file may go on doing so."""
-    starts = [cue.start for cue in cues]
-    found = []
-    for cue in cues:
-        following = bisect_right(starts, cue.start)
-        room = round(max(cue.end, starts[following]) - cue.start, 3) if following < len(starts) else None
-        runs_on = following < len(cues) and _goes_on(cue, cues[following])
-        found.append(CueTimes(cue.start, cue.end, room, cue.line, runs_on))
-    return found
+@dataclass(frozen=True)
+class CueTimes:
+    start: float
+    end: float
+    # Format 1 requires the field. Nothing reads it, since the Schedule derives a cue's room.
+    room: float | None = None
+    source_line: int = 0
+    # Whether its speaker goes on at once in the next cue. Then only a full stop of its own ends its sentence.
+    runs_on: bool = False
 
 
-def _goes_on(cue: Cue, following: Cue) -> bool:
-    is_prompt = following.start - cue.end <= _LONGEST_BREAK_SECONDS
-    return following.speaker == cue.speaker and (is_prompt or following.text[:1].islower())
+@dataclass(frozen=True)
+class Room:
+    """A line should lie between `due` and `until`. If it cannot, it may lie between `earliest` and `latest`."""
+
+    earliest: float = 0
+    due: float = 0
+    until: float = inf
+    latest: float = inf
+
+    @property
+    def seconds(self) -> float:
+        return max(self.latest - self.earliest, 0.01)
+
+    def start(self, seconds: float) -> float:
+        """Of a line that lasts so long."""
+        return round(max(self.earliest, min(self.due, self.until - seconds)), 3)
+
+    def overrun(self, seconds: float) -> float:
+        over = seconds - self.seconds
+        return round(over, 2) if over > _OVERRUN_TOLERANCE_SECONDS else 0
+
+    def speed(self, seconds: float) -> float:
+        """At which a line would just fit. Past 1 it is tight."""
+        return seconds / self.seconds
 
 
-def fitting_seconds(segment: NarrationSegment, natural: Take) -> float:
-    """How long to ask the model to take, after it overran at its own pace."""
-    assert segment.slot is not None
-    assert segment.slot.room is not None
-    return round(natural.made_seconds * max(segment.slot.room / natural.seconds, 1 / MAX_SPEED), 3)
+class Schedule:
+    """The cues of a dub in order of time, by their ids. A cue's room depends only on the lines before it."""
 
+    def __init__(self, cues: Mapping[int, CueTimes], end: float = inf) -> None:
+        self._cues, self._end = cues, end
+        self._order = sorted(cues, key=lambda key: cues[key].start)
+        self._places = {key: place for place, key in enumerate(self._order)}
+        self._starts = [*(cues[key].start for key in self._order), inf]
+        # By how much the line before each place runs past its `until`.
+        self._lags = [-EARLY_SECONDS] * (len(cues) + 1)
 
-def expected_speed(segment: NarrationSegment) -> float:
-    """The speed at which the segment would just fit, going by its estimate. Past 1 it is tight."""
-    return segment.estimate / max(segment.slot.room, 0.01) if segment.slot and segment.slot.room is not None else 0
+    def neighbour(self, key: int, step: int) -> int | None:
+        place = self._places[key] + step
+        return self._order[place] if 0 <= place < len(self._order) else None
+
+    def rooms(self, changed: Collection[int], seconds_in: Callable[[int, Room], float]) -> dict[int, Room]:
+        """Of the cues whose lines have changed, and of those that this moves. `seconds_in` gives a line's length."""
+        found: dict[int, Room] = {}
+        for first in sorted(self._places[key] for key in changed):
+            for place in range(first, len(self._order)):
+                if (key := self._order[place]) in found:
+                    break
+                room = found[key] = self._room(place)
+                seconds = seconds_in(key, room)
+                lag = min(max(room.start(seconds) + seconds - room.until, -EARLY_SECONDS), PUSH_SECONDS)
+                if lag == self._lags[place + 1]:
+                    break
+                self._lags[place + 1] = lag
+        return found
+
+    def _room(self, place: int) -> Room:
+        """A cue that overlaps the next in the file may go on doing so."""
+        cue = self._cues[self._order[place]]
+        earliest = max(0, cue.start + self._lags[place])
+        until = min(max(cue.end, self._starts[bisect_right(self._starts, cue.start)]), self._end)
+        return Room(earliest, max(cue.start, earliest), until, min(until + PUSH_SECONDS, self._end))

@@ -14,10 +14,11 @@ from vocoloco.models.shared.contracts import Cloner, Speech
 from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.studio.checking.checker import Checker, Recorded
 from vocoloco.studio.narration.casting import Cast, Performer, cast_of
-from vocoloco.studio.narration.fitting import fitting_seconds
+from vocoloco.studio.narration.fitting import MAX_SPEED
 from vocoloco.studio.narration.project import Narration, NarrationHead, NarrationSegment, Take, read_take
+from vocoloco.studio.narration.run_on import as_one, cut_apart, sentence_around
 from vocoloco.studio.projects.journal import Change
-from vocoloco.types.audio import Audio, to_pcm
+from vocoloco.types.audio import to_pcm
 from vocoloco.types.progress import OnProgress, Progress, ignore
 from vocoloco.types.voice import Voice
 
@@ -39,6 +40,19 @@ class Speak:
 
 
 @dataclass(frozen=True)
+class Utterance:
+    """What a model is asked for at once: a segment, or the cues that a sentence runs over."""
+
+    cues: list[NarrationSegment]
+    step: Speak
+
+    def segment(self, fills_length: bool) -> NarrationSegment:
+        whole = as_one(self.cues)
+        duration = self.step.seconds if fills_length and len(self.cues) == 1 else whole.duration
+        return replace(whole, seed=(whole.seed + self.step.attempt * _SEED_STEP) % 2**53, duration=duration)
+
+
+@dataclass(frozen=True)
 class CheckTake:
     take_index: int
 
@@ -52,10 +66,11 @@ def next_step(project: Narration, segment: NarrationSegment) -> Speak | CheckTak
     if index == segment.chosen:
         return None
     best, tried = segment.takes[index], [segment.takes[candidate] for candidate in project.candidates(segment)]
-    if segment.overrun(best) and best.wanted_seconds is None:
-        fitting = Speak(fitting_seconds(segment, best), best.attempt, best)
-        if not any((take.wanted_seconds, take.attempt) == (fitting.seconds, fitting.attempt) for take in tried):
-            return fitting
+    if (room := project.room(segment)).overrun(best.seconds):
+        natural, *hurried = (take for take in tried if take.attempt == best.attempt)
+        seconds = round(natural.made_seconds / min(room.speed(natural.seconds), MAX_SPEED), 3)
+        if natural.wanted_seconds is None and all(seconds < (take.wanted_seconds or 0) for take in hurried):
+            return Speak(seconds, best.attempt, natural)
     if not project.head.check:
         return None
     if best.verdict is None:
@@ -97,6 +112,8 @@ class Narrator:
         is_speaking = True
         while steps := self._due_steps():
             speaking = [(segment, step) for segment, step in steps if isinstance(step, Speak)]
+            # A cue's room is known only once the lines before it have their takes.
+            speaking = [(segment, step) for segment, step in speaking if not step.hurries] or speaking
             checking = [(segment, step) for segment, step in steps if isinstance(step, CheckTake)]
             is_speaking = bool(speaking) and (is_speaking or not checking)
             await (self._speak(speaking) if is_speaking else self._check(checking))
@@ -121,28 +138,51 @@ class Narrator:
 
     async def _speak(self, due: list[tuple[NarrationSegment, Speak]]) -> None:
         """The first, and others in its voice. Batches double from one, so that sound starts at once."""
-        (first, step), performer = due[0], await self._performer(due[0][0])
-        model, recipe = performer.model, self._project.recipe(first.speaker)
-        if not model.fills_length and step.hurries and step.seconds:
-            async with self._project.audio_file() as file:
-                audio = read_take(file, step.hurries)
-            speeches = [Speech(stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds))]
-        else:
-            makes_up_voice = isinstance(model, Cloner) and not performer.request.voice
-            due = [pair for pair in due if pair[0].speaker == first.speaker]
-            due = due[: 1 if makes_up_voice else max(1, self._spoken_count)]
-            seeds = tuple((segment.seed + step.attempt * _SEED_STEP) % 2**53 for segment, step in due)
-            text = self._sample_of(first) if makes_up_voice else first.spoken
-            request = replace(performer.request, text=text, seed=seeds[0], segment_seeds=seeds)
-            timed = [
-                replace(part, duration=step.seconds if model.fills_length else part.duration) for part, step in due
-            ]
-            batch = timed[: model.batch_length(request, timed) if len(timed) > 1 else 1]
-            report = self._reporter(batch, 0, _SPEAKING_SHARE if self._project.head.check else 1)
-            speeches = await self._engine.speak_segments(model, request, batch, report)
-            self._spoken_count += len(batch)
-        for (segment, step), speech in zip(due, speeches, strict=False):
-            await self._keep_take(segment, step, performer, recipe, speech)
+        project, (first, step), performer = self._project, due[0], await self._performer(due[0][0])
+        if first.id not in project.by_id:  # it was removed meanwhile
+            return
+        recipe, longest = project.recipe(first.speaker), performer.reading.longest
+        makes_up_voice = isinstance(performer.model, Cloner) and not performer.request.voice
+        utterances: list[Utterance] = []
+        for segment, own_step in due:
+            is_planned = utterances and any(segment.id == cue.id for cue in utterances[-1].cues)
+            if segment.speaker != first.speaker or is_planned or segment.id not in project.by_id:
+                continue
+            cues = sentence_around(project, segment, longest)
+            if not (own_step.hurries and (len(cues) > 1 or not performer.model.fills_length)):
+                utterances.append(Utterance(cues, own_step))
+            elif segment is first:
+                await self._stretch(first, step, performer, recipe)
+                return
+
+        utterances = utterances[: 1 if makes_up_voice else max(1, self._spoken_count)]
+        speeches = await self._say(utterances, performer, self._sample_of(first) if makes_up_voice else first.spoken)
+        steps = {segment.id: own_step for segment, own_step in due}
+        for utterance, speech in zip(utterances, speeches, strict=False):
+            for cue, piece in zip(utterance.cues, cut_apart(speech, utterance.cues), strict=True):
+                if cue.id in steps:
+                    await self._keep_take(cue, steps.pop(cue.id), performer, recipe, piece)
+
+    async def _say(self, utterances: list[Utterance], performer: Performer, text: str) -> list[Speech]:
+        """As many of them as fit in one batch."""
+        model, timed = performer.model, [one.segment(performer.model.fills_length) for one in utterances]
+        seeds = tuple(segment.seed for segment in timed)
+        request = replace(performer.request, text=text, seed=seeds[0], segment_seeds=seeds)
+        count = model.batch_length(request, timed) if len(timed) > 1 else 1
+        cues = [cue for utterance in utterances[:count] for cue in utterance.cues]
+        report = self._reporter(cues, 0, _SPEAKING_SHARE if self._project.head.check else 1)
+        speeches = await self._engine.speak_segments(model, request, timed[:count], report)
+        self._spoken_count += count
+        return speeches
+
+    async def _stretch(self, cue: NarrationSegment, step: Speak, performer: Performer, recipe: str) -> None:
+        """Where the model cannot be asked for a length, or the cue is only a part of what it was asked for."""
+        assert step.hurries is not None
+        assert step.seconds is not None
+        async with self._project.audio_file() as file:
+            audio = read_take(file, step.hurries)
+        faster = stretched(audio, audio.duration * step.seconds / step.hurries.made_seconds)
+        await self._keep_take(cue, step, performer, recipe, Speech(faster))
 
     def _sample_of(self, first: NarrationSegment) -> str:
         """A model that makes a voice up may need more of the speaker's words than one short segment has."""
@@ -226,6 +266,5 @@ def _trimmed(speech: Speech) -> Speech:
     audio = speech.audio
     start, stop = levels.audible_span(audio)
     stop += round(levels.ENDING_SECONDS * audio.sample_rate)  # or it would seem cut off
-    lead = start / audio.sample_rate
-    words = (replace(word, start=max(0, word.start - lead), end=max(0, word.end - lead)) for word in speech.words)
-    return Speech(fade_edges(Audio(audio.samples[start:stop], audio.sample_rate)), speech.voice, tuple(words))
+    kept = speech.between(start / audio.sample_rate, stop / audio.sample_rate)
+    return replace(kept, audio=fade_edges(kept.audio))

@@ -3,15 +3,18 @@
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any, Literal, Self
 
 from vocoloco.storage.store import Store, StoredFile
 from vocoloco.studio.checking.verdict import Verdict
+from vocoloco.studio.narration.fitting import CueTimes, Room, Schedule
 from vocoloco.studio.projects.history import UndoableProject
 from vocoloco.studio.projects.journal import Change, Head, opened
 from vocoloco.text.script import Segment
 from vocoloco.text.script.pauses import PAUSE_MARKER, PAUSE_SECONDS
 from vocoloco.text.script.records import Ending
+from vocoloco.text.subtitles.times import MAX_HOURS
 from vocoloco.types.audio import Audio, from_pcm, to_pcm
 from vocoloco.types.transcript import Word
 from vocoloco.types.voice import SUFFIX, Voice, pack_voice, unpack_voice
@@ -23,9 +26,8 @@ PauseKind = Literal["sentence", "paragraph", "heading", "scene"]
 NARRATOR = ""
 # The role that speaks what the narrator has in quotation marks, if the cast has it.
 DIALOGUE = "(dialogue)"
-# Less than this is not heard, and is within the error of a subtitle's times.
-OVERRUN_TOLERANCE_SECONDS = 0.05
-_LONGEST_PAUSE_SECONDS, _LATEST_CUE_SECONDS = 600, 100 * 3600
+LATEST_CUE_SECONDS = MAX_HOURS * 3600
+_LONGEST_PAUSE_SECONDS = 600
 _PAUSE_KINDS: dict[float, PauseKind] = {
     PAUSE_SECONDS[Ending.SENTENCE]: "sentence",
     PAUSE_SECONDS[Ending.PARAGRAPH]: "paragraph",
@@ -69,18 +71,12 @@ class NarrationHead(Head):
     epub: str | None = None
     # Seconds in place of the usual ones, by what they follow.
     pauses: dict[PauseKind, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class CueTimes:
-    """A cue's times. `room` is the seconds that it may take, with the gap after it; the last has no limit."""
-
-    start: float
-    end: float
-    room: float | None
-    source_line: int = 0
-    # Whether its speaker goes on at once in the next cue. Then only a full stop of its own ends its sentence.
-    runs_on: bool = False
+    # A dub's video stays on the disk. These are its name, its length, the audio track that was chosen, and
+    # the language that Whisper heard in it.
+    video_name: str = ""
+    video_seconds: float | None = None
+    video_track: int | None = None
+    original_language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +125,8 @@ class NarrationSegment(Segment):
     # The spell of typing that last wrote it. Those that share one are a single text in its editor.
     typing: str = ""
     is_heading: bool = False
+    # What a cue says in the language that it was translated from.
+    original: str = ""
 
     @property
     def ending(self) -> str:
@@ -138,11 +136,6 @@ class NarrationSegment(Segment):
     @property
     def ends_paragraph(self) -> bool:
         return self.ending.count("\n") > 1
-
-    def overrun(self, take: Take) -> float:
-        """The seconds by which a take runs into the next cue."""
-        over = take.seconds - self.slot.room if self.slot and self.slot.room is not None else 0
-        return round(over, 2) if over > OVERRUN_TOLERANCE_SECONDS else 0
 
 
 Edit = Change[NarrationHead, NarrationSegment]
@@ -156,6 +149,45 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
         self._voices: dict[str, Voice] = {}
         self._unsaved_files: dict[str, bytes] = {}
         self._recipes: tuple[NarrationHead | None, dict[str, str]] = None, {}
+        self._schedule: Schedule | None = None
+        self._rooms: dict[int, Room] = {}
+        self._unfitted: set[int] = set()
+
+    def apply(self, change: Edit) -> None:
+        cues = [segment for segment in change.put if segment.slot]
+        is_in_place = all(cue.id in self.by_id and self.by_id[cue.id].slot == cue.slot for cue in cues)
+        if change.head or change.drop or not is_in_place:
+            self._schedule = None
+        self._unfitted.update(cue.id for cue in cues)
+        super().apply(change)
+
+    def refit(self) -> list[int]:
+        """Brings the rooms of a dub up to date with its times and takes. Gives the cues whose room has changed."""
+        if self.head.kind != "dub":
+            return []
+        changed, self._unfitted = self._unfitted, set()
+        if self._schedule is None:
+            cues = {segment.id: segment.slot for segment in self if segment.slot}
+            self._schedule, changed = Schedule(cues, self.head.video_seconds or inf), set(cues)
+        rooms = self._schedule.rooms(changed, self._seconds_in)
+        moved = [key for key, room in rooms.items() if room != self._rooms.get(key)]
+        self._rooms |= rooms
+        return moved
+
+    def room(self, segment: NarrationSegment) -> Room:
+        """A narration's segments have all the room that they need."""
+        self.refit()
+        return self._rooms.get(segment.id) or Room()
+
+    def cue_beside(self, cue: NarrationSegment, step: int) -> NarrationSegment | None:
+        self.refit()
+        key = self._schedule.neighbour(cue.id, step) if self._schedule else None
+        return None if key is None else self.by_id[key]
+
+    def _seconds_in(self, key: int, room: Room) -> float:
+        cue = self.by_id[key]
+        index = self._best(cue, room)
+        return cue.estimate if index is None else cue.takes[index].seconds
 
     def new_segment(self, plain: Segment, seed: int, chapter: int = 0) -> NarrationSegment:
         return NarrationSegment(**vars(plain), id=self.new_id(), seed=seed, estimate=0, chapter=chapter)
@@ -184,18 +216,21 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
 
     def current(self, segment: NarrationSegment) -> int | None:
         """The index of the take to play: the chosen one, or else the best."""
+        return self._best(segment, self.room(segment))
+
+    def _best(self, segment: NarrationSegment, room: Room) -> int | None:
         candidates = self.candidates(segment)
         if segment.chosen in candidates:
             return segment.chosen
-        return min(candidates, key=lambda index: _badness(segment, segment.takes[index]), default=None)
+        return min(candidates, key=lambda index: _badness(segment.takes[index], room), default=None)
 
     def current_take(self, segment: NarrationSegment) -> Take | None:
         index = self.current(segment)
         return None if index is None else segment.takes[index]
 
     def is_flagged(self, segment: NarrationSegment) -> bool:
-        index = self.current(segment)
-        return index is not None and index != segment.chosen and any(_badness(segment, segment.takes[index]))
+        index, room = self.current(segment), self.room(segment)
+        return index is not None and index != segment.chosen and any(_badness(segment.takes[index], room))
 
     def pause_after(self, segment: NarrationSegment) -> float:
         """In seconds. One that the text states outranks the settings."""
@@ -220,7 +255,8 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
 
     def revived(self, change: Edit) -> Edit:
         """Takes are never undone. Nor is a role, which another tab may have given lines to."""
-        head = change.head and replace(change.head, title=self.head.title, cast=self.head.cast | change.head.cast)
+        kept = {name: getattr(self.head, name) for name in ("title", "video_name", "video_seconds", "video_track")}
+        head = change.head and replace(change.head, **kept, cast=self.head.cast | change.head.cast)
         if head and change.head and DIALOGUE not in change.head.cast:
             left = self.by_id | {segment.id: segment for segment in change.put}
             if all(segment.speaker != DIALOGUE or segment.id in change.drop for segment in left.values()):
@@ -251,7 +287,8 @@ class Narration(UndoableProject[NarrationHead, NarrationSegment]):
             and all(0 <= take.offset <= audio_bytes / 2 - take.length < audio_bytes / 2 for take in takes)
             and all(0 <= segment.pause_after <= _LONGEST_PAUSE_SECONDS for segment in self)
             and all(0 <= seconds <= _LONGEST_PAUSE_SECONDS for seconds in self.head.pauses.values())
-            and all(0 <= slot.start <= slot.end <= _LATEST_CUE_SECONDS for segment in self if (slot := segment.slot))
+            and all(0 <= slot.start <= slot.end <= LATEST_CUE_SECONDS for segment in self if (slot := segment.slot))
+            and all(bool(segment.slot) == (self.head.kind == "dub") for segment in self)
             and all(4000 <= take.sample_rate <= 384_000 for take in takes)
         ):
             raise ValueError("it refers to something that it lacks")
@@ -296,6 +333,6 @@ def read_take(audio: StoredFile, take: Take) -> Audio:
     return from_pcm(audio.read(2 * take.offset, 2 * take.length), take.sample_rate)
 
 
-def _badness(segment: NarrationSegment, take: Take) -> tuple[float, float]:
+def _badness(take: Take, room: Room) -> tuple[float, float]:
     """Wrong words come before a bad fit: a take must never win by leaving something out."""
-    return take.verdict.cost if take.verdict else 0, segment.overrun(take)
+    return take.verdict.cost if take.verdict else 0, room.overrun(take.seconds)

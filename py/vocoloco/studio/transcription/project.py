@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from math import inf
 from typing import Any, Literal, Self
 
@@ -16,6 +17,7 @@ from vocoloco.models.shared.transcription_request import TranscriptionRequest
 from vocoloco.storage.store import Store, read_document, write_document
 from vocoloco.studio.projects.history import UndoableProject
 from vocoloco.studio.projects.journal import AUDIO, Change, Head, opened, to_json
+from vocoloco.text.languages.writing import is_unfinished
 from vocoloco.text.subtitles import Cue
 from vocoloco.types.errors import StorageError
 from vocoloco.types.progress import OnProgress, ignore
@@ -60,6 +62,8 @@ class _ChannelTurns(msgspec.Struct):
 
 # The audio file has one channel, so who spoke on which is saved beside it.
 _CHANNEL_TURNS = "turns.json"
+# A full stop with less of a pause after it may be an abbreviation's. So long a pause divides any sentence.
+_SENTENCE_PAUSE_SECONDS, _LONG_PAUSE_SECONDS = 0.1, 1
 
 Edit = Change[TranscriptionHead, Paragraph]
 
@@ -175,9 +179,9 @@ class Transcription(UndoableProject[TranscriptionHead, Paragraph]):
             raise StorageError("What was on each channel has been lost. Transcribe the file again.") from error
 
     def cues(self) -> list[Cue]:
-        """For dubbing: a cue for each paragraph, since a voice needs whole phrases."""
-        numbered = enumerate(self.with_speakers(), 1)
-        return [Cue(part.start, part.end, part.text, part.speaker, number) for number, part in numbered]
+        """For dubbing: a cue for each sentence, since a voice needs whole phrases."""
+        parts = (part for paragraph in self.with_speakers() for part in _sentences(paragraph))
+        return [Cue(part.start, part.end, part.text, part.speaker, number) for number, part in enumerate(parts, 1)]
 
     def paragraphs_of(self, heard: Passage | Transcript) -> list[Paragraph]:
         return [Paragraph(self.new_id(), part.start, part.end, part.text, part.words) for part in heard.segments]
@@ -204,3 +208,14 @@ class Transcription(UndoableProject[TranscriptionHead, Paragraph]):
             await self.find_speakers(engine, request.speakers, on_progress)
         async with self.recording() as recording:
             await self.change_head(duration=recording.duration, finished_at=duration)
+
+
+def _sentences(paragraph: Paragraph) -> list[TranscriptSegment]:
+    words = paragraph.words
+    cuts = [
+        place
+        for place, (word, following) in enumerate(pairwise(words), 1)
+        if following.start - word.end >= (_LONG_PAUSE_SECONDS if is_unfinished(word.word) else _SENTENCE_PAUSE_SECONDS)
+    ]
+    parts = (words[start:stop] for start, stop in pairwise([0, *cuts, len(words)]))
+    return [TranscriptSegment.of(list(part), paragraph.speaker) for part in parts] if cuts else [paragraph.segment()]

@@ -82,6 +82,12 @@ def closed(text: str, *, is_cut: bool) -> str:
     return text + (comma if is_cut else stop)
 
 
+def is_unfinished(text: str) -> bool:
+    """Whether its last sentence lacks an end. Subtitles mark one that goes on with an ellipsis."""
+    text = text.rstrip(CLOSERS + " ")
+    return text.endswith(("…", "...")) or not text.endswith(tuple(WEAK_STOPS + STRONG_STOPS))
+
+
 def space_after(sentence: str) -> str:
     return "" if sentence[-1] in WIDE_PUNCTUATION else " "
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 GUARD = "\u2060"
 # No guard stops a player from hiding what is between braces in SRT. These look alike, and the reader changes them back.
 BRACES = {"{": "｛" + GUARD, "}": "｝" + GUARD}
+_LONGEST_BREAK_SECONDS = 0.5
 
 
 def unguarded(text: str) -> str:
@@ -24,6 +25,14 @@ class Cue:
     text: str
     speaker: str = ""
     line: int = 0
+    # What it was translated from.
+    original: str = ""
+
+
+def goes_on(cue: Cue, following: Cue) -> bool:
+    """Whether the same speaker carries on at once. If the first cue is unfinished, they are one sentence."""
+    is_prompt = following.start - cue.end <= _LONGEST_BREAK_SECONDS
+    return following.speaker == cue.speaker and (is_prompt or following.text.lstrip(".… ")[:1].islower())
 
 
 @dataclass(frozen=True)
@@ -41,5 +50,5 @@ class Subtitles:
 
     cues: list[Cue]
     skipped: list[Skipped]
-    encoding: str
-    is_guess: bool
+    encoding: str = "utf-8"
+    is_guess: bool = False

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from vocoloco.text.encoding import decode
+from vocoloco.text.languages.writing import is_unfinished
 from vocoloco.text.subtitles.blocks import scan_blocks
-from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles, unguarded
+from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles, goes_on, unguarded
 from vocoloco.text.subtitles.markup import DIRECTION_MARKS, voices
-from vocoloco.text.subtitles.speech import names_in, turns
+from vocoloco.text.subtitles.speech import may_open_turn, names_in, turns
 from vocoloco.text.subtitles.substation import is_substation, scan_substation
 from vocoloco.text.subtitles.times import MAX_HOURS
 from vocoloco.types.errors import InputError
@@ -32,12 +33,20 @@ def read_subtitles(content: bytes, name: str, *, encoding: str | None = None, ca
     found = list(scan_substation(lines) if is_substation(lines) else scan_blocks(lines))
     if sum(isinstance(entry, Cue) for entry in found) > MAX_CUES:
         raise InputError(f"{name} is over the limit of {MAX_CUES:,} cues. Split it.")
-    entries = list(_spoken(map(_checked, found), cast, is_rolling=bool(_WORD_TIME.search(decoded.text))))
+    read = spoken_cues(found, name, cast, is_rolling=bool(_WORD_TIME.search(decoded.text)))
+    return replace(read, encoding=decoded.encoding, is_guess=decoded.is_guess)
+
+
+def spoken_cues(
+    found: Iterable[Cue | Skipped], name: str, cast: Collection[str] = (), *, is_rolling: bool = False
+) -> Subtitles:
+    """From cues as a file or a video's track has them, with their markup."""
+    entries = list(_spoken(map(_checked, found), cast, is_rolling))
     cues = sorted((entry for entry in entries if isinstance(entry, Cue)), key=lambda cue: cue.start)
     skipped = sorted((entry for entry in entries if isinstance(entry, Skipped)), key=lambda entry: entry.line)
     if not cues:
         raise _nothing_usable(name, skipped)
-    return Subtitles(cues, skipped, decoded.encoding, decoded.is_guess)
+    return Subtitles(cues, skipped)
 
 
 def _checked(cue: Cue | Skipped) -> Cue | Skipped:
@@ -64,7 +73,7 @@ def _spoken(entries: Iterable[Cue | Skipped], cast: Collection[str], is_rolling:
             yield Skipped(entry.line, "it is empty", entry.text)
     names = names_in([text for _, spans in plain for _, text in spans], cast)
     first_lines: dict[object, int] = {}
-    shown, shown_at = "", 0
+    shown, shown_at, before = "", 0, Cue(0, 0, "")
     for cue, spans in plain:
         said = [turn for speaker, text in spans for turn in turns(text, speaker, names)]
         if not said:
@@ -79,7 +88,13 @@ def _spoken(entries: Iterable[Cue | Skipped], cast: Collection[str], is_rolling:
             yield Skipped(cue.line, f"it repeats line {first_line if said else shown_at}", text)
             continue
         shown, shown_at = said[-1][1].rpartition("\n")[2], cue.line
-        yield from _shared_out(cue, said)
+        first, *rest = _shared_out(cue, said)
+        # Only the first cue of a sentence names its speaker.
+        continued = replace(first, speaker=before.speaker)
+        is_unnamed = not (first.speaker or may_open_turn(spans[0][1]))
+        first = continued if is_unnamed and is_unfinished(before.text) and goes_on(before, continued) else first
+        *_, before = first, *rest
+        yield from (first, *rest)
 
 
 def _shared_out(cue: Cue, said: list[tuple[str, str]]) -> Iterator[Cue]:

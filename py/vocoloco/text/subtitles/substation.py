@@ -51,13 +51,13 @@ def _cue(values: dict[str, str], number: int, line: str) -> Cue | Skipped:
     start, end = parse_time(values.get("start", "")), parse_time(values.get("end", ""))
     if start is None or end is None:
         return Skipped(number, "its times cannot be read", line)
-    text, has_drawing = _without_overrides(values["text"])
+    text, has_drawing = without_overrides(values["text"])
     if has_drawing and not text.strip():
         return Skipped(number, "it is a drawing", values["text"])
     return Cue(start, end, text, values.get("name", values.get("actor", "")).strip(), number)
 
 
-def _without_overrides(text: str) -> tuple[str, bool]:
+def without_overrides(text: str) -> tuple[str, bool]:
     """The words, and whether there was a drawing: between \\p1 and \\p0 the text is a path."""
     first, *pieces = _BRACES.split(text)
     words = [first]

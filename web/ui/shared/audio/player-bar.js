@@ -9,12 +9,12 @@ const BARS = 140;
 
 export function playerView() {
   if (!player.isActive) return nothing;
-  const { clip, isPaused } = player;
+  const { clip, isPaused, lentTo } = player;
   return html`<div class="player" role="group" aria-label="Player">
     ${button(isPaused ? "Resume playing" : "Pause playing", () => player.toggle(), { kind: "icon", icon: isPaused ? "play" : "pause" })}
-    ${clip ? sliderView(clip) : html`<p class="hint">Waiting for the next segment…</p>`}
+    ${clip ? sliderView(clip) : lentTo ? player.moreControls?.() : html`<p class="hint">Waiting for the next segment…</p>`}
     ${button("Stop playing", () => player.stop(), { kind: "icon", icon: "close" })}
-    ${player.moreControls?.()}
+    ${lentTo ? nothing : player.moreControls?.()}
   </div>`;
 }
 

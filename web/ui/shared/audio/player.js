@@ -50,6 +50,10 @@ class Player {
   position = 0;
   /** A view of the controls that go with what is playing. @type {(() => unknown) | undefined} */
   moreControls;
+  /** A video that is playing in place of clips. @type {HTMLMediaElement | undefined} */
+  lentTo;
+  /** What that has reached, as a clip's `key`. @type {unknown} */
+  key;
   /** @private @type {AbortController | undefined} */
   running;
   /** @private @type {AudioBufferSourceNode | undefined} */
@@ -60,12 +64,12 @@ class Player {
   onEnd = () => {};
 
   get isActive() {
-    return Boolean(this.running);
+    return Boolean(this.running ?? this.lentTo);
   }
 
   /** @param {unknown} key */
   isPlaying(key) {
-    return this.clip !== undefined && this.clip.key === key;
+    return key !== undefined && (this.clip?.key ?? this.key) === key;
   }
 
   /**
@@ -112,7 +116,18 @@ class Player {
     });
   }
 
+  /**
+   * Makes a video what is playing. Its owner keeps `isPaused` and `key` up to date.
+   * @param {HTMLMediaElement} video
+   * @param {() => unknown} controls
+   */
+  lend(video, controls) {
+    if (this.lentTo !== video) this.stop();
+    Object.assign(this, { lentTo: video, moreControls: controls });
+  }
+
   toggle() {
+    if (this.lentTo) return this.lentTo.paused ? this.lentTo.play().catch(() => {}) : this.lentTo.pause();
     this.isPaused = !this.isPaused;
     if (this.isPaused) shared?.suspend();
     else shared?.resume();
@@ -130,11 +145,12 @@ class Player {
   }
 
   stop() {
-    if (!this.running) return;
-    this.running.abort();
+    if (!this.isActive) return;
+    this.lentTo?.pause();
+    this.running?.abort();
     this.silence();
     this.onEnd();
-    this.running = this.clip = undefined;
+    this.running = this.clip = this.lentTo = this.key = undefined;
     this.isPaused = false;
   }
 

@@ -3,7 +3,8 @@
 import wave
 import zipfile
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -13,9 +14,13 @@ from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.encoder import open_encoder
 from vocoloco.hosts.browser.files import Offer, Scratch
-from vocoloco.hosts.browser.job import Job
-from vocoloco.studio.export.narration import ExportOptions, Preset, SubtitleFormat, export_narration
+from vocoloco.hosts.browser.job import FileJob, Job
+from vocoloco.hosts.browser.video import open_video
+from vocoloco.storage.store import require_room
+from vocoloco.studio.export.dub_mix import Mix, Original
+from vocoloco.studio.export.narration import CreateFile, ExportOptions, Preset, SubtitleFormat, export_narration
 from vocoloco.studio.export.transcript import TranscriptFormat, write_transcript
+from vocoloco.studio.export.video import VideoOptions, export_video
 from vocoloco.studio.narration.project import Narration
 from vocoloco.studio.projects.backup import copy
 from vocoloco.studio.projects.files import as_stream, file_stem
@@ -50,12 +55,7 @@ class ExportCalls:
         await narration.refresh()
         options = ExportOptions(audio_format, loudness, subtitles, chapter, by_chapter, preset)
         offers: list[Offer] = []
-
-        def name(chapter: str, suffix: str) -> str:
-            return f"{file_stem(f'{narration.head.title[:60]} {chapter}', 'Speech')}.{suffix}"
-
-        def create_download(chapter: str, suffix: str) -> AbstractAsyncContextManager[BinaryIO]:
-            return self._scratch.download(name(chapter, suffix), offers)
+        name, create_download = partial(_file_name, narration.head.title), self._downloads(narration.head.title, offers)
 
         @asynccontextmanager
         async def create_member(chapter: str, suffix: str) -> AsyncIterator[BinaryIO]:
@@ -74,6 +74,27 @@ class ExportCalls:
         else:
             remarks = await export_narration(narration, options, create_download, open_encoder, job.report_fraction)
         return offers, remarks
+
+    @at_once
+    async def export_video(
+        self,
+        job: FileJob,
+        project: str,
+        suffix: str,
+        original: Original,
+        has_original_track: bool,
+        has_subtitle_track: bool,
+        loudness: float | None = None,
+        subtitles: SubtitleFormat | None = None,
+    ) -> tuple[list[Offer], list[str]]:
+        dub, offers = await self._projects.get(project, Narration), list[Offer]()
+        await dub.refresh()
+        options = VideoOptions(suffix, Mix(original, loudness), has_original_track, has_subtitle_track, subtitles)
+        await require_room(self._scratch.store, "The dubbed video", job.attachment.size)
+        async with open_video(job.attachment, dub.head.video_track) as video:
+            # Not the title alone, which is the original's name.
+            create_download = self._downloads(f"{dub.head.title[:50]} (dubbed)", offers)
+            return offers, await export_video(dub, video, options, create_download, job.report_fraction)
 
     @at_once
     async def export_transcript(
@@ -95,3 +116,10 @@ class ExportCalls:
                 for begin in np.arange(start, stop, _CLIP_STEP_SECONDS).tolist():
                     clip.writeframes(to_pcm(recording.excerpt(begin, min(stop, begin + _CLIP_STEP_SECONDS)).samples))
         return offers
+
+    def _downloads(self, title: str, offers: list[Offer]) -> CreateFile:
+        return lambda chapter, suffix: self._scratch.download(_file_name(title, chapter, suffix), offers)
+
+
+def _file_name(title: str, chapter: str, suffix: str) -> str:
+    return f"{file_stem(f'{title[:60]} {chapter}', 'Speech')}.{suffix}"

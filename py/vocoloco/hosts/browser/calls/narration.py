@@ -1,8 +1,8 @@
-"""Making, editing and rendering narrations and dubs."""
+"""Making narrations, and editing and rendering those and dubs."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from vocoloco.audio.stretch import stretched
 from vocoloco.engine.async_engine import AsyncEngine
@@ -13,27 +13,24 @@ from vocoloco.hosts.browser.interop import is_blob
 from vocoloco.hosts.browser.job import Attachment, AudioReply, Job, audio_reply
 from vocoloco.studio.export.captions import caption_words
 from vocoloco.studio.narration.casting import Casting, cast_of
-from vocoloco.studio.narration.drafting import Setup, draft_dub, draft_narration, stated_language, subtitle_notes
+from vocoloco.studio.narration.drafting import Setup, draft_narration, stated_language
 from vocoloco.studio.narration.editor import Editor, SegmentFields
 from vocoloco.studio.narration.guesses import Guess, GuessFinder
 from vocoloco.studio.narration.narrator import Narrator
-from vocoloco.studio.narration.project import NARRATOR, Kind, Narration, read_take
-from vocoloco.studio.transcription.project import Transcription
+from vocoloco.studio.narration.project import NARRATOR, Narration, read_take
 from vocoloco.studio.voices.library import VoiceLibrary
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_FILE_BYTES, Chapter, Document, pasted_document, read_document
 from vocoloco.text.documents.selection import usual_chapters, with_only
 from vocoloco.text.encoding import ENCODINGS
 from vocoloco.text.languages.detect_language import guess_language
-from vocoloco.text.subtitles import Subtitles, read_subtitles
 from vocoloco.types.picture import MAX_COVER_BYTES, require_cover
 from vocoloco.types.transcript import Word
 
 _PREVIEW_CHARACTERS = 400
-_GUESSED_CHARACTERS = 5000
+GUESSED_CHARACTERS = 5000
 
-# A source is the attachment, or else the id of a transcript.
-SourceJob = Annotated[Job, Attachment("File | string", is_optional=True)]
+SourceJob = Annotated[Job, Attachment("File | string")]
 
 
 class ChapterInfo(TypedDict):
@@ -45,12 +42,11 @@ class ChapterInfo(TypedDict):
 
 
 class Inspection(TypedDict):
-    """`count` is of chapters or cues. `encodings` are to choose from, where the file's is only a guess."""
+    """`encodings` are to choose from, where the file's is only a guess."""
 
     title: str
     preview: str
     characters: int
-    count: int
     speakers: list[str]
     language: str | None
     encoding: str | None
@@ -91,65 +87,46 @@ class NarrationCalls:
         self._last_read: tuple[object, Document] | None = None
 
     @at_once
-    async def inspect_source(
-        self, job: SourceJob, kind: Kind, encoding: str | None = None, transcript: str | None = None
-    ) -> Inspection:
-        """What the form for a new project shows, and fills itself in from."""
-        read: Document | Subtitles
-        book = Document("", [])
-        if kind == "dub":
-            title, read = await self._subtitles(job, encoding, transcript)
-            text, count, stated = "\n".join(cue.text for cue in read.cues), len(read.cues), None
-            speakers = list(dict.fromkeys(cue.speaker for cue in read.cues if cue.speaker))
-        else:
-            read = book = await self._document(job, encoding)
-            text, stated = "\n\n".join(one.text for one in read.chapters if not one.is_matter), stated_language(read)
-            title, count, speakers = read.title, len(read.chapters), script.speakers(text)
+    async def inspect_source(self, job: SourceJob, encoding: str | None = None) -> Inspection:
+        """What the form for a new narration shows, and fills itself in from."""
+        book = await self._document(job, encoding)
+        text = "\n\n".join(chapter.text for chapter in book.chapters if not chapter.is_matter)
         return {
-            "title": title,
+            "title": book.title,
             "preview": text[:_PREVIEW_CHARACTERS],
             "characters": len(text),
-            "count": count,
-            "speakers": speakers,
-            "language": stated or guess_language(text[:_GUESSED_CHARACTERS]),
-            "encoding": read.encoding,
+            "speakers": script.speakers(text),
+            "language": stated_language(book) or guess_language(text[:GUESSED_CHARACTERS]),
+            "encoding": book.encoding,
             "author": book.author,
             "has_cover": bool(book.cover),
             "chapters": [_chapter_info(chapter) for chapter in book.chapters],
             "left_out": list(book.left_out),
-            "encodings": list(ENCODINGS.items()) if read.is_guess or encoding else [],
+            "encodings": list(ENCODINGS.items()) if book.is_guess or encoding else [],
         }
 
     @at_once
     async def create_narration(
         self,
         job: SourceJob,
-        kind: Kind,
+        kind: Literal["narration", "quick"],
         title: str,
         cast: dict[str, RoleChoice],
         settings: dict[str, Any],
         encoding: str | None = None,
-        transcript: str | None = None,
         seed: int | None = None,
         check: bool = False,
         transcriber: str | None = None,
         author: str | None = None,
         chapters: list[int] | None = None,
     ) -> str:
-        setup = Setup(await self._castings(cast), settings, seed, check=check, transcriber=transcriber)
-        if kind == "dub":
-            _, read = await self._subtitles(job, encoding, transcript)
-            draft = await draft_dub(self._engine, self._projects.store, title, read.cues, setup, subtitle_notes(read))
-        else:
-            document = await self._document(job, encoding)
-            document = replace(document, title=title, author=document.author if author is None else author)
-            document, self._last_read = (
-                with_only(document, usual_chapters(document) if chapters is None else chapters),
-                None,
-            )
-            draft = await draft_narration(self._engine, self._projects.store, document, setup, kind)
-        async with self._projects.new_folder() as folder:
-            return self._projects.keep(await draft.save_as(folder)).id
+        setup = Setup(await castings(self._library, cast), settings, seed, check=check, transcriber=transcriber)
+        document, self._last_read = await self._document(job, encoding), None
+        document = replace(document, title=title, author=document.author if author is None else author)
+        document = with_only(document, usual_chapters(document) if chapters is None else chapters)
+        return await self._projects.add(
+            await draft_narration(self._engine, self._projects.store, document, setup, kind)
+        )
 
     async def render(self, job: Job, project: str, segments: list[int] | None = None) -> None:
         narrator = self._rendering[project] = Narrator(self._engine, await self._narration(project), job.report)
@@ -218,8 +195,8 @@ class NarrationCalls:
 
     @at_once
     async def configure(self, _job: Job, project: str, head: HeadChanges, cast: dict[str, RoleChoice]) -> list[int]:
-        castings = await self._castings(cast)
-        return await self._edit(project, lambda editor: editor.configure(castings, **head))
+        roles = await castings(self._library, cast)
+        return await self._edit(project, lambda editor: editor.configure(roles, **head))
 
     @at_once
     async def take_audio(self, _job: Job, project: str, segment: int, take: int, speed: float = 1) -> TakeAudio:
@@ -255,18 +232,6 @@ class NarrationCalls:
             return []
         return changed
 
-    async def _castings(self, cast: dict[str, RoleChoice]) -> dict[str, Casting]:
-        voices = {name: await self._library.get(role["voice"]) for name, role in cast.items() if "voice" in role}
-        return {name: Casting(role["model"], voices.get(name, role.get("preset"))) for name, role in cast.items()}
-
-    async def _subtitles(self, job: Job, encoding: str | None, transcript: str | None) -> tuple[str, Subtitles]:
-        if transcript:
-            source = await self._projects.get(transcript, Transcription)
-            return source.head.title, Subtitles(source.cues(), [], "utf-8", is_guess=False)
-        file = job.attachment
-        content = await read_blob(file, MAX_FILE_BYTES)
-        return file.name.rpartition(".")[0], read_subtitles(content, file.name, encoding=encoding)
-
     async def _document(self, job: Job, encoding: str | None) -> Document:
         """The last file is kept, since it is read to be inspected and again to be drafted, and a PDF takes seconds."""
         source = job.attachment
@@ -277,6 +242,11 @@ class NarrationCalls:
         if not self._last_read or self._last_read[0] != key:
             self._last_read = key, read_document(content, source.name, encoding=encoding)
         return self._last_read[1]
+
+
+async def castings(library: VoiceLibrary, cast: dict[str, RoleChoice]) -> dict[str, Casting]:
+    voices = {name: await library.get(role["voice"]) for name, role in cast.items() if "voice" in role}
+    return {name: Casting(role["model"], voices.get(name, role.get("preset"))) for name, role in cast.items()}
 
 
 def _chapter_info(chapter: Chapter) -> ChapterInfo:

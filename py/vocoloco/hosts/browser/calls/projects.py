@@ -47,6 +47,10 @@ class OpenProjects(ProjectStore):
         self._open = dict([*self._open.items(), (project.id, project)][-_KEPT_OPEN:])
         return project
 
+    async def add(self, draft: AnyProject) -> str:
+        async with self.new_folder() as folder:
+            return self.keep(await draft.save_as(folder)).id
+
     async def remove(self, project_id: str) -> None:
         self._open.pop(project_id, None)
         await self.store.remove(project_id)

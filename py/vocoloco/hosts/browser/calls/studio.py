@@ -1,6 +1,7 @@
 """The studio's calls, over its stores (docs/reference/formats.md)."""
 
 from vocoloco.engine.async_engine import AsyncEngine
+from vocoloco.hosts.browser.calls.dubbing import DubbingCalls
 from vocoloco.hosts.browser.calls.exports import ExportCalls
 from vocoloco.hosts.browser.calls.narration import NarrationCalls
 from vocoloco.hosts.browser.calls.projects import OpenProjects, ProjectCalls
@@ -17,6 +18,7 @@ def studio_calls(engine: AsyncEngine, scratch: Scratch) -> tuple[object, ...]:
         VoiceCalls(engine, voices),
         ProjectCalls(projects, scratch),
         NarrationCalls(engine, projects, VoiceLibrary(voices)),
+        DubbingCalls(engine, projects, VoiceLibrary(voices), scratch),
         TranscriptCalls(engine, projects),
         ExportCalls(projects, scratch),
     )
