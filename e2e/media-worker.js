@@ -4,7 +4,7 @@ import { bootPython } from "./worker/boot.js";
 const ready = bootPython().then((pyodide) =>
   pyodide.runPython(`
 import time
-import vocoloco_bridge as bridge
+import tracemalloc
 from vocoloco.audio.pcm_file import PcmFile
 from vocoloco.hosts.browser.interop import to_javascript
 from vocoloco.hosts.browser.media import decoding
@@ -20,10 +20,12 @@ class Sieve:
         self.count += len(data)
 
 async def record(given):
+    tracemalloc.start()  # the heap itself grows a fifth at a time, whatever is asked of it
     pcm_file, began = PcmFile(file := Sieve()), time.monotonic()
     async with decoding(given) as opened:
         await pcm_file.record(opened, id)
-    figures = {"duration": pcm_file.duration, "heapBytes": bridge.heapBytes(), "took": time.monotonic() - began}
+    figures = {"duration": pcm_file.duration, "peakBytes": tracemalloc.get_traced_memory()[1], "took": time.monotonic() - began}
+    tracemalloc.stop()
     return to_javascript({"pcm": file.kept.hex(), **figures})
 
 record`),

@@ -51,6 +51,6 @@ def test_an_hour_takes_no_more_heap_than_six_minutes(opened, tmp_path):
         (path := tmp_path / f"{minutes}.mp3").write_bytes(minute.read_bytes() * minutes)
         result = record(opened, path)
         assert result["duration"] == pytest.approx(60 * minutes, rel=0.01)
-        print(f"{minutes} minutes: {result['took']:.1f} s, with a heap of {result['heapBytes'] / 1e6:.0f} MB")
-        heaps.append(result["heapBytes"])
+        print(f"{minutes} minutes: {result['took']:.1f} s, with a peak of {result['peakBytes'] / 1e6:.1f} MB")
+        heaps.append(result["peakBytes"])
     assert heaps[1] < 1.2 * heaps[0]

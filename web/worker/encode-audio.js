@@ -4,8 +4,6 @@ import { withBytes } from "./python-bytes.js";
 /** @import * as Mediabunny from "../vendor/mediabunny.js" */
 /** @typedef {{codec: "mp3" | "opus" | "aac", sampleRate: number, numberOfChannels: number, bitrate: number}} Sound */
 
-let hasOwnAac = false;
-
 /**
  * @param {Sound["codec"]} codec
  * @param {number} sampleRate
@@ -42,10 +40,8 @@ export async function encodeAudio(codec, sampleRate, bitrate, comments, canSeek)
 export async function soundFile(format, { codec, ...form }, keepUp) {
   const library = await import("../vendor/mediabunny.js");
   if (codec === "mp3") (await import("../vendor/mp3-encoder.js")).registerMp3Encoder();
-  if (codec === "aac" && !(await library.canEncodeAudio(codec, form))) {
+  if (codec === "aac" && !(await library.canEncodeAudio(codec, form)))
     (await import("../vendor/aac-encoder.js")).registerAacEncoder();
-    hasOwnAac = true;
-  }
 
   /** @type {Mediabunny.StreamTargetChunk[]} */
   const ready = [];
@@ -54,8 +50,7 @@ export async function soundFile(format, { codec, ...form }, keepUp) {
   const output = new library.Output({ format, target });
   const source = new library.AudioSampleSource({ codec, bitrate: form.bitrate });
 
-  // FFmpeg's encoder begins with a frame of silence, and does not say so. A picture must not wait for it.
-  let frames = keepUp && codec === "aac" && hasOwnAac ? -1024 : 0;
+  let frames = 0;
   const encoder = {
     /** @param {import("./python-bytes.js").PythonBytes} samples f32, with the channels interleaved */
     async write(samples) {

@@ -99,7 +99,7 @@ class ScriptedDecoder:
         model.attempts.append(SimpleNamespace(first=first, prompt=prompt, temperature=temperature, seed=seed))
         fault = model.fault(first, prompt[0] == rules.previous, temperature)
         changed = {"skips": heard[20:], "says the last": heard[-1:], "stops early": heard[:20]}
-        kept = changed.get(fault if len(heard) > 39 else None, heard)
+        kept = heard[-1:] if fault == "mumbles" else changed.get(fault if len(heard) > 39 else None, heard)
         words = [(token, end) for number, end in kept for token in self.settings.tokenizer.encode_plain(f" {number}")]
         self.said = [(rules.first_timestamp, 0), *words, (rules.first_timestamp + kept[-1][1], kept[-1][1])]
         tokens, score = [token for token, _ in self.said], -2.0 if fault == "unsure" else -0.2
@@ -204,6 +204,16 @@ def test_a_skipped_sentence_is_heard_again(settings):
     assert counted(model.run(beeps(25), carrying_on(settings), language="en")) == list(range(50))
 
 
+def test_a_stretch_that_leaves_words_out_is_heard_again_after_the_text_before_it(settings):
+    models = [
+        Scripted(settings, lambda first, has_context, _: "mumbles" * (first > 0 and not has_context), width=width)
+        for width in (1, 3)
+    ]
+    passages = models[0].run(beeps(65))
+    assert (counted(passages), [passage.notices for passage in passages]) == (list(range(NUMBERS)), [()] * 3)
+    assert (models[1].run(beeps(65)), models[1].run(beeps(65), passages[0].bookmark)) == (passages, passages[1:])
+
+
 def test_a_lone_word_after_a_skipped_stretch_is_not_put_before_it(settings):
     model = Scripted(settings, lambda *_: "says the last")
     assert counted(model.run(beeps(20), language="en")) == list(range(40))
@@ -277,8 +287,8 @@ def test_silence_gives_one_empty_passage_and_a_notice(engine, seconds):
 
 def test_a_bookmark_of_each_version_is_read():
     first = dict(version=1, position=2.5, has_words=True, context=[5], context_language="en", languages={"en": [2, 1]})
-    second = first | dict(version=2, stretch_stop=24.5)
-    assert Bookmark.parse(first).as_json() == second | dict(stretch_stop=0)
+    second = first | dict(version=2, stretch_stop=24.5, is_context_spare=True)
+    assert Bookmark.parse(first).as_json() == second | dict(stretch_stop=0, is_context_spare=False)
     assert Bookmark.parse(second).as_json() == second
 
 

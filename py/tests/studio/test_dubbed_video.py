@@ -48,7 +48,7 @@ def dubbed(command):
 @pytest.mark.parametrize("sound", [{}, {"sound_from": 3}, {"gains": ()}], ids=["whole", "late", "none"])
 def test_the_picture_is_copied_and_the_original_is_ducked_under_each_line(dubbed, suffix, sound):
     video = film(Path(f"film.{suffix}"), **sound)
-    result = dubbed(video, suffix, "--language=en")
+    result = dubbed(video, suffix)
     assert_same_picture(result, video)
     assert probed(result)[1][1:] == [("aac" if suffix == "mp4" else "opus", "eng"), (TEXT_CODECS[suffix], "eng")]
     assert subtitles_of(result) == [(cue.start, cue.end, cue.text) for cue in CUES]
@@ -67,7 +67,7 @@ def test_the_picture_is_copied_and_the_original_is_ducked_under_each_line(dubbed
 @pytest.mark.parametrize(("original", "levels"), [("keep", (-0.5, 0.5)), ("mute", (-200, -60))])
 def test_the_original_can_be_kept_or_muted_and_stay_as_a_second_track(dubbed, original, levels):
     video = film(Path("film.mp4"), gains=(1,))
-    result = dubbed(video, "mkv", f"--original={original}", "--original-track", "--no-subtitle-track", "--language=en")
+    result = dubbed(video, "mkv", f"--original={original}", "--original-track", "--no-subtitle-track")
     assert_same_picture(result, video)
     assert probed(result)[1][1:] == [("opus", "eng"), ("aac", "deu")]
     heard = sound_of(result)
@@ -80,9 +80,11 @@ def test_surround_sound_keeps_its_sides_and_its_centre(dubbed):
     assert tone_db(sound_of(result), 3, 4) == pytest.approx(20 * np.log10([1 + 0.5**0.5, 0.5**0.5]), abs=0.5)
 
 
-@pytest.mark.parametrize(("picture", "suffix"), [("libx265", "mp4"), ("libvpx-vp9", "mp4"), ("mpeg2video", "mkv")])
-def test_other_codecs_are_copied(dubbed, picture, suffix):
-    video = film(Path(f"film.{suffix}"), 2, picture=picture)
+@pytest.mark.parametrize(
+    ("picture", "suffix", "seconds"), [("libx265", "mp4", 1.04), ("libvpx-vp9", "mp4", 2), ("mpeg2video", "mkv", 1.93)]
+)
+def test_other_codecs_are_copied(dubbed, picture, suffix, seconds):
+    video = film(Path(f"film.{suffix}"), seconds, picture=picture)
     assert_same_picture(dubbed(video, suffix, cues=[Cue(0, 9, "Go.")]), video)
 
 

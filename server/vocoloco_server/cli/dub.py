@@ -76,7 +76,7 @@ def dub(
             mix = Mix(original or "duck", given["loudness"])
             options = VideoOptions(suffix_of(output), mix, original_track, not no_subtitle_track, given["subtitles"])
             options.require_copyable(video.info)
-            given["outputs"] = VideoOutputs(output, given["backup"], video, options)
+            given["outputs"] = VideoOutputs(output, given["backup"], engine, video, options)
         elif output and (original or original_track):
             raise InputError("Only a video has the original sound in it. Write an .mp4, .webm or .mkv file.")
         elif video and not given["dry_run"]:

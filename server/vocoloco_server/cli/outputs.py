@@ -10,6 +10,7 @@ from typing import BinaryIO
 import click
 
 from vocoloco.audio.formats import EXPORT_TITLES
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.native.encoder import open_encoder
 from vocoloco.studio.export import voice_track
 from vocoloco.studio.export.narration import ExportOptions, Preset, SubtitleFormat, export_narration
@@ -84,6 +85,7 @@ class AudioOutputs(Outputs):
 
 @dataclass(frozen=True)
 class VideoOutputs(Outputs):
+    engine: AsyncEngine
     video: Video
     options: VideoOptions
 
@@ -94,7 +96,7 @@ class VideoOutputs(Outputs):
         def report(done: float) -> None:
             show(Progress("compute", self.main.name, done, 1))
 
-        for line in await export_video(project, self.video, self.options, self._create_file, report):
+        for line in await export_video(self.engine, project, self.video, self.options, self._create_file, report):
             notify(line)
 
 

@@ -72,6 +72,8 @@ def serve(
             app,
             log_level="warning",
             timeout_graceful_shutdown=2,
+            # Longer than clients keep an idle connection, or a request could be sent just as we close it.
+            timeout_keep_alive=75,
             ws_max_size=100_000,
             ssl_certfile=chain,
             ssl_keyfile=key,

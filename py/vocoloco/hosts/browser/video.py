@@ -16,12 +16,14 @@ from vocoloco.hosts.browser.files import BlobFile
 from vocoloco.hosts.browser.interop import to_javascript, translated
 from vocoloco.hosts.browser.media import frames_of
 from vocoloco.storage.store import ByteFile
+from vocoloco.types.arrays import Floats
 from vocoloco.types.errors import InputError
 from vocoloco.video.formats import VIDEO_FORMATS, not_video
 from vocoloco.video.source import BITS_PER_CHANNEL_SECOND, PRE_ROLL_SECONDS, SAMPLE_RATE, Remux, SoundBlock, VideoInfo
 
 _SRT_HEADING = re.compile(r"^\d+\n([\d:]+),(\d+ --> [\d:]+),", re.MULTILINE)
 _HEADER_BYTES = 1 << 16
+_OPUS_PACKET_FRAMES, _OPUS_LEAD_FRAMES = 960, 312
 
 
 @asynccontextmanager
@@ -62,7 +64,7 @@ class MediabunnyVideo:
                 decoder.close()
 
     async def open_muxer(self, file: BinaryIO, remux: Remux) -> Encoder:
-        channels, has_srt = self.info.mixed_channels, remux.suffix == "mkv" and remux.subtitles
+        channels, has_srt = self.info.mixed_channels, remux.suffix == "mkv" and bool(remux.subtitles)
         dub = {
             "codec": VIDEO_FORMATS[remux.suffix].sound_codec,
             "sampleRate": SAMPLE_RATE,
@@ -73,18 +75,28 @@ class MediabunnyVideo:
             remux = replace(remux, subtitles="WEBVTT\n\n" + _SRT_HEADING.sub(r"\1.\2.", remux.subtitles))
         with translated(encoding_failure):
             muxer = await self._opened.mux(to_javascript(remux), to_javascript(dub))
-        return (_WithSrt if has_srt else MediabunnyEncoder)(file, muxer, Resampler(SAMPLE_RATE, SAMPLE_RATE))
+        frames = round(self.info.seconds * SAMPLE_RATE)
+        if dub["codec"] == "opus":  # which would be padded to a whole packet, and make the video longer
+            frames = round(frames / _OPUS_PACKET_FRAMES) * _OPUS_PACKET_FRAMES - _OPUS_LEAD_FRAMES
+        return _Muxer(file, muxer, frames, has_srt=has_srt)
 
     def _undecodable(self, error: Any) -> InputError:
         cause = str(error.message).rstrip(".")
         return InputError(f"The sound of {self.info.name} cannot be read ({cause}). Mute it, or choose the file again.")
 
 
-class _WithSrt(MediabunnyEncoder):
-    """Mediabunny calls any subtitles in MKV WebVTT, by a name that FFmpeg's players do not know. Ours are SRT."""
+class _Muxer(MediabunnyEncoder):
+    def __init__(self, file: BinaryIO, muxer: Any, frames: int, *, has_srt: bool) -> None:
+        super().__init__(file, muxer, Resampler(SAMPLE_RATE, SAMPLE_RATE))
+        self._frames_left, self._has_srt = frames, has_srt
+
+    async def write(self, samples: Floats) -> None:
+        await super().write(samples[: max(0, self._frames_left)])
+        self._frames_left -= len(samples)
 
     async def finish(self) -> None:
         await super().finish()
-        self._file.seek(0)
-        self._file.seek(self._file.read(_HEADER_BYTES).index(b"S_TEXT/WEBVTT"))
-        self._file.write(b"S_TEXT/UTF8\0\0")
+        if self._has_srt:  # Mediabunny calls all subtitles WebVTT, by a name that FFmpeg's players do not know
+            self._file.seek(0)
+            self._file.seek(self._file.read(_HEADER_BYTES).index(b"S_TEXT/WEBVTT"))
+            self._file.write(b"S_TEXT/UTF8\0\0")

@@ -7,7 +7,7 @@ from typing import Any
 from vocoloco.models.whisper.decoding import Impression
 from vocoloco.types.errors import InputError
 
-_VERSION = 2  # the first lacked `stretch_stop`
+_VERSION = 2  # the first lacked the last two fields
 _LANGUAGES_KEPT = 5
 
 
@@ -22,6 +22,8 @@ class Bookmark:
     languages: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     # Where the stretch ends that it is in the middle of, if it is.
     stretch_stop: float = 0.0
+    # Whether the context is of a stretch that has ended. The next is told it only if it fails without.
+    is_context_spare: bool = False
 
     @property
     def main_language(self) -> str | None:
@@ -53,6 +55,7 @@ class Bookmark:
                 str(fields["context_language"]),
                 {code: (float(heard), float(surest)) for code, (heard, surest) in fields["languages"].items()},
                 float(fields.get("stretch_stop", 0)),
+                bool(fields.get("is_context_spare")),
             )
             if min((bookmark.position, *bookmark.context)) < 0:
                 raise ValueError("a negative time or token")

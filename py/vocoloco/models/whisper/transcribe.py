@@ -1,7 +1,8 @@
 """Works through a recording. It is cut at pauses into stretches, many of which are heard at once.
 
-Within a stretch, this is the long-form loop of upstream's transcribe(). One stretch leaves nothing to the next but its
-vote on the language, so the text does not depend on how many are heard together, nor on where a job is resumed.
+Within a stretch, this is the long-form loop of upstream's transcribe(). A stretch waits for the text of the one
+before it only if it leaves something out without. The text does not depend on how many are heard together, nor on
+where a job is resumed.
 """
 
 import asyncio
@@ -37,6 +38,14 @@ class Stretch:
     stop: float
     named: str | None
     is_begun: bool = False
+
+
+@dataclass(frozen=True)
+class Handover:
+    """What a stretch leaves to the next: the votes on the language as soon as it can, and later its last bookmark."""
+
+    voted: "asyncio.Future[Bookmark]" = field(default_factory=asyncio.Future)
+    ended: "asyncio.Future[Bookmark]" = field(default_factory=asyncio.Future)
 
 
 @dataclass
@@ -101,14 +110,15 @@ class Transcribing:
         rest = min(self._stop, self.recording.expected_seconds) - opening[-1].stop
         async with self.open_decoders(len(opening) + ceil(max(rest, 0) / _TYPICAL_WINDOW_SECONDS)) as decoders:
 
-            async def jobs(earlier: Awaitable[Bookmark]) -> AsyncIterator[Awaitable[list[Heard]]]:
+            async def jobs(earlier: Handover) -> AsyncIterator[Awaitable[list[Heard]]]:
                 while stretch := (opening.pop(0) if opening else await anext(stretches, None)):
-                    voted = asyncio.get_running_loop().create_future()
-                    yield self._hear(decoders, stretch, earlier, voted)
-                    earlier = voted
+                    own = Handover()
+                    yield self._hear(decoders, stretch, earlier, own)
+                    earlier = own
 
-            surveyed = asyncio.get_running_loop().create_future()
-            surveyed.set_result(await self._survey(decoders, opening, bookmark))
+            surveyed, begun = Handover(), await self._survey(decoders, opening, bookmark)
+            surveyed.voted.set_result(replace(begun, context=()) if begun.is_context_spare else begun)
+            surveyed.ended.set_result(begun)
             async with aclosing(in_order(jobs(surveyed), lambda: decoders.width)) as finished:
                 async for windows in finished:
                     self._position = windows[-1].bookmark.position
@@ -159,27 +169,33 @@ class Transcribing:
                 bookmark = languages.voted(bookmark, found, window, None)
         return bookmark
 
-    async def _hear(
-        self, decoders: Decoders, stretch: Stretch, earlier: Awaitable[Bookmark], voted: "asyncio.Future[Bookmark]"
-    ) -> list[Heard]:
-        """`earlier` gives the votes of the stretches before it. It passes them on, with its own, as soon as it can."""
-        window: Window | None = stretch.window
-        with decoders.lend(stretch.window) as decoder:
-            transcriber, report = WindowTranscriber(self.request, decoder), self._reporter(stretch.window, stretch.stop)
-            impression = await transcriber.impression(stretch.window, report)
-            bookmark = await earlier
-            if not stretch.is_begun:
-                bookmark = languages.voted(bookmark, impression, stretch.window, stretch.named)
-            voted.set_result(Bookmark(stretch.stop, languages=bookmark.languages))
-
-            bookmark, heard = replace(bookmark, stretch_stop=stretch.stop), []
+    async def _hear(self, decoders: Decoders, stretch: Stretch, earlier: Handover, own: Handover) -> list[Heard]:
+        async def windows_from(bookmark: Bookmark) -> list[Heard]:
+            window: Window | None = stretch.window
+            bookmark, heard = replace(bookmark, stretch_stop=stretch.stop, is_context_spare=False), []
             while window:
                 heard.append(await transcriber.hear(window, stretch.named, bookmark, report))
                 bookmark = heard[-1].bookmark
                 window = await next_window(self.finder, bookmark.position, stretch.stop)
+            return heard
+
+        with decoders.lend(stretch.window) as decoder:
+            transcriber, report = WindowTranscriber(self.request, decoder), self._reporter(stretch.window, stretch.stop)
+            impression = await transcriber.impression(stretch.window, report)
+            begun = await earlier.voted
+            if not stretch.is_begun:
+                begun = languages.voted(begun, impression, stretch.window, stretch.named)
+            own.voted.set_result(Bookmark(stretch.stop, languages=begun.languages))
+
+            heard = await windows_from(begun)
+            if any(one.has_omission for one in heard) and (before := await earlier.ended).is_context_spare:
+                again = await windows_from(replace(before, languages=begun.languages))
+                heard = heard if any(one.notices for one in again) else again
+        last = replace(heard[-1].bookmark, languages=begun.languages)
         # Dictation carries on with the text so far.
-        ended = replace(bookmark, position=stretch.stop) if await self._ends_at(stretch.stop) else voted.result()
-        return [*heard[:-1], replace(heard[-1], bookmark=replace(ended, stretch_stop=0.0))]
+        is_spare = bool(last.context) and not await self._ends_at(stretch.stop)
+        own.ended.set_result(ended := replace(last, position=stretch.stop, stretch_stop=0.0, is_context_spare=is_spare))
+        return [*heard[:-1], replace(heard[-1], bookmark=ended)]
 
     def _reporter(self, window: Window, stop: float) -> OnFraction:
         """Turns a stretch's progress into that of the whole, which never goes back."""

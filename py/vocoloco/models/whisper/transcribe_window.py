@@ -17,6 +17,7 @@ from vocoloco.types.transcript import Evidence, Notice, TranscriptSegment
 _ENCODER_SHARE = 0.7
 # A briefer sound without words is a cough or a door.
 NOTABLE_SECONDS = 2
+_OMISSION = "Some of the sound here has no words. Check that nothing is missing."
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Heard:
     segments: tuple[TranscriptSegment, ...] = ()
     notices: tuple[Notice, ...] = ()
     evidence: Evidence = field(default_factory=Evidence)
+
+    @property
+    def has_omission(self) -> bool:
+        return any(notice.message == _OMISSION for notice in self.notices)
 
 
 @dataclass(frozen=True)
@@ -123,5 +128,5 @@ def _doubt(attempt: Attempt, position: float, *, is_timed: bool) -> str | None:
     if attempt.is_unsure:
         return "The text here is uncertain. Check it against the recording."
     if (attempt.omission and attempt.omission[1] <= position) or not (is_timed or attempt.decoded.has_ended):
-        return "Some of the sound here has no words. Check that nothing is missing."
+        return _OMISSION
     return None

@@ -1,22 +1,26 @@
 """Exports a dub as a video: the picture as it was, the mix, and perhaps the original sound and subtitles."""
 
 import asyncio
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import BinaryIO
 
 from vocoloco.audio.encoding import SYNTHETIC
 from vocoloco.audio.levels import ENDING_SECONDS
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.storage.store import PythonFile
 from vocoloco.studio.export import voice_track
 from vocoloco.studio.export.dub_mix import Mix, dub_mix
 from vocoloco.studio.export.narration import CreateFile, SubtitleFormat
 from vocoloco.studio.export.voice_track import Timeline
-from vocoloco.studio.narration.project import Narration
+from vocoloco.studio.narration.casting import cast_of
+from vocoloco.studio.narration.project import NARRATOR, Narration
 from vocoloco.text.languages.alpha3 import UNDETERMINED, alpha3
-from vocoloco.text.languages.codes import broader_language, find_language, language_names
+from vocoloco.text.languages.codes import broader_language
 from vocoloco.text.languages.detect_language import guess_language
 from vocoloco.text.subtitles import Cue, write_subtitles
+from vocoloco.types.errors import InputError
 from vocoloco.types.progress import OnFraction, ignore
 from vocoloco.video.formats import require_copyable
 from vocoloco.video.source import SAMPLE_RATE, Remux, Video, VideoInfo
@@ -40,13 +44,18 @@ class VideoOptions:
 
 
 async def export_video(
-    project: Narration, video: Video, options: VideoOptions, create_file: CreateFile, report: OnFraction = ignore
+    engine: AsyncEngine,
+    project: Narration,
+    video: Video,
+    options: VideoOptions,
+    create_file: CreateFile,
+    report: OnFraction = ignore,
 ) -> list[str]:
     """Gives what the user should know of the file."""
     options.require_copyable(video.info)
-    timeline = voice_track.whole(project)
+    timeline, language = voice_track.whole(project), await _language(engine, project)
     async with create_file("", options.suffix) as file:
-        await _write(project, timeline, video, options, file, report)
+        await _write(project, timeline, language, video, options, file, report)
     if options.subtitles:
         async with create_file("", options.subtitles) as file:
             file.write(voice_track.subtitles(project, timeline, options.subtitles).encode())
@@ -55,9 +64,15 @@ async def export_video(
 
 
 async def _write(
-    project: Narration, timeline: Timeline, video: Video, options: VideoOptions, file: BinaryIO, report: OnFraction
+    project: Narration,
+    timeline: Timeline,
+    language: str,
+    video: Video,
+    options: VideoOptions,
+    file: BinaryIO,
+    report: OnFraction,
 ) -> None:
-    info, language = video.info, _language(project)
+    info = video.info
     cues = _shown_cues(project, timeline, info.seconds) if options.has_subtitle_track else []
     original = project.head.original_language if info.sound_language == UNDETERMINED else info.sound_language
     remux = Remux(
@@ -86,7 +101,9 @@ def _shown_cues(project: Narration, timeline: Timeline, seconds: float) -> list[
     return [replace(cue, end=min(cue.end, seconds)) for cue in cues if cue.start + 0.001 < seconds]
 
 
-def _language(project: Narration) -> str:
-    stated = find_language(project.head.options.get("language") or "", language_names())
-    text = " ".join(segment.text for segment in list(project)[:_GUESSED_CUES])
+async def _language(engine: AsyncEngine, project: Narration) -> str:
+    stated = None
+    with suppress(InputError):  # an imported project may name a model that is not here
+        stated = (await cast_of(engine, project))[NARRATOR].reading.language
+    text = " ".join(segment.text for segment in islice(project, _GUESSED_CUES))
     return alpha3(broader_language(stated or guess_language(text)))

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from vocoloco.audio.pcm_file import SAMPLE_RATE
+from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.hosts.browser.calls import at_once
 from vocoloco.hosts.browser.calls.projects import OpenProjects
 from vocoloco.hosts.browser.encoder import open_encoder
@@ -34,7 +35,8 @@ _CLIP_MARGIN_SECONDS = 0.15
 
 
 class ExportCalls:
-    def __init__(self, projects: OpenProjects, scratch: Scratch) -> None:
+    def __init__(self, engine: AsyncEngine, projects: OpenProjects, scratch: Scratch) -> None:
+        self._engine = engine
         self._projects = projects
         self._scratch = scratch
 
@@ -94,7 +96,7 @@ class ExportCalls:
         async with open_video(job.attachment, dub.head.video_track) as video:
             # Not the title alone, which is the original's name.
             create_download = self._downloads(f"{dub.head.title[:50]} (dubbed)", offers)
-            return offers, await export_video(dub, video, options, create_download, job.report_fraction)
+            return offers, await export_video(self._engine, dub, video, options, create_download, job.report_fraction)
 
     @at_once
     async def export_transcript(

@@ -20,5 +20,5 @@ def studio_calls(engine: AsyncEngine, scratch: Scratch) -> tuple[object, ...]:
         NarrationCalls(engine, projects, VoiceLibrary(voices)),
         DubbingCalls(engine, projects, VoiceLibrary(voices), scratch),
         TranscriptCalls(engine, projects),
-        ExportCalls(projects, scratch),
+        ExportCalls(engine, projects, scratch),
     )
