@@ -133,7 +133,7 @@ def test_a_videos_own_subtitles_are_translated_by_the_browser_and_shown_beside(s
         window.Translator = {create: async (options) => (window.asked = options) && translator};
     }""")
     open_tab(page, "Dub")
-    drop(page, "a.srt", b"no subtitles", SUBTITLED / "text.mkv")
+    choose(page, "Choose a video", SUBTITLED / "text.mkv")
     expect(page.get_by_label("Its own subtitles")).to_have_value("2")
     expect(page.locator(".preview")).to_contain_text("Où est Zoë?")
     page.get_by_text("Translate it").click()

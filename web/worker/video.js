@@ -84,7 +84,8 @@ async function mux(library, [picture, sound], origin, remux, dub) {
     const sounds = new library.EncodedAudioPacketSource(known(await sound.getCodec()));
     const disposition = { default: false, original: true };
     output.addAudioTrack(sounds, { languageCode: remux.original_language, disposition });
-    copiers.push(copier(library, sound, sounds, origin));
+    // Matroska would count the encoder's lead-in as part of the length.
+    copiers.push(copier(library, sound, sounds, origin, remux.suffix === "mp4" ? -Infinity : 0.001));
   }
   const subtitles = remux.subtitles ? new library.TextSubtitleSource("webvtt") : undefined;
   if (subtitles) output.addSubtitleTrack(subtitles, { languageCode: remux.language, disposition: { default: false } });
@@ -101,8 +102,9 @@ async function mux(library, [picture, sound], origin, remux, dub) {
  * @param {Mediabunny.InputVideoTrack | Mediabunny.InputAudioTrack} track
  * @param {{add(packet: Mediabunny.EncodedPacket, meta: any): Promise<void>, close(): void}} target
  * @param {number} origin
+ * @param {number} [earliest] packets that end before it are left out
  */
-function copier(library, track, target, origin) {
+function copier(library, track, target, origin, earliest = -Infinity) {
   const packets = new library.EncodedPacketSink(track).packets(undefined, undefined, { verifyKeyPackets: true });
   let [reached, hasBegun] = [-Infinity, false];
   return async (/** @type {number} */ seconds) => {
@@ -110,7 +112,8 @@ function copier(library, track, target, origin) {
     while (reached < seconds) {
       const { value: packet } = await packets.next();
       reached = packet ? packet.timestamp - origin : Infinity;
-      hasBegun ||= packet?.type === "key"; // a broadcast that was cut starts with frames that cannot be shown
+      // A broadcast that was cut starts with frames that cannot be shown.
+      hasBegun ||= packet?.type === "key" && reached + packet.duration > earliest;
       if (!packet) target.close();
       else if (hasBegun) await target.add(packet.clone({ timestamp: reached }), meta);
     }

@@ -79,7 +79,7 @@ def assert_same_picture(dubbed, original):
     (seconds, _, packets), (original_seconds, _, original_packets) = probed(dubbed), probed(original)
     assert [content for _, content in packets] == [content for _, content in original_packets]
     assert [time for time, _ in packets] == pytest.approx([time for time, _ in original_packets], abs=0.001)
-    assert seconds == pytest.approx(original_seconds, abs=0.02)
+    assert seconds == pytest.approx(original_seconds, abs=0.02), (seconds, original_seconds)
 
 
 def sound_of(path, track=0):

@@ -22,8 +22,12 @@ _CLIPPED_SHARE = 0.001
 _DULL_HERTZ, _BANDWIDTH_DB = 5500, 55
 
 
+def has_sound(audio: Audio) -> bool:
+    return audio.duration >= 0.2 and levels.frame_levels(audio).max() >= _SILENT_DB
+
+
 def require_sound(audio: Audio) -> None:
-    if audio.duration < 0.2 or levels.frame_levels(audio).max() < _SILENT_DB:
+    if not has_sound(audio):
         raise InputError("The clip is silent or too short. Check the microphone, and give 3 to 10 s of speech.")
 
 

@@ -1,14 +1,14 @@
 /** Exporting a dub as a video. */
 import { html, nothing } from "../../vendor/lit-html.js";
-import { reactive } from "../../vendor/reactivity.js";
 import { button, checkField, selectField } from "../shared/fields.js";
 import { whyCannotExport } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
 import { exportFiles } from "../shared/projects/exporting.js";
 import { opened } from "../shared/projects/mirror.js";
+import { perProject } from "../shared/state.js";
 import { mixOptions, openedVideo } from "./video.js";
 
-const form = reactive({ suffix: "", hasOriginalTrack: false, hasSubtitleTrack: true });
+const form = perProject(() => ({ suffix: "", hasOriginalTrack: false, hasSubtitleTrack: true }));
 
 /** Only the containers that its picture, and its sound if that is wanted, can be copied into are offered. */
 export function videoExportView() {

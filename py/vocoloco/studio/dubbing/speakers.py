@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vocoloco.audio import levels, reference
+from vocoloco.audio import reference
 from vocoloco.audio.edit import fade_edges, padded
 from vocoloco.audio.pcm_file import AudioStream, PcmFile
 from vocoloco.engine.async_engine import AsyncEngine
@@ -59,7 +59,7 @@ async def cleanest_lines(video: Video, cues: Sequence[Cue], speaker: str) -> Aud
         line = Audio(
             np.concatenate([block async for block in soundtrack(video, first, stop)]).mean(axis=1), SAMPLE_RATE
         )
-        if not levels.is_steady(levels.frame_levels(line)):
+        if reference.has_sound(line):
             heard.append((reference.cleanness(line), line))
     if not heard:
         who = speaker or "The speaker"
