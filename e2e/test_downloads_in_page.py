@@ -192,6 +192,10 @@ def test_a_file_that_webkit_says_is_held_is_waited_for(tab):
 def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
     page = tab.opened.page
     page.on("dialog", lambda dialog: dialog.accept())
+    # Chromium grants it unasked to a site that has been used enough, as this one has by the tests before.
+    browser = page.context.new_cdp_session(page)
+    persistence = {"permission": {"name": "persistent-storage"}, "origin": site.url.rstrip("/")}
+    browser.send("Browser.setPermission", persistence | {"setting": "denied"})
     refresh(page)
     model = card(page)
     expect(model).to_contain_text("Not downloaded. A download of 36 MB.")
@@ -211,9 +215,7 @@ def test_the_models_tab_downloads_pauses_removes_and_erases(tab, site):
 
     storage = page.get_by_role("region", name="Storage")
     expect(storage).to_contain_text(re.compile(r"\d+ MB used, and about .* free.*Storage is not persistent", re.DOTALL))
-    page.context.new_cdp_session(page).send(
-        "Browser.grantPermissions", {"permissions": ["durableStorage"], "origin": site.url.rstrip("/")}
-    )
+    browser.send("Browser.setPermission", persistence | {"setting": "granted"})
     storage.get_by_role("button", name="Ask to keep it").click()
     expect(storage).to_contain_text("Storage is persistent")
 

@@ -2,8 +2,10 @@
 
 import re
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pysubs2
@@ -14,17 +16,19 @@ import vocoloco
 from support.audio import read_wav
 from support.listening import word_errors
 from support.page import button, choose, downloads, drop, open_tab, problems, run, settled
-from support.speakers import conversation
 from support.videos import (
     RATE,
     SUBTITLED,
+    assert_heard_on_time,
     assert_same_picture,
     film,
+    heavy_film,
     onset,
     probed,
     sound_of,
     subtitles_of,
     tone_db,
+    two_speakers,
     voices_of,
 )
 
@@ -173,12 +177,6 @@ def test_each_container_is_copied(shared_tab, tmp_path, suffix, sound):
     assert (max(tone_db(heard, 0.2, 1.9)) < -60) == bool(sound)
 
 
-def two_speakers(path):
-    clips = ("en-lj-0008", "en-librispeech-6930-75918-0000", "en-lj-0001")
-    speech, turns = conversation(*clips, gap=2.5)
-    return film(path, round(len(speech) / 16_000), speech=speech), turns
-
-
 def heard_in(samples):
     with vocoloco.Engine() as engine:
         transcript = engine.transcribe(vocoloco.Audio(samples, 16_000), model="whisper-base", language="en")
@@ -214,11 +212,7 @@ def test_two_speakers_are_found_cast_as_kokoro_voices_edited_and_heard_at_their_
     for (_, end, _), (start, _, _) in pairwise(turns):
         assert tone_db(heard, end + 1.5, start - 0.3) == pytest.approx([0, 0], abs=0.5)
     words = ThreadPoolExecutor().submit(heard_in, voices_of(heard)).result()  # Playwright has this thread's loop
-    for start, end, _ in turns:
-        own = [cue for cue in cues if start - 0.5 < cue[0] < end]
-        said = [word for word in words if own[0][0] - 0.5 < word.start < own[-1][1]]
-        assert word_errors(" ".join(text for *_, text in own), "".join(word.word for word in said)) < 0.15
-        assert said[0].start == pytest.approx(own[0][0], abs=0.3)
+    assert_heard_on_time(words, cues)
     assert shared_tab.errors == []
 
 
@@ -239,3 +233,27 @@ def test_a_speaker_is_cloned_from_the_video_only_with_consent(shared_tab, tmp_pa
     expect(page.get_by_label("Speaker 2", exact=True)).to_have_value("voice:Speaker 2 in Talk")
     assert (settled(page), run(page, "Create the project")) == ("", "")
     expect(page.locator(".byline bdi")).to_have_text(["Speaker 1", "Speaker 2", "Speaker 1"])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_video_of_gigabytes_takes_no_more_memory_than_a_small_one(visit, server, tmp_path, suffix):
+    with visit(server, adapter="lavapipe") as opened:
+        page, peaks = opened.page, []
+        drop(page, "a.srt", b"1\n00:00:01,000 --> 00:00:02,000\nGo.\n")
+        expect(page.get_by_text("1 cue")).to_be_visible()
+        assert (run(page, "Create the project"), run(page, "Render")) == ("", "")
+        button(page, "Export").click()
+        for seconds, label in ((30, "Add the video"), (600, "Choose the video again")):
+            choose(page, label, video := heavy_film(tmp_path / f"{seconds}.{suffix}", seconds))
+            result = downloads(page, "Save the video")[f"a (dubbed).{suffix}"]
+            button(page, "Close the video").click()
+            processes = page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+            statuses = [Path(f"/proc/{one['id']}/status").read_text() for one in processes if one["type"] == "renderer"]
+            peaks.append(max(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) / 1000)
+            print(f"{video.stat().st_size / 1e6:.0f} MB of {suffix}: the page's process peaks at {peaks[-1]:.0f} MB")
+        assert result.stat().st_size > 0.99 * video.stat().st_size > 4.3e9
+        assert subtitles_of(result) == [(1, 2, "Go.")]
+        video.unlink()
+    assert peaks[1] < 1.2 * peaks[0]

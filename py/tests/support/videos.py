@@ -12,6 +12,8 @@ import pysubs2
 import pytest
 
 from .data import DATA
+from .listening import word_errors
+from .speakers import conversation
 
 SUBTITLED = DATA / "videos"
 RATE = 48_000
@@ -20,7 +22,7 @@ TONE_HERTZ, TONE_LEVEL = 14_000, 0.1
 CODECS = {"mp4": ("libx264", "aac", 44_100), "webm": ("libvpx", "libopus", RATE), "mkv": ("libx264", "flac", 44_100)}
 
 
-def film(path, seconds=8, *, sound_from=0, speech=(), gains=(1, 1), picture=None, options=None):
+def film(path, seconds=8, *, sound_from=0, speech=(), gains=(1, 1), tone=TONE_LEVEL, picture=None, options=None):
     """`speech` is at 16 kHz, and each channel has its gain. Without any, there is no sound track."""
     usual, codec, rate = CODECS[path.suffix[1:]]
     with av.open(str(path), "w", options=options) as writer:
@@ -39,13 +41,43 @@ def film(path, seconds=8, *, sound_from=0, speech=(), gains=(1, 1), picture=None
         if sound:
             sound.metadata["language"], sound.bit_rate = "deu", 96_000 * len(gains)
             times = np.arange(round(sound_from * rate), round(seconds * rate)) / rate
-            samples = TONE_LEVEL * np.sin(2 * np.pi * TONE_HERTZ * times)
+            samples = tone * np.sin(2 * np.pi * TONE_HERTZ * times)
             samples += np.interp(times * 16_000, np.arange(len(speech)), speech, right=0) if len(speech) else 0
             frame = av.AudioFrame.from_ndarray(np.outer(samples, gains).astype("f4").reshape(1, -1), "flt", layout)
             frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), round(sound_from * rate)
             packets += [*sound.encode(frame), *sound.encode(None)]
         writer.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
     return path
+
+
+def heavy_film(path, seconds):
+    """At 60 Mbit/s: a second of film again and again, with filler in each picture."""
+    filler = b"\x0c" + b"\xff" * 300_000
+    with (
+        av.open(str(film(path.with_stem("second").with_suffix(".mp4"), 1))) as source,
+        av.open(str(path), "w") as writer,
+    ):
+        streams = {stream: writer.add_stream_from_template(stream) for stream in source.streams}
+        packets = [one for one in source.demux() if one.size and 0 <= one.pts * one.time_base < 0.99]
+        for second in range(seconds):
+            for one in packets:
+                copy = av.Packet(bytes(one) + (len(filler).to_bytes(4) + filler) * (one.stream.type == "video"))
+                shift = round(second / one.time_base)
+                copy.pts, copy.dts, copy.duration, copy.time_base = (
+                    one.pts + shift,
+                    one.dts + shift,
+                    one.duration,
+                    one.time_base,
+                )
+                copy.stream, copy.is_keyframe = streams[one.stream], one.is_keyframe
+                writer.mux(copy)
+    return path
+
+
+def two_speakers(path, **options):
+    """A woman, a man and the woman again, and each one's turn."""
+    speech, turns = conversation("en-lj-0008", "en-librispeech-6930-75918-0000", "en-lj-0001", gap=2.5)
+    return film(path, round(len(speech) / 16_000), speech=speech, **options), turns
 
 
 def probed(path):
@@ -125,3 +157,12 @@ def subtitles_of(path):
             for packet, text in decoded
             if text.dialogue
         ]
+
+
+def assert_heard_on_time(words, cues):
+    """Whisper's words, against the subtitles. It may start a first word in the silence before it."""
+    assert word_errors(" ".join(text for *_, text in cues), "".join(word.word for word in words)) < 0.1
+    for start, end, text in cues:
+        said = [word for word in words if start < word.end - 0.05 and word.start < end - 0.05]
+        assert word_errors(text, "".join(word.word for word in said)) <= 0.25, (text, said)
+        assert abs(said[0].start - start) < 0.3, (text, said)
