@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from support.data import DATA, ROOT, clip_path
 from support.page import button, choose, drop, open_tab, run, settled
+from support.videos import SUBTITLED
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.studio.projects.backup import read_backup, write_backup
 from vocoloco.studio.projects.journal import Change
@@ -139,7 +140,13 @@ def test_the_forms_with_a_source(tab, audit):
         "1\n00:00:01,000 --> 00:00:02,000\nANNA: Où est Zoë? &lt;img src=x&gt;\n".encode("cp1252"),
     )
     page.get_by_label("Encoding").wait_for()
+    drop(page, f"{HOSTILE}.mkv", (SUBTITLED / "text.mkv").read_bytes())
+    page.get_by_text("shown as the original").wait_for()
+    page.get_by_text("Translate it").click()
     audit("dub-form")
+    assert run(page, "Create the project") == ""
+    button(page, "Export").click()
+    audit("dub-video")
     drop(page, "a.voice", (SAMPLES / "sample.voice").read_bytes())
     choose(page, "Choose a recording", clip_path("en-fleurs-005"))
     page.get_by_label("What the excerpt says").wait_for()

@@ -9,6 +9,7 @@ import struct
 import tracemalloc
 import zipfile
 from contextlib import suppress
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -21,6 +22,7 @@ from vocoloco import InputError, VocoLocoError
 from vocoloco.hosts.native.store import DiskStore
 from vocoloco.models.piper.model import Piper
 from vocoloco.models.shared.speech_request import SpeechRequest
+from vocoloco.storage.store import PythonFile
 from vocoloco.studio.projects.backup import read_backup
 from vocoloco.studio.projects.store import ProjectStore
 from vocoloco.text.documents import read_document
@@ -28,6 +30,8 @@ from vocoloco.text.encoding import decode
 from vocoloco.text.pronunciations.dictionary_file import parse_dictionary
 from vocoloco.text.subtitles import read_subtitles
 from vocoloco.types.voice import unpack_voice
+from vocoloco.video.source import VideoInfo
+from vocoloco.video.subtitle_tracks import read_track
 from vocoloco.weights.readers import onnx as onnx_reader
 from vocoloco.weights.readers import safetensors as safetensors_reader
 from vocoloco.weights.readers.header import MalformedError
@@ -62,6 +66,9 @@ class InMemory(bytes):
 @pytest.fixture
 def read(tmp_path):
     def run(name, content):
+        if name.endswith(("mp4", "webm", "mkv")):
+            video = SimpleNamespace(file=PythonFile(io.BytesIO(content)), info=VideoInfo(name, 4, 0, "vp8"))
+            return asyncio.run(read_track(video, 1))
         match name.rpartition(".")[2]:
             case "voice":
                 return unpack_voice(content, name)
@@ -104,6 +111,7 @@ CLEAN = {
     "a.srt": b"1\n00:00:01,000 --> 00:00:02,500\nAnna: <i>Hi</i>\n\n2\n00:00:03,000 --> 00:00:04,000\n- Yes.\n- No.\n",
     "a.vtt": b"WEBVTT\n\nNOTE a\n\n00:01.000 --> 00:02.500 line:0\n<v Anna>Hi &amp; bye\n",
     "a.ass": b"[Events]\nFormat: Layer, Start, End, Name, Text\nDialogue: 0,0:00:01.00,0:00:02.00,Mia,{\\i1}Hi\\Nyou\n",
+    **{name: (DATA / "videos" / name).read_bytes() for name in ("text.mp4", "text.webm", "styled.mkv")},
     "a.csv": b'written,said\n"SQL","sequel"\nSiobhan,shiv-AWN # a name\n',
     "a.safetensors": safetensors.numpy.save({"a": np.ones((2, 3), np.float32), "b": np.ones(2, np.float16)}),
     "a.onnx": onnx_file(),

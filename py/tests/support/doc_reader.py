@@ -18,7 +18,9 @@ from vocoloco_server.site.build import make_build
 
 from .audio import transcode
 from .data import ROOT, clip_path
+from .long_recordings import levelled
 from .typescript import check_types
+from .videos import film
 
 CHAPTER = "# One\n\nIt was a cold day. Nobody came.\n"
 FILM = "1\n00:00:00,500 --> 00:00:02,500\nGood morning.\n\n2\n00:00:03,000 --> 00:00:05,000\nWho is there?\n"
@@ -31,6 +33,7 @@ def furnish(folder):
     transcode(clip_path("en-lj-0008"), folder / "interview.m4a", "m4a")
     (folder / "chapter.txt").write_text(CHAPTER)
     (folder / "film.srt").write_text(FILM)
+    film(folder / "film.mp4", 6, speech=levelled("en-lj-0008"))
     certificate = trustme.CA().issue_cert("localhost")
     certificate.cert_chain_pems[0].write_to_path(folder / "studio.pem")
     certificate.private_key_pem.write_to_path(folder / "studio-key.pem")

@@ -9,6 +9,7 @@ import click
 
 import vocoloco
 from vocoloco.storage.assets import WEB
+from vocoloco_server.api import realtime
 from vocoloco_server.api.app import Api
 from vocoloco_server.api.settings import Settings
 from vocoloco_server.cli import commands
@@ -95,6 +96,7 @@ def _routes():
     yield from (f"route GET {route.path}" for route in site.routes)
     yield from (f"route GET /{path}" for path in make_build().files if re.match(r"index|vocoloco\.", path))
     settings = Settings(**{field.name: None for field in dataclasses.fields(Settings)} | {"max_queue": 0})
+    yield f"route WEBSOCKET {realtime.PATH}"
     for path, methods in Api(settings, "127.0.0.1", None)._routes.items():
         yield from (f"route {method} {path}" for method in methods)
 

@@ -36,7 +36,7 @@ _EVERYONE = "all"
 
 
 @click.command()
-@click.argument("file", metavar="SUBTITLES|VIDEO", type=FILE)
+@click.argument("file", metavar="SUBTITLES", type=FILE)
 @click.option("--video", "video_file", type=FILE, help="The video that the subtitles belong to.")
 @track_option
 @click.option("--subtitle-track", type=click.IntRange(0), metavar="N", help="Which of the video's. 0 transcribes it.")
@@ -60,7 +60,10 @@ def dub(
     no_subtitle_track: bool,
     **given: Any,
 ) -> None:
-    """Speak SRT, VTT or ASS subtitles, each cue at its time, or dub a video."""
+    """Dub a video, or make a voice track.
+
+    SUBTITLES is an SRT, VTT or ASS file. It may be the video itself, whose own subtitles or transcript are then spoken.
+    """
     if clone and not consent:
         raise InputError("A voice may be cloned only if its owner has agreed. If they have, add --consent.")
     output, is_video = given["output"], not video_file and _is_video(file)

@@ -74,7 +74,7 @@ _OPTIONS = (
     click.option("--loudness", type=float, metavar="LUFS", help="Level the result, as in -18."),
     click.option("--subtitles", type=click.Choice(["srt", "vtt"]), help="Also write matching subtitles beside it."),
     click.option("--encoding", help="Of the input file, where it is not Unicode and the guess is wrong."),
-    click.option("--dry-run", is_flag=True, help="Print what would be spoken, as JSON, and load no model."),
+    click.option("--dry-run", is_flag=True, help="Print what would be spoken, as JSON, and speak nothing."),
     licence_option,
     project_option,
     voice_dir_option,

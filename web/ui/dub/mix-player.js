@@ -15,6 +15,8 @@ export class MixPlayer {
   #isWaiting = true;
   /** The audio clock's time at the video's start. It is steadier than the video's own. @type {number | undefined} */
   #zero;
+  /** Until it has played. */
+  #start;
   #video;
 
   /**
@@ -25,16 +27,21 @@ export class MixPlayer {
   constructor(video, file, options) {
     const { signal } = this.#abort;
     this.#video = video;
-    this.start = video.currentTime;
+    this.#start = video.currentTime;
     /** Settles once there is something to play, or it is known that there will not be. @type {Promise<void>} */
     this.ready = new Promise((resolve) => {
       const onEvent = (/** @type {MixBlock} */ block) => resolve(this.#receive(block));
-      callWith({ signal })("play_mix", { ...options, start: this.start, onEvent }, file)
+      callWith({ signal })("play_mix", { ...options, start: this.#start, onEvent }, file)
         .catch((error) => {
           if (!signal.aborted) state.problem = messageOf(error);
         })
         .finally(resolve);
     });
+  }
+
+  /** @param {number} seconds */
+  isWaitingAt(seconds) {
+    return Math.abs(seconds - this.#start) < DRIFT_SECONDS;
   }
 
   /** Call it whenever the video starts, stops or moves on. */
@@ -44,7 +51,7 @@ export class MixPlayer {
     const context = audioContext();
     const zero = context.currentTime - (context.outputLatency ?? 0) - currentTime / playbackRate;
     if (Math.abs(zero - (this.#zero ?? zero)) > DRIFT_SECONDS) this.#silence();
-    this.#zero ??= zero;
+    [this.#zero, this.#start] = [this.#zero ?? zero, NaN];
     this.#blocks = this.#blocks.filter(({ start, buffer }) => start + buffer.duration > currentTime);
     for (const block of this.#blocks.filter(({ source }) => !source)) {
       const when = this.#zero + block.start / playbackRate;

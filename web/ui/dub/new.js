@@ -111,7 +111,7 @@ function versionView(key) {
     from.setSource(key, undefined);
     if (key === "own") sources.subtitleTrack = "";
   };
-  const chosen = { encoding: "" };
+  const chosen = { encoding: version.chosenEncoding ?? "" };
   const onChange = () => file && key !== "own" && from.addSubtitles(file, key, chosen.encoding || undefined);
   const preview = cues.slice(0, PREVIEW_CUES).map(({ text }) => text.replaceAll("\n", " "));
   return html`${entryView(name, about, key === "translation" ? key : "subtitles", remove)}

@@ -7,7 +7,7 @@ import { attempt, call, show } from "../shared/state.js";
 import { asOption } from "../transcribe/speakers.js";
 
 /** @import { Call, Script, VideoView } from "../../calls.js" */
-/** @typedef {Script & {name: string, file?: File, isHeard?: boolean}} Version */
+/** @typedef {Script & {name: string, file?: File, chosenEncoding?: string, isHeard?: boolean}} Version */
 
 const empty = () => ({
   /** @type {{file: File, about: VideoView} | undefined} */
@@ -100,14 +100,14 @@ export function setSource(key, version) {
 export const addSubtitles = (file, key = "given", encoding = undefined) =>
   reading(async () => {
     const script = await call("file_cues", { cast: namedSpeakers(), encoding }, file);
-    setSource(key, { ...script, name: file.name, file });
+    setSource(key, { ...script, name: file.name, file, chosenEncoding: encoding });
   });
 
 /** After the names have changed. */
 export async function readAgain() {
   for (const key of /** @type {const} */ (["given", "translation"])) {
-    const { file, encodings, encoding } = sources[key] ?? {};
-    if (file) await addSubtitles(file, key, encodings?.length ? encoding : undefined);
+    const { file, chosenEncoding } = sources[key] ?? {};
+    if (file) await addSubtitles(file, key, chosenEncoding);
   }
   if (!sources.given) await readOwnSubtitles();
 }

@@ -83,7 +83,7 @@ function cuesShown({ items }) {
 function onEvent({ type, target: video }) {
   video.muted = true; // its own sound is in the mix
   screen.now = video.currentTime;
-  if (type === "seeking" && mix?.start !== video.currentTime) closeMix();
+  if (type === "seeking" && !mix?.isWaitingAt(video.currentTime)) closeMix();
   if (type === "play") player.lend(video, controlsView);
   if (type === "ended" && player.lentTo) player.stop();
   if (!mix && !video.paused && !video.seeking) restartMix();

@@ -13,7 +13,7 @@ import {
   termsView,
 } from "../shared/speech-options.js";
 import { castingOf, cloningModelField, modelOf, voiceChoices, voiceSelect } from "../shared/voices/picker.js";
-import { distinctCast } from "../shared/voices/presets.js";
+import { distinctCast, presets } from "../shared/voices/presets.js";
 import { DIALOGUE } from "./roles.js";
 
 /** @typedef {ReturnType<typeof emptyVoicing>} Voicing */
@@ -82,6 +82,7 @@ export function castView(form, speakers, uncast, beside) {
   return html`<fieldset>
     <legend>Cast</legend>
     <div class="fields">${speakers.slice(0, MAX_SPEAKERS_SHOWN).map(roleView)}</div>
+    ${Object.keys(cast).length || !presets().length ? nothing : html`<p class="hint">Choose a preset as the voice, and each gets one of their own.</p>`}
   </fieldset>`;
 }
 
