@@ -23,7 +23,8 @@ from vocoloco.video.source import BITS_PER_CHANNEL_SECOND, PRE_ROLL_SECONDS, SAM
 
 _SRT_HEADING = re.compile(r"^\d+\n([\d:]+),(\d+ --> [\d:]+),", re.MULTILINE)
 _HEADER_BYTES = 1 << 16
-_OPUS_PACKET_FRAMES, _OPUS_LEAD_FRAMES = 960, 312
+# The browser pads the sound to a whole packet, which could make the video longer. So it gets the nearest number.
+_PACKET_AND_LEAD_FRAMES = {"aac": (1024, 0), "opus": (960, 312)}
 
 
 @asynccontextmanager
@@ -66,7 +67,7 @@ class MediabunnyVideo:
     async def open_muxer(self, file: BinaryIO, remux: Remux) -> Encoder:
         channels, has_srt = self.info.mixed_channels, remux.suffix == "mkv" and bool(remux.subtitles)
         dub = {
-            "codec": VIDEO_FORMATS[remux.suffix].sound_codec,
+            "codec": (codec := VIDEO_FORMATS[remux.suffix].sound_codec),
             "sampleRate": SAMPLE_RATE,
             "numberOfChannels": channels,
             "bitrate": BITS_PER_CHANNEL_SECOND * channels,
@@ -75,9 +76,8 @@ class MediabunnyVideo:
             remux = replace(remux, subtitles="WEBVTT\n\n" + _SRT_HEADING.sub(r"\1.\2.", remux.subtitles))
         with translated(encoding_failure):
             muxer = await self._opened.mux(to_javascript(remux), to_javascript(dub))
-        frames = round(self.info.seconds * SAMPLE_RATE)
-        if dub["codec"] == "opus":  # which would be padded to a whole packet, and make the video longer
-            frames = round(frames / _OPUS_PACKET_FRAMES) * _OPUS_PACKET_FRAMES - _OPUS_LEAD_FRAMES
+        packet, lead = _PACKET_AND_LEAD_FRAMES[codec]
+        frames = round(self.info.seconds * SAMPLE_RATE / packet) * packet - lead
         return _Muxer(file, muxer, frames, has_srt=has_srt)
 
     def _undecodable(self, error: Any) -> InputError:
