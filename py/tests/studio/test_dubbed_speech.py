@@ -60,7 +60,7 @@ def test_a_video_is_transcribed_and_its_two_speakers_get_two_voices(command, eng
 def test_each_part_of_a_sentence_is_heard_at_its_cue(command, engine, suffix, sound, voice):
     texts = [
         "When the storm came, the people of the town",
-        "ran to the harbour and pulled",
+        "ran to the harbor and pulled",
         "their boats out of the water.",
     ]
     cues = [Cue(0.5 + 4 * at, 4 + 4 * at, text) for at, text in enumerate(texts)]

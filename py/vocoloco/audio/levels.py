@@ -9,11 +9,13 @@ from vocoloco.types.audio import Audio
 FRAME_SECONDS = 0.01
 _FLOOR_DB = -120
 AUDIBLE_UNDER_SPEECH_DB = 40
-ENDING_SECONDS = 0.05
+_ENDING_SECONDS = 0.05
 # Speech rises and falls by much more. A hum, a tone or a hiss does not.
 _STEADY_RANGE_DB = 8
 # Under 1 kHz there is the voice, and no hiss of an S. It has died away well before a finished take ends.
 _VOICE_RATE, _DYING_FRAMES, _DIED_DB = 2000, 12, 13
+# With less of its own silence after it, a finished take could seem to be cut off.
+TAIL_SECONDS = _DYING_FRAMES * FRAME_SECONDS
 
 
 def frame_levels(audio: Audio) -> Floats:
@@ -67,7 +69,7 @@ def ends_abruptly(audio: Audio, fade_db: float) -> bool:
     if len(sounding) == 0:
         return False
     levels = frame_levels(Audio(sounding, audio.sample_rate))
-    ending = float(decibels(sounding[-round(ENDING_SECONDS * audio.sample_rate) :].var()))
+    ending = float(decibels(sounding[-round(_ENDING_SECONDS * audio.sample_rate) :].var()))
     is_above_noise = ending > noise_level(levels) + _STEADY_RANGE_DB
     return is_above_noise and ending > speech_level(levels) - fade_db
 

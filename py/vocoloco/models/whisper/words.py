@@ -23,6 +23,8 @@ _PUNCTUATION = ' .,!?:;"。、，！？'
 _OPENERS = ("Ps", "Pi", "Sc")  # brackets, quotation marks and currency signs
 # A word gives up a pause this long at either end, but for a margin.
 _PAUSE_SECONDS, _MARGIN_SECONDS = 0.5, 0.1
+# Where no punctuation takes a pause, the word after it does, and with it the last of the word before.
+_LAST_RUN_WEIGHT = 3
 # In the finished text it keeps no more silence than this, which is longer than any inside a word.
 _SLACK_SECONDS = 0.22
 # In noise the detector ends a sound up to 0.25 s late, so little is added.
@@ -111,7 +113,7 @@ def timed_phrases(settings: Settings, window: Window, decoded: Decoded, affiniti
         for text, count in [] if is_time else split_words(settings.tokenizer, [tokens[place] for place in places]):
             own, places = places[:count], places[count:]
             if text.strip():
-                start, end = _without_pauses(window.speech, ends[max(own[0] - 1, 0)], ends[own[-1]])
+                start, end = _without_pauses(window.speech, text, ends[max(own[0] - 1, 0)], ends[own[-1]])
                 words.append(Word(text, start, end, round(sum(decoded.chances[place] for place in own) / count, 3)))
                 spellings.append([tokens[place] for place in own])
                 letters = [place for place in own if settings.text_of([tokens[place]]).strip(_PUNCTUATION)]
@@ -123,10 +125,13 @@ def timed_phrases(settings: Settings, window: Window, decoded: Decoded, affiniti
     return phrases
 
 
-def _without_pauses(speech: list[Span], start: float, end: float) -> Span:
+def _without_pauses(speech: list[Span], text: str, start: float, end: float) -> Span:
     """The alignment gives every frame to some token, silent or not."""
     runs = joined(clipped(speech, start, end), _PAUSE_SECONDS)
-    begin, finish = max(runs, key=lambda run: run[1] - run[0], default=(start, end))
+    last_weight = 1 if text[-1] in _PUNCTUATION else _LAST_RUN_WEIGHT
+    begin, finish = max(
+        runs, key=lambda run: (run[1] - run[0]) * (last_weight if run is runs[-1] else 1), default=(start, end)
+    )
     return (
         begin - _MARGIN_SECONDS if begin - start > _PAUSE_SECONDS else start,
         finish + _MARGIN_SECONDS if end - finish > _PAUSE_SECONDS else end,

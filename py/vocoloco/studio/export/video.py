@@ -7,7 +7,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from vocoloco.audio.encoding import SYNTHETIC
-from vocoloco.audio.levels import ENDING_SECONDS
+from vocoloco.audio.levels import TAIL_SECONDS
 from vocoloco.engine.async_engine import AsyncEngine
 from vocoloco.storage.store import PythonFile
 from vocoloco.studio.export import voice_track
@@ -59,7 +59,7 @@ async def export_video(
     if options.subtitles:
         async with create_file("", options.subtitles) as file:
             file.write(voice_track.subtitles(project, timeline, options.subtitles).encode())
-    cut = sum(entry.end > video.info.seconds + ENDING_SECONDS for entry in timeline.entries)
+    cut = sum(entry.end > video.info.seconds + TAIL_SECONDS for entry in timeline.entries)
     return [f"The end of the video cuts off {cut:,} of the lines. Shorten them, or move them earlier."] if cut else []
 
 

@@ -265,6 +265,6 @@ def _trimmed(speech: Speech) -> Speech:
     """So that a cue's speech begins at its time, and only speech counts against its room."""
     audio = speech.audio
     start, stop = levels.audible_span(audio)
-    stop += round(levels.ENDING_SECONDS * audio.sample_rate)  # or it would seem cut off
+    stop += round(levels.TAIL_SECONDS * audio.sample_rate)
     kept = speech.between(start / audio.sample_rate, stop / audio.sample_rate)
     return replace(kept, audio=fade_edges(kept.audio))
