@@ -92,11 +92,11 @@ def test_fit_a_cue_preview_the_mix_and_export_a_video_and_a_voice_track(shared_t
     at, samples = page.evaluate("[played[0].at, [...played[0].buffer.getChannelData(0).subarray(0, 144000)]]")
     assert at == pytest.approx(1, abs=0.1)
     page.evaluate("played = []; Object.assign(document.querySelector('video'), {currentTime: 1, loop: true}).play()")
-    assert page.wait_for_function("played[0]?.at").json_value() == pytest.approx(1, abs=0.1)
+    assert page.wait_for_function("() => played[0]?.at").json_value() == pytest.approx(1, abs=0.1)
     expect(page.get_by_label("Position in the video")).to_be_visible()
     page.locator(".item .text").first.click()
     button(page, "Play take 1").click()
-    page.wait_for_function("document.querySelector('video').paused")
+    page.wait_for_function("() => document.querySelector('video').paused")
     button(page, "Cancel").click()
 
     button(page, "Export").click()

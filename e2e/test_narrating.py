@@ -168,7 +168,7 @@ def test_a_cast_a_dictionary_and_a_file_for_each_chapter(shared_tab):
     page.get_by_label("Said as").fill("Shivawn")
     page.get_by_label("Quality").select_option("Fast")
     assert run(page, "Hear entry 1") == ""
-    page.get_by_role("button", name="Siobhan").click()
+    page.get_by_role("button", name="Siobhan").press("Enter")  # the panel covers it
     button(page, "Apply").click()
     expect(page.get_by_label("Spoken as")).to_have_value(re.compile("^Shivawn, ça va"))
     assert run(page, "Render") == ""

@@ -5,6 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -97,11 +98,15 @@ def test_what_cannot_be_done_is_refused_before_any_speech(command, quick_voice):
     Path("film.srt").write_text(write_subtitles(CUES, "srt"), "utf-8")
     for name, gains in (("a.mp4", (1,)), ("b.webm", (1,)), ("c.mkv", (1,)), ("silent.mp4", ())):
         film(Path(name), 2, gains=gains)
+    with av.open("raw.mov", "w") as file:
+        raw = file.add_stream("rawvideo", rate=1, width=16, height=16, pix_fmt="rgb24")
+        file.mux(raw.encode(av.VideoFrame(16, 16, "rgb24")))
     Path("broken.mp4").write_bytes(Path("a.mp4").read_bytes()[:999])
     for arguments, *fragments in [
         ("a.mp4 -o out.webm", "H264", "Write .mp4 or .mkv"),
         ("b.webm -o out.mp4", "VP8", "Write .webm or .mkv"),
         ("film.srt --video c.mkv --original-track -o out.mp4", "sound of c.mkv is FLAC", "Write .mkv"),
+        ("film.srt --video raw.mov -o out.mkv", "could not be copied into MKV"),
         ("a.mp4 -o a.mp4", "would be overwritten"),
         ("film.srt --video a.mp4 -o a.mp4", "would be overwritten"),
         ("a.mp4", "Name the"),

@@ -30,10 +30,14 @@ class VideoInfo:
     tracks: tuple[Track, ...] = ()
 
     @property
+    def track(self) -> int | None:
+        """The number of the one that is read, from 1."""
+        return next((number for number, track in enumerate(self.tracks, 1) if track.is_read), None)
+
+    @property
     def facts(self) -> dict[str, Any]:
         """Those that a dub's head keeps."""
-        track = next((number for number, track in enumerate(self.tracks, 1) if track.is_read), None)
-        return {"video_name": self.name, "video_seconds": self.seconds, "video_track": track}
+        return {"video_name": self.name, "video_seconds": self.seconds, "video_track": self.track}
 
     @property
     def mixed_channels(self) -> int:

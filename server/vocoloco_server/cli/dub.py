@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -24,7 +25,7 @@ from vocoloco.video.formats import VIDEO_FORMATS
 from vocoloco.video.source import Video
 from vocoloco_server.cli.common import FILE, notify
 from vocoloco_server.cli.dub_sources import Sources
-from vocoloco_server.cli.listening import track_option
+from vocoloco_server.cli.listening import about_tracks, track_option
 from vocoloco_server.cli.narrating import narrate
 from vocoloco_server.cli.outputs import VideoOutputs, audio_outputs, suffix_of
 from vocoloco_server.cli.paths import require_outputs
@@ -71,6 +72,9 @@ def dub(
     engine, voicing = AsyncEngine(NativeHost(given["models"])), Voicing.of(given)
     with ExitStack() as stack:
         video = stack.enter_context(open_video(sources.video, sources.track)) if sources.video else None
+        if video and len(video.info.tracks) > 1 and not sources.track:
+            notify(about_tracks(video.info.tracks, "audio", "--track"))
+            sources = replace(sources, track=video.info.track)
         if clone and not video:
             raise InputError("--clone takes the voice from a video. Give one with --video.")
         if output and suffix_of(output) in VIDEO_FORMATS:
@@ -78,7 +82,7 @@ def dub(
                 raise InputError(f"{output} would be a video, so give one with --video. For a voice track, write WAV.")
             mix = Mix(original or "duck", given["loudness"])
             options = VideoOptions(suffix_of(output), mix, original_track, not no_subtitle_track, given["subtitles"])
-            options.require_copyable(video.info)
+            asyncio.run(options.try_out(video))
             given["outputs"] = VideoOutputs(output, given["backup"], engine, video, options)
         elif output and (original or original_track):
             raise InputError("Only a video has the original sound in it. Write an .mp4, .webm or .mkv file.")

@@ -70,8 +70,6 @@ class Sources:
         source, translation = (file and self._read(file, voicing) for file in (self.subtitles, self.translation))
         language, own = self.source_language, None
         if video:
-            if len(video.info.tracks) > 1 and not self.track:
-                notify(about_tracks(video.info.tracks, "audio", "--track"))
             if not source:
                 source = self._own_subtitles(video, voicing)
             elif not (translation or self.translate):

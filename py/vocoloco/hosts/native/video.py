@@ -159,7 +159,7 @@ class _Muxer:
         except OSError:
             raise
         except (av.FFmpegError, ValueError) as error:
-            raise InputError(f"{self._failure} ({error}). Try another of MP4, WebM and MKV.") from error
+            raise InputError(f"{self._failure} ({error}). Convert it to H.264 in MP4 first.") from error
 
 
 def _packets(container: InputContainer, streams: list[Stream], origin: float) -> Iterator[Packet]:

@@ -128,14 +128,16 @@ def timed_phrases(settings: Settings, window: Window, decoded: Decoded, affiniti
 def _without_pauses(speech: list[Span], text: str, start: float, end: float) -> Span:
     """The alignment gives every frame to some token, silent or not."""
     runs = joined(clipped(speech, start, end), _PAUSE_SECONDS)
-    last_weight = 1 if text[-1] in _PUNCTUATION else _LAST_RUN_WEIGHT
-    begin, finish = max(
-        runs, key=lambda run: (run[1] - run[0]) * (last_weight if run is runs[-1] else 1), default=(start, end)
-    )
+    begin, finish = _main_run(runs, text, (start, end)) or (start, end)
     return (
         begin - _MARGIN_SECONDS if begin - start > _PAUSE_SECONDS else start,
         finish + _MARGIN_SECONDS if end - finish > _PAUSE_SECONDS else end,
     )
+
+
+def _main_run(runs: list[Span], text: str, letters: Span) -> Span | None:
+    weights = dict.fromkeys(runs, 1) | dict.fromkeys(runs[-1:], 1 if text[-1] in _PUNCTUATION else _LAST_RUN_WEIGHT)
+    return max(runs, key=lambda run: weights[run] * total_seconds(clipped([run], *letters)), default=None)
 
 
 def _fitted(voiced: list[Span], word: Word, fade: float) -> Word:
@@ -143,7 +145,7 @@ def _fitted(voiced: list[Span], word: Word, fade: float) -> Word:
     edge = word.start if word.word[-1] in _PUNCTUATION else word.end
     runs = joined(clipped(voiced, word.start, word.end), _SLACK_SECONDS)
     letters = word.start, max(fade, word.start + _SLACK_SECONDS)
-    begin, end = max(runs, key=lambda run: total_seconds(clipped([run], *letters)), default=(edge, edge))
+    begin, end = _main_run(runs, word.word, letters) or (edge, edge)
     return replace(
         word,
         start=round(begin - _MARGIN_SECONDS, 3) if begin - word.start > _SLACK_SECONDS else word.start,

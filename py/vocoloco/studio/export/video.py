@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, replace
+from io import BytesIO
 from itertools import islice
 from typing import BinaryIO
 
@@ -41,6 +42,12 @@ class VideoOptions:
     def require_copyable(self, video: VideoInfo) -> None:
         sound_codec = video.sound_codec if self.has_original_track else ""
         require_copyable(video.name, self.suffix, video.picture_codec, sound_codec)
+
+    async def try_out(self, video: Video) -> None:
+        """Begins a file in memory, since Matroska too refuses a few codecs."""
+        self.require_copyable(video.info)
+        original_language = UNDETERMINED if self.has_original_track and video.info.sound_codec else None
+        (await video.open_muxer(BytesIO(), Remux(self.suffix, "", "", UNDETERMINED, original_language))).close()
 
 
 async def export_video(
