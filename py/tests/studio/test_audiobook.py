@@ -24,7 +24,8 @@ from vocoloco.hosts.native.media import read_audio
 from vocoloco.studio.export.narration import ExportOptions
 from vocoloco.studio.export.read_along.upgrading import upgrade
 from vocoloco.studio.projects.backup import read_backup
-from vocoloco_server.cli.narrating import Outputs
+from vocoloco.types.progress import ignore
+from vocoloco_server.cli.outputs import audio_outputs
 
 pytestmark = pytest.mark.usefixtures("quick_voice", "in_scratch_folder")
 
@@ -173,7 +174,7 @@ def test_a_longer_book_needs_no_more_memory_to_export(studio):
     for chapters in (1, 20):
         project = long_book(studio, replace(clip, samples=clip.samples[:132_300]), chapters, takes=30)
         tracemalloc.start()
-        asyncio.run(Outputs(Path("book.m4b"), ExportOptions("m4b", -18), None).write(project))
+        asyncio.run(audio_outputs(Path("book.m4b"), None, -18, None).write(project, ignore))
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert book_of("book.m4b")["chapters"][-1][2] > 3600

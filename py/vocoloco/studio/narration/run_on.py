@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from vocoloco.audio import levels
+from vocoloco.audio.edit import fade_edges, padded
 from vocoloco.models.shared.contracts import Speech
 from vocoloco.studio.narration.project import Narration, NarrationSegment
 from vocoloco.text.compare import timed_words
@@ -58,7 +59,9 @@ def cut_apart(speech: Speech, cues: Sequence[NarrationSegment]) -> list[Speech]:
         float(times[np.argmin(loudness + price * abs(times - time) + 1000 * ((times <= low) | (times >= high)))])
         for time, (low, high) in zip(expected, pairwise(borders), strict=True)
     ]
-    return [speech.between(start, stop) for start, stop in pairwise([0, *cuts, audio.duration])]
+    *most, last_part = (speech.between(start, stop) for start, stop in pairwise([0, *cuts, audio.duration]))
+    # Half of a short pause is less than a finished take ends with.
+    return [*(replace(part, audio=padded(fade_edges(part.audio), 0, levels.TAIL_SECONDS)) for part in most), last_part]
 
 
 def _runs_into(cue: NarrationSegment, following: NarrationSegment) -> bool:
