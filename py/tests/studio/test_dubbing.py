@@ -92,9 +92,9 @@ def test_the_flag_follows_the_times_and_the_neighbours_without_a_new_take(studio
 def test_a_cue_whose_room_shrinks_is_hurried_again_and_the_page_is_told(studio, natural):
     project, told = studio.render(studio.dub([Cue(1, 1.5, SENTENCE), Cue(natural + 0.4, 9, "No.")])), []
     project.on_change = lambda change: told.extend(change_view(project, change)["put"])
-    studio.edit(project, "edit", 2, {"start": natural + 0.25})
+    due = studio.edit(project, "edit", 2, {"start": natural + 0.25})
     assert [(view.id, view.is_flagged, view.is_due) for view in told] == [(2, False, False), (1, True, True)]
-    assert (len(studio.render(project).by_id[1].takes), project.summary()["flagged"]) == (3, 0)
+    assert (len(studio.render(project, due).by_id[1].takes), project.summary()["flagged"]) == (3, 0)
 
 
 @pytest.mark.parametrize("times", [{"start": 2}, {"end": 0.5}, {"start": -1}, {"end": 1e9}, {"start": math.nan}])

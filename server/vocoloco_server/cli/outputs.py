@@ -94,7 +94,7 @@ class VideoOutputs(Outputs):
 
     async def _export(self, project: Narration, show: OnProgress) -> None:
         def report(done: float) -> None:
-            show(Progress("compute", self.main.name, done, 1))
+            show(Progress("compute", "the export", done, 1))
 
         for line in await export_video(self.engine, project, self.video, self.options, self._create_file, report):
             notify(line)

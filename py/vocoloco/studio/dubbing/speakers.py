@@ -39,7 +39,7 @@ async def with_speakers(
     request, recording = TranscriptionRequest(speakers=speakers), PcmFile(scratch)
     if speakers != "channels":
         await engine.speaker_embedder(on_progress)  # a refused download should not wait for the sound
-    await recording.record(sound, lambda done: on_progress(Progress("read", "", done, 1)))
+    await recording.record(sound, lambda done: on_progress(Progress("read", "the sound", done, 1)))
     turns = await engine.speaker_turns(recording, request, on_progress)
     segments = [TranscriptSegment.of([Word(cue.text, cue.start, cue.end, 1)]) for cue in cues]
     found = [(cue, part.speaker) for cue, (part,) in zip(cues, labelled(segments, turns, is_exact=True), strict=True)]

@@ -70,7 +70,9 @@ class Editor:
             put = [replace(cast[part.speaker].reviewed(part), typing=typing) for part in parts]
             if fields:
                 project.commit(Change(self._retitled([(old, first)]), put, [part.id for part in run[1:]]))
-            return [part.id for part in put]
+            # A cue's neighbours may now have to be faster.
+            beside = [project.cue_beside(first, step) for step in (-1, 1)]
+            return [part.id for part in put] + [cue.id for cue in beside if cue and cue.takes]
 
     async def remove(self, segment_ids: Sequence[int]) -> None:
         """They must follow one another."""
