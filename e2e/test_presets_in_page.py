@@ -70,6 +70,7 @@ def test_a_new_cast_has_distinct_voices_and_guessed_words_can_be_corrected(tab):
     expect(page.locator("#guesses label")).to_have_text(["Zorvath (3 times)", "Quillaby", "Use them in"])
     page.get_by_label("Zorvath (3 times)").fill("zor-VATH")
     assert run(page, "Save the corrections") == ""
+    expect(page.get_by_label("Zorvath (3 times)")).to_have_count(0)
     page.reload()
     expect(page.locator("#guesses label")).to_have_text(["Quillaby", "Use them in"])
 
