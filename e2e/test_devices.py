@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from support.browser import Visit
 from support.faulty_site import SPEAK, faulty_site
+from vocoloco.models.kokoro.model import Kokoro
 
 pytestmark = pytest.mark.slow
 
@@ -120,11 +121,12 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
     with visit(site.url, "phone", user_agent=IPHONE, viewport=dict(width=390, height=800)) as phone:
         page = phone.page
         expect(page.get_by_text(re.compile(r"On this GPU, 10 s of speech takes (roughly|under)"))).to_be_visible()
+        presets = [f"preset:{name}" for name in Kokoro.presets]
         offered, values = {}, "(all) => all.map((option) => option.value)"
         for name, field in (("Transcribe", "#transcriber"), ("Speak", "#voice")):
             page.get_by_role("tab", name=name).click()
             offered[name] = page.locator(f"{field} option").evaluate_all(values)
-        assert offered["Speak"] == ["model:piper-ljspeech", "model:omnivoice-int8"]
+        assert offered["Speak"] == ["model:piper-ljspeech", *presets, "model:omnivoice-int8"]
         assert offered["Transcribe"] == ["whisper-tiny", "whisper-base", "whisper-small"]
 
         page.get_by_label("Voice").select_option("model:omnivoice-int8")
@@ -140,7 +142,7 @@ def test_a_phone_is_offered_what_fits_and_is_warned_after_a_crash(visit, site):
         again = Visit(page.context, site.url)
         again.page.get_by_label("Text").fill("Hi.")
         assert again.page.get_by_text("Starting the engine").is_visible(), "Python was too quick to tell"
-        assert again.page.get_by_label("Voice").locator("option").count() == 2
+        assert again.page.get_by_label("Voice").locator("option").count() == 2 + len(presets)
         assert again.page.get_by_role("button", name="Speak").is_enabled()
         expect(again.page.get_by_text(re.compile("using omnivoice-int8.*choose piper-ljspeech", re.S))).to_be_visible()
         again.run("await engine.internalCall('speed');")
@@ -169,14 +171,15 @@ def test_the_search_for_hardware_runs_in_the_page(visit, site):
         opened.run("await engine.internalCall('speed');")
         script = """
 from dataclasses import replace
-from vocoloco.gpu import candidates, runtime, trials, tuner
+from vocoloco.gpu.runtime.gpu import Gpu
+from vocoloco.gpu.tuning import candidates, trials, tuner
 from vocoloco.hosts.browser.device import BrowserDevice
 
 device = await BrowserDevice.open()
 has_f16 = "shader-f16" in device.adapter.features
 device.adapter = replace(device.adapter, is_software=False)
 trials.TRIALS.update({field: replace(trial, large=trial.small) for field, trial in trials.TRIALS.items()})
-gpu, race, raced = runtime.Gpu(device), tuner.race, []
+gpu, race, raced = Gpu(device), tuner.race, []
 tuner.race = lambda *given: raced.extend(given[2][1:]) or race(*given)
 gpu.variants = tuner.with_choices(gpu, await tuner.tune(gpu, candidates.FOR_HARDWARE))
 assert len(raced) == len(candidates.FOR_HARDWARE) - (not has_f16), len(raced)
