@@ -179,8 +179,7 @@ def test_each_container_is_copied(shared_tab, tmp_path, suffix, sound):
 
 
 def heard_in(samples):
-    with vocoloco.Engine() as engine:
-        transcript = engine.transcribe(vocoloco.Audio(samples, 16_000), model="whisper-base", language="en")
+    transcript = vocoloco.Engine().transcribe(vocoloco.Audio(samples, 16_000), model="whisper-base", language="en")
     return [word for segment in transcript.segments for word in segment.words]
 
 
