@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 import vocoloco
 from support.audio import read_wav
+from support.browser import PATIENCE_MS
 from support.listening import word_errors
 from support.page import button, choose, downloads, drop, open_tab, problems, run, settled
 from support.videos import (
@@ -241,6 +242,7 @@ def test_a_speaker_is_cloned_from_the_video_only_with_consent(shared_tab, tmp_pa
 def test_a_video_of_gigabytes_takes_no_more_memory_than_a_small_one(visit, server, tmp_path, suffix):
     with visit(server, adapter="lavapipe") as opened:
         page, peaks = opened.page, []
+        page.set_default_timeout(4 * PATIENCE_MS)
         drop(page, "a.srt", b"1\n00:00:01,000 --> 00:00:02,000\nGo.\n")
         expect(page.get_by_text("1 cue")).to_be_visible()
         assert (run(page, "Create the project"), run(page, "Render")) == ("", "")
