@@ -4,8 +4,10 @@ import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pysubs2
@@ -236,6 +238,30 @@ def test_a_speaker_is_cloned_from_the_video_only_with_consent(shared_tab, tmp_pa
     expect(page.locator(".byline bdi")).to_have_text(["Speaker 1", "Speaker 2", "Speaker 1"])
 
 
+@contextmanager
+def renderer_sizes(page):
+    """In megabytes, ten times a second. Chromium resets the kernel's own record of the peak."""
+    processes = page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    files, sizes, done = (
+        [Path(f"/proc/{one['id']}/status") for one in processes if one["type"] == "renderer"],
+        [],
+        Event(),
+    )
+
+    def sample():
+        while not done.wait(0.1):
+            for file in files:
+                with suppress(OSError, IndexError):  # a spare one may end
+                    sizes.append(int(file.read_text().split("VmRSS:")[1].split()[0]) / 1000)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(sample)
+        try:
+            yield sizes
+        finally:
+            done.set()
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("suffix", ["mp4", "mkv"])
@@ -249,11 +275,10 @@ def test_a_video_of_gigabytes_takes_no_more_memory_than_a_small_one(visit, serve
         button(page, "Export").click()
         for seconds, label in ((30, "Add the video"), (600, "Choose the video again")):
             choose(page, label, video := heavy_film(tmp_path / f"{seconds}.{suffix}", seconds))
-            result = downloads(page, "Save the video")[f"a (dubbed).{suffix}"]
+            with renderer_sizes(page) as sizes:
+                result = downloads(page, "Save the video")[f"a (dubbed).{suffix}"]
             button(page, "Close the video").click()
-            processes = page.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-            statuses = [Path(f"/proc/{one['id']}/status").read_text() for one in processes if one["type"] == "renderer"]
-            peaks.append(max(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) / 1000)
+            peaks.append(max(sizes))
             print(f"{video.stat().st_size / 1e6:.0f} MB of {suffix}: the page's process peaks at {peaks[-1]:.0f} MB")
         assert result.stat().st_size > 0.99 * video.stat().st_size > 4.3e9
         assert subtitles_of(result) == [(1, 2, "Go.")]
