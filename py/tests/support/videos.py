@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+from bisect import bisect_right
 from fractions import Fraction
 
 import av
@@ -162,7 +163,9 @@ def subtitles_of(path):
 def assert_heard_on_time(words, cues):
     """Whisper's words, against the subtitles. It may start a first word in the silence before it."""
     assert word_errors(" ".join(text for *_, text in cues), "".join(word.word for word in words)) < 0.1
-    for start, end, text in cues:
-        said = [word for word in words if start < word.end - 0.05 and word.start < end - 0.05]
+    # Whisper's times are a tenth of a second early.
+    places = [bisect_right([start for start, *_ in cues], (word.start + word.end) / 2 + 0.1) - 1 for word in words]
+    for place, (start, end, text) in enumerate(cues):
+        said = [word for word, own in zip(words, places, strict=True) if own == place and word.start < end]
         assert word_errors(text, "".join(word.word for word in said)) <= 0.25, (text, said)
         assert abs(said[0].start - start) < 0.3, (text, said)
