@@ -21,7 +21,6 @@ from support.manuscripts import manuscript, png, zipped
 from support.probe import book_of, probe, statistics
 from support.studio import long_book
 from vocoloco.hosts.native.media import read_audio
-from vocoloco.studio.export.narration import ExportOptions
 from vocoloco.studio.export.read_along.upgrading import upgrade
 from vocoloco.studio.projects.backup import read_backup
 from vocoloco.types.progress import ignore
@@ -91,7 +90,7 @@ def test_a_backup_keeps_the_cover_the_author_the_pauses_and_the_epub(say, studio
 
 def test_the_acx_preset_meets_the_shops_rules_by_ffmpegs_meters(studio, capsys):
     project = long_book(studio, decoded(clip_path("en-lj-0001")), chapters=2, takes=2)
-    asyncio.run(Outputs(Path("book.mp3"), ExportOptions("mp3", preset="acx"), None).write(project))
+    asyncio.run(audio_outputs(Path("book.mp3"), None, None, None, preset="acx").write(project, ignore))
     lines, paths = capsys.readouterr().out.splitlines(), sorted(Path().glob("book*.mp3"))
     assert len(paths) == 2
     for line, path in zip(lines, paths, strict=True):
