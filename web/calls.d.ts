@@ -154,6 +154,7 @@ export interface Cue {
   speaker: string;
   line: number;
   original: string;
+  opens_turn: boolean;
 }
 
 export interface CueTimes {

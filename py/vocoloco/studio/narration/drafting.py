@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any
 
 from vocoloco.engine.async_engine import AsyncEngine
@@ -18,6 +18,7 @@ from vocoloco.studio.projects.journal import Change
 from vocoloco.text import script
 from vocoloco.text.documents import MAX_CHARACTERS, Document
 from vocoloco.text.languages.codes import find_language, language_names
+from vocoloco.text.languages.writing import is_unfinished
 from vocoloco.text.script import Segment
 from vocoloco.text.script.pacing import paced
 from vocoloco.text.script.pauses import PAUSE_SECONDS
@@ -92,7 +93,7 @@ async def draft_dub(
     original_language: str | None = None,
 ) -> Narration:
     """`notes` are what reading the file left out."""
-    names = {name.casefold(): name for name in setup.cast}
+    names, cues = {name.casefold(): name for name in setup.cast}, list(accumulate(cues, _with_speaker))
     uncast = list(dict.fromkeys(cue.speaker for cue in cues if cue.speaker.casefold() not in names))
     understudies = dict(zip(uncast, await spare_castings(engine, setup.options, setup.cast), strict=False))
     project, cast = await _empty(engine, store, "dub", title, replace(setup, cast={**setup.cast, **understudies}))
@@ -119,6 +120,12 @@ async def draft_dub(
     head = replace(project.head, notes=(*notes, *_skip_notes(unsaid), *warnings), original_language=original_language)
     project.apply(Change(replace(head, **video.facts) if video else head, segments))
     return project
+
+
+def _with_speaker(before: Cue, cue: Cue) -> Cue:
+    """Only the first cue of a sentence names its speaker."""
+    continued, is_unnamed = replace(cue, speaker=before.speaker), not (cue.speaker or cue.opens_turn)
+    return continued if is_unnamed and is_unfinished(before.text) and goes_on(before, continued) else cue
 
 
 def stated_language(document: Document) -> str | None:

@@ -1,6 +1,6 @@
 """What the readers, the writers and the builder of subtitles share. Times are in seconds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # U+2060 WORD JOINER has no width. SRT has no escapes, so the writer breaks up whatever looks like syntax with one, and
 # the reader drops it last.
@@ -27,6 +27,8 @@ class Cue:
     line: int = 0
     # What it was translated from.
     original: str = ""
+    # Whether a dash or a label says that somebody else speaks.
+    opens_turn: bool = field(default=False, compare=False)
 
 
 def goes_on(cue: Cue, following: Cue) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from vocoloco.text.encoding import decode
-from vocoloco.text.languages.writing import is_unfinished
 from vocoloco.text.subtitles.blocks import scan_blocks
-from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles, goes_on, unguarded
+from vocoloco.text.subtitles.cue import Cue, Skipped, Subtitles, unguarded
 from vocoloco.text.subtitles.markup import DIRECTION_MARKS, voices
 from vocoloco.text.subtitles.speech import may_open_turn, names_in, turns
 from vocoloco.text.subtitles.substation import is_substation, scan_substation
@@ -73,7 +72,7 @@ def _spoken(entries: Iterable[Cue | Skipped], cast: Collection[str], is_rolling:
             yield Skipped(entry.line, "it is empty", entry.text)
     names = names_in([text for _, spans in plain for _, text in spans], cast)
     first_lines: dict[object, int] = {}
-    shown, shown_at, before = "", 0, Cue(0, 0, "")
+    shown, shown_at = "", 0
     for cue, spans in plain:
         said = [turn for speaker, text in spans for turn in turns(text, speaker, names)]
         if not said:
@@ -88,13 +87,8 @@ def _spoken(entries: Iterable[Cue | Skipped], cast: Collection[str], is_rolling:
             yield Skipped(cue.line, f"it repeats line {first_line if said else shown_at}", text)
             continue
         shown, shown_at = said[-1][1].rpartition("\n")[2], cue.line
-        first, *rest = _shared_out(cue, said)
-        # Only the first cue of a sentence names its speaker.
-        continued = replace(first, speaker=before.speaker)
-        is_unnamed = not (first.speaker or may_open_turn(spans[0][1]))
-        first = continued if is_unnamed and is_unfinished(before.text) and goes_on(before, continued) else first
-        *_, before = first, *rest
-        yield from (first, *rest)
+        for place, turn in enumerate(_shared_out(cue, said)):
+            yield replace(turn, opens_turn=place > 0 or may_open_turn(spans[0][1]))
 
 
 def _shared_out(cue: Cue, said: list[tuple[str, str]]) -> Iterator[Cue]:
