@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vocoloco.types.arrays import Floats, round_up
+from vocoloco.types.arrays import Floats, ceil_div
 
 # The standard's two filters, as numerators and denominators at 48 kHz: a shelf for the head, and a high-pass.
 _K_WEIGHTING = (
@@ -114,7 +114,7 @@ def limited(blocks: Iterable[Floats], sample_rate: int, ceiling: float = CEILING
 
 
 def _limit(samples: Floats, frame: int, ceiling: float) -> Floats:
-    frames = round_up(len(samples), frame) // frame
+    frames = ceil_div(len(samples), frame)
     peaks = np.abs(np.pad(samples.ravel(), (0, frames * frame * samples[0].size - samples.size))).reshape(frames, -1)
     peaks = peaks.max(axis=1)
     if peaks.max() <= ceiling:

@@ -3,7 +3,7 @@ import { html, nothing } from "../../vendor/lit-html.js";
 import { markRaw, reactive, watch } from "../../vendor/reactivity.js";
 import { castView, emptyVoicing, encodingView, footView, languageNote, voicingOf } from "../narrate/form.js";
 import { button, lineField, onSubmitKey, pickButton, selectField } from "../shared/fields.js";
-import { clock, counted, trackChoices } from "../shared/format.js";
+import { clock, counted, stemOf, trackChoices } from "../shared/format.js";
 import { runJob, whyCannotManage, whyCannotStart } from "../shared/job.js";
 import { languageField } from "../shared/language-picker.js";
 import { modelField, modelsFor, modelTerms } from "../shared/model-picker.js";
@@ -29,7 +29,7 @@ watch(
   (language) => (form.language = language ?? ""),
 );
 
-const usualTitle = () => from.stemOf(sources.video?.file.name ?? from.source()?.name ?? "");
+const usualTitle = () => stemOf(sources.video?.file.name ?? from.source()?.name ?? "");
 
 async function start() {
   const [{ video }, spoken, source] = [sources, from.spoken(), from.source()];

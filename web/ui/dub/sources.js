@@ -1,5 +1,6 @@
 /** What a new dub is made from: a video, subtitles or a transcript, and perhaps a translation. They come in any order. */
 import { computed, shallowReactive } from "../../vendor/reactivity.js";
+import { stemOf } from "../shared/format.js";
 import { runJob, whyCannotManage } from "../shared/job.js";
 import { preferences } from "../shared/preferences.js";
 import { refreshProjects } from "../shared/projects/mirror.js";
@@ -41,7 +42,6 @@ export const speakers = computed(() => {
 });
 
 export const trackNumber = () => Number(sources.track) || null;
-export const stemOf = (/** @type {string} */ name) => name.replace(/\.\w{2,4}$/, "");
 const namedSpeakers = () => sources.names.split(",").map((name) => name.trim());
 
 /** @param {() => Promise<unknown>} read */

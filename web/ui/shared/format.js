@@ -33,3 +33,5 @@ export const capitalised = (/** @type {string} */ text) => text[0].toUpperCase()
 /** @type {(titles: string[]) => [number: string, text: string][]} */
 export const trackChoices = (titles) =>
   titles.map((title, index) => [String(index + 1), `Track ${index + 1}${title && ` (${title})`}`]);
+
+export const stemOf = (/** @type {string} */ name) => name.replace(/\.\w{2,4}$/, "");

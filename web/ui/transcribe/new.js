@@ -2,7 +2,7 @@
 import { html, nothing } from "../../vendor/lit-html.js";
 import { shallowReactive } from "../../vendor/reactivity.js";
 import { button, checkField, lineField, onSubmitKey, pickButton, selectField } from "../shared/fields.js";
-import { describeBytes, trackChoices } from "../shared/format.js";
+import { describeBytes, stemOf, trackChoices } from "../shared/format.js";
 import { runJob, whyCannotStart, workOn } from "../shared/job.js";
 import { languageField, languageName } from "../shared/language-picker.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
@@ -58,7 +58,7 @@ async function transcribe() {
       if (files.length === 1) openNewProject("transcript", id);
       else refreshProjects();
     };
-    const options = { ...chosen, title: file.name.replace(/\.\w{2,4}$/, ""), onEvent };
+    const options = { ...chosen, title: stemOf(file.name), onEvent };
     const activity = files.length > 1 ? `Transcribing ${index + 1} of ${files.length}` : "Transcribing";
     const isDone = await runJob(activity, (call) => call("transcribe_file", options, file));
     if (!isDone && !state.problem) break; // it was stopped

@@ -5,7 +5,7 @@ import { Recorder } from "../shared/audio/microphone.js";
 import { player } from "../shared/audio/player.js";
 import { playButton } from "../shared/audio/player-bar.js";
 import { button, checkField, lineField, onSubmitKey, pickButton, textField } from "../shared/fields.js";
-import { describeBytes } from "../shared/format.js";
+import { describeBytes, stemOf } from "../shared/format.js";
 import { runJob, stopJob, whyCannotStart } from "../shared/job.js";
 import { modelField, modelTerms } from "../shared/model-picker.js";
 import { announce } from "../shared/notice.js";
@@ -64,7 +64,7 @@ export async function openMemo(recording, name, onSaved = speakWithIt) {
   await attempt(async () => {
     const memo = shallowReactive(await call("open_memo", {}, recording));
     player.stop();
-    const voiceName = name.replace(/\.\w{2,4}$/, "").slice(0, 60);
+    const voiceName = stemOf(name).slice(0, 60);
     const isRecorded = !(recording instanceof Blob);
     Object.assign(form, {
       memo,
